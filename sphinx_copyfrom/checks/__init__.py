@@ -1,0 +1,1 @@
+"""Plain functions from what was learnt to findings."""

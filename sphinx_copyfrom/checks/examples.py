@@ -1,0 +1,97 @@
+"""Does a reference's example work?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import partial
+
+from ..examples.example import Example
+from ..examples.judging import Outcome, judge, without_running
+from ..library.objects import Broken, Missing, import_failure
+from ..library.origins import Origins
+from ..library.pool import Pool
+from ..model import Finding, Location
+from ..settings import Settings
+from ..worker.folder import Event
+from ..worker.script import SETUP
+from .references import Resolved
+from .tracebacks import draw_traceback
+
+
+def reason_to_skip(resolved: Resolved, settings: Settings) -> str | None:
+    reference, block = resolved.reference, resolved.blocks[-1]
+    if not block.is_python:
+        return f"the block is {block.language}, not Python"
+    spellings = {reference.target, reference.object_path, f"{reference.object_path}:{block.name}"}
+    for pattern, reason in settings.skip.items():
+        if any(fnmatchcase(spelling, pattern) for spelling in spellings):
+            return reason
+    return None
+
+
+def run_example(pool: Pool, example: Example) -> Outcome | Missing | Broken:
+    """The outcome, or why the package could not be imported this time."""
+    if outcome := without_running(example):
+        return outcome
+    settings = pool.settings
+
+    def read(events: list[Event]) -> Outcome:
+        return judge(example, events, settings.tolerance, settings.rewrite)
+
+    events = pool.perform(
+        example.job(settings.setup, settings.timeout),
+        fresh=example.program.solo,
+        failed=lambda events: read(events).problem is not None,
+    )
+    return import_failure(events, example.package) or read(events)
+
+
+def example_findings(resolved: Resolved, outcome: Outcome, origins: Origins) -> Iterator[Finding]:
+    if not (outcome.problem or outcome.from_blocks or outcome.from_module):
+        return
+    reference, found = resolved.reference, resolved.found
+    origin = origins.find(found.sources, found.docstring)
+    finding = partial(Finding, path=reference.path, line=reference.line)
+
+    def docstring_line(block: int, line: int) -> int:
+        numbers = resolved.blocks[block].numbers
+        return numbers[min(line, len(numbers) - 1)]
+
+    def locate(block: int, line: int) -> Location | None:
+        return origin.at(docstring_line(block, line)) if origin and block != SETUP else None
+
+    def place(block: int, line: int) -> str:
+        if block == SETUP:
+            return f"the setup setting, line {line + 1}"
+        if origin and origin.lines:
+            return str(locate(block, line))
+        return f"docstring of {reference.object_path}, line {docstring_line(block, line) + 1}"
+
+    if problem := outcome.problem:
+        block, line, detail, hint = problem.block, problem.line, problem.detail, problem.help
+        if problem.error:
+            detail = draw_traceback(problem.error, place)
+            own = [frame for frame in problem.error["frames"] if frame.get("block") == block]
+            line = own[0]["line"] if own else line
+        subject = f"the example of {reference.target}"
+        if block == SETUP:
+            subject, hint = f"the setup code, before {subject},", "correct the setup setting"
+        elif block < len(resolved.blocks) - 1:
+            subject = f"an earlier block, which {subject} needs,"
+        yield finding(
+            rule=problem.rule,
+            message=f"{subject} {problem.message}",
+            help=hint,
+            origin=locate(block, line),
+            detail=detail,
+        )
+    lenders = {"an earlier block": outcome.from_blocks, found.module: outcome.from_module}
+    loans = [f"{', '.join(names)} from {lender}" for lender, names in lenders.items() if names]
+    if loans:
+        yield finding(
+            rule="implicit-name",
+            message=f"the example of {reference.target} takes {' and '.join(loans)}",
+            help="import or define them in the example: a reader who pastes it gets a NameError",
+            origin=locate(len(resolved.blocks) - 1, 0),
+        )

@@ -1,0 +1,40 @@
+"""The `copyfrom` command."""
+
+from __future__ import annotations
+
+import io
+import signal
+import sys
+
+import click
+
+from .. import __version__
+from ..model import CheckError
+from ..reports.as_text import printable
+from .check import check
+from .show import show
+
+_INTERRUPTED = 128 + signal.SIGINT
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except CheckError as error:
+            click.echo(f"copyfrom: error: {printable(str(error))}", err=True)
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            click.echo("copyfrom: interrupted", err=True)
+            ctx.exit(_INTERRUPTED)
+
+
+@click.group(
+    cls=_Commands, commands=[check, show], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(__version__, prog_name="copyfrom")
+def main() -> None:
+    """Keep documentation true to a Python library."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")

@@ -1,0 +1,38 @@
+"""Draw a mismatch as a diff that marks the first token to differ."""
+
+from __future__ import annotations
+
+import unicodedata
+
+from .matching import Difference
+
+_CONTEXT_LINES = 4
+_WIDTH = 120
+
+
+def draw(difference: Difference) -> str:
+    expected = _side("-", difference.expected, difference.expected_span)
+    actual = _side("+", difference.actual, difference.actual_span)
+    return "\n".join(["--- docstring", "+++ real output", *expected, *actual])
+
+
+def _side(sign: str, text: str, span: tuple[int, int]) -> list[str]:
+    if not text:
+        return [f"{sign} (nothing)"]
+    lines = text.replace("\t", " ").split("\n")
+    marked = text.count("\n", 0, span[0])
+    column = span[0] - text.rfind("\n", 0, span[0]) - 1
+    first, last = max(marked - _CONTEXT_LINES, 0), marked + _CONTEXT_LINES + 1
+    drawn = [f"  [{first:,} more lines]"] if first else []
+    for number, line in enumerate(lines[first:last], first):
+        start = max(column - _WIDTH // 2, 0) if number == marked and column > _WIDTH - 20 else 0
+        lead, more = "[...]" * bool(start), "[...]" * (len(line) > start + _WIDTH)
+        drawn.append(f"{sign} {lead}{line[start : start + _WIDTH]}{more}".rstrip())
+        if number == marked:
+            token = line[column : min(column + span[1] - span[0], start + _WIDTH)]
+            drawn.append(f"? {' ' * _width(lead + line[start:column])}{'^' * (_width(token) or 1)}")
+    return drawn + ([f"  [{len(lines) - last:,} more lines]"] if len(lines) > last else [])
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)

@@ -1,0 +1,64 @@
+"""Expected tracebacks."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+from .matching import Difference, Rules, compare
+
+_HEADER = re.compile(r"^[ \t]*Traceback \((?:most recent call|innermost) last\) ?:?$", re.MULTILINE)
+_SYNTAX_ERROR = re.compile(r"(\s*File .*\n(\s.*\n)*)?(Syntax|Indentation|Tab)Error\b")
+_EXCEPTION = re.compile(r"^(?P<type>[^\W\d][\w.<>]*)(?::(?P<message>.*)|$)", re.M | re.S)
+
+
+@dataclass(frozen=True)
+class ExpectedError:
+    """`type` is empty where the traceback names no exception."""
+
+    output_before: str
+    type: str
+    message: str
+
+
+def expected_error(expected: str | None) -> ExpectedError | None:
+    if expected is None:
+        return None
+    headers = list(_HEADER.finditer(expected))
+    if headers:
+        before, rest = expected[: headers[0].start()], expected[headers[-1].start() :]
+        rest = textwrap.dedent(rest).partition("\n")[2]
+    elif _SYNTAX_ERROR.match(expected):  # the prompt prints these with no header
+        before, rest = "", expected
+    else:
+        return None
+    # In a ragged traceback even the last line may be indented.
+    found = _EXCEPTION.search(rest) or _EXCEPTION.search(rest.rpartition("\n")[2].lstrip())
+    if not found:
+        return ExpectedError(before, "", "")
+    return ExpectedError(before, found["type"], (found["message"] or "").strip())
+
+
+def summary(error: dict[str, Any]) -> str:
+    """An exception's last line, as Python prints it."""
+    return f"{error['type']}: {error['message']}" if error["message"] else str(error["type"])
+
+
+def compare_error(wanted: ExpectedError, error: dict[str, Any], rules: Rules) -> Difference | None:
+    written = f"{wanted.type}: {wanted.message}".removesuffix(": ")
+    ignore_detail = "+IGNORE_EXCEPTION_DETAIL" in rules.flags
+    name = wanted.type.rpartition(".")[2] if ignore_detail else wanted.type
+    pattern = re.escape(name).replace(re.escape("..."), r".*")
+    if not name or not re.fullmatch(rf"(.*\.)?{pattern}", error["type"]):
+        return Difference(written, summary(error), (0, len(wanted.type)), (0, len(error["type"])))
+    if ignore_detail or (name.endswith("...") and not wanted.message):
+        return None
+    with_notes = "\n".join([error["message"], *error["notes"]])
+    if (
+        error["notes"]
+        and compare(f"Error: {wanted.message}", f"Error: {with_notes}", rules) is None
+    ):
+        return None
+    return compare(f"{wanted.type}: {wanted.message}", f"{wanted.type}: {error['message']}", rules)

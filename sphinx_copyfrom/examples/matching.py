@@ -1,0 +1,166 @@
+"""Decide whether real output is the output that a docstring shows."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from .tokens import Token, tokenize
+
+_PRECISIONS = {"float32": 1e-5, "complex64": 1e-5, "float16": 1e-3, "bfloat16": 1.6e-2}
+_PRECISION = re.compile(rf"(?<![A-Za-z0-9])({'|'.join(_PRECISIONS)})(?![A-Za-z0-9])")
+_SCALAR = re.compile(
+    r"\b(?:np|numpy)\.(?:(True|False)_|((?:u?int|float|complex)\d+|c?longdouble|str_|bytes_)"
+    r"""\(('[^'\n]*'|"[^"\n]*"|[^()\n]*)\))"""
+)
+_BLANKLINE = re.compile(r"^[ \t]*<BLANKLINE>$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Rules:
+    tolerance: float = 1e-9
+    rewrite: Mapping[str, str] = field(default_factory=dict)
+    flags: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Both texts as they were compared, and the span in each where they part."""
+
+    expected: str
+    actual: str
+    expected_span: tuple[int, int]
+    actual_span: tuple[int, int]
+
+
+def compare(expected: str, actual: str, rules: Rules) -> Difference | None:
+    """None if the output matches."""
+    if "+DONT_ACCEPT_BLANKLINE" not in rules.flags:
+        expected, actual = _BLANKLINE.sub("", expected), _BLANKLINE.sub("", actual)
+    for pattern, replacement in rules.rewrite.items():
+        expected, actual = (re.sub(pattern, replacement, text) for text in (expected, actual))
+    expected, actual = (text.replace("\r\n", "\n").rstrip() for text in (expected, actual))
+    if _matches_as_doctest_would(expected, actual, rules.flags):
+        return None
+    rtol = rules.tolerance
+    if rtol:
+        rtol = max([rtol, *(_PRECISIONS[p] for p in _PRECISION.findall(f"{expected} {actual}"))])
+    if not _name_different_scalar_types(expected, actual):
+        expected, actual = _SCALAR.sub(_bare_value, expected), _SCALAR.sub(_bare_value, actual)
+    wanted, got = list(tokenize(expected)), list(tokenize(actual))
+    parting = _Matcher(wanted, got, rtol, rules.flags).first_difference()
+    if parting is None:
+        return None
+    spans = _span(wanted, parting[0], expected), _span(got, parting[1], actual)
+    return Difference(expected, actual, *spans)
+
+
+def _matches_as_doctest_would(expected: str, actual: str, flags: frozenset[str]) -> bool:
+    """Text alone, where a wildcard may stand for part of any word."""
+    if "+DONT_ACCEPT_TRUE_FOR_1" not in flags and (expected, actual) in (
+        ("1", "True"),
+        ("0", "False"),
+    ):
+        return True
+    if "-ELLIPSIS" in flags or "..." not in expected:
+        return expected == actual
+    first, *middle, last = expected.split("...")
+    start, end = len(first), len(actual) - len(last)
+    if start > end or not actual.startswith(first) or not actual.endswith(last):
+        return False
+    for piece in middle:
+        found = actual.find(piece, start, end)
+        if found < 0:
+            return False
+        start = found + len(piece)
+    return True
+
+
+def _name_different_scalar_types(expected: str, actual: str) -> bool:
+    written, real = ([match[2] for match in _SCALAR.finditer(text)] for text in (expected, actual))
+    return len(written) == len(real) and written != real
+
+
+def _bare_value(match: re.Match[str]) -> str:
+    if match[2] and "complex" in match[2] and re.search(r"[^e][+-]", match[3]):
+        return f"({match[3]})"  # as Python writes a complex number with a real part
+    return match[1] or match[3]
+
+
+def _span(tokens: Sequence[Token], index: int, text: str) -> tuple[int, int]:
+    return (tokens[index].start, tokens[index].end) if index < len(tokens) else (len(text),) * 2
+
+
+class _Matcher:
+    def __init__(
+        self, wanted: list[Token], got: list[Token], rtol: float, flags: frozenset[str]
+    ) -> None:
+        self._wanted, self._got, self._rtol, self._flags = wanted, got, rtol, flags
+        wild = "-ELLIPSIS" not in flags
+        self._wildcards = {n for n, token in enumerate(wanted) if wild and token.kind == "dots"}
+        largest = max((abs(float(t.text)) for t in wanted if t.kind == "float"), default=0)
+        self._scale = min(largest, 1) or 1
+
+    def first_difference(self) -> tuple[int, int] | None:
+        """The index of the first token that differs, in what is wanted and in what was got."""
+        stops = [*sorted(self._wildcards), len(self._wanted)]
+        runs = [range(start + 1, stop) for start, stop in zip([-1, *stops], stops, strict=False)]
+        position = 0
+        for number, run in enumerate(runs):
+            latest = max(len(self._got) - len(run), position)
+            if number == 0:
+                starts = range(1)
+            elif number == len(runs) - 1:
+                starts = range(latest, latest + 1)
+            else:
+                starts = range(position, latest + 1)
+            best = (-1, position)
+            for start in starts:
+                length = self._agreement(run, start)
+                if length == len(run):
+                    position = start + length
+                    break
+                best = max(best, (length, start), key=lambda pair: pair[0])
+            else:
+                return run.start + best[0], best[1] + best[0]
+        return None if position == len(self._got) else (len(self._wanted), position)
+
+    def _agreement(self, run: range, start: int) -> int:
+        for length, index in enumerate(run):
+            if start + length >= len(self._got) or not self._same(index, start + length):
+                return length
+        return len(run)
+
+    def _same(self, index: int, position: int) -> bool:
+        want, got = self._wanted[index], self._got[position]
+        after_wildcard = index - 1 in self._wildcards
+        if want.gap != got.gap and not after_wildcard and self._gap_matters(want, got):
+            return False
+        if want.text == got.text:
+            return True
+        # A wildcard that touches a token may stand for the rest of it.
+        open_start = after_wildcard and not want.gap
+        open_end = index + 1 in self._wildcards and not self._wanted[index + 1].gap
+        if (open_end and got.text.startswith(want.text)) or (
+            open_start and got.text.endswith(want.text)
+        ):
+            return True
+        return self._close(want, got)
+
+    def _gap_matters(self, want: Token, got: Token) -> bool:
+        """White space inside a string is data, not layout."""
+        if "-NORMALIZE_WHITESPACE" in self._flags:
+            return True
+        if "+NORMALIZE_WHITESPACE" in self._flags:
+            return want.quoted and got.quoted and bool(want.gap) != bool(got.gap)
+        return want.quoted and got.quoted
+
+    def _close(self, want: Token, got: Token) -> bool:
+        kinds = {want.kind, got.kind}
+        if not self._rtol or "float" not in kinds or not kinds <= {"float", "integer"}:
+            return False
+        a, b = float(want.text), float(got.text)
+        allowed = self._rtol * max(abs(a), abs(b)) + self._rtol / 10 * self._scale
+        return math.isfinite(allowed) and abs(a - b) <= allowed

@@ -1,0 +1,115 @@
+"""Group a block's lines into statements, each with its output and its directives."""
+
+from __future__ import annotations
+
+import textwrap
+from dataclasses import dataclass, field
+from functools import reduce
+
+from .blocks import Block
+from .directives import BadDirective, Directive, Options, number, read_directives
+from .lines import Line, Role, classify, has_prompts
+
+
+@dataclass(frozen=True)
+class Statement:
+    """`line` counts from 0 in the block. `options` govern running, `comparing` the comparison."""
+
+    line: int
+    source: str
+    options: Options
+    expected: str | None = None
+    comparing: Options = field(default_factory=Options)
+
+
+@dataclass(frozen=True)
+class Program:
+    """A block as something to run. `fault` is a line that stops it from running, and why."""
+
+    statements: tuple[Statement, ...]
+    echo: bool
+    timeout: float | None = None
+    solo: bool = False
+    fault: tuple[int, str] | None = None
+
+
+@dataclass
+class _Draft:
+    line: int
+    lasting: Options
+    own: list[Directive] = field(default_factory=list)
+    code: list[str] = field(default_factory=list)
+    output: list[str] = field(default_factory=list)
+    comparing: Options | None = None
+
+    def with_own(self, options: Options) -> Options:
+        return reduce(Options.after, self.own, options)
+
+    def finish(self) -> Statement:
+        source = "\n".join(self.code).rstrip()
+        if source[0].isspace():
+            source = textwrap.dedent(source)
+        options = self.with_own(self.lasting)
+        expected = "\n".join(self.output).rstrip() if self.output else None
+        return Statement(self.line, source, options, expected, self.comparing or options)
+
+
+def parse(block: Block) -> Program:
+    builder = _Builder()
+    echo, at = has_prompts(block.lines), 0
+    try:
+        for directive in builder.directives(f"# doctest: {block.flags}"):
+            builder.lasting = builder.lasting.after(directive)
+        for at, line in enumerate(classify(block.lines)):
+            builder.add(at, line)
+    except BadDirective as problem:
+        return Program((), echo, fault=(at, str(problem)))
+    statements = tuple(draft.finish() for draft in builder.drafts)
+    return Program(statements, echo, builder.timeout, builder.solo, builder.fault)
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.drafts: list[_Draft] = []
+        self.lasting = Options()
+        self.timeout: float | None = None
+        self.solo = False
+        self.fault: tuple[int, str] | None = None
+
+    def directives(self, comment: str) -> list[Directive]:
+        found = read_directives(comment)
+        for directive in found:
+            Options().after(directive)  # checks its argument, on the line that holds it
+            if directive.name == "TIMEOUT" and directive.on:
+                self.timeout = number(directive, 0.001)
+            self.solo |= directive.name == "SOLO" and directive.on
+        return found
+
+    def add(self, at: int, line: Line) -> None:
+        directives = self.directives(line.comment) if line.comment else []
+        if line.role is Role.START:
+            self.drafts.append(_Draft(at, self.lasting))
+        if line.role in (Role.START, Role.MORE):
+            draft = self.drafts[-1]
+            draft.code += [""] * (at - draft.line - len(draft.code))  # keeps line numbers true
+            draft.code.append(line.code + line.comment)
+            draft.own += directives
+            # `-SKIP` alone on a line ends a skip, even while a statement is still open above it.
+            directives = [d for d in directives if not d.on and not line.code.strip()]
+            directives = [d for d in directives if d.name in ("SKIP", "REQUIRES")]
+            draft.own = [d for d in draft.own if not any(d is ended for ended in directives)]
+        self.lasting = reduce(Options.after, directives, self.lasting)
+        if line.role is Role.OUTPUT:
+            self._add_output(at, line.code)
+        elif line.role is Role.BLANK and self.drafts and self.drafts[-1].output:
+            self.drafts[-1].output.append("")
+
+    def _add_output(self, at: int, text: str) -> None:
+        if not self.drafts:
+            if self.lasting.skip is None and not self.fault:
+                self.fault = (at, "this line has no prompt, and follows no statement")
+            return
+        draft = self.drafts[-1]
+        options = draft.with_own(self.lasting)
+        draft.comparing = draft.comparing or options
+        draft.output.append("..." if options.skip and not draft.comparing.skip else text)

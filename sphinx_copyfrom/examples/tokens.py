@@ -1,0 +1,44 @@
+"""Split output into words, numbers and marks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# Chinese, Japanese and Korean put no space around a number, so their letters do not make it a word.
+_LETTER = r"[^\W\u2e80-\u9fff\uac00-\ud7af]"
+_NUMBER = r"(?:[0-9]+(?:\.(?!\.\.)[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_TOKEN = re.compile(
+    r"(?P<dots>\.{3,})"
+    rf"|(?P<number>(?:[+-]\s{{0,8}})?(?>{_NUMBER})(?=j?(?!{_LETTER}|\.[0-9]|\.[^\W\d])))"
+    rf"|{_LETTER}+(?:\.{_LETTER}+)*"
+    r"|\S"
+)
+_STRING = re.compile(r"""(?<!\w)[bru]?(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")(?!\w)""")
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+    kind: str  # "integer", "float", "dots" or "text"
+    gap: str  # the white space before it
+    quoted: bool  # whether that white space lies inside a quoted string
+
+
+def tokenize(text: str) -> Iterator[Token]:
+    strings = _STRING.finditer(text)
+    string = next(strings, None)
+    position = 0
+    for match in _TOKEN.finditer(text):
+        start, end = match.span()
+        while string and string.end() <= start:
+            string = next(strings, None)
+        word, kind = match[0], match.lastgroup or "text"
+        if kind == "number":
+            word = "".join(word.split())
+            kind = "integer" if word.lstrip("+-").isdigit() else "float"
+        quoted = string is not None and string.start() < start
+        yield Token(word, start, end, kind, text[position:start], quoted)
+        position = end

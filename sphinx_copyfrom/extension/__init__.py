@@ -1,0 +1,40 @@
+"""The Sphinx extension.
+
+Reading leaves an empty code block for each reference. Once all pages are read, one check
+resolves and runs them all, and the blocks are filled as pages are written. So `-j` needs no
+worker of its own, and a docstring's change costs no page a second parse.
+"""
+
+from __future__ import annotations
+
+from sphinx.application import Sphinx
+from sphinx.util.typing import ExtensionMetadata
+
+from .. import __version__
+from . import reading, writing
+from .build import Build
+from .config import add_config_values
+from .directive import CopyFromDirective
+
+
+def setup(app: Sphinx) -> ExtensionMetadata:
+    add_config_values(app)
+    app.add_directive("copy-from", CopyFromDirective)
+
+    app.add_transform(reading.FindReferences)
+    app.connect("env-before-read-docs", reading.set_aside_unreadable_pages, priority=900)
+    app.connect("env-purge-doc", reading.forget_page)
+    app.connect("env-merge-info", reading.merge_pages)
+
+    build = Build()
+    app.connect("config-inited", build.load_settings)
+    app.connect("env-updated", build.check)
+    app.connect("build-finished", build.finish)
+    app.add_post_transform(writing.filler(build.fill))
+
+    return {
+        "version": __version__,
+        "env_version": 1,
+        "parallel_read_safe": True,
+        "parallel_write_safe": True,
+    }

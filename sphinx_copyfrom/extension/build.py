@@ -1,0 +1,111 @@
+"""One build's check: made when the pages are read, reported when they are written."""
+
+from __future__ import annotations
+
+import logging as std_logging
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+
+import sphinx
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
+from sphinx.errors import ConfigError
+from sphinx.util import logging
+
+from ..model import CheckedReference, CheckError, Finding, Reference, Report
+from ..pipeline import check_pages
+from ..reports.as_text import explanation, printable, summary
+from ..rules import with_severities
+from ..settings import Settings
+from .config import build_settings
+from .ledger import Ledger, fingerprint
+from .reading import contents
+from .writing import Filling
+
+logger = logging.getLogger(__name__)
+_LEVELS = {"error": std_logging.ERROR, "warning": std_logging.WARNING, "note": std_logging.INFO}
+
+
+class Build:
+    def __init__(self) -> None:
+        self._settings = Settings()
+        self._report = Report()
+        self._fillings: dict[Reference, Filling] = {}
+        self._fingerprints: dict[str, str] = {}
+        self._written: dict[str, str] = {}
+        self._ledger: Ledger | None = None
+
+    def load_settings(self, app: Sphinx, config: Config) -> None:
+        with _as_config_error():
+            self._settings = build_settings(app, config)
+
+    def check(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
+        """Returns the pages whose output is out of date."""
+        pages, settings = contents(env), self._settings
+        if app.builder.name == "gettext":
+            settings = replace(settings, run=False)
+        logger.info("copyfrom: checking references...")
+        with _as_config_error():
+            self._report, parts = check_pages(list(pages.values()), settings)
+        self._fillings = {reference: self._filling(*part) for reference, part in parts.items()}
+        self._fingerprints = {
+            docname: fingerprint([self._fillings[reference] for reference in page.references])
+            for docname, page in pages.items()
+            if page.references
+        }
+        self._written, self._ledger = {}, Ledger(app)
+        return self._ledger.strike_out_changed(self._fingerprints)
+
+    def _filling(self, checked: CheckedReference, findings: list[Finding]) -> Filling:
+        if checked.code is not None:  # a reference with nothing to show is always explained
+            rated = with_severities(findings, self._settings.severity)
+            findings = [finding for finding in rated if finding.severity == "error"]
+        problems = tuple(
+            printable(f"{finding.message} [{finding.rule}]")
+            + (f" Did you mean {finding.suggestion}?" if finding.suggestion else "")
+            for finding in findings
+        )
+        return Filling(checked.code, checked.language, problems)
+
+    def fill(self, docname: str, reference: Reference) -> Filling | None:
+        if docname in self._fingerprints:
+            self._written[docname] = self._fingerprints[docname]
+        return self._fillings.get(reference)
+
+    def finish(self, app: Sphinx, exception: Exception | None) -> None:
+        if exception or self._ledger is None:
+            return
+        self._ledger.enter(self._written)
+        report, warned_before = self._report, app._warncount
+        # Before Sphinx 8.1, -W would stop at the first problem.
+        stops_early = sphinx.version_info < (8, 1)
+        with logging.skip_warningiserror() if stops_early else nullcontext():  # type: ignore[attr-defined,unused-ignore]
+            for finding in report.findings:
+                _log(finding)
+            for warning in report.warnings:
+                logger.warning("%s", printable(warning), type="copyfrom", subtype="all-skipped")
+        logger.info("copyfrom: %s", summary(report))
+        strict = stops_early and app.warningiserror and app._warncount > warned_before
+        if strict or not report.ok:
+            app.statuscode = 1  # raising would make Sphinx discard its environment
+
+
+def _log(finding: Finding) -> None:
+    is_note = finding.severity == "note"
+    text = "\n".join([printable(f"{finding.message} [{finding.rule}]"), *explanation(finding)])
+    logger.log(
+        _LEVELS[finding.severity],
+        "%s",
+        f"note: {text}" if is_note else text,
+        location=f"{finding.path}:{finding.line}",
+    )
+
+
+@contextmanager
+def _as_config_error() -> Iterator[None]:
+    try:
+        yield
+    except CheckError as error:
+        raise ConfigError(f"copyfrom: {error}") from None

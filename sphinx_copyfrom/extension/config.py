@@ -1,0 +1,52 @@
+"""The settings of a Sphinx build."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import fields
+from functools import cache
+from pathlib import Path
+
+from sphinx.application import Sphinx
+from sphinx.config import Config
+
+from ..settings import CONF_PREFIX, Settings, conf_layer, load_settings, with_conf_additions
+
+_NAMES = [CONF_PREFIX + field.name for field in fields(Settings)]
+
+
+def add_config_values(app: Sphinx) -> None:
+    for name in _NAMES:
+        app.add_config_value(name, None, "")  # None leaves the value to the settings file
+
+
+def build_settings(app: Sphinx, config: Config) -> Settings:
+    confdir = Path(app.confdir or app.srcdir)
+    # The raw names hold the misspelt ones, which Sphinx would pass over in silence.
+    names = {**config._raw_config, **{name: config[name] for name in _NAMES}}
+    settings = load_settings(Path(app.srcdir), [conf_layer(names, confdir)])
+    return with_conf_additions(settings, _added_to_path(confdir), {}, config.suppress_warnings)
+
+
+def _added_to_path(confdir: Path) -> list[str]:
+    """What `conf.py` put on `sys.path`. The rest belongs to Sphinx's interpreter alone."""
+    added = [os.fspath(entry) for entry in sys.path if entry not in _fresh_path()]
+    conf = confdir / "conf.py"
+    # The launcher's entry stays if conf.py may have relied on finding it there.
+    relied_on = conf.is_file() and b"in sys.path" in conf.read_bytes()
+    script_folder = os.path.dirname(os.path.realpath(sys.argv[0])) if sys.argv else ""
+    launchers = [e for e in added if e in ("", os.getcwd(), script_folder)]
+    if launchers and not relied_on and not sys.flags.safe_path:
+        del added[len(added) - 1 - added[::-1].index(launchers[-1])]
+    return [os.path.abspath(confdir / entry) for entry in added]
+
+
+@cache
+def _fresh_path() -> list[str]:
+    probe = "import json, sys; print(); print(json.dumps(sys.path))"
+    output = subprocess.run([sys.executable, "-P", "-c", probe], capture_output=True, check=True)
+    path: list[str] = json.loads(output.stdout.splitlines()[-1])
+    return path

@@ -1,0 +1,77 @@
+"""Fill the placeholders as pages are written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from docutils import nodes
+from sphinx.directives.code import dedent_lines
+from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx.util import logging, parselinenos
+
+from ..model import Reference
+from ..pages.nodes import REQUEST
+from .directive import LATE_OPTIONS
+from .reading import DOCNAME, placeholders
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Filling:
+    """All that a page shows for a reference. `code` is None where it did not resolve."""
+
+    code: str | None
+    language: str | None
+    problems: tuple[str, ...]
+
+
+def filler(filling_for: Callable[[str, Reference], Filling | None]) -> type[SphinxPostTransform]:
+    class FillReferences(SphinxPostTransform):
+        default_priority = 5  # before Sphinx looks at code blocks
+
+        def run(self, **kwargs: Any) -> None:
+            for block in placeholders(self.document):
+                reference, docname = block.attributes.pop(REQUEST), block.attributes.pop(DOCNAME)
+                if filling := filling_for(docname, reference):
+                    _fill(block, reference, filling)
+
+    return FillReferences
+
+
+def _fill(block: nodes.literal_block, reference: Reference, filling: Filling) -> None:
+    options = block.attributes.pop(LATE_OPTIONS, {})
+    if filling.code is None:
+        # The block stays, so that its caption and links to it still work.
+        code, block["language"] = f"COPY-FROM: {reference.target}", "text"
+    else:
+        code, block["language"] = _apply(options, filling.code, block), filling.language
+        block["force"] = True  # the example has been run; the lexer's opinion adds nothing
+    block.rawsource = code
+    block += nodes.Text(code)
+    if filling.problems:
+        box = nodes.error("", *(nodes.paragraph(text, text) for text in filling.problems))
+        box["classes"].append("copyfrom-error")
+        anchor = block.parent if block.parent.get("literal_block") else block
+        anchor.parent.insert(anchor.parent.index(anchor) + 1, box)
+
+
+def _apply(options: dict[str, Any], code: str, block: nodes.literal_block) -> str:
+    place = (block.source or "", block.line or 0)
+    if "dedent" in options:
+        code = "".join(dedent_lines(code.splitlines(True), options["dedent"], location=place))
+    if spec := options.get("emphasize-lines"):
+        total = code.count("\n") + 1
+        try:
+            lines = [number + 1 for number in parselinenos(spec, total)]
+        except ValueError:
+            lines = []
+        if not lines or max(lines) > total:
+            message = "emphasize-lines %r does not fit an example of %d lines"
+            logger.warning(message, spec, total, location=block, type="copyfrom", subtype="option")
+        block.attributes.setdefault("highlight_args", {})["hl_lines"] = [
+            n for n in lines if n <= total
+        ]
+    return code

@@ -1,0 +1,1 @@
+"""Ask the worker about the documented library. Nothing here imports that library."""

@@ -1,0 +1,93 @@
+"""The values that pass from one stage of a check to the next."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import Literal
+
+Severity = Literal["error", "warning", "note"]
+Verdict = Literal["passed", "failed", "timeout", "crashed", "skipped"]
+
+
+class CheckError(ValueError):
+    """The check could not be made. The message says what to change."""
+
+
+@dataclass(frozen=True, order=True)
+class Location:
+    """A line of a file, counted from 1."""
+
+    path: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{display_path(self.path)}:{self.line}"
+
+
+@dataclass(frozen=True, order=True)
+class Reference:
+    """A page's request for an example."""
+
+    path: str
+    line: int
+    object_path: str
+    name: str = ""
+    run: bool = True
+    script: bool = False
+
+    @property
+    def target(self) -> str:
+        return f"{self.object_path}:{self.name}" if self.name else self.object_path
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One problem, at a page's line. `origin` is where its cause lies in the library."""
+
+    rule: str
+    severity: Severity = "error"
+    path: str
+    line: int
+    message: str
+    suggestion: str | None = None
+    help: str | None = None
+    origin: Location | None = None
+    detail: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckedReference:
+    """A reference, with the code that it shows and how that ran."""
+
+    path: str
+    line: int
+    target: str
+    status: str
+    code: str | None = None
+    language: str | None = None
+    verdict: Verdict | None = None
+    reason: str | None = None
+    cached: bool | None = None
+    seconds: float | None = None
+    statements_run: int | None = None
+    statements_skipped: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """The result of a check. `warnings` concern the run as a whole."""
+
+    references: tuple[CheckedReference, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        """Whether no finding is an error."""
+        return all(finding.severity != "error" for finding in self.findings)
+
+
+def display_path(path: str | os.PathLike[str]) -> str:
+    """Relative to the working folder where it lies inside it, and else as it is."""
+    return os.fspath(path).removeprefix(os.path.join(os.getcwd(), ""))

@@ -1,0 +1,1 @@
+"""Find a project's pages, and the references in them."""

@@ -1,0 +1,29 @@
+"""Read a page's text."""
+
+from __future__ import annotations
+
+import codecs
+from pathlib import Path
+
+from ..model import Finding
+from .reader import unreadable
+
+
+def decode_page(path: Path, encoding: str) -> str | Finding:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        message, hint = f"cannot be read: {error.strerror}", "restore the file, or exclude it"
+        return Finding(rule="unreadable-page", path=str(path), line=1, message=message, help=hint)
+    name = encoding.removesuffix("-sig")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return unreadable(str(path), f"the page is in UTF-16, not {name}", encoding)
+        message = f"the page is not valid {name} (byte {error.object[error.start]:#04x})"
+        line = error.object.count(b"\n", 0, error.start) + 1
+        return unreadable(str(path), message, encoding, line)
+    if "\0" in text:  # UTF-16 without its mark decodes as almost anything, and hides every marker
+        return unreadable(str(path), f"the page holds NUL bytes: it is not {name} text", encoding)
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

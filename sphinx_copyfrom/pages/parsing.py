@@ -1,0 +1,77 @@
+"""Read a page without a Sphinx build."""
+
+from __future__ import annotations
+
+import copy
+import re
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from docutils import frontend, nodes, utils
+from docutils.parsers import rst
+from docutils.parsers.rst import states
+
+from ..model import CheckError, Finding
+from ..wording import first_line
+from .decoding import decode_page
+from .markers import MENTION, visible
+from .projects import Project
+from .reader import PageContent, read_doctree
+from .standins import sphinx_markup
+
+_BRINGS_IN_TEXT = re.compile(r"include\s?::|\{include\}|:file:", re.IGNORECASE)
+_DOCUTILS = threading.Lock()  # its directive table is global
+
+
+def read_page(project: Project, page: Path) -> PageContent:
+    text = decode_page(page, project.conf.encoding)
+    if isinstance(text, Finding):
+        return PageContent(findings=[text])
+    if not MENTION.search(visible(text)) and not _BRINGS_IN_TEXT.search(text):
+        return PageContent()
+    settings = copy.copy(_default_settings())
+    settings.input_encoding = project.conf.encoding
+    settings.record_dependencies = utils.DependencyList()
+    document = utils.new_document(str(page), settings)
+    try:
+        with _DOCUTILS, sphinx_markup(project.root, page):
+            if project.markup(page) == "markdown":
+                from .markdown import parse_markdown
+
+                parse_markdown(text, document, project, page)
+            else:
+                rst.Parser(inliner=_inliner()).parse(text, document)
+        return read_doctree(document, project.conf.encoding)
+    except CheckError:
+        raise
+    except Exception as error:  # one page must not cost the findings of the others
+        message = f"the page cannot be parsed: {type(error).__name__}: {first_line(str(error))}"
+        hint = "look for markup that is nested very deeply or includes itself"
+        finding = Finding(
+            rule="unreadable-page", path=str(page), line=1, message=message, help=hint
+        )
+        return PageContent(findings=[finding])
+
+
+@cache
+def _default_settings() -> Any:
+    settings = frontend.get_default_settings(rst.Parser)
+    settings.report_level = settings.halt_level = 5  # markup errors are Sphinx's to report
+    settings.warning_stream = False
+    settings.syntax_highlight = "none"
+    settings.line_length_limit = 100_000_000  # as in Sphinx; past it docutils parses nothing
+    return settings
+
+
+def _inliner() -> states.Inliner:
+    """Parses only the text that mentions a marker, which saves much of a page's time."""
+    inliner = states.Inliner()
+    parse = inliner.parse
+
+    def parse_if_needed(text: str, *rest: Any) -> Any:
+        return parse(text, *rest) if MENTION.search(text) else ([nodes.Text(text)], [])
+
+    inliner.parse = parse_if_needed  # type: ignore[method-assign,assignment]
+    return inliner

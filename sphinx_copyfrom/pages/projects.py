@@ -1,0 +1,121 @@
+"""From the paths that a user names to projects and their pages."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..model import CheckError, display_path
+from .conf import WITHOUT_SPHINX, Conf, run_conf
+
+_USUAL_FOLDERS = ("docs", "doc", "docs/source", "doc/source", "source")
+_SPHINX_SETTING = re.compile(
+    rb"^(extensions|project|(master|root)_doc|html_theme|exclude_patterns|source_suffix"
+    rb"|copyfrom_\w+)\b",
+    re.MULTILINE,
+)
+_NEVER_PAGES = ["**/_sources", ".#*", "**/.#*", "*.lproj/**"]  # Sphinx's own list
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    conf: Conf
+    pages: tuple[Path, ...] = ()
+
+    def markup(self, page: Path) -> str | None:
+        return next(
+            (m for suffix, m in self.conf.markups.items() if page.name.endswith(suffix)), None
+        )
+
+
+def find_projects(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Project], list[Path]]:
+    """The projects, each with its pages under these paths; and the paths that hold no page."""
+    wanted = [Path(os.path.abspath(path)) for path in paths] or [default_folder()]
+    parts: dict[Path, list[Path]] = {}
+    for path in wanted:
+        if not path.exists():
+            raise CheckError(f"{display_path(path)} does not exist")
+        if root := sphinx_root(path):
+            parts.setdefault(root, []).append(path)
+            continue
+        parts.setdefault(path if path.is_dir() else path.parent, []).append(path)
+        for root in _sphinx_roots_below(path):
+            parts.setdefault(root, []).append(root)
+    projects, seen = [], set()
+    for root, chosen in parts.items():
+        project = open_project(root)
+        inner = [] if project.conf is not WITHOUT_SPHINX else _inner_roots(root, parts)
+        pages = [
+            page
+            for page in _pages(project)
+            if page not in seen and _within(page, chosen) and not _within(page, inner)
+        ]
+        seen.update(pages)
+        if pages:
+            projects.append(Project(root, project.conf, tuple(pages)))
+    return projects, [path for path in wanted if not any(_within(page, [path]) for page in seen)]
+
+
+def open_project(root: Path) -> Project:
+    return Project(root, run_conf(root) if _is_sphinx_root(root) else WITHOUT_SPHINX)
+
+
+def default_folder() -> Path:
+    here = Path.cwd()
+    if _is_sphinx_root(here):
+        return here
+    return next((here / name for name in _USUAL_FOLDERS if _is_sphinx_root(here / name)), here)
+
+
+def sphinx_root(path: Path) -> Path | None:
+    """The nearest folder with a Sphinx `conf.py`, at or above the path and in its repository."""
+    for folder in (path, *path.parents):
+        if _is_sphinx_root(folder):
+            return folder
+        if (folder / ".git").exists():
+            break
+    return None
+
+
+def _is_sphinx_root(folder: Path) -> bool:
+    # Libraries have modules named conf.py too, and those must not be run.
+    try:
+        text = (folder / "conf.py").read_bytes()
+    except OSError:
+        return False
+    return bool(_SPHINX_SETTING.search(text)) or any(
+        (folder / name).is_file() for name in ("index.rst", "index.md", "copyfrom.toml")
+    )
+
+
+def _sphinx_roots_below(path: Path) -> Iterator[Path]:
+    for folder, children, files in os.walk(path):
+        skipped = ("_build", "node_modules", "site-packages")
+        children[:] = sorted(name for name in children if name[0] != "." and name not in skipped)
+        if "conf.py" in files and _is_sphinx_root(Path(folder)):
+            children.clear()
+            yield Path(folder)
+
+
+def _inner_roots(root: Path, roots: Iterable[Path]) -> list[Path]:
+    return [other for other in roots if root in other.parents and _is_sphinx_root(other)]
+
+
+def _within(page: Path, places: list[Path]) -> bool:
+    text = str(page)
+    return any(text == str(place) or text.startswith(os.path.join(place, "")) for place in places)
+
+
+def _pages(project: Project) -> list[Path]:
+    from sphinx.util.matching import get_matching_files
+
+    conf = project.conf
+    excluded = ["exclude_patterns", "templates_path", "html_static_path", "html_extra_path"]
+    patterns = [pattern for name in excluded for pattern in conf.strings(name)] + _NEVER_PAGES
+    files = get_matching_files(project.root, conf.strings("include_patterns", ("**",)), patterns)
+    suffixes = tuple(conf.markups)
+    return sorted(project.root / file for file in files if file.endswith(suffixes))

@@ -1,0 +1,123 @@
+"""Directives that let bare docutils read a page that was written for Sphinx."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from docutils.parsers.rst import Directive, directives, roles
+from docutils.parsers.rst.directives import misc, tables
+
+from .nodes import CopyFrom
+
+# Directives of docutils, Sphinx and common extensions whose content is not markup.
+_LITERAL = frozenset(
+    """
+    autosummary bibliography blockdiag code code-block code-cell code-tab command-output digraph
+    doctest graph graphviz highlight index inheritance-diagram ipython jupyter-execute
+    jupyter-input jupyter-output literalinclude math mermaid meta parsed-literal plantuml plot
+    productionlist program-output prompt raw-cell sourcecode testcleanup testcode testoutput
+    testsetup tikz toctree uml
+    """.split()  # noqa: SIM905
+)
+# These change docutils' global state, or need what only Sphinx has.
+_IGNORED = frozenset({"role", "default-role", "contents", "image", "sectnum", "target-notes"})
+# Text on the first line of these is content.
+_ADMONITIONS = frozenset({"seealso", "todo"})
+
+
+class _AnyOption(dict[str, Callable[[str], Any]]):
+    def __bool__(self) -> bool:
+        return True
+
+    def __contains__(self, key: object) -> bool:
+        return True
+
+    def __missing__(self, key: str) -> Callable[[str], Any]:
+        return directives.unchanged
+
+
+class _Skip(Directive):
+    optional_arguments = 1
+    final_argument_whitespace = True
+    has_content = True
+    option_spec = _AnyOption()
+
+    def run(self) -> list[nodes.Node]:
+        return []
+
+
+class _ReadInto(_Skip):
+    """Bare docutils would drop the content of a directive that it does not know."""
+
+    def run(self) -> list[nodes.Node]:
+        from sphinx.util.parsing import nested_parse_to_nodes
+
+        content = nested_parse_to_nodes(self.state, self.content, offset=self.content_offset)
+        return [nodes.container("", *content)]
+
+
+class _Admonition(_ReadInto):
+    optional_arguments = 0
+
+
+def included_path(argument: str, root: Path, page: Path) -> str:
+    """As in Sphinx: from the source folder after a slash, and else from the page's folder."""
+    if argument.startswith("<") and argument.endswith(">"):
+        return argument
+    base, relative = (root, argument[1:]) if argument[:1] in "/\\" else (page.parent, argument)
+    return os.path.abspath(base / relative)
+
+
+def _any_role(
+    name: str, rawtext: str, text: str, *_: Any, **__: Any
+) -> tuple[list[nodes.Node], list[nodes.Node]]:
+    return [nodes.literal(rawtext, text)], []
+
+
+@contextmanager
+def sphinx_markup(root: Path, page: Path) -> Iterator[None]:
+    """docutils finds directives and roles through two functions; swap them, as Sphinx does."""
+    find_directive, find_role = directives.directive, roles.role
+
+    class Include(misc.Include):
+        def run(self) -> Any:
+            self.arguments[0] = included_path(self.arguments[0], root, page)
+            return super().run()
+
+    class CSVTable(tables.CSVTable):
+        def run(self) -> Any:
+            if "url" in self.options:
+                return []
+            if self.options.get("file", "").startswith("/"):
+                self.options["file"] = included_path(self.options["file"], root, page)
+            return super().run()
+
+    class Raw(misc.Raw):
+        def run(self) -> Any:
+            return [] if "url" in self.options else super().run()
+
+    ours: dict[str, type[Directive]] = {
+        "copy-from": CopyFrom,
+        "csv-table": CSVTable,
+        "include": Include,
+        "raw": Raw,
+        **dict.fromkeys(("class", "figure"), _ReadInto),  # Sphinx has its own
+        **dict.fromkeys(_LITERAL | _IGNORED, _Skip),
+        **dict.fromkeys(_ADMONITIONS, _Admonition),
+    }
+
+    def directive(name: str, language: Any, document: Any) -> Any:
+        return ours.get(name.lower()) or find_directive(name, language, document)[
+            0
+        ] or _ReadInto, []
+
+    directives.directive, roles.role = directive, lambda *_: (_any_role, [])  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        directives.directive, roles.role = find_directive, find_role

@@ -1,0 +1,63 @@
+"""The plain text report."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from ..model import Finding, Location, Report
+from ..wording import count
+
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """One line, in which no character from a page or an example can steer a terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def render_text(report: Report) -> str:
+    lines = []
+    for finding in report.findings:
+        place = Location(finding.path, finding.line)
+        lines.append(printable(f"{place}: {finding.severity}: {finding.message} [{finding.rule}]"))
+        lines += explanation(finding)
+    lines += [printable(f"warning: {warning}") for warning in report.warnings]
+    return "\n".join([*lines, summary(report), ""])
+
+
+def explanation(finding: Finding) -> list[str]:
+    """The indented lines under a finding."""
+    lines = [f"   --> {finding.origin}"] if finding.origin else []
+    lines += (
+        [f"   | {line}".rstrip() for line in finding.detail.split("\n")] if finding.detail else []
+    )
+    lines += [f"   help: {finding.help}"] if finding.help else []
+    return [printable(line) for line in lines]
+
+
+def summary(report: Report) -> str:
+    references = report.references
+    verdicts = Counter(reference.verdict for reference in references)
+    unresolved = sum(reference.status != "resolved" for reference in references)
+    results = {
+        "passed": verdicts["passed"],
+        "failed": verdicts["failed"] + verdicts["timeout"] + verdicts["crashed"],
+        "skipped": verdicts["skipped"],
+    }
+    if verdicts[None] == len(references):
+        results = {}
+    extra = {"not run": verdicts[None] - unresolved, "unresolved": unresolved}
+    results.update({word: number for word, number in extra.items() if number})
+    text = count(len(references), "reference")
+    if results:
+        text += ": " + ", ".join(f"{number:,} {word}" for word, number in results.items())
+    run = sum(reference.statements_run or 0 for reference in references)
+    skipped = sum(reference.statements_skipped or 0 for reference in references)
+    if run or skipped:
+        text += f" ({count(run, 'statement')} run, {skipped:,} skipped)"
+    severities = Counter(finding.severity for finding in report.findings)
+    severities["warning"] += len(report.warnings)
+    tally = [count(severities["error"], "error")]
+    tally += [count(severities[kind], kind) for kind in ("warning", "note") if severities[kind]]
+    return f"{text}; {', '.join(tally)}"

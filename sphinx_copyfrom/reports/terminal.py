@@ -1,0 +1,56 @@
+"""The text report in colour, with each offending line."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from ..model import Finding, Location, Report
+from .as_text import explanation, printable, summary
+
+_SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
+_LINE_STYLES = {
+    "   --> ": "blue",
+    "   | -": "red",
+    "   | +": "green",
+    "   | ?": "bold yellow",
+    "   help: ": "cyan",
+}
+
+
+def print_report(report: Report, console: Console) -> None:
+    for finding in report.findings:
+        print_finding(finding, console)
+    for warning in report.warnings:
+        console.print(Text.assemble(("warning: ", _SEVERITY_STYLES["warning"]), printable(warning)))
+    console.print(Text(summary(report), "bold green" if report.ok else "bold red"))
+
+
+def print_finding(finding: Finding, console: Console) -> None:
+    place = Location(finding.path, finding.line)
+    lines = [
+        Text.assemble(
+            (printable(f"{place}: "), "bold"),
+            (f"{finding.severity}: ", _SEVERITY_STYLES[finding.severity]),
+            printable(finding.message),
+            (f" [{finding.rule}]", "dim"),
+        ),
+        *_quoted(place),
+    ]
+    for line in explanation(finding):
+        style = next((s for start, s in _LINE_STYLES.items() if line.startswith(start)), "")
+        lines.append(Text(line, style))
+        if finding.origin and line.startswith("   --> "):
+            lines += _quoted(finding.origin)
+    console.print(*lines, "", sep="\n")
+
+
+def _quoted(place: Location) -> list[Text]:
+    try:
+        lines = Path(place.path).read_text("utf-8-sig", errors="replace").split("\n")
+        text = lines[place.line - 1].strip()
+    except (OSError, IndexError):
+        return []
+    return [Text.assemble((f"{place.line:>5} | ", "blue"), printable(text[:200]))] if text else []

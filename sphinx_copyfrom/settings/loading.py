@@ -1,0 +1,120 @@
+"""Fill the settings from a TOML file, then from later layers."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from ..model import CheckError, display_path
+from ..rules import RULES
+from ..wording import did_you_mean
+from .schema import Settings
+from .values import BadValue
+
+CONF_PREFIX = "copyfrom_"
+FORMAT_VERSION = 1
+_READERS = {field.name: field.metadata["read"] for field in fields(Settings)}
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Values from one place. `base` is where its relative paths start."""
+
+    values: Mapping[str, Any]
+    place: str
+    base: Path
+    prefix: str = ""
+
+    def spelling(self, name: str) -> str:
+        return self.prefix + (name if self.prefix == CONF_PREFIX else name.replace("_", "-"))
+
+
+def conf_layer(names: Mapping[str, Any], folder: Path) -> Layer:
+    """The `copyfrom_*` values among the names of a `conf.py`."""
+    values = {
+        name.removeprefix(CONF_PREFIX): value
+        for name, value in names.items()
+        if name.startswith(CONF_PREFIX) and value is not None
+    }
+    return Layer(values, display_path(folder / "conf.py"), folder, CONF_PREFIX)
+
+
+def load_settings(folder: Path, layers: Iterable[Layer] = (), file: Path | None = None) -> Settings:
+    """Start from `file`, or the nearest one at or above `folder`. A later layer's key wins."""
+    first = _nearest(folder) if file is None else _named(Path(os.path.abspath(file)))
+    raw: dict[str, tuple[Any, Layer]] = {}
+    for layer in [*([first] if first else []), *layers]:
+        for key, value in layer.values.items():
+            name = key.replace("-", "_")
+            if name not in _READERS:
+                written = layer.prefix + key
+                hint = did_you_mean(written, map(layer.spelling, _READERS))
+                raise CheckError(f"{layer.place}: unknown setting {written!r}; {hint}")
+            raw[name] = (value, layer)
+    # Only the winning value is checked, so that a flag can replace a path from another machine.
+    values = {}
+    for name, (value, layer) in raw.items():
+        try:
+            values[name] = _READERS[name](value, layer.base)
+        except BadValue as problem:
+            raise CheckError(f"{layer.place}: {layer.spelling(name)} {problem}") from None
+    return Settings(**values)
+
+
+def with_conf_additions(
+    settings: Settings, path: Iterable[str], env: Mapping[str, str], suppressed: Collection[str]
+) -> Settings:
+    """Add what `conf.py` does to `sys.path` and the environment, and its `suppress_warnings`."""
+    everything = "copyfrom" in suppressed or "copyfrom.*" in suppressed
+    off = {rule: "off" for rule in RULES if everything or f"copyfrom.{rule}" in suppressed}
+    return replace(
+        settings,
+        path=(*settings.path, *path),
+        env={**env, **settings.env},
+        severity={**settings.severity, **off},
+    )
+
+
+def _nearest(folder: Path) -> Layer | None:
+    for parent in (folder, *folder.parents):
+        for file in (parent / "copyfrom.toml", parent / "pyproject.toml"):
+            if file.is_file() and (layer := _read(file)):
+                return layer
+    return None
+
+
+def _named(file: Path) -> Layer:
+    layer = _read(file)
+    if layer is None:
+        raise CheckError(f"{display_path(file)} has no [tool.copyfrom] table")
+    return layer
+
+
+def _read(file: Path) -> Layer | None:
+    place = display_path(file)
+    try:
+        data = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise CheckError(f"{place}: cannot be read: {error.strerror}") from None
+    except UnicodeError:
+        raise CheckError(f"{place}: is not UTF-8; save it in that encoding") from None
+    except tomllib.TOMLDecodeError as error:
+        raise CheckError(f"{place}: is not valid TOML: {error}") from None
+    tools = data.get("tool")
+    if file.name == "pyproject.toml" or (isinstance(tools, dict) and len(data) == 1):
+        if not isinstance(tools, dict) or "copyfrom" not in tools:
+            return None
+        data = tools["copyfrom"]
+        if not isinstance(data, dict):
+            raise CheckError(f"{place}: tool.copyfrom must be a table")
+    version = data.pop("version", FORMAT_VERSION)
+    if version != FORMAT_VERSION:
+        raise CheckError(
+            f"{place}: has settings of version {version!r}, and this release reads version "
+            f"{FORMAT_VERSION}; upgrade sphinx-copyfrom"
+        )
+    return Layer(data, place, file.parent)

@@ -1,0 +1,29 @@
+"""See every edit. Python's own test of a `.pyc`, size and whole seconds, misses a quick one."""
+
+from __future__ import annotations
+
+import os
+from importlib.machinery import SourceFileLoader
+
+_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+
+
+def distrust_stale_caches() -> None:
+    read = SourceFileLoader.get_data
+
+    def get_data(self: SourceFileLoader, path: str) -> bytes:
+        if str(path).endswith(".pyc") and _changed_since(self.path, os.stat(path).st_mtime_ns):
+            raise OSError(f"{path} is older than its source")  # the loader then compiles afresh
+        return read(self, path)
+
+    SourceFileLoader.get_data = get_data  # type: ignore[method-assign,assignment]
+
+
+def _changed_since(source: str, compiled_ns: int) -> bool:
+    if source.startswith(_STANDARD_LIBRARY) and "-packages" not in source:
+        return False
+    status = os.stat(source)
+    if "-packages" + os.sep in source:
+        # Installers and image layers move ctime without changing a byte.
+        return status.st_mtime_ns > compiled_ns
+    return max(status.st_mtime_ns, status.st_ctime_ns) >= compiled_ns

@@ -1,0 +1,43 @@
+"""An exception as JSON."""
+
+from __future__ import annotations
+
+import os
+import traceback
+from typing import Any
+
+_OURS = os.path.dirname(__file__) + os.sep
+_KEPT_FRAMES = 6  # at each end of a deep stack
+_KEPT_CHARACTERS = 100_000
+
+
+def describe_error(error: BaseException) -> dict[str, Any]:
+    frames = [
+        {"path": frame.filename, "line": frame.lineno, "name": frame.name, "text": frame.line}
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith((_OURS, "<frozen importlib"))
+        and frame.name != "import_module"
+    ]
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        text = (error.text or "").strip()
+        frames.append({"path": error.filename, "line": error.lineno, "name": None, "text": text})
+    omitted = max(len(frames) - 2 * _KEPT_FRAMES, 0)
+    del frames[_KEPT_FRAMES : _KEPT_FRAMES + omitted]
+    if omitted:
+        frames[_KEPT_FRAMES]["omitted"] = omitted
+    kind = type(error)
+    module = "" if kind.__module__ in ("builtins", "__main__") else f"{kind.__module__}."
+    notes = getattr(error, "__notes__", None)
+    return {
+        "type": module + kind.__qualname__,
+        "message": _message(error)[:_KEPT_CHARACTERS],
+        "notes": [str(note) for note in notes] if isinstance(notes, list) else [],
+        "frames": frames,
+    }
+
+
+def _message(error: BaseException) -> str:
+    try:
+        return str(error.msg if isinstance(error, SyntaxError) else error)
+    except Exception:
+        return "<exception str() failed>"

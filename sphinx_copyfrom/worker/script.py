@@ -1,0 +1,79 @@
+"""Compile an example's statements against one file, so that it is a script like any other."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import types
+from typing import Any
+
+_FUTURE_FLAGS = __future__.annotations.compiler_flag
+SETUP = -1  # the block number of the `setup` code
+
+
+class Statement:
+    """One statement, compiled in pieces: `a; b` has two."""
+
+    def __init__(self, block: int, index: int, spec: dict[str, Any], first_line: int) -> None:
+        self.block = block
+        self.index = index
+        self.source: str = spec["source"]
+        self.may_raise: bool = spec.get("may_raise", False)
+        self.first_line = first_line
+        self.pieces: list[tuple[ast.stmt, types.CodeType]] = []
+        self.syntax_error: Exception | None = None
+
+
+class Script:
+    """The setup code and each block, at lines of their own in one file."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._starts: list[tuple[int, int]] = []
+        self._next_line = 1
+
+    def add(self, block: int, specs: list[tuple[int, Any]], echo: bool) -> list[Statement]:
+        start, flags = self._next_line, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        self._starts.append((start, block))
+        statements = [Statement(block, index, spec, start + spec["line"]) for index, spec in specs]
+        for statement in statements:
+            self._next_line = statement.first_line + statement.source.count("\n") + 1
+            padded = "\n" * (statement.first_line - 1) + statement.source + "\n"
+            try:
+                tree = compile(padded, self.path, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
+                for node in tree.body:  # type: ignore[attr-defined]
+                    unit = ast.Interactive([node]) if echo else ast.Module([node], [])
+                    mode = "single" if echo else "exec"
+                    code = compile(unit, self.path, mode, flags, dont_inherit=True)
+                    flags |= code.co_flags & _FUTURE_FLAGS
+                    statement.pieces.append((node, code))
+            except (SyntaxError, ValueError, RecursionError) as error:
+                statement.pieces, statement.syntax_error = [], error.with_traceback(None)
+        return statements
+
+    def write(self, statements: list[Statement]) -> None:
+        lines = [""] * self._next_line
+        for statement in statements:
+            if statement.syntax_error is None:
+                source, start = statement.source.split("\n"), statement.first_line - 1
+                lines[start : start + len(source)] = source
+        with open(self.path, "w", encoding="utf-8", errors="replace") as file:
+            file.write("\n".join(lines))
+
+    def place_frames(self, error: dict[str, Any]) -> dict[str, Any]:
+        """Restate each frame in this file as a block and a line in it, counted from 0."""
+        for frame in error["frames"]:
+            if frame["path"] == self.path and frame["line"]:
+                start, block = [entry for entry in self._starts if entry[0] <= frame["line"]][-1]
+                frame.update(path=None, block=block, line=frame["line"] - start)
+        return error
+
+
+def has_more_after(node: ast.AST, line: int) -> bool:
+    """Whether a compound statement holds statements that follow the one at `line`."""
+    for parent in ast.walk(node):
+        for field in ("body", "orelse", "finalbody"):
+            suite = getattr(parent, field, None)
+            if isinstance(suite, list) and suite and suite[0].lineno <= line < suite[-1].lineno:
+                return True
+    return False
