@@ -74,6 +74,9 @@ def example_findings(resolved: Resolved, outcome: Outcome, origins: Origins) -> 
             detail = draw_traceback(problem.error, place)
             own = [frame for frame in problem.error["frames"] if frame.get("block") == block]
             line = own[0]["line"] if own else line
+        elif block != SETUP and not (origin and origin.lines):  # no line of a file to point at
+            statement = resolved.blocks[block].lines[line].strip()
+            detail = "\n".join(filter(None, [f"{place(block, line)}: {statement}", detail]))
         subject = f"the example of {reference.target}"
         if block == SETUP:
             subject, hint = f"the setup code, before {subject},", "correct the setup setting"

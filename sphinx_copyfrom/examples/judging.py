@@ -76,7 +76,7 @@ class _Judge:
         self._own = len(example.programs) - 1
         self._tolerance, self._rewrite = tolerance, rewrite
         self._plan: Event = {"unmet": [], "blocks": [], "module": []}
-        self._block = SETUP
+        self._block = self._own
         self._statement: Statement | None = None
         self._run = 0
         self._uncompared: list[Event] = []
@@ -102,7 +102,7 @@ class _Judge:
         problem = None
         for event in events:
             if event["event"] == "plan":
-                self._plan = event
+                self._plan, self._block = event, self._own
             elif event["event"] == "start":
                 self._block = event["block"]
                 if self._block != SETUP:
@@ -178,7 +178,10 @@ def _compare_output(
             f"printed too much to compare: output is cut off at {KEPT_OUTPUT_BYTES // 10**6} MB"
         )
         return Problem("example-failed", message, "make the example print less")
-    return _mismatch(message, max(differences, key=lambda d: (d.expected_span, bool(d.actual))))
+    nearest = max(
+        differences, key=lambda d: (d.expected_span, -abs(len(d.actual) - len(d.expected)))
+    )
+    return _mismatch(message, nearest)
 
 
 def _mismatch(message: str, difference: Difference) -> Problem:

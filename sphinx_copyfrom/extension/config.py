@@ -35,13 +35,21 @@ def _added_to_path(confdir: Path) -> list[str]:
     """What `conf.py` put on `sys.path`. The rest belongs to Sphinx's interpreter alone."""
     added = [os.fspath(entry) for entry in sys.path if entry not in _fresh_path()]
     conf = confdir / "conf.py"
-    # The launcher's entry stays if conf.py may have relied on finding it there.
+    # The entry that Python adds for its script stays only if conf.py may rely on finding it.
     relied_on = conf.is_file() and b"in sys.path" in conf.read_bytes()
-    script_folder = os.path.dirname(os.path.realpath(sys.argv[0])) if sys.argv else ""
-    launchers = [e for e in added if e in ("", os.getcwd(), script_folder)]
-    if launchers and not relied_on and not sys.flags.safe_path:
-        del added[len(added) - 1 - added[::-1].index(launchers[-1])]
+    if _launcher_entry() in added and not relied_on and not sys.flags.safe_path:
+        added.reverse()
+        added.remove(_launcher_entry())
+        added.reverse()
     return [os.path.abspath(confdir / entry) for entry in added]
+
+
+def _launcher_entry() -> str:
+    main = sys.modules["__main__"]
+    if getattr(main, "__spec__", None):  # python -m
+        return os.getcwd()
+    script: str | None = getattr(main, "__file__", None)
+    return os.path.dirname(os.path.realpath(script)) if script else ""
 
 
 @cache

@@ -77,7 +77,7 @@ class Pool:
         try:
             return self._on_lane(job, self._idle, lambda: SpawningLane(self.settings))
         except LaneLost:
-            return [{"event": "exit", "status": None, "stderr": ""}]
+            return [{"event": "ready"}, {"event": "exit", "status": None, "stderr": ""}]
 
     def _complete(self, job: Job) -> Job:
         return {

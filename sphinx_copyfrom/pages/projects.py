@@ -43,7 +43,7 @@ def find_projects(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Project
             parts.setdefault(root, []).append(path)
             continue
         parts.setdefault(path if path.is_dir() else path.parent, []).append(path)
-        for root in _sphinx_roots_below(path):
+        for root in _roots_below(path):
             parts.setdefault(root, []).append(root)
     projects, seen = [], set()
     for root, chosen in parts.items():
@@ -68,7 +68,8 @@ def default_folder() -> Path:
     here = Path.cwd()
     if _is_sphinx_root(here):
         return here
-    return next((here / name for name in _USUAL_FOLDERS if _is_sphinx_root(here / name)), here)
+    usual = [here / name for name in _USUAL_FOLDERS if (here / name).is_dir()]
+    return next(filter(_is_sphinx_root, usual), here / "docs" if here / "docs" in usual else here)
 
 
 def sphinx_root(path: Path) -> Path | None:
@@ -92,17 +93,23 @@ def _is_sphinx_root(folder: Path) -> bool:
     )
 
 
-def _sphinx_roots_below(path: Path) -> Iterator[Path]:
+def _roots_below(path: Path) -> Iterator[Path]:
     for folder, children, files in os.walk(path):
         skipped = ("_build", "node_modules", "site-packages")
         children[:] = sorted(name for name in children if name[0] != "." and name not in skipped)
         if "conf.py" in files and _is_sphinx_root(Path(folder)):
             children.clear()
             yield Path(folder)
+        elif "copyfrom.toml" in files and Path(folder) != path:
+            yield Path(folder)
+
+
+def _is_root(folder: Path) -> bool:
+    return _is_sphinx_root(folder) or (folder / "copyfrom.toml").is_file()
 
 
 def _inner_roots(root: Path, roots: Iterable[Path]) -> list[Path]:
-    return [other for other in roots if root in other.parents and _is_sphinx_root(other)]
+    return [other for other in roots if root in other.parents and _is_root(other)]
 
 
 def _within(page: Path, places: list[Path]) -> bool:

@@ -56,7 +56,7 @@ def _walk(parts: list[str]) -> dict[str, Any]:
         "status": "found",
         "docstring": _docstring(owner),
         "module": _module_name(owner) or module,
-        "sources": _sources(owner) or _sources(parent),
+        "sources": _sources(owner),
     }
 
 

@@ -1,0 +1,68 @@
+import os
+import tempfile
+from pathlib import Path
+
+import nox
+
+nox.options.sessions = ["lint", "tests", "docs", "demo"]
+nox.options.reuse_venv = "yes"
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Run ruff on all code and strict mypy on the source."""
+    session.install("-e", ".[lint,test]")
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+    session.run("mypy")
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run pytest, with any arguments after --."""
+    session.install("-e", ".[test]")
+    session.run("pytest", "-q", "-n", "auto", "--dist", "loadfile", *session.posargs)
+
+
+def build(session: nox.Session, source: str, output: str) -> None:
+    session.install("-e", ".[docs]")
+    session.run("sphinx-build", "-W", "--keep-going", source, output)
+    session.log(f"Open {Path(output, 'index.html').resolve()}")
+
+
+@nox.session
+def docs(session: nox.Session) -> None:
+    """Build the manual."""
+    build(session, "docs", "docs/_build/html")
+
+
+@nox.session
+def demo(session: nox.Session) -> None:
+    """Build the demo."""
+    build(session, "docs/demo", "docs/_build/demo")
+
+
+def prepare_corpus(session: nox.Session, corpus: Path) -> Path:
+    work = Path(tempfile.gettempdir(), "paddle-corpus")
+    session.run(corpus / "prepare", work, external=True)
+    return work
+
+
+@nox.session
+def corpus(session: nox.Session) -> None:
+    """Score the Paddle corpus, whose folder follows --."""
+    if len(session.posargs) != 1:
+        session.error("usage: nox -s corpus -- DIR")
+    corpus = Path(session.invoked_from, session.posargs[0]).resolve()
+    session.install("-e", ".")
+    work = prepare_corpus(session, corpus)
+    report = work / "api.json"
+    report.unlink(missing_ok=True)
+    check = ["copyfrom", "check", work / "api", "--format", "json", "--output", report]
+    # The pages have real faults, so 1 is the right status.
+    with open(os.devnull, "w") as unread:
+        session.run(
+            corpus / "offline", *check, external=True, success_codes=[1], stdout=unread, stderr=None
+        )
+    for key in ("references", "verdicts"):
+        session.run(corpus / "score", key, report, external=True)

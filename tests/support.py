@@ -1,0 +1,168 @@
+"""Build a small library and its docs in a temporary folder, and check them for real."""
+
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import sphinx_copyfrom
+
+CONF = 'extensions = ["sphinx_copyfrom", "myst_parser"]\nhtml_sidebars = {"**": []}\n'
+SPHINX_FINDING = re.compile(r"^(.+?):(\d+): (ERROR|WARNING|note): (.*) \[([a-z-]+)\]$", re.M)
+
+
+def dedent(text):
+    return textwrap.dedent(text).lstrip("\n")
+
+
+def function(name, docstring, body="pass"):
+    """The source of a function, with its docstring as people write one."""
+    text = textwrap.indent(dedent(docstring).rstrip(), "    ")
+    return f'def {name}(*args):\n    r"""Summary.\n\n{text}\n    """\n    {body}\n\n\n'
+
+
+def with_example(name, code, body="pass"):
+    block = textwrap.indent(dedent(code), " " * 8)
+    return function(name, f"Examples:\n    .. code-block:: python\n\n{block}", body)
+
+
+class Site:
+    """`src/` holds the library, whose package is `lib`, and `docs/` the pages."""
+
+    def __init__(self, root):
+        self.root = Path(root).resolve()
+        self.docs = self.root / "docs"
+        self.write("src/lib/__init__.py", "")
+        self.settings("")
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else dedent(content).encode())
+        return path
+
+    def library(self, *sources):
+        return self.write("src/lib/__init__.py", "".join(dedent(text) for text in sources))
+
+    def settings(self, text):
+        self.write("docs/copyfrom.toml", 'path = ["../src"]\n' + dedent(text))
+
+    def conf(self, text=""):
+        self.write("docs/conf.py", CONF + dedent(text))
+        if not (self.docs / "index.rst").exists():
+            self.write("docs/index.rst", "Home\n====\n\n.. toctree::\n   :glob:\n\n   **\n")
+
+    def page(self, *targets, name="page.rst"):
+        lines = "".join(f"COPY-FROM: {target}\n\n" for target in targets)
+        return self.write(f"docs/{name}", f"Title\n=====\n\n{lines}")
+
+    def examples(self, prelude="", **codes):
+        """A function for each example, and a page that copies them all."""
+        self.library(prelude, *(with_example(name, code) for name, code in codes.items()))
+        self.page(*(f"lib.{name}" for name in codes))
+
+    def line_of(self, text, name="src/lib/__init__.py"):
+        lines = (self.root / name).read_text(encoding="utf-8").split("\n")
+        (number,) = [number for number, line in enumerate(lines, 1) if text in line]
+        return number
+
+    def check(self, **settings):
+        return Checked(sphinx_copyfrom.check(self.docs, **settings))
+
+    def run(self, *command, env=None, cwd=None):
+        return subprocess.run(
+            [sys.executable, "-m", *map(str, command)],
+            cwd=cwd or self.root,
+            env={**os.environ, "NO_COLOR": "1", **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=240,
+            check=False,
+        )
+
+    def cli(self, *arguments, **how):
+        return self.run("sphinx_copyfrom", *arguments, **how)
+
+    def json(self, *arguments, **how):
+        return json.loads(self.cli("check", "--format", "json", *arguments, **how).stdout)
+
+    def build(self, builder="html", *flags):
+        out = f"out/{builder}"
+        return self.run("sphinx", "-b", builder, "-d", "out/doctrees", *flags, "docs", out)
+
+    def output(self, name):
+        return (self.root / "out" / name).read_text(encoding="utf-8")
+
+    def code_blocks(self, page):
+        blocks = re.findall(r"<pre>(.*?)</pre>", self.output(f"html/{page}.html"), re.S)
+        return [html.unescape(re.sub(r"<[^>]+>", "", block)).strip() for block in blocks]
+
+
+class Checked:
+    """A report, looked up by the target's last part."""
+
+    def __init__(self, report):
+        self.report = report
+        self.findings = report.findings
+        self.rules = [finding.rule for finding in report.findings]
+        self.verdicts = [reference.verdict for reference in report.references]
+
+    def reference(self, name):
+        (found,) = [r for r in self.report.references if r.target in (name, f"lib.{name}")]
+        return found
+
+    def about(self, name):
+        reference = self.reference(name)
+        return [f for f in self.findings if (f.path, f.line) == (reference.path, reference.line)]
+
+    def finding(self, name):
+        (found,) = self.about(name)
+        return found
+
+
+def sphinx_findings(build):
+    matches = SPHINX_FINDING.findall(build.stdout + build.stderr)
+    return sorted((path, int(line), rule, message) for path, line, _, message, rule in matches)
+
+
+def command_findings(site):
+    return sorted(
+        (str(site.root / f["path"]), f["line"], f["rule"], f["message"])
+        for f in site.json("docs")["findings"]
+    )
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+
+
+def processes_with(variable):
+    """The live processes whose environment holds this text. Linux only."""
+    found = []
+    for entry in Path("/proc").glob("[0-9]*"):
+        try:
+            if variable.encode() in (entry / "environ").read_bytes():
+                found.append(int(entry.name))
+        except OSError:
+            continue
+    return found
+
+
+def find_python(version):
+    """An interpreter such as "3.9", from PATH or pyenv."""
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    candidates = [*pyenv.glob(f"versions/{version}.*/bin/python"), shutil.which(f"python{version}")]
+    for candidate in filter(None, candidates):
+        if subprocess.run([candidate, "-V"], capture_output=True, check=False).returncode == 0:
+            return str(candidate)
+    return None

@@ -1,0 +1,119 @@
+"""Settings, and which pages a path stands for."""
+
+import pytest
+from support import command_findings, sphinx_findings
+
+from sphinx_copyfrom import check
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("timout = 1", "unknown setting 'timout'; did you mean 'timeout'"),
+        ("timeout = -1", "timeout must be a number of seconds above 0"),
+        ("timeout = nan", "timeout must be"),
+        ("jobs = true", "jobs must be a whole number"),
+        ("run = 'maybe'", "run must be true or false"),
+        ("isolation = 'frok'", "did you mean 'fork'"),
+        ("packages = ['a.b']", "top-level packages"),
+        ("setup = 3", "setup must be text"),
+        ("env.A = 1", "needs text in quotes for 'A'"),
+        ("env.'A=' = ''", "cannot set the environment variable"),
+        ("rewrite.'(' = ''", "bad pattern"),
+        (r"rewrite.a = '\1'", "bad pattern or replacement"),
+        ("skip.lib.f = 'why'", "put a key that holds dots in quotes"),
+        ("skip.'lib.f' = ''", "needs a reason"),
+        ("severity.missing-taget = 'off'", "did you mean 'missing-target'"),
+        ("severity.missing-target = 'warn'", "did you mean 'warning'"),
+        ("version = 2", "upgrade sphinx-copyfrom"),
+        ("= 1", "not valid TOML"),
+    ],
+)
+def test_bad_settings(site, text, words):
+    site.page("lib.f")
+    site.settings(text)
+    with pytest.raises(ValueError, match=r"copyfrom\.toml: ") as caught:
+        site.check()
+    assert words in str(caught.value)
+
+
+def test_file_then_conf_then_flags(site):
+    site.examples(f=">>> import os\n>>> a, os.environ['B'], 1.05\n('conf', 'file', 1.0)")
+    (site.docs / "copyfrom.toml").unlink()
+    site.write("docs/pyproject.toml", "[tool.other]\n")
+    site.write(
+        "pyproject.toml",
+        "[tool.copyfrom]\nversion = 1\npath = ['src']\nsetup = 'a = 0'\nenv.B = 'file'\npython = 'gone'",
+    )
+    site.conf("copyfrom_setup = 'a = \"conf\"'\ncopyfrom_tolerance = 0")
+    assert site.check(tolerance=0.1, python="python3").verdicts == ["passed"]
+
+
+def test_a_named_file_replaces_the_nearest(site):
+    site.examples(f=">>> 1 / 0")
+    other = site.write("ci/other.toml", "\ufeffpath = '../src'\r\nrun = false\r\n")
+    assert site.check(config=other).verdicts == [None]
+
+
+def test_the_command_honours_conf(site):
+    site.examples(f=">>> import os\n>>> os.environ['FROM_CONF']\n'yes'")
+    (site.docs / "copyfrom.toml").unlink()
+    site.conf("""
+        import os, sys
+        print("noise")
+        sys.path.append("../src")
+        os.environ["FROM_CONF"] = "yes"
+        exclude_patterns = ["drafts"] if not tags.has("drafts") else []
+        source_suffix = {".rst": "restructuredtext", ".txt": "markdown"}
+    """)
+    site.page("lib.gone1", name="drafts/a.rst")
+    site.page("lib.gone2", name="b.txt")
+    site.page("lib.gone3", name="c.md")
+    findings = command_findings(site)
+    assert [finding[3][-6:-1] for finding in findings] == ["gone2", "gone3"]
+    assert sphinx_findings(site.build()) == findings
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("import nowhere", "conf.py:3: ModuleNotFoundError"),
+        ("def (", "conf.py:3: SyntaxError"),
+        ("import os; os._exit(3)", "exited with status 3"),
+        ("source_encoding = 'none'", "source_encoding 'none' is unknown"),
+    ],
+)
+def test_a_broken_conf(site, text, words):
+    site.conf(text)
+    with pytest.raises(ValueError, match=words):
+        site.check()
+
+
+def test_a_path_inside_a_project_checks_that_part(site):
+    site.conf()
+    for name in ("a.rst", "api/b.rst", "api/c.rst", "api2/d.rst"):
+        site.page("lib.gone", name=name)
+
+    def pages(*paths):
+        return [f.path[-5] for f in check(*(site.docs / path for path in paths)).findings]
+
+    assert pages("api") == ["b", "c"]
+    assert pages("a.rst", "api/b.rst", "api/b.rst") == ["a", "b"]
+
+
+def test_a_folder_above_a_settings_file_uses_it(site):
+    site.examples(f=">>> 1")
+    assert [reference.verdict for reference in check(site.root).references] == ["passed"]
+
+
+def test_a_folder_above_projects_checks_each_with_its_own_conf(site):
+    site.conf("exclude_patterns = ['draft.rst']")
+    site.page("lib.gone")
+    site.page("lib.gone", name="draft.rst")
+    site.write("README.md", "COPY-FROM: json.gone")
+    site.write(".venv/a.md", "COPY-FROM: json.gone")
+    site.write("src/lib/conf.py", "raise SystemExit")
+    assert [f.message for f in check(site.root).findings] == [
+        "json has no attribute 'gone'",
+        "lib has no attribute 'gone'",
+    ]
