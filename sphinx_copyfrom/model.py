@@ -16,13 +16,13 @@ class CheckError(ValueError):
 
 @dataclass(frozen=True, order=True)
 class Location:
-    """A line of a file, counted from 1."""
+    """A line of a file, counted from 1. With no file, it is a dotted name and line 0."""
 
     path: str
     line: int
 
     def __str__(self) -> str:
-        return f"{display_path(self.path)}:{self.line}"
+        return f"{display_path(self.path)}:{self.line}" if self.line else self.path
 
 
 @dataclass(frozen=True, order=True)

@@ -2,24 +2,33 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import partial
 
+from ..examples.blocks import Block
 from ..examples.example import Example
-from ..examples.judging import Outcome, judge, without_running
-from ..library.objects import Broken, Missing, import_failure
-from ..library.origins import Origins
-from ..library.pool import Pool
+from ..examples.judging import Outcome
+from ..examples.statements import Program, parse
+from ..library.origins import Origin, Origins
 from ..model import Finding, Location
 from ..settings import Settings
-from ..worker.folder import Event
 from ..worker.script import SETUP
 from .references import Resolved
 from .tracebacks import draw_traceback
 
 
-def reason_to_skip(resolved: Resolved, settings: Settings) -> str | None:
+def example_of(resolved: Resolved, settings: Settings) -> Example:
+    parts = resolved.reference.object_path.split(".")
+    if reason := _reason_to_skip(resolved, settings):
+        return Example(parts[0], resolved.found.module, (Program((), echo=False),), skip=reason)
+    # A function named like a builtin is what its own examples mean by that name.
+    shadowed = parts[-1] if hasattr(builtins, parts[-1]) and parts[-1][0] != "_" else None
+    return Example(parts[0], resolved.found.module, tuple(map(parse, resolved.blocks)), shadowed)
+
+
+def _reason_to_skip(resolved: Resolved, settings: Settings) -> str | None:
     reference, block = resolved.reference, resolved.blocks[-1]
     if not block.is_python:
         return f"the block is {block.language}, not Python"
@@ -28,23 +37,6 @@ def reason_to_skip(resolved: Resolved, settings: Settings) -> str | None:
         if any(fnmatchcase(spelling, pattern) for spelling in spellings):
             return reason
     return None
-
-
-def run_example(pool: Pool, example: Example) -> Outcome | Missing | Broken:
-    """The outcome, or why the package could not be imported this time."""
-    if outcome := without_running(example):
-        return outcome
-    settings = pool.settings
-
-    def read(events: list[Event]) -> Outcome:
-        return judge(example, events, settings.tolerance, settings.rewrite)
-
-    events = pool.perform(
-        example.job(settings.setup, settings.timeout),
-        fresh=example.program.solo,
-        failed=lambda events: read(events).problem is not None,
-    )
-    return import_failure(events, example.package) or read(events)
 
 
 def example_findings(resolved: Resolved, outcome: Outcome, origins: Origins) -> Iterator[Finding]:
@@ -71,12 +63,14 @@ def example_findings(resolved: Resolved, outcome: Outcome, origins: Origins) -> 
     if problem := outcome.problem:
         block, line, detail, hint = problem.block, problem.line, problem.detail, problem.help
         if problem.error:
-            detail = draw_traceback(problem.error, place)
+            detail = "\n".join(filter(None, [detail, draw_traceback(problem.error, place)]))
             own = [frame for frame in problem.error["frames"] if frame.get("block") == block]
             line = own[0]["line"] if own else line
         elif block != SETUP and not (origin and origin.lines):  # no line of a file to point at
             statement = resolved.blocks[block].lines[line].strip()
             detail = "\n".join(filter(None, [f"{place(block, line)}: {statement}", detail]))
+        if origin and _has_escaped_newline(origin, resolved.blocks[-1]):
+            hint = 'a \\n in the docstring became a line break; start it with r"""'
         subject = f"the example of {reference.target}"
         if block == SETUP:
             subject, hint = f"the setup code, before {subject},", "correct the setup setting"
@@ -98,3 +92,9 @@ def example_findings(resolved: Resolved, outcome: Outcome, origins: Origins) -> 
             help="import or define them in the example: a reader who pastes it gets a NameError",
             origin=locate(len(resolved.blocks) - 1, 0),
         )
+
+
+def _has_escaped_newline(origin: Origin, block: Block) -> bool:
+    """Two lines of the block on one line of the file."""
+    lines = origin.lines[block.numbers[0] : block.numbers[-1] + 1]
+    return len(set(lines)) < len(lines)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import builtins
+import re
 from dataclasses import dataclass
 from functools import partial
 
 from ..examples.blocks import Block, find_blocks, name_for, pick
-from ..examples.example import Example
 from ..examples.exceptions import summary
-from ..examples.statements import parse
 from ..library.objects import Broken, Description, Found, Missing
 from ..library.origins import Origin, Origins
 from ..model import Finding, Location, Reference
@@ -26,13 +24,6 @@ class Resolved:
     reference: Reference
     found: Found
     blocks: tuple[Block, ...]
-
-    def example(self) -> Example:
-        parts = self.reference.object_path.split(".")
-        # A function named like a builtin is what its own examples mean by that name.
-        package, name = parts[0], parts[-1]
-        shadowed = name if hasattr(builtins, name) and not name.startswith("_") else None
-        return Example(package, self.found.module, tuple(map(parse, self.blocks)), shadowed)
 
 
 def refusal(reference: Reference, settings: Settings) -> Finding | None:
@@ -84,7 +75,7 @@ def unavailable(
         hint = "install it there, or point the python or path setting at it"
     suggestion = description.similar and _respelled(reference, depth, description.similar)
     if suggestion:
-        hint = f"did you mean {suggestion}?" + ("" if depth else f" If not, {hint}")
+        hint = f"did you mean {suggestion}?" if depth else f"{hint}; or did you mean {suggestion}?"
     origin = origins.find(description.sources)
     return Finding(
         rule="missing-target",
@@ -139,6 +130,11 @@ def missing_example(
     hint = (
         f"add a '.. code-block:: python'{tagged} to the docstring{where}, or remove the reference"
     )
+    if found.value_of:
+        lack = f"no docstring of its own: it is a value of type {found.value_of}"
+        hint = "Python keeps no docstring for a value; copy from its class or module instead"
+    elif re.search(r"::$|\.\. +(code|test)", found.docstring or "", re.MULTILINE) and not blocks:
+        hint += "; only code-block, code, sourcecode, doctest, fences and >>> lines are examples"
     if named := [block.name for block in blocks if block.name]:
         hint += f"; a block in another language needs its name, as in :{named[0]}"
     return Finding(

@@ -12,6 +12,7 @@ from .. import __version__
 from ..model import CheckError
 from ..reports.as_text import printable
 from .check import check
+from .run import run
 from .show import show
 
 _INTERRUPTED = 128 + signal.SIGINT
@@ -30,7 +31,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[check, show], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    commands=[check, run, show],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="copyfrom")
 def main() -> None:

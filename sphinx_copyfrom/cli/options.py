@@ -2,24 +2,90 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..model import CheckError
 from ..settings import Layer
+from .output import FORMATS
 
-python_option = click.option(
-    "--python", metavar="EXE", help="The interpreter that has the library."
+if TYPE_CHECKING:
+    from ..pipeline.checker import Checker, Progress
+
+Command = Callable[..., None]
+
+
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+docs_option = click.option(
+    "--docs", metavar="DIR", help="Use this project's settings. [default: ./docs or .]"
 )
-config_option = click.option(
-    "--config",
-    metavar="FILE",
-    help="Read settings from FILE, not from the nearest copyfrom.toml or pyproject.toml.",
+library_options = _together(
+    click.option("--python", metavar="EXE", help="The interpreter that has the library."),
+    click.option(
+        "--config",
+        metavar="FILE",
+        help="Read settings from FILE, not from the nearest copyfrom.toml or pyproject.toml.",
+    ),
+    click.option("--cache-dir", metavar="DIR", help="Where results are kept for reuse."),
+    click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
+)
+running_options = _together(
+    click.option("-j", "--jobs", metavar="N", help="Examples at once. [default: the usable cores]"),
+    click.option("--timeout", metavar="SECONDS", help="The time limit of each example."),
+    click.option(
+        "--isolation", metavar="auto|fork|spawn", help="How each example gets its process."
+    ),
+)
+report_options = _together(
+    click.option(
+        "--format",
+        "form",
+        type=click.Choice(list(FORMATS)),
+        default="text",
+        show_default=True,
+        help="The form of the report.",
+    ),
+    click.option(
+        "-o", "--output", metavar="FILE", help="Write that report to FILE, and print text."
+    ),
+    click.option(
+        "--durations",
+        metavar="N",
+        type=click.IntRange(0),
+        is_flag=False,
+        flag_value=10,
+        help="List the N slowest examples: 10 if N is left out, all if it is 0.",
+    ),
 )
 
 
-def flag_layer(**flags: Any) -> Layer:
+def flag_layer(no_cache: bool = False, **flags: Any) -> Layer:
     """The settings that were given as flags."""
     given = {name: value for name, value in flags.items() if value is not None}
+    if no_cache:
+        given["cache_dir"] = False
     return Layer(given, "command line", Path.cwd(), "--")
+
+
+def open_checker(
+    docs: str | None, config: str | None, progress: Progress | None = None, **flags: Any
+) -> Checker:
+    """For a command that names objects, and needs a project only for its settings."""
+    from ..pages.projects import default_folder, open_project, sphinx_root
+    from ..pipeline import project_settings
+    from ..pipeline.checker import Checker, silent
+
+    folder = Path(os.path.abspath(docs)) if docs else default_folder()
+    if not folder.is_dir():
+        raise CheckError(f"--docs {docs} is not a folder")
+    project = open_project(sphinx_root(folder) or folder)
+    settings = project_settings(project, config, flag_layer(**flags))
+    return Checker(settings, project.root, progress or silent)

@@ -91,10 +91,17 @@ def _directive(lines: list[str], at: int) -> _Found | None:
             while end < len(lines) and not _starts_something(lines, end):
                 end += 1
     else:
-        while end < len(lines) and (not lines[end] or _indent(lines[end]) > margin):
+        while end < len(lines) and _is_inside(lines, end, margin, match[2].lower() in _PYTHON):
             end = _end_of_paragraph(lines, end) if _PROMPT.match(lines[end]) else end + 1
     language = "" if match[1].lower() == "doctest" else match[2]  # doctest's argument is a group
     return language, list(range(at + 1, start)), list(range(first, end)), end
+
+
+def _is_inside(lines: list[str], at: int, margin: int, python: bool) -> bool:
+    if not lines[at] or _indent(lines[at]) > margin:
+        return True
+    # Code that lost its indent is still code. Dropping it would let the rest pass.
+    return python and bool(lines[at - 1]) and not _starts_something(lines, at)
 
 
 def _fence(lines: list[str], at: int) -> _Found | None:
@@ -211,3 +218,9 @@ def name_for(blocks: list[Block], block: Block) -> str | None:
     python = [other for other in blocks if other.is_python]
     number = str(python.index(block) + 1) if block in python else ""
     return next((n for n in (block.name, number) if n and pick(blocks, n) == [block]), None)
+
+
+def name_to_write(blocks: list[Block], block: Block) -> str | None:
+    """Like `name_for`, but empty where the bare path picks a block that has no name."""
+    name = name_for(blocks, block)
+    return "" if name != block.name and pick(blocks, "") == [block] else name

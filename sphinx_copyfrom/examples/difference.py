@@ -30,7 +30,8 @@ def _side(sign: str, text: str, span: tuple[int, int]) -> list[str]:
         drawn.append(f"{sign} {lead}{line[start : start + _WIDTH]}{more}".rstrip())
         if number == marked:
             token = line[column : min(column + span[1] - span[0], start + _WIDTH)]
-            drawn.append(f"? {' ' * _width(lead + line[start:column])}{'^' * (_width(token) or 1)}")
+            mark = "^" * _width(token) or "^ it ends here"
+            drawn.append(f"? {' ' * _width(lead + line[start:column])}{mark}")
     return drawn + ([f"  [{len(lines) - last:,} more lines]"] if len(lines) > last else [])
 
 

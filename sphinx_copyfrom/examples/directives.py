@@ -49,7 +49,7 @@ class Options:
     skip: str | None = None
     requires: tuple[str, ...] = ()
     tolerance: float | None = None
-    flags: frozenset[str] = frozenset()
+    flags: tuple[str, ...] = ()
 
     def after(self, directive: Directive) -> Options:
         name, on = directive.name, directive.on
@@ -62,8 +62,8 @@ class Options:
         if name == "TOLERANCE":
             return replace(self, tolerance=number(directive, 0, 1) if on else None)
         if name in _FLAGS:
-            others = self.flags - {f"+{name}", f"-{name}"}
-            return replace(self, flags=others | {f"{'+' if on else '-'}{name}"})
+            others = [flag for flag in self.flags if flag[1:] != name]
+            return replace(self, flags=(*others, f"{'+' if on else '-'}{name}"))
         return self
 
 

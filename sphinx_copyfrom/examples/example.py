@@ -20,6 +20,7 @@ class Example:
     module: str
     programs: tuple[Program, ...]
     shadowed_builtin: str | None = None
+    skip: str | None = None
 
     @property
     def program(self) -> Program:

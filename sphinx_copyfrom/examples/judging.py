@@ -48,10 +48,13 @@ class Outcome:
     from_blocks: tuple[str, ...] = ()
     from_module: tuple[str, ...] = ()
     seconds: float = 0.0
+    cached: bool = False
 
 
 def without_running(example: Example) -> Outcome | None:
     """The outcome, where the text alone decides it."""
+    if example.skip:
+        return Outcome("skipped", example.skip)
     statements = example.program.statements
     if fault := example.program.fault:
         hint = "correct that line of the docstring"
@@ -116,6 +119,8 @@ class _Judge:
                 if problem := self._check(event):
                     break
         problem = problem or _ending(events[-1])
+        if problem.error and problem.error["type"] == "SystemExit":  # its last words say why
+            problem = replace(problem, detail=events[-1]["stderr"].strip() or None)
         line = self._statement.line if self._statement else 0
         problem = replace(problem, block=self._block, line=line)
         return _VERDICTS.get(problem.rule, "failed"), None, problem
@@ -185,13 +190,22 @@ def _compare_output(
 
 
 def _mismatch(message: str, difference: Difference) -> Problem:
-    return Problem("example-mismatch", message, _FIX_OUTPUT, detail=draw(difference))
+    expected, actual = difference.expected, difference.actual
+    hint = _FIX_OUTPUT
+    if expected[difference.expected_span[0] :].startswith("#"):
+        hint = "a line without a prompt is output; start a comment with >>>"
+    elif not actual:
+        hint = "nothing was printed to standard output; standard error and logging are not compared"
+    elif actual.startswith(expected + "\n\n"):
+        hint = "the real output goes on after a blank line; write <BLANKLINE> for that line"
+    return Problem("example-mismatch", message, hint, detail=draw(difference))
 
 
 def _raised(finish: Event) -> Problem:
     error = finish["error"]
     if finish["exiting"]:
-        message = f"left early with {first_line(summary(error))}"
+        verb = "left early" if error["message"] in ("", "0", "None", "False") else "exited"
+        message = f"{verb} with {first_line(summary(error))}"
         hint = "only the last statement may exit, and only with status 0"
         return Problem("example-failed", message, hint, error=error)
     hint = "an example has no standard input" if error["type"] == "EOFError" else _FIX_CODE

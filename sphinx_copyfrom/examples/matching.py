@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .tokens import Token, tokenize
@@ -22,7 +22,7 @@ _BLANKLINE = re.compile(r"^[ \t]*<BLANKLINE>$", re.MULTILINE)
 class Rules:
     tolerance: float = 1e-9
     rewrite: Mapping[str, str] = field(default_factory=dict)
-    flags: frozenset[str] = frozenset()
+    flags: Collection[str] = ()
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def compare(expected: str, actual: str, rules: Rules) -> Difference | None:
     return Difference(expected, actual, *spans)
 
 
-def _matches_as_doctest_would(expected: str, actual: str, flags: frozenset[str]) -> bool:
+def _matches_as_doctest_would(expected: str, actual: str, flags: Collection[str]) -> bool:
     """Text alone, where a wildcard may stand for part of any word."""
     if "+DONT_ACCEPT_TRUE_FOR_1" not in flags and (expected, actual) in (
         ("1", "True"),
@@ -95,7 +95,7 @@ def _span(tokens: Sequence[Token], index: int, text: str) -> tuple[int, int]:
 
 class _Matcher:
     def __init__(
-        self, wanted: list[Token], got: list[Token], rtol: float, flags: frozenset[str]
+        self, wanted: list[Token], got: list[Token], rtol: float, flags: Collection[str]
     ) -> None:
         self._wanted, self._got, self._rtol, self._flags = wanted, got, rtol, flags
         wild = "-ELLIPSIS" not in flags
@@ -162,5 +162,7 @@ class _Matcher:
         if not self._rtol or "float" not in kinds or not kinds <= {"float", "integer"}:
             return False
         a, b = float(want.text), float(got.text)
+        if a == b and want.quoted and got.quoted:  # in a string, '3.10' is not '3.1'
+            return False
         allowed = self._rtol * max(abs(a), abs(b)) + self._rtol / 10 * self._scale
         return math.isfinite(allowed) and abs(a - b) <= allowed

@@ -6,6 +6,7 @@ import logging as std_logging
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from pathlib import Path
 
 import sphinx
 from sphinx.application import Sphinx
@@ -14,8 +15,8 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import ConfigError
 from sphinx.util import logging
 
-from ..model import CheckedReference, CheckError, Finding, Reference, Report
-from ..pipeline import check_pages
+from ..model import CheckError, Finding, Reference, Report
+from ..pipeline.checker import Checker, Result
 from ..reports.as_text import explanation, printable, summary
 from ..rules import with_severities
 from ..settings import Settings
@@ -47,9 +48,12 @@ class Build:
         if app.builder.name == "gettext":
             settings = replace(settings, run=False)
         logger.info("copyfrom: checking references...")
-        with _as_config_error():
-            self._report, parts = check_pages(list(pages.values()), settings)
-        self._fillings = {reference: self._filling(*part) for reference, part in parts.items()}
+        references = [reference for page in pages.values() for reference in page.references]
+        findings = [finding for page in pages.values() for finding in page.findings]
+        with _as_config_error(), Checker(settings, Path(app.srcdir)) as checker:
+            results = checker.run(checker.resolve(references))
+            self._report = checker.report(results.values(), findings)
+        self._fillings = {reference: self._filling(result) for reference, result in results.items()}
         self._fingerprints = {
             docname: fingerprint([self._fillings[reference] for reference in page.references])
             for docname, page in pages.items()
@@ -58,7 +62,8 @@ class Build:
         self._written, self._ledger = {}, Ledger(app)
         return self._ledger.strike_out_changed(self._fingerprints)
 
-    def _filling(self, checked: CheckedReference, findings: list[Finding]) -> Filling:
+    def _filling(self, result: Result) -> Filling:
+        checked, findings = result.checked, result.findings
         if checked.code is not None:  # a reference with nothing to show is always explained
             rated = with_severities(findings, self._settings.severity)
             findings = [finding for finding in rated if finding.severity == "error"]

@@ -13,9 +13,10 @@ from sphinx.errors import SphinxError
 from sphinx.transforms import SphinxTransform
 
 from ..model import Finding
+from ..pages.content import PageContent
 from ..pages.decoding import decode_page
 from ..pages.nodes import REQUEST
-from ..pages.reader import PageContent, read_doctree
+from ..pages.reader import read_doctree
 
 DOCNAME = "copyfrom-docname"  # the attribute that names a placeholder's page in a merged doctree
 

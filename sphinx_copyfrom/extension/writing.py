@@ -59,7 +59,7 @@ def _fill(block: nodes.literal_block, reference: Reference, filling: Filling) ->
 
 
 def _apply(options: dict[str, Any], code: str, block: nodes.literal_block) -> str:
-    place = (block.source or "", block.line or 0)
+    place: Any = block  # the logger takes a node, whatever `dedent_lines` says
     if "dedent" in options:
         code = "".join(dedent_lines(code.splitlines(True), options["dedent"], location=place))
     if spec := options.get("emphasize-lines"):

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from .. import worker
 from ..environment import portable_environment
@@ -22,6 +22,14 @@ from ..worker.lane import GREETING
 
 _BOOT = str(Path(worker.__file__).with_name("boot.py"))
 _START_SECONDS = 30
+# Examples already fill the cores. One thread each also keeps rounding the same for any `jobs`.
+_THREAD_COUNTS = (
+    "MKL_NUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 class LaneLost(Exception):
@@ -133,7 +141,7 @@ class Host:
                 raise
             self._keeper.send({**job, "kind": "host", "timeout": None, "socket": theirs.fileno()})
         self._lock = threading.Lock()
-        self._threads: dict[str, bool] | None = None
+        self._greeting: dict[str, Any] | None = None
         self._failure: list[Event] | None = None
         self.idle: list[Lane] = []
         self.users = 0
@@ -141,15 +149,20 @@ class Host:
     def await_import(self) -> list[Event] | None:
         """The events of the import, if it failed."""
         with self._lock:
-            if self._threads is None and self._failure is None:
+            if self._greeting is None and self._failure is None:
                 with suppress(OSError, ValueError), self._control.makefile("rb") as file:
-                    self._threads = json.loads(file.readline())
-                if self._threads is None:
+                    self._greeting = json.loads(file.readline())
+                if self._greeting is None:
                     self._failure = self._keeper.receive()
             return self._failure
 
     def has_threads(self, kind: str) -> bool:
-        return self._threads is not None and self._threads[kind]
+        return self._greeting is not None and self._greeting["threads"][kind]
+
+    def import_events(self) -> list[Event]:
+        """What a job in a fresh interpreter would have recorded of the import."""
+        trace = self._greeting and self._greeting["trace"]
+        return [{"event": "trace", "trace": trace}] if trace else []
 
     def fork_lane(self) -> Lane:
         ours, theirs = socket.socketpair()
@@ -173,10 +186,27 @@ class Host:
 
 def environment(settings: Settings) -> dict[str, str]:
     variables = portable_environment(**{**settings.env, "PYTHONIOENCODING": "utf-8"})
+    for name in _THREAD_COUNTS:
+        variables.setdefault(name, "1")
     variables.pop("PYTHONOPTIMIZE", None)  # it would drop assertions and docstrings
     if not settings.network:  # a proxy on loopback would carry connections out
         variables.update(no_proxy="*", NO_PROXY="*")
     return variables
+
+
+def probe(settings: Settings) -> dict[str, Any] | None:
+    """The interpreter's version and search path. A lane explains why there is no answer."""
+    with suppress(OSError, ValueError, IndexError, subprocess.TimeoutExpired):
+        answer = subprocess.run(
+            [settings.python, _BOOT, "probe"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=environment(settings),
+            timeout=_START_SECONDS,
+            check=False,
+        )
+        return dict(json.loads(answer.stdout.splitlines()[-1]))
+    return None
 
 
 def _unusable(python: str, cause: str) -> CheckError:

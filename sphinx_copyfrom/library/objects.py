@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
+from ..cache.results import Cache
 from ..worker.folder import Event
 from .pool import Pool
 
@@ -25,6 +26,15 @@ class Found:
     docstring: str | None
     module: str
     sources: tuple[Source, ...]
+    value_of: str | None = None  # the type, if it is a plain value with no docstring of its own
+
+
+@dataclass(frozen=True)
+class Survey(Found):
+    """An object, with the docstrings of all that it holds, and the names of its submodules."""
+
+    objects: Mapping[str, Found] = field(default_factory=dict)
+    modules: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -49,15 +59,27 @@ Description = Found | Missing | Broken
 _Batch = tuple[tuple[str, ...], list[str]]  # the modules to import, and the paths to walk
 
 
-def describe(pool: Pool, paths: Iterable[str]) -> dict[str, Description]:
-    """A path is walked with only the modules that it needs, so no other path can change it."""
+def is_described(cache: Cache, path: str) -> bool:
+    return cache.from_library(("object", path)) is not None
+
+
+def describe(
+    pool: Pool, cache: Cache, paths: Iterable[str], question: str
+) -> dict[str, Description]:
+    """A path is walked with only the modules that it needs, so no other path can change it.
+
+    For the questions, see `worker.describe`.
+    """
     described: dict[str, Description] = {}
     waiting: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for path in sorted(set(paths)):
-        waiting[(path.partition(".")[0],)].append(path)
+        if kept := cache.from_library((question, path)):
+            described[path] = _description(path, _with_paths(kept, cache.anchors.expand))
+        else:
+            waiting[(path.partition(".")[0],)].append(path)
 
     def ask(batch: _Batch) -> list[Event]:
-        job = {"kind": "describe", "modules": batch[0], "paths": batch[1]}
+        job = {"kind": "describe", "question": question, "modules": batch[0], "paths": batch[1]}
         return pool.perform({**job, "timeout": pool.import_timeout})
 
     while waiting:
@@ -67,9 +89,13 @@ def describe(pool: Pool, paths: Iterable[str]) -> dict[str, Description]:
                 described.update(dict.fromkeys(asked, failure))
                 continue
             answers = [event for event in events if event["event"] == "described"]
+            needs = cache.needs_of(events, by_function=False)
             for path, answer in zip(asked, answers, strict=False):
                 if answer["status"] != "needs":
                     described[path] = _description(path, answer)
+                    if answer["status"] != "error":
+                        value = _with_paths(answer, cache.anchors.shorten)
+                        cache.keep_from_library((question, path), value, needs)
                 elif answer["module"] in modules:  # it removes itself from sys.modules
                     described[path] = Missing(answer["module"].count("."))
                 else:
@@ -99,7 +125,23 @@ def import_failure(events: list[Event], package: str) -> Missing | Broken | None
 def _description(path: str, answer: Event) -> Description:
     if answer["status"] == "error":
         return Broken(path, answer["error"])
-    sources = tuple(Source(**source) for source in answer["sources"])
     if answer["status"] == "missing":
-        return Missing(answer["depth"], answer["similar"], sources)
-    return Found(answer["docstring"], answer["module"], sources)
+        return Missing(answer["depth"], answer["similar"], _sources(answer))
+    if answer["status"] == "found":
+        return _found(answer)
+    objects = {member["path"]: _found(member) for member in answer["objects"]}
+    return Survey(**vars(objects[path]), objects=objects, modules=tuple(answer["modules"]))
+
+
+def _found(answer: Event) -> Found:
+    return Found(answer["docstring"], answer["module"], _sources(answer), answer["value_of"])
+
+
+def _sources(answer: Event) -> tuple[Source, ...]:
+    return tuple(Source(**source) for source in answer["sources"])
+
+
+def _with_paths(answer: Event, convert: Callable[[str], str]) -> Event:
+    if "objects" in answer:
+        return {**answer, "objects": [_with_paths(item, convert) for item in answer["objects"]]}
+    return {**answer, "sources": [{**s, "path": convert(s["path"])} for s in answer["sources"]]}

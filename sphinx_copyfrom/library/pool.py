@@ -8,7 +8,6 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import Self
 
 from ..model import CheckError
 from ..settings import Settings
@@ -20,12 +19,16 @@ _SPARE_HOSTS = 4
 
 
 class Pool:
-    """Nothing starts until a job needs it. `executor` has a thread for each job at once."""
+    """Nothing starts until a job needs it. `executor` has a thread for each job at once.
 
-    def __init__(self, settings: Settings) -> None:
+    Jobs leave traces of the "files" that they use, or of their "calls" too, as `record` says.
+    """
+
+    def __init__(self, settings: Settings, record: str | None = None) -> None:
         if settings.isolation == "fork" and not hasattr(os, "fork"):
             raise CheckError("this system cannot fork; set isolation to 'spawn' or 'auto'")
         self.settings = settings
+        self._record = record
         self.import_timeout = max(settings.timeout, LEAST_IMPORT_SECONDS)
         self.executor = ThreadPoolExecutor(settings.jobs, "copyfrom")
         self._forks = settings.isolation == "fork" or (
@@ -37,10 +40,7 @@ class Pool:
         self._idle: list[Lane] = []
         self._busy: set[Lane] = set()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         with self._lock:
             self._closed = True
             for lane in self._busy:
@@ -52,6 +52,12 @@ class Pool:
             host.close()
         for lane in self._idle:
             lane.close()
+
+    def preload(self, package: str) -> None:
+        """Start importing a package, without waiting for it."""
+        if self._forks and len(self._hosts) < _SPARE_HOSTS:
+            with suppress(LaneLost), self._host(package):
+                pass
 
     def perform(
         self, job: Job, *, fresh: bool = False, failed: Callable[[list[Event]], bool] | None = None
@@ -73,7 +79,7 @@ class Pool:
                 else:
                     suspect = host.has_threads("python") and failed is not None and failed(events)
                 if not suspect:
-                    return events
+                    return host.import_events() + events
         try:
             return self._on_lane(job, self._idle, lambda: SpawningLane(self.settings))
         except LaneLost:
@@ -82,6 +88,7 @@ class Pool:
     def _complete(self, job: Job) -> Job:
         return {
             "path": self.settings.path,
+            "record": self._record,
             "network": self.settings.network,
             "import_timeout": self.import_timeout,
             **job,

@@ -6,7 +6,7 @@ import codecs
 from pathlib import Path
 
 from ..model import Finding
-from .reader import unreadable
+from .content import unreadable
 
 
 def decode_page(path: Path, encoding: str) -> str | Finding:

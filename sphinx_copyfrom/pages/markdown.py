@@ -36,7 +36,7 @@ def parse_markdown(text: str, document: nodes.document, project: Project, page: 
     class Renderer(DocutilsRenderer):
         def run_directive(self, name: str, first_line: str, *rest: Any, **options: Any) -> Any:
             if name == "include":
-                first_line = included_path(first_line.strip(), project.root, page)
+                first_line = included_path(first_line.strip(), project.root, page, document)
             return super().run_directive(name, first_line, *rest, **options)
 
         def create_highlighted_code_block(self, text: str, *_: Any, **__: Any) -> Any:

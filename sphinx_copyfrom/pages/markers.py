@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
 _JOIN = r"\\?[-_\u2010-\u2015\u2212\uff0d]"
-_WORDS = rf"copy\s?(?:{_JOIN})?\s?from"
+_WORDS = rf"copy\s?(?:{_JOIN})?\s?f(?:ro|or)m"
 _START = re.compile(rf"\s*({_WORDS})(?![\w-])\s*([:：]*)\s*(.*)", re.IGNORECASE)
 _PATH = r"[^\W\d]\w*+(?:\.\w++)*+"
 _TARGET = re.compile(rf"({_PATH})(?:\(\))?(?:\s*[:：]\s*([^\s:：`][^:：`]*))?")
@@ -59,6 +59,9 @@ def parse_line(line: str, *, alone: bool = False) -> Target | Stray | None:
     target = parse_target(rest)
     dotted = isinstance(target, Target) and "." in target.object_path
     spaced = not re.search(_JOIN, words) and len(words) > len("copyfrom")
+    if words.lower().endswith("form"):
+        meant = target if colon and dotted and isinstance(target, Target) else None
+        return Stray("the marker is misspelt", meant) if meant and not spaced else None
     if colon:
         # "Copy from: example.org" is prose, and so is "copy_from: the source array".
         exact = words.lower() == "copy-from"

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import copy
+import json
+import os
 import re
+import sys
 import threading
 from functools import cache
 from pathlib import Path
@@ -15,10 +18,12 @@ from docutils.parsers.rst import states
 
 from ..model import CheckError, Finding
 from ..wording import first_line
+from .conf import Conf
+from .content import PageContent
 from .decoding import decode_page
 from .markers import MENTION, visible
 from .projects import Project
-from .reader import PageContent, read_doctree
+from .reader import read_doctree
 from .standins import sphinx_markup
 
 _BRINGS_IN_TEXT = re.compile(r"include\s?::|\{include\}|:file:", re.IGNORECASE)
@@ -43,7 +48,9 @@ def read_page(project: Project, page: Path) -> PageContent:
                 parse_markdown(text, document, project, page)
             else:
                 rst.Parser(inliner=_inliner()).parse(text, document)
-        return read_doctree(document, project.conf.encoding)
+        content = read_doctree(document, project.conf.encoding)
+        content.included = [os.path.abspath(path) for path in settings.record_dependencies.list]
+        return content
     except CheckError:
         raise
     except Exception as error:  # one page must not cost the findings of the others
@@ -55,11 +62,20 @@ def read_page(project: Project, page: Path) -> PageContent:
         return PageContent(findings=[finding])
 
 
+def serve() -> None:
+    """Parse the pages that standard input names, as a child of `loading`."""
+    order = json.load(sys.stdin)
+    project = Project(Path(order["root"]), Conf(order["conf"]))
+    for page in order["pages"]:
+        print(json.dumps([page, read_page(project, Path(page)).to_json()]), flush=True)
+
+
 @cache
 def _default_settings() -> Any:
     settings = frontend.get_default_settings(rst.Parser)
     settings.report_level = settings.halt_level = 5  # markup errors are Sphinx's to report
     settings.warning_stream = False
+    settings.myst_suppress_warnings = []
     settings.syntax_highlight = "none"
     settings.line_length_limit = 100_000_000  # as in Sphinx; past it docutils parses nothing
     return settings

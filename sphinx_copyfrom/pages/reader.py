@@ -4,31 +4,28 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass, field
+from contextlib import suppress
 from pathlib import Path
 
 from docutils import nodes
 
 from ..model import Finding, Reference
+from .content import PageContent, unreadable
 from .markers import MENTION, Stray, Target, mentioned_target, parse_line, visible
 from .nodes import REQUEST, STRAY, placeholder
 from .paragraphs import join_lines, prose, rendered_lines
+from .slips import slips
 
 _LITERAL_HTML = re.compile(r"<!--.*?-->|<(pre|code|script|style)\b.*?</\1>", re.DOTALL | re.I)
 _BAD_DIRECTIVE = re.compile(r"""["']copy-from["']""", re.IGNORECASE)
 _NOT_PUBLISHED_AS_TEXT = (nodes.FixedTextElement, nodes.Inline, nodes.substitution_definition)
 
 
-@dataclass
-class PageContent:
-    references: list[Reference] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-
-
 def read_doctree(document: nodes.document, encoding: str) -> PageContent:
     """Also replaces each bare line with a placeholder, whose request becomes a `Reference`."""
     reader = _Reader(document, encoding)
     reader.visit(document)
+    reader.find_slips()
     return reader.content
 
 
@@ -37,7 +34,8 @@ class _Reader:
         self.content = PageContent()
         self._document = document
         self._encoding = encoding
-        self._marked_lines: dict[str, dict[int, str]] = {}
+        self._files: dict[str, list[str]] = {}
+        self._literal: list[str] = []
         self._taken: set[tuple[str, int]] = set()
 
     def visit(self, node: nodes.Element) -> None:
@@ -52,13 +50,23 @@ class _Reader:
         elif isinstance(node, nodes.paragraph) and MENTION.search(node.rawsource):
             self._paragraph(node)
         elif isinstance(node, _NOT_PUBLISHED_AS_TEXT):
-            return
+            self._literal.append(node.astext())
         else:
             if isinstance(node, nodes.TextElement) and not isinstance(node, nodes.paragraph):
                 self._swallowed(node)
             for child in list(node.children):
                 if isinstance(child, nodes.Element):
                     self.visit(child)
+
+    def find_slips(self) -> None:
+        path = os.path.abspath(self._document["source"])
+        lines, literal = self._lines(path), "\n".join(self._literal)
+        reported = {(found.path, found.line) for found in self.content.findings}
+        for line, stray in slips(lines):
+            if (path, line) not in self._taken | reported and lines[
+                line - 1
+            ].strip() not in literal:
+                self.content.findings.append(_stray_finding(path, line, stray))
 
     def _paragraph(self, paragraph: nodes.paragraph) -> None:
         # Targets are read from the source, since markup eats the underscores of `add_`.
@@ -149,37 +157,44 @@ class _Reader:
         self.content.references.append(block[REQUEST])
 
     def _stray(self, holder: nodes.Element, offset: int, stray: Stray) -> None:
-        path, line = self._place(holder, offset, stray.meant.object_path if stray.meant else "")
-        spelling = f"COPY-FROM: {stray.meant or Target('package.object')}"
-        self.content.findings.append(
-            Finding(
-                rule="stray-marker",
-                path=path,
-                line=line,
-                message=stray.problem,
-                suggestion=spelling if stray.meant else None,
-                help=stray.help or f"write {spelling} on a line of its own",
-            )
-        )
+        place = self._place(holder, offset, stray.meant.object_path if stray.meant else "")
+        self.content.findings.append(_stray_finding(*place, stray))
 
     def _place(self, holder: nodes.Element, offset: int, clue: str) -> tuple[str, int]:
         """The marker's true line. In tables, titles and nested directives parsers are off."""
         path, line = _source_of(holder, self._document)
         line += offset
-        if path not in self._marked_lines:
-            self._marked_lines[path] = _lines_with_markers(path, self._encoding)
-        lines = self._marked_lines[path]
-        if (path, line) in self._taken or clue not in lines.get(line, "\0") or line not in lines:
-            near = [number for number, text in lines.items() if clue in text]
+        lines = self._lines(path)
+
+        def holds(number: int) -> bool:
+            text = lines[number - 1] if 0 < number <= len(lines) else ""
+            return clue in text.replace("\\", "") and bool(MENTION.search(text))
+
+        if (path, line) in self._taken or not holds(line):
+            near = filter(holds, range(1, len(lines) + 1))
             line = min(near, default=line, key=lambda n: ((path, n) in self._taken, abs(n - line)))
-        if len(MENTION.findall(lines.get(line, ""))) < 2:
+        if not holds(line) or len(MENTION.findall(lines[line - 1])) < 2:  # else two cells of a row
             self._taken.add((path, line))
         return path, line
 
+    def _lines(self, path: str) -> list[str]:
+        if path not in self._files:
+            self._files[path] = []
+            with suppress(OSError):
+                self._files[path] = Path(path).read_text(self._encoding, "replace").split("\n")
+        return self._files[path]
 
-def unreadable(path: str, problem: str, encoding: str, line: int = 1) -> Finding:
-    hint = f"save it as {encoding.removesuffix('-sig')}, or set source_encoding in conf.py"
-    return Finding(rule="unreadable-page", path=path, line=line, message=problem, help=hint)
+
+def _stray_finding(path: str, line: int, stray: Stray) -> Finding:
+    spelling = f"COPY-FROM: {stray.meant or Target('package.object')}"
+    return Finding(
+        rule="stray-marker",
+        path=path,
+        line=line,
+        message=stray.problem,
+        suggestion=spelling if stray.meant else None,
+        help=stray.help or f"write {spelling} on a line of its own",
+    )
 
 
 def _begin_alike(source: str, rendered: str) -> bool:
@@ -195,11 +210,3 @@ def _source_of(node: nodes.Element, document: nodes.document) -> tuple[str, int]
     if not os.path.isfile(path):  # such as <rst_prologue>
         path = str(document["source"])
     return os.path.abspath(path), line or 1
-
-
-def _lines_with_markers(path: str, encoding: str) -> dict[int, str]:
-    try:
-        lines = Path(path).read_text(encoding, errors="replace").split("\n")
-    except OSError:
-        return {}
-    return {n: text.replace("\\", "") for n, text in enumerate(lines, 1) if MENTION.search(text)}

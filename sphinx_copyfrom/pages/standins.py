@@ -48,7 +48,8 @@ class _Skip(Directive):
     option_spec = _AnyOption()
 
     def run(self) -> list[nodes.Node]:
-        return []
+        text = "\n".join(self.content)
+        return [nodes.comment(text, text)]
 
 
 class _ReadInto(_Skip):
@@ -65,12 +66,14 @@ class _Admonition(_ReadInto):
     optional_arguments = 0
 
 
-def included_path(argument: str, root: Path, page: Path) -> str:
+def included_path(argument: str, root: Path, page: Path, document: nodes.document) -> str:
     """As in Sphinx: from the source folder after a slash, and else from the page's folder."""
     if argument.startswith("<") and argument.endswith(">"):
         return argument
     base, relative = (root, argument[1:]) if argument[:1] in "/\\" else (page.parent, argument)
-    return os.path.abspath(base / relative)
+    path = os.path.abspath(base / relative)
+    document.settings.record_dependencies.add(path)  # docutils leaves out one that is missing
+    return path
 
 
 def _any_role(
@@ -84,21 +87,27 @@ def sphinx_markup(root: Path, page: Path) -> Iterator[None]:
     """docutils finds directives and roles through two functions; swap them, as Sphinx does."""
     find_directive, find_role = directives.directive, roles.role
 
+    def locate_file(directive: Directive) -> None:
+        if name := directive.options.get("file"):
+            document = directive.state.document
+            holder = Path(document.current_source or page)
+            directive.options["file"] = included_path(name, root, holder, document)
+
     class Include(misc.Include):
         def run(self) -> Any:
-            self.arguments[0] = included_path(self.arguments[0], root, page)
+            self.arguments[0] = included_path(self.arguments[0], root, page, self.state.document)
             return super().run()
 
     class CSVTable(tables.CSVTable):
         def run(self) -> Any:
             if "url" in self.options:
                 return []
-            if self.options.get("file", "").startswith("/"):
-                self.options["file"] = included_path(self.options["file"], root, page)
+            locate_file(self)
             return super().run()
 
     class Raw(misc.Raw):
         def run(self) -> Any:
+            locate_file(self)
             return [] if "url" in self.options else super().run()
 
     ours: dict[str, type[Directive]] = {

@@ -17,13 +17,25 @@ def printable(text: str) -> str:
 
 
 def render_text(report: Report) -> str:
-    lines = []
-    for finding in report.findings:
-        place = Location(finding.path, finding.line)
-        lines.append(printable(f"{place}: {finding.severity}: {finding.message} [{finding.rule}]"))
-        lines += explanation(finding)
+    lines = [render_finding(finding) for finding in report.findings]
     lines += [printable(f"warning: {warning}") for warning in report.warnings]
     return "\n".join([*lines, summary(report), ""])
+
+
+def render_finding(finding: Finding) -> str:
+    place = Location(finding.path, finding.line)
+    headline = printable(f"{place}: {finding.severity}: {finding.message} [{finding.rule}]")
+    return "\n".join([headline, *explanation(finding)])
+
+
+def render_durations(report: Report, most: int) -> str:
+    """The slowest examples; all of them if `most` is 0."""
+    timed = {r.target: r for r in report.references if r.seconds is not None and r.statements_run}
+    slowest = sorted(timed.values(), key=lambda reference: -(reference.seconds or 0))[
+        : most or None
+    ]
+    rows = [f"{r.seconds:8.2f} s  {r.target}{' (cached)' if r.cached else ''}" for r in slowest]
+    return "".join(f"{printable(row)}\n" for row in ["slowest examples:", *rows])
 
 
 def explanation(finding: Finding) -> list[str]:
@@ -56,6 +68,8 @@ def summary(report: Report) -> str:
     skipped = sum(reference.statements_skipped or 0 for reference in references)
     if run or skipped:
         text += f" ({count(run, 'statement')} run, {skipped:,} skipped)"
+    if cached := sum(bool(reference.cached) for reference in references):
+        text += f", {cached:,} from the cache"
     severities = Counter(finding.severity for finding in report.findings)
     severities["warning"] += len(report.warnings)
     tally = [count(severities["error"], "error")]

@@ -56,7 +56,9 @@ def load_settings(folder: Path, layers: Iterable[Layer] = (), file: Path | None 
                 raise CheckError(f"{layer.place}: unknown setting {written!r}; {hint}")
             raw[name] = (value, layer)
     # Only the winning value is checked, so that a flag can replace a path from another machine.
-    values = {}
+    values: dict[str, Any] = {
+        "cache_dir": str((first.base if first else folder) / ".copyfrom_cache")
+    }
     for name, (value, layer) in raw.items():
         try:
             values[name] = _READERS[name](value, layer.base)

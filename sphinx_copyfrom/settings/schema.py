@@ -85,3 +85,10 @@ class Settings:
     severity: Mapping[str, str] = _setting(
         {}, values.severities, "per rule", "Table of rule to `error`, `warning`, `note` or `off`."
     )
+    cache_dir: str | None = _setting(
+        None,
+        values.folder_or_off,
+        "`.copyfrom_cache`",
+        "Where results are kept, or `false`. The default lies beside the settings file, "
+        "or else in the docs folder.",
+    )

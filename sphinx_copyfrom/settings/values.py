@@ -86,6 +86,14 @@ def folders(value: Any, base: Path) -> tuple[str, ...]:
     return paths
 
 
+def folder_or_off(value: Any, base: Path) -> str | None:
+    if _SWITCHES.get(str(value).lower()) is False:
+        return None
+    if not isinstance(value, str | os.PathLike) or value == "":
+        raise _expected("the path of a folder, or false", value)
+    return absolute(value, base)
+
+
 def interpreter(value: Any, base: Path) -> str:
     if not isinstance(value, str | os.PathLike):
         raise _expected("the path of a Python interpreter", value)

@@ -19,6 +19,7 @@ from .conditions import is_met
 from .errors import describe_error
 from .folder import Folder, Job
 from .names import Borrowing
+from .recording import recorder
 from .script import SETUP, Script, Statement, has_more_after
 
 
@@ -42,6 +43,7 @@ def run_example(job: Job, folder: Folder) -> None:
     session.namespace.update(borrowing.values)
     if session.run(borrowing.statements, example, from_setup):
         session.record("done")
+        session.record("trace", trace=recorder.take())
 
 
 def _runnable(statements: list[Any], unmet: list[str]) -> list[tuple[int, Any]]:
@@ -78,6 +80,7 @@ class _Session:
     def _stop_for_network(self, host: str) -> None:
         # An exception would not do: libraries catch it and try again.
         self._folder.record("network", host=host)
+        self.record("trace", trace=recorder.take())
         if getpid() != self._pid:
             os.kill(self._pid, signal.SIGKILL)
         os._exit(0)
@@ -108,7 +111,8 @@ class _Session:
             clean_exit = isinstance(error, SystemExit) and error.code in (0, None)
             if clean_exit and at_the_end and not statement.may_raise:
                 error = None
-            facts = None if error is None else self.script.place_frames(describe_error(error))
+            with recorder.paused():  # a traceback reads source files, which the example did not
+                facts = None if error is None else self.script.place_frames(describe_error(error))
             self.record("finish", error=facts, exiting=isinstance(error, SystemExit))
             if error is not None and not statement.may_raise:
                 if getpid() != self._pid:

@@ -18,7 +18,7 @@ from .processes import Forked
 Perform = Callable[[Job, Folder], object]
 
 
-def serve(job: Job, perform: Perform) -> None:
+def serve(job: Job, trace: object, perform: Perform) -> None:
     control = socket.socket(fileno=job["socket"])
     control.setblocking(True)
     silence = os.open(os.devnull, os.O_WRONLY)
@@ -26,7 +26,7 @@ def serve(job: Job, perform: Perform) -> None:
     os.dup2(silence, 2)
     os.close(silence)
     gc.freeze()  # or each child's collector would copy every page of the library
-    control.sendall(json.dumps(_threads()).encode() + b"\n")
+    control.sendall(json.dumps({"threads": _threads(), "trace": trace}).encode() + b"\n")
     while True:
         _, descriptors, _, _ = socket.recv_fds(control, 1, 1)
         if not descriptors:

@@ -15,6 +15,7 @@ from typing import NoReturn
 from . import bytecode, describe, execute, network
 from .errors import describe_error
 from .folder import Folder, Job
+from .recording import recorder
 
 
 def main(root: str) -> NoReturn:
@@ -32,17 +33,35 @@ def main(root: str) -> NoReturn:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if job["record"]:
+        recorder.install(os.path.dirname(root), job["modules"][0], job["record"] == "calls")
     perform(job, folder)
 
 
-def perform(job: Job, folder: Folder) -> NoReturn:
+def perform(job: Job, folder: Folder, forked: bool = False) -> NoReturn:
     status = 1
     try:
         os.environ["TMPDIR"] = tempfile.tempdir = folder.tmp
-        if _import(job["modules"], folder):
-            folder.restart_clock()
-            folder.record("ready")
-            _work(job, folder)
+        package, *submodules = job["modules"]
+        trace = None
+        if not forked:
+            recorder.start()
+            if not _import([package], folder):
+                _exit(0)
+            trace = recorder.take(importing=True)
+        if job["kind"] == "host":
+            from . import host
+
+            folder.restart_clock()  # a host has no time limit
+            host.serve(job, trace, lambda job, folder: perform(job, folder, forked=True))
+        else:
+            if trace:
+                folder.record("trace", trace=trace)
+            recorder.start()
+            if _import(submodules, folder):
+                folder.restart_clock()
+                folder.record("ready")
+                _work(job, folder)
         status = 0
     except BaseException:
         traceback.print_exc()
@@ -70,11 +89,9 @@ def _import(modules: list[str], folder: Folder) -> bool:
 def _work(job: Job, folder: Folder) -> None:
     if job["kind"] == "run":
         execute.run_example(job, folder)
-    elif job["kind"] == "describe":
-        for path in job["paths"]:
-            folder.restart_clock()
-            folder.record("described", **describe.describe(path))
-    else:
-        from . import host
-
-        host.serve(job, perform)
+        return
+    for path in job["paths"]:
+        folder.restart_clock()
+        folder.record("described", **describe.describe(path, job["question"]))
+    if trace := recorder.take(importing=True):
+        folder.record("trace", trace=trace)

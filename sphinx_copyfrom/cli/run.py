@@ -1,0 +1,37 @@
+"""`copyfrom run`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from ..model import Report
+from .options import docs_option, library_options, open_checker, report_options, running_options
+from .output import deliver
+
+
+@click.command()
+@click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
+@docs_option
+@library_options
+@running_options
+@report_options
+def run(
+    targets: tuple[str, ...], form: str, output: str | None, durations: int | None, **flags: Any
+) -> None:
+    """Run the docstring examples of each TARGET, whether or not a page copies them.
+
+    TARGET is the dotted path of a package, a module, a class or a function, and stands for all
+    that it holds. With :NAME after it, only that example runs.
+
+    Exits 0 with no errors, 1 with errors, and 2 when it could not check.
+    """
+    from ..pipeline.docstrings import run_docstrings
+
+    def make(progress: Callable[[str, int, int], object]) -> Report:
+        with open_checker(progress=progress, run=True, **flags) as checker:
+            return run_docstrings(targets, checker)
+
+    deliver(make, form, output, durations)

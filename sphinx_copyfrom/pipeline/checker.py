@@ -1,0 +1,144 @@
+"""Check references against one library, with one worker pool and one cache."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from ..cache.results import Cache
+from ..checks.examples import example_findings, example_of
+from ..checks.references import Resolved, refusal, resolve, unavailable
+from ..examples.display import show
+from ..examples.judging import Outcome
+from ..library.lanes import environment, probe
+from ..library.objects import Broken, Description, Missing, describe, is_described
+from ..library.origins import Origins
+from ..library.pool import Pool
+from ..model import CheckedReference, Finding, Reference, Report
+from ..rules import with_severities
+from ..settings import Settings
+from .running import Runner
+
+Progress = Callable[[str, int, int], object]  # the stage, how much is done, and of how much
+Resolutions = Mapping[Reference, Resolved | Finding]
+
+
+def silent(stage: str, done: int, total: int) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Result:
+    """One reference's part in a report, before severities are applied."""
+
+    checked: CheckedReference
+    findings: Sequence[Finding] = ()
+
+
+class Checker:
+    """It sees the library as it was when first asked, so make a new one after an edit."""
+
+    def __init__(self, settings: Settings, root: Path, progress: Progress = silent) -> None:
+        self.settings, self.progress = settings, progress
+        record = ("calls" if settings.run else "files") if settings.cache_dir else None
+        self._pool = Pool(settings, record)
+        self.cache = Cache(root, settings, environment(settings), lambda: probe(settings))
+        self.origins = Origins()
+        self._runner = Runner(self._pool, self.cache)
+        self._expected: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self._pool.close()
+        finally:
+            self._runner.close()
+            self.cache.close()
+
+    def expect(self, references: Iterable[Reference]) -> None:
+        """Start the imports that these will need, while more pages are read."""
+        for reference in references:
+            package = reference.object_path.partition(".")[0]
+            if package not in self._expected and not refusal(reference, self.settings):
+                self._expected.add(package)
+                if not is_described(self.cache, reference.object_path):
+                    self._pool.preload(package)
+
+    def describe(self, paths: Iterable[str], question: str = "object") -> dict[str, Description]:
+        return describe(self._pool, self.cache, paths, question)
+
+    def resolve(self, references: Iterable[Reference]) -> Resolutions:
+        # A file that several pages include yields its references several times.
+        refusals = {r: refusal(r, self.settings) for r in sorted(set(references))}
+        paths = {reference.object_path for reference, refused in refusals.items() if not refused}
+        self.progress("Importing", 0, len(paths))
+        described = self.describe(paths)
+        return {
+            reference: refused
+            or resolve(reference, described[reference.object_path], self.settings, self.origins)
+            for reference, refused in refusals.items()
+        }
+
+    def run(self, resolutions: Resolutions) -> dict[Reference, Result]:
+        examples = {
+            reference: example_of(resolution, self.settings)
+            for reference, resolution in resolutions.items()
+            if isinstance(resolution, Resolved) and self.settings.run and reference.run
+        }
+        outcomes = self._runner.run(
+            list(examples.values()), lambda *state: self.progress("Running examples", *state)
+        )
+        by_reference = dict(zip(examples, outcomes, strict=True))
+        return {
+            reference: self._conclude(reference, resolution, by_reference.get(reference))
+            for reference, resolution in resolutions.items()
+        }
+
+    def _conclude(
+        self,
+        reference: Reference,
+        resolution: Resolved | Finding,
+        outcome: Outcome | Missing | Broken | None,
+    ) -> Result:
+        entry = CheckedReference(
+            path=reference.path, line=reference.line, target=reference.target, status="resolved"
+        )
+        if isinstance(outcome, Missing | Broken):
+            resolution, outcome = unavailable(reference, outcome, self.settings, self.origins), None
+        if isinstance(resolution, Finding):
+            return Result(replace(entry, status=resolution.rule), [resolution])
+        shown = show(resolution.blocks[-1], script=reference.script)
+        entry = replace(entry, code=shown.code, language=shown.language)
+        if outcome is None:
+            return Result(entry)
+        entry = replace(
+            entry,
+            verdict=outcome.verdict,
+            reason=outcome.reason,
+            cached=outcome.cached,
+            seconds=round(outcome.seconds, 3),
+            statements_run=outcome.statements_run,
+            statements_skipped=outcome.statements_skipped,
+        )
+        return Result(entry, list(example_findings(resolution, outcome, self.origins)))
+
+    def report(self, results: Iterable[Result], others: Iterable[Finding] = ()) -> Report:
+        results = list(results)
+        findings = dict.fromkeys([*others, *(f for result in results for f in result.findings)])
+        in_order = sorted(findings, key=lambda finding: (finding.path, finding.line))
+        judged = [result.checked for result in results if result.checked.verdict]
+        warnings = []
+        if judged and all(entry.verdict == "skipped" for entry in judged):
+            first = judged[0].reason
+            warnings.append(
+                f"every example was skipped, so nothing was proved (the first: {first})"
+            )
+        return Report(
+            references=tuple(result.checked for result in results),
+            findings=tuple(with_severities(in_order, self.settings.severity)),
+            warnings=tuple(warnings),
+        )

@@ -1,0 +1,49 @@
+"""Report two things that raise no audit event: looking at a file, and reading a variable."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from typing import Any
+
+
+class _TappedStat:
+    """An object and not a function, which would become a method if stored on a class."""
+
+    def __init__(self, report: Callable[[Any], None]) -> None:
+        self._stat, self._report = os.stat, report
+        self.__name__ = "stat"
+
+    def __call__(self, path: Any, **options: Any) -> os.stat_result:
+        self._report(path)
+        return self._stat(path, **options)
+
+
+def tap_stat(report: Callable[[Any], None]) -> None:
+    tapped: Any = _TappedStat(report)
+    for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+        if os.stat in supported:
+            supported.add(tapped)
+    os.stat = tapped
+
+
+def tap_environment(report: Callable[[str], None]) -> None:
+    """Copying the whole environment, as for a subprocess, is not reading each variable."""
+    kind: Any = type(os.environ)
+    get, iterate = kind.__getitem__, kind.__iter__
+    being_copied: set[Any] = set()
+
+    def tapped_get(self: Any, name: Any) -> Any:
+        if name in being_copied:
+            being_copied.discard(name)
+        elif isinstance(name, (str, bytes)):
+            report(os.fsdecode(name))
+        return get(self, name)
+
+    def tapped_iterate(self: Any) -> Iterator[Any]:
+        for name in iterate(self):
+            being_copied.add(name)
+            yield name
+            being_copied.discard(name)
+
+    kind.__getitem__, kind.__iter__ = tapped_get, tapped_iterate
