@@ -66,3 +66,17 @@ def corpus(session: nox.Session) -> None:
         )
     for key in ("references", "verdicts"):
         session.run(corpus / "score", key, report, external=True)
+
+
+@nox.session
+def bench(session: nox.Session) -> None:
+    """Measure us and the peers, on the Paddle corpus too if its folder follows --."""
+    flags = [argument for argument in session.posargs if argument.startswith("-")]
+    session.install(".[bench]")
+    folders = [Path(session.invoked_from, a).resolve() for a in session.posargs if a not in flags]
+    session.chdir("tests")
+    command = ["python", "-m", "benchmarks", *flags]
+    session.run(*command)
+    for corpus in folders:
+        work = prepare_corpus(session, corpus)
+        session.run(corpus / "offline", *command, "--corpus", work, external=True)

@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 
 import sphinx_copyfrom
+from sphinx_copyfrom.rules import RULES
 
 CONF = 'extensions = ["sphinx_copyfrom", "myst_parser"]\nhtml_sidebars = {"**": []}\n'
 SPHINX_FINDING = re.compile(r"^(.+?):(\d+): (ERROR|WARNING|note): (.*) \[([a-z-]+)\]$", re.M)
@@ -129,7 +130,11 @@ class Checked:
 
 def sphinx_findings(build):
     matches = SPHINX_FINDING.findall(build.stdout + build.stderr)
-    return sorted((path, int(line), rule, message) for path, line, _, message, rule in matches)
+    return sorted(
+        (path, int(line), rule, message)
+        for path, line, _, message, rule in matches
+        if rule in RULES
+    )
 
 
 def command_findings(site):

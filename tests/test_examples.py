@@ -268,3 +268,30 @@ def test_a_gigabyte_of_output_takes_bounded_memory(site):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (400 * 10**6,) * 2)\n"
     site.write("capped.py", limit + "from sphinx_copyfrom.cli import main; main()")
     assert "cut off" in site.run("capped", "check", "docs").stdout
+
+
+def test_code_that_lost_its_indent_is_not_dropped(site):
+    site.library(
+        function("f", "Example:\n    .. code-block:: python\n\n        x = 1\n    assert x == 2")
+    )
+    site.page("lib.f")
+    assert "AssertionError" in site.check().finding("f").message
+
+
+def test_help_names_the_likely_cause(site):
+    site.library(
+        with_example("escape", "x = 1\n# on \\n and more\nassert x == 2").replace('r"""', '"""'),
+        with_example("comment", ">>> x = 1\n# add one"),
+        with_example("logged", ">>> import logging; logging.warning('hi')\nhi"),
+        function("blank", ">>> print('a\\n\\nb')\na\n\nb"),
+        with_example(
+            "unit",
+            "import unittest\nclass T(unittest.TestCase):\n    def test(self): self.fail('why')\nunittest.main()",
+        ),
+    )
+    hints = {"escape": 'r"""', "comment": ">>>", "logged": "standard error", "blank": "<BLANKLINE>"}
+    site.page(*(f"lib.{name}" for name in [*hints, "unit"]))
+    checked = site.check()
+    for name, words in hints.items():
+        assert words in checked.finding(name).help
+    assert "AssertionError: why" in checked.finding("unit").detail

@@ -302,3 +302,11 @@ def test_a_second_edit_in_the_same_second_at_the_same_size_is_seen(site, monkeyp
         verdicts += site.check().verdicts
     assert list(source.parent.glob("__pycache__/*.pyc"))
     assert verdicts == ["passed", "failed", "passed"]
+
+
+def test_a_constant_does_not_borrow_the_example_of_its_type(site):
+    site.library("LIMIT = 3\nclass A:\n    field: int = 1\n")
+    site.page("lib.LIMIT", "lib.A.field")
+    checked = site.check()
+    assert checked.rules == ["missing-example"] * 2
+    assert "a value of type int" in checked.findings[0].message

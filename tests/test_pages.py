@@ -128,6 +128,7 @@ FOUND = {
 
         ```{copy-from} lib.gone9
         :caption: Caption
+        :misspelt:
         ```
 
         ```{eval-rst}
@@ -152,6 +153,11 @@ FOUND = {
            COPY-FROM: lib.no2
 
            .. copy-from:: lib.no3
+
+           .. copy-from: lib.no10
+
+           .. py:function:: f()
+              COPY-FROM: lib.no11
 
         .. COPY-FROM: lib.no4
 
@@ -190,6 +196,11 @@ FOUND = {
         ```{code-block} text
         COPY-FROM: lib.no6
         ```
+
+        ````md
+        ```{copy-from} lib.no7
+        ```
+        ````
     """,
 }
 STRAY = {
@@ -218,6 +229,20 @@ STRAY = {
         .. copy-from:: lib.gone8
            :captoin: Caption
 
+        COPY-FORM: lib.gone10
+
+        .. copy-from: lib.gone11
+
+        .. copy-from::lib.gone12
+
+        .. copy_from:: lib.gone13
+
+        .. py:function:: f()
+           COPY-FROM: lib.gone14
+
+        .. container:: wide
+           COPY-FROM: lib.gone15
+
         COPY-FROM: lib.gone9
         --------------------
     """,
@@ -230,6 +255,12 @@ STRAY = {
         </details>
 
         ## COPY-FROM: lib.gone3
+
+        ```{copyfrom} lib.gone4
+        ```
+
+        ```copy-from lib.gone5
+        ```
     """,
 }
 CARD = """
@@ -269,7 +300,7 @@ def test_each_marker_is_reported_at_its_line(hard, name):
     site, findings, _ = hard
     path = site.docs / name
     pattern, rule = (
-        (r"(?i)copy-from", "stray-marker") if name in STRAY else ("gone", "missing-target")
+        (r"(?i)copy.?f(ro|or)m", "stray-marker") if name in STRAY else ("gone", "missing-target")
     )
     lines = enumerate(path.read_text(encoding="utf-8").split("\n"), 1)
     expected = [(number, rule) for number, line in lines if re.search(pattern, line)]

@@ -38,6 +38,7 @@ class Dependencies:
         self._sources = Sources(store, files)
         self._holding: dict[tuple[str, bool], bool] = {}
         self._imports: dict[tuple[int, bool], tuple[Trace, str | None]] = {}
+        self._ensured: set[str] = set()
         self._package_of = lru_cache(maxsize=None)(_package_of)
 
     def hold(self, needs: Needs) -> bool:
@@ -106,11 +107,15 @@ class Dependencies:
             facts = [fact for fact in facts if fact[0] != "content" or fact[1] not in as_code]
             for subject, path in as_code.items():
                 code.append((subject, self._sources.keep(path), trace["lines"].get(path, [])))
-        facts += [("presence", shorten(path), seen) for path, seen in sorted(trace["seen"].items())]
+        # Whether a folder exists does not matter if the library makes it when it does not.
+        self._ensured.update(trace["ensured"])
+        looked_at = sorted(trace["seen"].keys() - self._ensured - sources)
+        facts += [("presence", shorten(path), trace["seen"][path]) for path in looked_at]
         facts += [
             ("listing", shorten(path), seen) for path, seen in sorted(trace["listed"].items())
         ]
-        facts += [("variable", n, self._facts.value("variable", n)) for n in trace["variables"]]
+        for kind, names in ("variable", trace["variables"]), ("variables", trace["variables_like"]):
+            facts += [(kind, name, self._facts.value(kind, name)) for name in names]
         key = digest(facts, code)
         self._store.put(key, Group(facts=facts, code=code))
         return key

@@ -36,6 +36,11 @@ class Facts:
         if kind == "variable":  # hashed, since it may be a secret
             text = self._variables.get(subject)
             return digest(text and self._anchors.shorten_within(text))
+        if kind == "variables":  # all would never be the same twice in CI; a library means its own
+            own = sorted(
+                name for name in self._variables if name.lower().startswith(subject.lower())
+            )
+            return digest([(name, self.value("variable", name)) for name in own])
         path = self._anchors.expand(subject)
         if kind == "content":
             return self._files.hash(path)
@@ -50,7 +55,7 @@ class Facts:
     def is_settled(self, kind: str, subject: str) -> bool:
         """Whether the value is still the one that jobs of this check saw."""
         if (kind, subject) not in self._settled:
-            paths = [] if kind == "variable" else self._paths(kind, self._anchors.expand(subject))
+            paths = self._paths(kind, self._anchors.expand(subject))
             files = (path for path in paths if not os.path.isdir(path))
             self._settled[kind, subject] = all(map(self._files.is_settled, files))
         return self._settled[kind, subject]

@@ -22,6 +22,8 @@ from .store import Store, digest
 _START_UP = ("PYTHON", "LD_", "DYLD_", "LC_", "LANG", "TZ")
 _HARMLESS = {"PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "PYTHONUNBUFFERED"}
 
+_MOST_HINTS = 5_000
+
 Probe = Callable[[], dict[str, Any] | None]
 
 
@@ -68,11 +70,12 @@ class Cache:
         if needs is not None and self._interpreter:
             self._store.put(self._key(question), {"needs": needs, "value": value})
 
-    def durations(self) -> dict[str, float]:
-        return dict(self._store.get("durations") or {})
+    def hints(self, name: str) -> dict[str, float]:
+        """A table that only makes things faster, and so depends on nothing."""
+        return dict(self._store.get(name) or {})
 
-    def keep_durations(self, durations: Mapping[str, float]) -> None:
-        self._store.put("durations", durations)
+    def keep_hints(self, name: str, hints: Mapping[str, float]) -> None:
+        self._store.put(name, dict(list(hints.items())[-_MOST_HINTS:]))
 
     def _key(self, question: object) -> str:
         text = ascii(question)

@@ -8,6 +8,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
+
+from .lines import Line, classify
 
 _PYTHON = {"", "python", "py", "python3", "pycon"}
 _DIRECTIVES = "code-block|code|sourcecode|doctest"
@@ -41,6 +44,10 @@ class Block:
     @property
     def is_python(self) -> bool:
         return self.language.lower() in _PYTHON
+
+    @cached_property
+    def classified(self) -> list[Line]:
+        return classify(self.lines)
 
 
 def find_blocks(docstring: str) -> list[Block]:

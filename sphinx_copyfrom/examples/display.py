@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .blocks import Block
 from .directives import without_tool_comments
-from .lines import Line, Role, classify, has_prompts
+from .lines import Line, Role, has_prompts
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ def show(block: Block, *, script: bool = False) -> Shown:
     prompts = has_prompts(block.lines)
     shown: list[str] = []
     dropped = False
-    for line in classify(block.lines):
+    for line in block.classified:
         text = _text(line, script and prompts)
         # A dropped line must not leave two blank lines together.
         if text is not None and (text or not dropped or (shown and shown[-1])):

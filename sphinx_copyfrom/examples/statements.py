@@ -8,7 +8,7 @@ from functools import reduce
 
 from .blocks import Block
 from .directives import BadDirective, Directive, Options, number, read_directives
-from .lines import Line, Role, classify, has_prompts
+from .lines import Line, Role, has_prompts
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def parse(block: Block) -> Program:
     try:
         for directive in builder.directives(f"# doctest: {block.flags}"):
             builder.lasting = builder.lasting.after(directive)
-        for at, line in enumerate(classify(block.lines)):
+        for at, line in enumerate(block.classified):
             builder.add(at, line)
     except BadDirective as problem:
         return Program((), echo, fault=(at, str(problem)))

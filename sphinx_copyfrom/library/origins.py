@@ -10,10 +10,13 @@ import inspect
 import re
 import tokenize
 import warnings
+from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from ..cache.results import Cache
+from ..cache.store import digest
 from ..model import Location
 from .objects import Source
 
@@ -44,22 +47,30 @@ class _Outline:
 class Origins:
     """Reads each file once, and only when asked: most docstrings never need locating."""
 
-    def __init__(self) -> None:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
         self._outlines: dict[str, _Outline] = {}
 
     def find(self, sources: Sequence[Source], docstring: str | None = None) -> Origin | None:
         fallback = None
         for source in sources:
-            if source.path not in self._outlines:
-                self._outlines[source.path] = _outline(source.path)
-            outline = self._outlines[source.path]
+            outline = self._outline(source.path)
             line = _definition_line(outline, source)
             if docstring and (copies := outline.docstrings.get(_essence(docstring))):
                 lines = next((copy for copy in copies if copy[0] >= (line or 0)), copies[0])
-                return Origin(Location(source.path, line or lines[0]), lines)
+                return Origin(Location(source.path, line or lines[0]), tuple(lines))
             if fallback is None and line is not None:
                 fallback = Origin(Location(source.path, line))
         return fallback
+
+    def _outline(self, path: str) -> _Outline:
+        if path not in self._outlines:
+            question = "docstring lines", self._cache.anchors.shorten(path)
+            kept = self._cache.from_files(question)
+            self._outlines[path] = _Outline(**kept) if kept else _outline(path)
+            if not kept:
+                self._cache.keep_from_files(question, vars(self._outlines[path]), [path])
+        return self._outlines[path]
 
 
 def _definition_line(outline: _Outline, source: Source) -> int | None:
@@ -67,12 +78,13 @@ def _definition_line(outline: _Outline, source: Source) -> int | None:
         name = source.name.replace(".<locals>", "")
         return next((line for dotted, line in outline.definitions if dotted == name), None)
     # A function's first line is that of its first decorator.
-    dotted, line = next((d for d in outline.definitions if d[1] >= source.line), ("", 0))
+    at = bisect_left(outline.definitions, source.line, key=lambda definition: definition[1])
+    dotted, line = outline.definitions[at] if at < len(outline.definitions) else ("", 0)
     return line if line and dotted.rpartition(".")[2] == source.name else source.line
 
 
 def _essence(docstring: str) -> str:
-    return "\n".join(line.strip() for line in docstring.rstrip().split("\n"))
+    return digest([line.strip() for line in docstring.rstrip().split("\n")])
 
 
 def _outline(path: str) -> _Outline:

@@ -50,7 +50,8 @@ class _Reader:
         elif isinstance(node, nodes.paragraph) and MENTION.search(node.rawsource):
             self._paragraph(node)
         elif isinstance(node, _NOT_PUBLISHED_AS_TEXT):
-            self._literal.append(node.astext())
+            if not isinstance(node, nodes.Inline):  # a signature is one, and is no code block
+                self._literal.append(node.astext())
         else:
             if isinstance(node, nodes.TextElement) and not isinstance(node, nodes.paragraph):
                 self._swallowed(node)

@@ -11,6 +11,7 @@ from ..cache.results import Cache
 from ..checks.examples import example_findings, example_of
 from ..checks.references import Resolved, refusal, resolve, unavailable
 from ..examples.display import show
+from ..examples.example import Example
 from ..examples.judging import Outcome
 from ..library.lanes import environment, probe
 from ..library.objects import Broken, Description, Missing, describe, is_described
@@ -45,9 +46,11 @@ class Checker:
         record = ("calls" if settings.run else "files") if settings.cache_dir else None
         self._pool = Pool(settings, record)
         self.cache = Cache(root, settings, environment(settings), lambda: probe(settings))
-        self.origins = Origins()
+        self.origins = Origins(self.cache)
         self._runner = Runner(self._pool, self.cache)
         self._expected: set[str] = set()
+        self._failing = self.cache.hints("failing")
+        self._failing_before = dict(self._failing)
 
     def __enter__(self) -> Self:
         return self
@@ -57,16 +60,21 @@ class Checker:
             self._pool.close()
         finally:
             self._runner.close()
+            if self._failing != self._failing_before:
+                self.cache.keep_hints("failing", self._failing)
             self.cache.close()
 
     def expect(self, references: Iterable[Reference]) -> None:
         """Start the imports that these will need, while more pages are read."""
         for reference in references:
             package = reference.object_path.partition(".")[0]
-            if package not in self._expected and not refusal(reference, self.settings):
-                self._expected.add(package)
-                if not is_described(self.cache, reference.object_path):
-                    self._pool.preload(package)
+            if refusal(reference, self.settings):
+                continue
+            will_run = self.settings.run and reference.run and reference.target in self._failing
+            is_first = package not in self._expected
+            self._expected.add(package)
+            if will_run or (is_first and not is_described(self.cache, reference.object_path)):
+                self._pool.preload(package)
 
     def describe(self, paths: Iterable[str], question: str = "object") -> dict[str, Description]:
         return describe(self._pool, self.cache, paths, question)
@@ -84,19 +92,23 @@ class Checker:
         }
 
     def run(self, resolutions: Resolutions) -> dict[Reference, Result]:
-        examples = {
-            reference: example_of(resolution, self.settings)
-            for reference, resolution in resolutions.items()
-            if isinstance(resolution, Resolved) and self.settings.run and reference.run
-        }
-        outcomes = self._runner.run(
-            list(examples.values()), lambda *state: self.progress("Running examples", *state)
-        )
-        by_reference = dict(zip(examples, outcomes, strict=True))
-        return {
-            reference: self._conclude(reference, resolution, by_reference.get(reference))
-            for reference, resolution in resolutions.items()
-        }
+        users: dict[Example, list[Reference]] = {}  # equal examples run once
+        results = {}
+        for reference, resolution in resolutions.items():
+            if isinstance(resolution, Resolved) and self.settings.run and reference.run:
+                users.setdefault(example_of(resolution, self.settings), []).append(reference)
+            else:
+                results[reference] = self._conclude(reference, resolution, None)
+        if users:
+            self.progress("Running examples", 0, len(users))
+        for done, (example, answer) in enumerate(self._runner.run(users), 1):
+            for reference in users[example]:
+                results[reference] = self._conclude(reference, resolutions[reference], answer)
+                self._failing.pop(reference.target, None)
+                if isinstance(answer, Outcome) and answer.problem and not example.program.fault:
+                    self._failing[reference.target] = 1
+            self.progress("Running examples", done, len(users))
+        return {reference: results[reference] for reference in resolutions}
 
     def _conclude(
         self,

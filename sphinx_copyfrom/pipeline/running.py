@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import queue
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
@@ -18,40 +18,40 @@ from ..worker.folder import Event
 
 Answer = Outcome | Missing | Broken  # the last two if the package could not be imported this time
 _SLOW_SECONDS = 0.2
-_MOST_DURATIONS = 5_000
 
 
 class Runner:
     def __init__(self, pool: Pool, cache: Cache) -> None:
         self._pool, self._cache = pool, cache
         self._answers: dict[Example, Answer] = {}
-        self._durations = cache.durations()
+        self._durations = cache.hints("durations")
         self._timed = False
 
     def close(self) -> None:
         if self._timed:
-            self._cache.keep_durations(dict(list(self._durations.items())[-_MOST_DURATIONS:]))
+            self._cache.keep_hints("durations", self._durations)
 
-    def run(
-        self, examples: Sequence[Example], progress: Callable[[int, int], object]
-    ) -> list[Answer]:
-        """An answer for each. Equal examples run once."""
-        unknown = []
-        for example in dict.fromkeys(examples):
-            if example not in self._answers:
-                if kept := self._cache.from_library(self._question(example)):
-                    self._answers[example] = _from_json(kept)
-                else:
-                    unknown.append(example)
+    def run(self, examples: Iterable[Example]) -> Iterator[tuple[Example, Answer]]:
+        """Each example with its answer, as it comes. Those known already come while others run."""
+        known: list[Example] = []
+        unknown: list[Example] = []
+        for example in examples:
+            kept = example not in self._answers and self._cache.from_library(
+                self._question(example)
+            )
+            if kept:
+                self._answers[example] = _from_json(kept)
+            (known if example in self._answers else unknown).append(example)
         unknown.sort(key=lambda e: (e.package, -self._durations.get(_identity(e), 0)))
         # Taken from a queue, so that each job's events can be let go once they are stored.
         done: queue.SimpleQueue[Future[tuple[Example, Answer, list[Event]]]] = queue.SimpleQueue()
         for example in unknown:
             self._pool.executor.submit(self._run_one, example).add_done_callback(done.put)
-        for number in range(len(unknown)):
-            progress(number, len(unknown))
-            self._keep(*done.get().result())
-        return [self._answers[example] for example in examples]
+        yield from ((example, self._answers[example]) for example in known)
+        for _ in unknown:
+            example, answer, events = done.get().result()
+            self._keep(example, answer, events)
+            yield example, answer
 
     def _question(self, example: Example) -> object:
         settings = self._pool.settings

@@ -40,7 +40,6 @@ class _Monitored:
         return bool(self._api.get_tool(self._TOOL) == "copyfrom")
 
     def start(self) -> None:
-        self._codes = []
         if self._is_ours():
             self._api.set_events(self._TOOL, self._api.events.PY_START)
             self._api.restart_events()
@@ -49,7 +48,8 @@ class _Monitored:
         if not self._is_ours() or not self._api.get_events(self._TOOL):
             return None
         self._api.set_events(self._TOOL, 0)
-        return self._codes
+        codes, self._codes = self._codes, []
+        return codes
 
 
 class _Profiled:
@@ -57,6 +57,8 @@ class _Profiled:
 
     def __init__(self) -> None:
         self._profilers: list[Any] = []
+        self._spent: list[Any] = []
+        self._first_calls: list[types.CodeType] = []
 
     def _profile_this_thread(self, frame: types.FrameType | None = None, *_: Any) -> None:
         from _lsprof import Profiler
@@ -68,18 +70,20 @@ class _Profiled:
         profiler.enable(subcalls=False, builtins=False)
 
     def start(self) -> None:
-        self._profilers = []
-        self._first_calls: list[types.CodeType] = []
         with suppress(ImportError):
             self._profile_this_thread()
             threading.setprofile(self._profile_this_thread)
 
     def stop(self) -> list[types.CodeType] | None:
-        for profiler in self._profilers:
+        profilers, first_calls = self._profilers, self._first_calls
+        self._profilers, self._first_calls = [], []
+        # Never freed: that would touch every code object, and riddle the heap that forks share.
+        self._spent += profilers
+        for profiler in profilers:
             profiler.disable()  # this also counts the calls that have not returned
         hook = vars(threading)["_profile_hook"]
         threading.setprofile(None)
         if hook != self._profile_this_thread:
             return None
-        ran = [entry.code for profiler in self._profilers for entry in profiler.getstats()]
-        return [code for code in ran + self._first_calls if isinstance(code, types.CodeType)]
+        ran = [entry.code for profiler in profilers for entry in profiler.getstats()]
+        return [code for code in ran + first_calls if isinstance(code, types.CodeType)]

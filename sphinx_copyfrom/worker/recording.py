@@ -138,6 +138,8 @@ class Recorder:
 
     def _made_folder(self, usage: Usage, path: Any, *_: Any) -> None:
         if absolute := self._outside(path):
+            if absolute in usage.seen or _caller() in ("makedirs", "mkdir"):
+                usage.ensured.add(absolute)
             self._looked_at(usage, absolute)
             self._written.add(absolute)
 
@@ -152,10 +154,10 @@ class Recorder:
             usage.listed[absolute] = listing(absolute)
 
     def _executed(self, usage: Usage, code: Any) -> None:
-        if isinstance(code, types.CodeType):
-            usage.loaded.add(code.co_filename)
-            if os.path.isabs(code.co_filename):  # in case it is deleted before it is hashed
-                self._looked_at(usage, code.co_filename)
+        path = code.co_filename if isinstance(code, types.CodeType) else ""
+        if os.path.isabs(path) and path not in self._written:
+            usage.loaded.add(path)
+            self._looked_at(usage, path)  # in case it is deleted before it is hashed
 
     def _imported(self, usage: Usage, _: str, native_file: Any, *__: Any) -> None:
         self._read(usage, native_file)
@@ -170,8 +172,9 @@ class Recorder:
     def _read_variable(self, usage: Usage, name: str) -> None:
         usage.variables.add(name)
 
-    def _connected(self, usage: Usage, *_: Any) -> None:
-        usage.connected = True
+    def _connected(self, usage: Usage, _: Any, address: Any) -> None:
+        own_socket_file = isinstance(address, str) and address.startswith(self._scratch)
+        usage.connected |= not own_socket_file
 
     def _started_process(self, usage: Usage, *_: Any) -> None:
         usage.started_process = True

@@ -6,6 +6,8 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
+EVERY_VARIABLE = "="  # the one character that no name can hold
+
 
 class _TappedStat:
     """An object and not a function, which would become a method if stored on a class."""
@@ -28,22 +30,23 @@ def tap_stat(report: Callable[[Any], None]) -> None:
 
 
 def tap_environment(report: Callable[[str], None]) -> None:
-    """Copying the whole environment, as for a subprocess, is not reading each variable."""
+    """Going through all variables is reported as `EVERY_VARIABLE`, not as reading each."""
     kind: Any = type(os.environ)
     get, iterate = kind.__getitem__, kind.__iter__
-    being_copied: set[Any] = set()
+    coming: list[Any] = []  # the names that a copy in progress will ask for, last first
 
     def tapped_get(self: Any, name: Any) -> Any:
-        if name in being_copied:
-            being_copied.discard(name)
+        if coming[-1:] == [name]:
+            del coming[-1:]
         elif isinstance(name, (str, bytes)):
+            coming.clear()
             report(os.fsdecode(name))
         return get(self, name)
 
     def tapped_iterate(self: Any) -> Iterator[Any]:
-        for name in iterate(self):
-            being_copied.add(name)
-            yield name
-            being_copied.discard(name)
+        names = list(iterate(self))
+        coming[:] = reversed(names)
+        report(EVERY_VARIABLE)
+        return iter(names)
 
     kind.__getitem__, kind.__iter__ = tapped_get, tapped_iterate

@@ -9,6 +9,8 @@ import types
 from contextlib import suppress
 from typing import Any
 
+from .taps import EVERY_VARIABLE
+
 _WORKER = os.path.dirname(__file__) + os.sep
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _MACHINE = ("/dev/", "/proc/", "/sys/")
@@ -31,6 +33,7 @@ class Usage:
         self.loaded: set[str] = set()
         self.read: set[str] = set()
         self.seen: dict[str, str] = {}
+        self.ensured: set[str] = set()  # folders that were made if they were not there
         self.listed: dict[str, str] = {}
         self.variables: set[str] = set()
         self.blind = False  # some calls went unseen
@@ -69,7 +72,7 @@ def summarize(
     lines = {}
     for path, codes in by_file.items():
         started_process |= path.startswith(_STARTS_PROCESSES)
-        if matters(path) and path not in written:
+        if matters(path) and (path in usage.loaded or path not in written):
             # A module's own code starts at line 1, where a function may start too.
             lines[path] = sorted({c.co_firstlineno for c in codes if c.co_name != "<module>"})
         if path.startswith(scratch):
@@ -81,12 +84,14 @@ def summarize(
     return {
         "roots": roots,
         "path": [entry for entry in sys.path if isinstance(entry, str) and matters(entry)],
-        "loaded": sorted(filter(matters, usage.loaded - written)),
+        "loaded": sorted(filter(matters, usage.loaded)),
         "lines": lines,
         "read": sorted(filter(matters, usage.read)),
         "seen": {path: value for path, value in usage.seen.items() if matters(path)},
+        "ensured": sorted(usage.ensured),
         "listed": {path: value for path, value in usage.listed.items() if matters(path)},
-        "variables": sorted(usage.variables),
+        "variables": sorted(usage.variables - {EVERY_VARIABLE}),
+        "variables_like": [package] if EVERY_VARIABLE in usage.variables else [],
         "docstrings": reads_docstrings,
         "whole": usage.blind or (started_process and not importing),
         "volatile": usage.volatile or (usage.connected and not importing),

@@ -1,0 +1,1 @@
+"""Benchmarks. They are not tests, and pytest does not collect them."""

@@ -1,0 +1,21 @@
+"""Measure us and the peers in one run, and print Markdown tables. `nox -s bench` starts this."""
+
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from . import corpus, generated
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--corpus", type=Path, help="a prepared Paddle corpus; run this offline")
+parser.add_argument("--no-peers", action="store_true", help="leave out the other doctest runners")
+arguments = parser.parse_args()
+
+print(f"Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}\n")
+with tempfile.TemporaryDirectory() as scratch:
+    if arguments.corpus:
+        corpus.measure(arguments.corpus, Path(scratch), peers=not arguments.no_peers)
+    else:
+        generated.measure(Path(scratch), peers=not arguments.no_peers)

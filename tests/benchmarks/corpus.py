@@ -1,0 +1,120 @@
+"""The Paddle corpus, as its `prepare` script lays it out."""
+
+import shutil
+import socket
+from pathlib import Path
+
+from sphinx_copyfrom.checks.examples import example_of
+from sphinx_copyfrom.checks.references import Resolved
+from sphinx_copyfrom.pages.projects import find_projects
+from sphinx_copyfrom.pipeline import project_settings, read_pages
+from sphinx_copyfrom.pipeline.checker import Checker
+from sphinx_copyfrom.settings import Layer
+from sphinx_copyfrom.worker.conditions import is_met
+
+from . import peers as others
+from .timing import check, module, row, table, timed
+
+KRON = "return _C_ops.kron(x, y)"
+
+
+def measure(work, scratch, peers):
+    assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))] == []
+    docs, python = work / "api", work / "venv/bin/python"
+    table("The Paddle corpus")
+    cold, references = check(docs)
+    warm, again = check(docs)
+    examples = distinct_examples(docs, references)
+    scripts = [script for _, script, _ in examples]
+    fresh = others.fresh_interpreters(python, scripts, scratch, {})
+    ran = [script for _, script, verdict in examples if verdict != "skipped"]
+    bare = others.bare_forks(python, "paddle", ran, scratch, {})
+    ratios = f"{fresh / cold.seconds:.1f}× faster than fresh interpreters; {cold.seconds / bare:.2f}× bare forks"
+    row("`check`, cold", cold.seconds, ratios)
+    failures = sum(
+        r["cached"] is False and r["verdict"] not in ("passed", "skipped") for r in again
+    )
+    rest = sum(r["cached"] is False for r in again) - failures
+    ratio = f"{cold.seconds / warm.seconds:.1f}× faster than cold"
+    row("`check`, unchanged", warm.seconds, f"{ratio}; {failures} failures and {rest} others ran")
+    measure_one_folder(docs)
+    measure_without_running(docs, scratch)
+    measure_an_edit(docs, python, scratch)
+    if peers:
+        env = {"PYTHONPATH": others.site_packages(python)}
+        others.doctest_runners([[text] for text, _, _ in examples], "import paddle", scratch, env)
+
+
+def distinct_examples(docs, references):
+    """Each as written, as a script of the statements that we run, and with our verdict."""
+    verdicts = {reference["target"]: reference["verdict"] for reference in references}
+    (project,), _ = find_projects([docs])
+    settings = project_settings(project, None, Layer({}, "", docs))
+    with Checker(settings, docs) as checker:
+        contents = read_pages(project, checker, preload=False).values()
+        resolutions = checker.resolve(r for content in contents for r in content.references)
+    found = {}
+    for resolved in resolutions.values():
+        if isinstance(resolved, Resolved) and not (example := example_of(resolved, settings)).skip:
+            verdict = verdicts[resolved.reference.target]
+            statements = [
+                statement.source
+                for statement in example.program.statements
+                if not statement.options.skip and all(map(is_met, statement.options.requires))
+            ]
+            # One that needs the network would spend its time on retries.
+            script = "\n".join([settings.setup, *(statements if verdict != "skipped" else [])])
+            found["\n".join(resolved.blocks[-1].lines)] = script, verdict
+    return [(text, *rest) for text, rest in found.items()]
+
+
+def measure_one_folder(docs):
+    """One example there reads past the end of an array, and fails at random until it is cached."""
+    for attempt in range(1, 21):  # noqa: B007
+        run, references = check(docs / "nn/functional")
+        ran = sum(reference["cached"] is False for reference in references)
+        if not ran:
+            break
+    row("`check nn/functional`, unchanged", run.seconds, f"{ran} ran, at attempt {attempt}")
+
+
+def measure_without_running(docs, scratch):
+    def build(name, *flags):
+        shutil.rmtree(docs / ".copyfrom_cache", ignore_errors=True)
+        run = module("sphinx", "-q", *flags, docs, scratch / name)
+        assert run.status in (0, 1), run.output
+        return run.seconds
+
+    (scratch / "plain").mkdir()
+    (scratch / "plain/conf.py").write_text((docs / "conf.py").read_text() + "extensions = []\n")
+    plain = build("plain-html", "-c", scratch / "plain")
+    row("`sphinx-build` without the extension, cold", plain)
+    ours = build("our-html", "-D", "copyfrom_run=0")
+    row("`sphinx-build` with `run` off, cold", ours, f"{ours / plain - 1:.0%} slower")
+    shutil.rmtree(docs / ".copyfrom_cache")
+    resolving = check(docs, "--no-run")[0].seconds
+    row("`check --no-run`, cold", resolving, f"{resolving / plain:.0%} of the plain build")
+
+
+def measure_an_edit(docs, python, scratch):
+    installed, copy = Path(others.site_packages(python), "paddle"), scratch / "library/paddle"
+    shutil.copytree(installed, copy, ignore=shutil.ignore_patterns("__pycache__"))
+    timed(python, "-m", "compileall", "-q", copy)
+    config = docs / "on-a-copy.toml"
+    config.write_text(f"path = [{str(copy.parent)!r}]\n" + (docs / "copyfrom.toml").read_text())
+    passing = {r["target"] for r in check(docs, "--config", config)[1] if r["verdict"] == "passed"}
+    source = copy / "tensor/math.py"
+    assert source.read_text().count(KRON) == 1
+    source.write_text(source.read_text().replace(KRON, f"{KRON} + 1"))
+    run, references = check(docs, "--config", config)
+    rerun = {
+        r["target"]: r["verdict"] for r in references if r["target"] in passing and not r["cached"]
+    }
+    share = (
+        f"{len(rerun)} of {len(passing):,} passing examples ran ({len(rerun) / len(passing):.1%})"
+    )
+    row(
+        "`check` after breaking `paddle.kron`",
+        run.seconds,
+        f"{share}; it {rerun.get('paddle.kron')}",
+    )

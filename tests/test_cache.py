@@ -1,0 +1,325 @@
+"""What makes an example run again, and what does not."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+
+import pytest
+from support import Site, find_python, with_example
+
+LIBRARY = '''
+    import functools, inspect, os, pathlib, subprocess, sys, threading
+
+    from . import twin_a, twin_b
+
+    HERE = pathlib.Path(__file__).parent
+    OUTSIDE = HERE.parents[1]
+
+    try:
+        import optional
+    except ImportError:
+        optional = None
+
+    def at_import():
+        return "import"
+
+    COMPUTED = at_import()
+
+    def helper():
+        """Documented."""
+        return "helper"
+
+    def unused():
+        return "unused"
+
+    def compiled():
+        return "compiled"
+
+    def in_thread():
+        return "thread"
+
+    def lazily():
+        yield "generator"
+
+    def threaded():
+        found = []
+        thread = threading.Thread(target=lambda: found.append(in_thread()))
+        thread.start()
+        thread.join()
+        return found[0]
+
+    inspect.signature(unused)
+    subprocess.run([sys.executable, "-c", ""])
+
+'''
+EXAMPLES = {
+    "idle": "1",
+    "calls": "lib.helper()",
+    "twins": "lib.twin_a.same(), lib.twin_b.same()",
+    "compiles": "lib.compiled.__code__.co_consts",
+    "threads": "lib.threaded()",
+    "generates": "lib.lazily()",
+    "reads": "(lib.HERE / 'data.txt').read_text()",
+    "looks": "(lib.OUTSIDE / 'flag').exists()",
+    "lists": "os.listdir(lib.OUTSIDE / 'folder')",
+    "writes": "(lib.OUTSIDE / 'out').write_text('x'), (lib.OUTSIDE / 'out').read_text()",
+    "makes": "os.makedirs(lib.OUTSIDE / 'made', exist_ok=True)",
+    "imports": "__import__('lib.late')",
+    "variable": "os.getenv('MODE')",
+    "copies": "dict(os.environ), os.environ.copy()",
+    "requires": "1  # doctest: +REQUIRES(env:GPU)",
+    "skips": "1  # doctest: +SKIP",
+    "offline": "lib.sys.audit('socket.gethostbyname', 'docs.invalid')",
+    "docs": "lib.helper.__doc__",
+    "spawns": "os.system('true')",
+}
+INIT = "src/lib/__init__.py"
+EVERY = set(EXAMPLES) - {"skips"}
+
+
+def lay_out(site):
+    codes = {name: f">>> import lib, os\n>>> {code}" for name, code in EXAMPLES.items()}
+    site.examples(LIBRARY, **{**codes, "skips": f">>> {EXAMPLES['skips']}"})
+    for name in ("twin_a", "twin_b"):
+        site.write(f"src/lib/{name}.py", "def same():\n    return 1\n")
+    site.write("src/lib/late.py", "LATE = 1\n")
+    for name in ("src/lib/data.txt", "src/lib/other.txt", "src/lib/native.so", "folder/a"):
+        site.write(name, "data")
+
+
+def ran(checked):
+    return {r.target[4:] for r in checked.report.references if not r.cached}
+
+
+def replace(name, old, new):
+    def edit(site):
+        text = (site.root / name).read_text()
+        assert old in text
+        (site.root / name).write_text(text.replace(old, new, 1))
+
+    return edit
+
+
+def create(name):
+    return lambda site: site.write(name, "")
+
+
+# Each edit, and the examples that it reruns. One that starts a process depends on everything.
+EDITS = {
+    "nothing": (lambda site: None, set()),
+    "timestamps": (lambda site: [os.utime(p, (1, 1)) for p in site.root.rglob("*.*")], set()),
+    "lines and comments": (
+        replace(INIT, "import functools", "# a\n\nimport functools"),
+        {"spawns"},
+    ),
+    "a body": (replace(INIT, '"helper"', '"HELPER"'), {"calls", "spawns"}),
+    "an unused body": (replace(INIT, '"unused"', '"UNUSED"'), {"spawns"}),
+    "equal code in another file": (replace("src/lib/twin_b.py", "1", "2"), {"twins", "spawns"}),
+    "code that is read": (replace(INIT, '"compiled"', '"COMPILED"'), {"compiles", "spawns"}),
+    "code in a thread": (replace(INIT, '"thread"', '"THREAD"'), {"threads", "spawns"}),
+    "a docstring": (replace(INIT, "Documented", "Described"), {"docs", "spawns"}),
+    "an example": (replace(INIT, ">>> lib.helper()\n", ">>> 2\n"), {"calls", "docs", "spawns"}),
+    "a data file": (replace("src/lib/data.txt", "data", "DATA"), {"reads", "spawns"}),
+    "an unread file": (replace("src/lib/other.txt", "data", "DATA"), {"spawns"}),
+    "a written file": (replace("out", "x", "other"), set()),
+    "a file that was looked for": (create("flag"), {"looks"}),
+    "a listed folder": (create("folder/b"), {"lists"}),
+    "a late module": (replace("src/lib/late.py", "1", "2"), {"imports", "spawns"}),
+    "code run at import": (replace(INIT, '"import"', '"IMPORT"'), EVERY),
+    "module-level code": (replace(INIT, "optional = None", "optional = 0"), EVERY),
+    "a default": (replace(INIT, "def unused()", "def unused(a=1)"), EVERY),
+    "no longer a generator": (replace(INIT, "yield", "return"), EVERY),
+    "a new module": (create("src/lib/new.py"), EVERY),
+    "a new top-level module": (create("src/optional.py"), EVERY),
+    "native code": (replace("src/lib/native.so", "data", "DATA"), EVERY),
+    "a bundled library": (create("src/lib.libs/libblas.so.3"), EVERY),
+    "a distribution": (create("src/dep-1.0.dist-info/METADATA"), set(EXAMPLES)),
+    "a setting": (lambda site: site.settings("tolerance = 0.1"), set(EXAMPLES)),
+}
+
+
+@pytest.fixture(scope="module")
+def warm(tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("warm"))
+    lay_out(site)
+    checked = site.check()
+    assert (checked.findings, ran(checked)) == ((), set(EXAMPLES))
+    return site
+
+
+@pytest.fixture
+def clone(warm, tmp_path):
+    """The warm project, as a fresh checkout in another folder with its cache restored."""
+    shutil.copytree(warm.root, tmp_path / "clone", copy_function=shutil.copy)
+    site = Site.__new__(Site)
+    site.root, site.docs = tmp_path / "clone", tmp_path / "clone/docs"
+    return site
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_an_edit_reruns_what_it_can_affect(clone, name):
+    edit, expected = EDITS[name]
+    edit(clone)
+    assert ran(clone.check()) == expected
+
+
+@pytest.mark.parametrize(
+    ("variable", "expected"),
+    [("MODE", {"variable"}), ("GPU", {"requires"}), ("LIB_X", {"copies"}), ("UNRELATED", set())],
+)
+def test_variables(clone, monkeypatch, variable, expected):
+    monkeypatch.setenv(variable, "1")
+    assert ran(clone.check()) == expected
+
+
+@pytest.mark.parametrize(
+    ("version", "isolation"),
+    [(None, "spawn"), ("3.9", "fork"), ("3.13", "fork"), ("3.13", "spawn")],
+)
+def test_other_ways_of_recording(site, version, isolation):
+    python = (find_python(version) or pytest.skip("not installed")) if version else sys.executable
+    lay_out(site)
+    assert site.check(python=python, isolation=isolation).findings == ()
+    expected = set()
+    for name in (
+        "a body",
+        "equal code in another file",
+        "code that is read",
+        "code in a thread",
+        "a data file",
+        "a file that was looked for",
+        "a docstring",
+    ):
+        EDITS[name][0](site)
+        expected |= EDITS[name][1]
+    assert ran(site.check(python=python, isolation=isolation)) == expected
+
+
+def test_failures_always_run_and_mending_is_seen(site):
+    site.page("lib.f")
+    results = []
+    for value in (1, 1, 2, 2, 1):
+        site.library(with_example("f", ">>> f()\n1", f"return {value}"))
+        reference = site.check().reference("f")
+        results.append((reference.verdict, reference.cached))
+    passed, cached, failed = ("passed", False), ("passed", True), ("failed", False)
+    assert results == [passed, cached, failed, failed, cached]
+
+
+def test_a_check_with_nothing_to_do_imports_nothing(site):
+    log = site.root / "log"
+    site.examples(f"open({str(log)!r}, 'a').write('x')\n", f=">>> 1\n1")
+    site.conf()
+    site.page("lib.f", "lib.gone")
+    first, second = site.check(), site.check()
+    assert second.findings == first.findings
+    assert site.build().returncode == 1
+    assert log.read_text() == "x"
+    site.examples(f=">>> 1\n1", gone=">>> 2\n2")
+    assert site.check().verdicts == ["passed", "passed"]
+
+
+def test_a_module_beside_the_package_is_followed(site):
+    site.examples(f=">>> import helpers\n>>> helpers.value()\n1")
+    for value, verdict in ((1, "passed"), (2, "failed")):
+        site.write("src/helpers.py", f"def value():\n    return {value}")
+        assert site.check().verdicts == [verdict]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "subprocess.check_output([sys.executable, '-c', 'import lib; print(lib.value())'], cwd=lib.__path__[0] + '/..')",
+        "multiprocessing.get_context('spawn').Pool(1).apply(lib.value)",
+        "multiprocessing.get_context('fork').Pool(1).apply(lib.value)",
+        "cProfile.Profile().runcall(lib.value)",
+    ],
+)
+def test_calls_that_cannot_be_seen(site, call):
+    imports = "import cProfile, lib, multiprocessing, subprocess, sys"
+    for value, verdict in ((1, "passed"), (2, "failed")):
+        code = f"{imports}\nif __name__ == '__main__':\n    assert int({call}) == 1"
+        site.examples(f"def value():\n    return {value}\n", f=code)
+        assert site.check().verdicts == [verdict]
+
+
+def test_a_library_that_reads_its_docstrings(site):
+    for word, verdict in (("one", "passed"), ("two", "failed")):
+        prelude = f"def rule():\n    '{word}'\nGRAMMAR = rule.__doc__\n"
+        site.examples(prelude, f=">>> import lib\n>>> lib.GRAMMAR\n'one'")
+        assert site.check().verdicts == [verdict]
+
+
+@pytest.mark.parametrize("change", ["write_text('VALUE = 2')", "unlink()"])
+def test_an_edit_during_the_check_is_not_taken_for_checked(site, change):
+    module = site.write("src/helpers.py", "VALUE = 1")
+    code = f"import helpers, pathlib\nassert helpers.VALUE == 1\npathlib.Path(helpers.__file__).{change}"
+    site.examples(f=code)
+    assert site.check().verdicts == ["passed"]
+    assert not module.exists() or "2" in module.read_text()
+    assert site.check().verdicts == ["failed"]
+
+
+def test_an_example_that_talks_to_a_server_always_runs(site):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        site.examples(f=f"import socket\nsocket.create_connection({server.getsockname()})")
+        assert site.check().verdicts == ["passed"]
+    assert site.check().verdicts == ["failed"]
+
+
+def test_pages_follow_their_included_files(site):
+    site.write("docs/page.rst", ".. include:: part.txt\n")
+    site.write("docs/other.md", "```{include} part.txt\n```\n")
+    assert site.check().rules == []
+    for name in ("one", "two"):
+        site.write("docs/part.txt", f"COPY-FROM: lib.{name}")
+        assert [reference.target for reference in site.check().report.references] == [f"lib.{name}"]
+
+
+def test_many_pages_are_parsed_in_parallel_to_the_same_result(site):
+    for number in range(210):
+        site.page(f"lib.gone{number}", "", name=f"p{number}.{'md' if number % 2 else 'rst'}")
+    serial = site.check(jobs=1, cache_dir=False).findings
+    assert len(serial) == 420
+    assert site.check(jobs=2).findings == site.check(jobs=2).findings == serial
+
+
+def test_no_cache_neither_reads_nor_writes(site):
+    site.examples(f=">>> 1")
+    assert site.json("--no-cache")["references"][0]["cached"] is False
+    assert not list(site.root.rglob(".copyfrom_cache"))
+    site.json()
+    assert [site.json(*flags)["references"][0]["cached"] for flags in ([], ["--no-cache"])] == [
+        True,
+        False,
+    ]
+
+
+def test_git_ignores_the_cache(site):
+    site.examples(f=">>> 1")
+    subprocess.run(["git", "init", "-q", site.root], check=True)
+    site.check()
+    status = subprocess.check_output(
+        ["git", "status", "--short", "-uall"], cwd=site.root, text=True
+    )
+    assert "page.rst" in status
+    assert "copyfrom_cache" not in status
+
+
+def test_the_slowest_example_starts_first(site):
+    log = site.root / "log"
+    note = f"import time\nopen({str(log)!r}, 'a').write"
+    site.examples(a=f"{note}('a')\n1 / 0", b=f"{note}('b')\ntime.sleep(1.5)\n1 / 0")
+    site.check(jobs=1)
+    site.check(jobs=1)
+    assert log.read_text() == "abba"
+
+
+def test_numeric_libraries_get_one_thread_unless_told(site, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    site.examples(
+        f=">>> import os\n>>> os.environ['OMP_NUM_THREADS'], os.environ['MKL_NUM_THREADS']\n('1', '3')"
+    )
+    assert site.check(env={"MKL_NUM_THREADS": "3"}).verdicts == ["passed"]

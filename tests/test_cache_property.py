@@ -1,0 +1,122 @@
+"""A library is edited at random. After each edit, a cached check must equal one without."""
+
+import os
+import random
+from dataclasses import replace
+
+import pytest
+from support import with_example
+
+SEEDS = range(int(os.environ.get("COPYFROM_SEEDS", "4")))
+STEPS = 24
+FUNCTIONS = 6
+CALLS = [
+    *(f"lib.core.f{number}()" for number in range(FUNCTIONS)),
+    "lib.shapes.Leaf().size()",
+    "lib.shapes.Leaf().area",
+    "lib.core.plugin()",
+    "lib.core.plugins()",
+    "lib.core.data()",
+    "lib.core.TABLE",
+    "__import__('lib.late').late.value()",
+]
+CORE = """
+import functools, importlib, pathlib, pkgutil
+
+def doubled(function):
+    return functools.wraps(function)(lambda *a: function(*a) * {factor})
+
+def plugin():
+    try:
+        return importlib.import_module("lib.plugin").VALUE
+    except ImportError:
+        return 0
+
+def plugins():
+    return len(list(pkgutil.iter_modules([str(pathlib.Path(__file__).parent)])))
+
+def data():
+    path = pathlib.Path(__file__).with_name("data.txt")
+    return int(path.read_text()) if path.exists() else 0
+
+def table():
+    return {table}
+
+TABLE, CONSTANT = table(), {constant}
+"""
+SHAPES = """
+class Round:
+    def size(self): return {round_size}
+class Square:
+    def size(self): return {square_size}
+class Leaf({base}):
+    sides = {sides}
+    {override}
+    @property
+    def area(self): return self.sides * {area}
+"""
+# Each knob's first value is the one at the start, for which the docstrings are right.
+KNOBS = {
+    **{f"body{number}": [1, 2] for number in range(FUNCTIONS)},
+    **{f"default{number}": [0, 1] for number in range(0, FUNCTIONS, 3)},
+    **{f"decorator{number}": ["", "@doubled"] for number in (1, 4)},
+    **{name: [1, 2] for name in ("table", "constant", "round_size", "sides", "area", "late")},
+    "factor": [1, 2],
+    "square_size": [1, 3],
+    "base": ["Round", "Square"],
+    "override": ["", "def size(self): return 9"],
+    "plugin": [None, "VALUE = 0", "VALUE = 1", "def ("],
+    "data": ["0", "1", None],
+    "padding": ["", "\n\n# moved\n"],
+}
+EXPECTED = [2, 3, 2, 3, 2, 3, 1, 1, 0, 3, 0, 1, 1]
+
+
+def write_library(site, knobs):
+    core = knobs["padding"] + CORE.format(**knobs)
+    for n in range(FUNCTIONS):
+        rest = f"f{n - 1}()" if n % 2 else "CONSTANT"
+        core += f"\n{knobs.get(f'decorator{n}', '')}\ndef f{n}(a={knobs.get(f'default{n}', 0)}):\n"
+        core += f"    return a + {knobs[f'body{n}']} + {rest}\n"
+    files = {
+        "core.py": core,
+        "shapes.py": knobs["padding"] + SHAPES.format(**knobs),
+        "late.py": f"def value(): return {knobs['late']}",
+        "plugin.py": knobs["plugin"],
+        "data.txt": knobs["data"],
+    }
+    for name, text in files.items():
+        path = site.root / "src/lib" / name
+        if text is None:
+            path.unlink(missing_ok=True)
+        elif not path.exists() or path.read_text() != text:
+            path.write_text(text)
+            os.utime(path, (1, 1))  # so that time and size give nothing away
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_cached_check_equals_one_without(site, seed):
+    generator = random.Random(seed)
+    pairs = enumerate(zip(CALLS, EXPECTED, strict=True))
+    examples = [with_example(f"e{n}", f">>> import lib\n>>> {c}\n{e}") for n, (c, e) in pairs]
+    site.library("from . import core, shapes\n", *examples)
+    site.page(*(f"lib.e{number}" for number in range(len(CALLS))), "lib.plugin.VALUE")
+    knobs = {name: values[0] for name, values in KNOBS.items()}
+    write_library(site, knobs)
+    assert site.check().verdicts == ["passed"] * len(CALLS) + [None]
+    reused = failed = 0
+    for step in range(STEPS):
+        turned = [name for name in KNOBS if knobs[name] != KNOBS[name][0]]
+        # Turning some back keeps most examples passing, and only a pass can go stale.
+        name = generator.choice(turned if len(turned) > 3 else list(KNOBS))
+        knobs[name] = generator.choice([value for value in KNOBS[name] if value != knobs[name]])
+        write_library(site, knobs)
+        cached, fresh = site.check().report, site.check(cache_dir=False).report
+        assert cached.findings == fresh.findings, (step, name)
+        assert [replace(r, cached=None, seconds=None) for r in cached.references] == [
+            replace(r, cached=None, seconds=None) for r in fresh.references
+        ], (step, name)
+        reused += sum(bool(reference.cached) for reference in cached.references)
+        failed += sum(reference.verdict == "failed" for reference in cached.references)
+    assert reused > STEPS
+    assert failed > 0

@@ -1,0 +1,87 @@
+import re
+import subprocess
+import sys
+from contextlib import ExitStack
+from xml.etree import ElementTree
+
+import pytest
+
+OUTCOMES = {
+    "lib.good": "passed",
+    "lib.good[2]": "passed",
+    "lib.bad": "failure",
+    "lib.idle": "skipped",
+    "lib.gone": "failure",
+    "stray-marker": "failure",
+    "lib.good:1": "passed",
+}
+SERVER = [sys.executable, "-u", "-m", "execnet.script.socketserver", "127.0.0.1:0"]
+
+
+@pytest.fixture
+def project(site):
+    site.examples(good=">>> 1\n1", bad=">>> 1\n2", idle=">>> 1  # doctest: +SKIP(later)")
+    site.page("lib.good", "lib.good", "lib.bad", "lib.idle", "lib.gone", "")
+    site.write("docs/build/guide.md", "COPY-FROM: lib.good:1")
+    site.write("pytest.ini", "[pytest]\n")
+    return site
+
+
+def outcomes(site, *arguments):
+    result = site.run("pytest", "--copyfrom", site.docs, "--junitxml=junit.xml", *arguments)
+    assert (site.root / "junit.xml").exists(), result.stdout + result.stderr
+    cases = ElementTree.parse(site.root / "junit.xml").iter("testcase")
+    kinds = ("failure", "error", "skipped")
+    found = [(c.get("name"), next((e.tag for e in c if e.tag in kinds), "passed")) for c in cases]
+    assert len(found) == len(dict(found))
+    return dict(found)
+
+
+def test_each_reference_is_a_test(project):
+    assert outcomes(project) == OUTCOMES
+    output = project.run("pytest", "--copyfrom", "docs/page.rst::lib.bad").stdout
+    assert "docs/page.rst:8: error: the example of lib.bad printed other output" in output
+    assert "1 failed in" in output
+
+
+def test_nothing_happens_without_the_flag(project):
+    assert project.run("pytest", "docs").returncode == pytest.ExitCode.NO_TESTS_COLLECTED
+    assert not list(project.root.rglob(".copyfrom_cache"))
+
+
+def test_keywords_and_last_failed(project):
+    assert set(outcomes(project, "-k", "bad or idle")) == {"lib.bad", "lib.idle"}
+    page = project.docs / "page.rst"
+    page.write_text("Moved down.\n\n" + page.read_text())
+    assert outcomes(project, "--lf") == {"lib.bad": "failure"}
+
+
+def test_a_lowered_severity_is_no_failure_and_no_pass(project):
+    project.settings("severity.example-mismatch = 'warning'")
+    assert outcomes(project, "-k", "bad") == {"lib.bad": "skipped"}
+
+
+def test_bad_settings_are_a_usage_error(project):
+    project.settings("timout = 1")
+    result = project.run("pytest", "--copyfrom", "docs")
+    assert result.returncode == pytest.ExitCode.USAGE_ERROR
+    assert "did you mean 'timeout'" in result.stderr
+
+
+def test_two_local_workers(project):
+    assert outcomes(project, "-n", "2") == OUTCOMES
+
+
+def test_two_socket_workers(project, tmp_path_factory):
+    machines = [tmp_path_factory.mktemp("machine") for _ in range(2)]
+    with ExitStack() as stack:
+        arguments = ["--dist", "load", "--rsyncdir=docs", "--rsyncdir=src"]
+        for machine in machines:
+            server = subprocess.Popen(SERVER, cwd=machine, stdout=subprocess.PIPE, text=True)
+            stack.enter_context(server)
+            stack.callback(server.kill)
+            greeting = next(line for line in server.stdout if "127.0.0.1" in line)
+            port = re.search(r", (\d+)\)", greeting)[1]
+            arguments += ["--tx", f"socket=127.0.0.1:{port}"]
+        assert outcomes(project, *arguments) == OUTCOMES
+    assert [len(list(machine.rglob("page.rst"))) for machine in machines] == [1, 1]
