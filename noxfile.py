@@ -15,6 +15,7 @@ def lint(session: nox.Session) -> None:
     session.run("ruff", "check", ".")
     session.run("ruff", "format", "--check", ".")
     session.run("mypy")
+    session.run("python", "docs/write_tables.py", "--check")
 
 
 @nox.session
@@ -40,6 +41,13 @@ def docs(session: nox.Session) -> None:
 def demo(session: nox.Session) -> None:
     """Build the demo."""
     build(session, "docs/demo", "docs/_build/demo")
+
+
+@nox.session
+def tables(session: nox.Session) -> None:
+    """Write the tables of settings and rules into the manual."""
+    session.install("-e", ".")
+    session.run("python", "docs/write_tables.py")
 
 
 def prepare_corpus(session: nox.Session, corpus: Path) -> Path:

@@ -78,6 +78,11 @@ class Dependencies:
             if len(self._imports) > 16:  # a fresh interpreter brings a new one each time
                 self._imports.clear()
             self._imports[memo] = (imported, self._keep(imported, by_function))
+        if not own["whole"]:  # the import's group has these already
+            own = {
+                **own,
+                **{k: [p for p in own[k] if p not in imported[k]] for k in ("roots", "path")},
+            }
         first, second = self._imports[memo][1], self._keep(own, by_function)
         if first is None or second is None:
             return None

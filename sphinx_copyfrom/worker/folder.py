@@ -47,8 +47,10 @@ def _append(path: str, data: bytes) -> None:
 
 
 def _read(path: str, start: int = 0, count: int = -1) -> str:
+    if count == 0:
+        return ""
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             file.seek(start)
             return file.read(count).decode("utf-8", "backslashreplace")
     except OSError:
@@ -83,6 +85,15 @@ class Folder:
         for path in (self.root, self.cwd, self.tmp):
             os.mkdir(path)
 
+    def remove(self) -> None:
+        try:  # most jobs leave nothing of their own
+            for path in (self.stdout, self.stderr, self.clock, self._journal, self.script):
+                os.unlink(path)
+            for path in (self.cwd, self.tmp, self.root):
+                os.rmdir(path)
+        except OSError:
+            remove_tree(self.root)
+
     def record(self, event: str, **facts: Any) -> None:
         entry = {"event": event, "at": size_of(self.stdout), **facts}
         _append(self._journal, dumps(entry).encode() + b"\n")
@@ -109,4 +120,5 @@ class Folder:
         return events
 
     def stderr_tail(self) -> str:
-        return _read(self.stderr, max(size_of(self.stderr) - KEPT_STDERR_BYTES, 0))
+        size = size_of(self.stderr)
+        return _read(self.stderr, max(size - KEPT_STDERR_BYTES, 0), min(size, KEPT_STDERR_BYTES))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import importlib.util
 import json
 import os
 import select
@@ -10,6 +11,7 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 
 from . import lane
 from .folder import Folder, Job
@@ -25,6 +27,8 @@ def serve(job: Job, trace: object, perform: Perform) -> None:
     os.dup2(silence, 1)
     os.dup2(silence, 2)
     os.close(silence)
+    with suppress(Exception):  # makes the import system list the package once, not in each fork
+        importlib.util.find_spec(job["modules"][0] + ".copyfrom_absent")
     gc.freeze()  # or each child's collector would copy every page of the library
     control.sendall(json.dumps({"threads": _threads(), "trace": trace}).encode() + b"\n")
     while True:

@@ -48,9 +48,9 @@ def serve(
             if ending is None:
                 return
             events = [*folder.events(), {**ending, "stderr": folder.stderr_tail()}]
-            remove_tree(folder.root)
             with suppress(ConnectionError):
                 reply(json.dumps(events).encode() + b"\n")
+            folder.remove()
     finally:
         remove_tree(root)
 

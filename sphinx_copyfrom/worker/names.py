@@ -62,10 +62,13 @@ class Borrowing:
         job: dict[str, Any],
         given: set[str],
     ) -> None:
-        # A builtin means the builtin, unless the documented object has that very name.
-        given = given | (set(vars(builtins)) - {job["shadowed_builtin"]}) | {"__annotations__"}
+        def lacking(names: set[str]) -> set[str]:
+            # A builtin means the builtin, unless the documented object has that very name.
+            absent = names - given - {"__annotations__"}
+            return {n for n in absent if n not in vars(builtins) or n == job["shadowed_builtin"]}
+
         usage = Usage(example)
-        wanted = usage.free - given
+        wanted = lacking(usage.free)
         if wanted:
             wanted -= usage.starred()
         self.statements: list[Statement] = []
@@ -79,7 +82,7 @@ class Borrowing:
             if needed & (supplies[position] | (usages[position].free & defined_before)):
                 self.statements[:0] = earlier[position]
                 bound |= supplies[position]
-                needed |= usages[position].free - given
+                needed |= lacking(usages[position].free)
         offered = _names_of(job["module"]) if needed else {}
         self.values = {name: offered[name] for name in needed if name in offered}
         self.from_blocks = sorted(wanted & bound)
