@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
 
-from sphinx_copyfrom.rules import RULES
+from sphinx_copyfrom.reports.rulebook import rules_as_markdown
 from sphinx_copyfrom.settings import Settings
 
 
@@ -22,10 +22,7 @@ TABLES = {
             for key in fields(Settings)
         ),
     ),
-    "rules": table(
-        ("Rule", "Severity", "Meaning"),
-        ((f"`{name}`", rule.severity, rule.summary) for name, rule in RULES.items()),
-    ),
+    "rules": rules_as_markdown(),
 }
 
 for name, text in TABLES.items():

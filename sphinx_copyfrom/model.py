@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "note"]
 Verdict = Literal["passed", "failed", "timeout", "crashed", "skipped"]
@@ -41,9 +41,55 @@ class Reference:
         return f"{self.object_path}:{self.name}" if self.name else self.object_path
 
 
+class Item(NamedTuple):
+    """A name in a list or a table. Line 0 is a mere mention; `denied` says that it is absent."""
+
+    name: str
+    line: int
+    denied: bool = False
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Something that a page says about an object.
+
+    `form` is a directive's name, or "title", "fence", "list" or "table". `names` are the paths
+    that it may mean, likeliest first. `text` is a signature from its bracket on, or a column's
+    header. It is a claim only if `owner`, where there is one, is a class. A `whole` list sets out
+    to name every parameter.
+    """
+
+    form: str
+    path: str
+    line: int
+    names: tuple[str, ...]
+    text: str = ""
+    owner: str = ""
+    items: tuple[Item, ...] = ()
+    whole: bool = False
+
+
+@dataclass(frozen=True)
+class InlineBlock:
+    path: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Suppression:
+    path: str
+    first: int
+    last: int
+    rules: tuple[str, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """One problem, at a page's line. `origin` is where its cause lies in the library."""
+    """One problem, at a page's line. `origin` is where its cause lies in the library.
+
+    A baseline knows it by `subject`, which stands in for a message that may vary.
+    """
 
     rule: str
     severity: Severity = "error"
@@ -54,6 +100,7 @@ class Finding:
     help: str | None = None
     origin: Location | None = None
     detail: str | None = None
+    subject: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,6 +128,10 @@ class Report:
     references: tuple[CheckedReference, ...] = ()
     findings: tuple[Finding, ...] = ()
     warnings: tuple[str, ...] = ()
+    claims_checked: int = 0
+    claims_unverifiable: int = 0
+    suppressed: int = 0
+    baselined: int = 0
 
     @property
     def ok(self) -> bool:

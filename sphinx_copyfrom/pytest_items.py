@@ -13,11 +13,15 @@ from typing import Any
 
 import pytest
 
-from .model import CheckError, Finding, Reference
+from .checks.claims import Question
+from .model import CheckError, Claim, Finding, InlineBlock, Reference
 from .pages.content import PageContent
 from .pages.projects import Project, find_projects
 from .pipeline import project_settings, read_pages
-from .pipeline.checker import Checker, Resolutions
+from .pipeline.checker import Checker, Resolutions, Result
+from .pipeline.claiming import packages_of, questions_by_page, run_inline, verify
+from .pipeline.sieve import Sieve
+from .pipeline.sites import open_sieve
 from .reports.as_text import render_finding
 from .rules import with_severities
 from .settings import Layer
@@ -41,6 +45,14 @@ class Site:
     @cached_property
     def resolutions(self) -> Resolutions:
         return self.checker.resolve(self.selected)
+
+    @cached_property
+    def questions(self) -> dict[Path, list[Question]]:
+        return questions_by_page(self.contents, self.checker.settings)
+
+    @cached_property
+    def sieve(self) -> Sieve:
+        return open_sieve(self.checker, self.contents.values())
 
 
 class Collection:
@@ -107,10 +119,20 @@ class Page(pytest.File):
         for finding in with_severities(content.findings, self.site.checker.settings.severity):
             name = named(finding.rule)
             yield FindingItem.from_parent(self, name=name, site=self.site, subject=finding)
+        if questions := self.site.questions[self.path]:
+            yield ClaimsItem.from_parent(
+                self, name="claims", site=self.site, subject=questions[0].claim
+            )
+        if content.inline:
+            yield InlineItem.from_parent(
+                self, name="inline", site=self.site, subject=content.inline[0]
+            )
 
 
 class _Item(pytest.Item):
-    def __init__(self, *, site: Site, subject: Reference | Finding, **arguments: Any) -> None:
+    def __init__(
+        self, *, site: Site, subject: Reference | Finding | Claim | InlineBlock, **arguments: Any
+    ) -> None:
         super().__init__(**arguments)
         self.site, self.subject = site, subject
 
@@ -123,7 +145,7 @@ class _Item(pytest.Item):
         return super().repr_failure(excinfo, style)
 
     def deliver(self, findings: Sequence[Finding]) -> None:
-        rated = list(with_severities(findings, self.site.checker.settings.severity))
+        rated = self.site.sieve.new(self.site.sieve.unsuppressed(findings))
         if any(finding.severity == "error" for finding in rated):
             pytest.fail("\n".join(map(render_finding, rated)), pytrace=False)
         for finding in rated:
@@ -133,6 +155,16 @@ class _Item(pytest.Item):
             else:
                 self.add_report_section("call", "copyfrom", render_finding(finding))
 
+    def conclude(self, result: Result) -> None:
+        self.user_properties.append(("cached", bool(result.checked.cached)))
+        self.deliver(result.findings)
+        if result.checked.verdict == "skipped":
+            pytest.skip(result.checked.reason or "")
+        if result.checked.status != "resolved" or result.checked.verdict not in ("passed", None):
+            pytest.xfail(
+                f"{result.findings[0].rule} is excused by the settings, a comment or the baseline"
+            )
+
 
 class FindingItem(_Item):
     subject: Finding
@@ -141,15 +173,21 @@ class FindingItem(_Item):
         self.deliver([self.subject])
 
 
+class ClaimsItem(_Item):
+    def runtest(self) -> None:
+        self.deliver(verify(self.site.questions[self.path], self.site.checker).findings)
+
+
+class InlineItem(_Item):
+    def runtest(self) -> None:
+        contents, checker = self.site.contents, self.site.checker
+        packages = packages_of(contents.values(), checker.settings)
+        self.conclude(run_inline([contents[self.path]], packages, checker)[0])
+
+
 class ReferenceItem(_Item):
     subject: Reference
 
     def runtest(self) -> None:
         resolution = self.site.resolutions[self.subject]
-        result = self.site.checker.run({self.subject: resolution})[self.subject]
-        self.user_properties.append(("cached", bool(result.checked.cached)))
-        self.deliver(result.findings)
-        if result.checked.verdict == "skipped":
-            pytest.skip(result.checked.reason or "")
-        if result.checked.status != "resolved" or result.checked.verdict not in ("passed", None):
-            pytest.xfail(f"{result.findings[0].rule} is not an error in the settings")
+        self.conclude(self.site.checker.run({self.subject: resolution})[self.subject])

@@ -323,3 +323,13 @@ def test_numeric_libraries_get_one_thread_unless_told(site, monkeypatch):
         f=">>> import os\n>>> os.environ['OMP_NUM_THREADS'], os.environ['MKL_NUM_THREADS']\n('1', '3')"
     )
     assert site.check(env={"MKL_NUM_THREADS": "3"}).verdicts == ["passed"]
+
+
+@pytest.mark.parametrize(("then", "cached"), [("", True), ("inspect.getsource(lib.other)", False)])
+def test_source_read_only_for_a_traceback_does_not_count(site, then, cached):
+    def check(value):
+        prelude = f"import traceback\ndef stack(): traceback.format_stack()\ndef other(): return {value}\n"
+        site.examples(prelude, f=f"import inspect, lib\nlib.stack()\n{then}")
+        return site.check().reference("f")
+
+    assert (check(1).verdict, check(2).cached) == ("passed", cached)

@@ -46,8 +46,9 @@ def refusal(reference: Reference, settings: Settings) -> Finding | None:
 def resolve(
     reference: Reference, description: Description, settings: Settings, origins: Origins
 ) -> Resolved | Finding:
-    if not isinstance(description, Found):
+    if isinstance(description, Missing | Broken):
         return unavailable(reference, description, settings, origins)
+    assert isinstance(description, Found)
     blocks = find_blocks(description.docstring or "")
     picked = pick(blocks, reference.name)
     if len(picked) == 1:

@@ -12,6 +12,7 @@ from .. import __version__
 from ..model import CheckError
 from ..reports.as_text import printable
 from .check import check
+from .explain import explain
 from .run import run
 from .show import show
 
@@ -32,7 +33,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[check, run, show],
+    commands=[check, explain, run, show],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="copyfrom")

@@ -2,28 +2,53 @@
 
 from __future__ import annotations
 
+import os
+from fnmatch import filter as matching
 from typing import Any
 
 import click
 
+from ..model import CheckError
+from ..rules import RULES
+from ..wording import did_you_mean
 from .options import flag_layer, library_options, report_options, running_options
-from .output import deliver
+from .output import Delivery
 
 
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--run/--no-run", default=None, help="Run the examples, or only resolve references.")
+@click.option("--claims/--no-claims", default=None, help="Check signatures, lists and tables too.")
+@click.option(
+    "--run-inline/--no-run-inline", default=None, help="Run the pages' own >>> blocks too."
+)
+@click.option(
+    "--select", multiple=True, metavar="RULE,...", help="Report only these rules. Takes *."
+)
+@click.option("--ignore", multiple=True, metavar="RULE,...", help="Do not report these rules.")
+@click.option("--baseline", metavar="FILE", help="Let the findings in FILE pass; 'false' for none.")
+@click.option(
+    "--write-baseline",
+    is_flag=False,
+    flag_value="",
+    metavar="[FILE]",
+    help="Record today's findings in FILE, or in the baseline that the settings name.",
+)
+@click.option(
+    "--changed-since", metavar="REF", help="Check only the pages that git changes bear on."
+)
 @click.option("--shard", metavar="I/N", help="Check only the Ith of N equal parts, counted from 1.")
 @library_options
 @running_options
 @report_options
 def check(
     paths: tuple[str, ...],
+    select: tuple[str, ...],
+    ignore: tuple[str, ...],
+    write_baseline: str | None,
+    changed_since: str | None,
     shard: str | None,
     config: str | None,
-    form: str,
-    output: str | None,
-    durations: int | None,
     **flags: Any,
 ) -> None:
     """Resolve every reference under PATH, and run its example.
@@ -33,10 +58,35 @@ def check(
 
     Exits 0 with no errors, 1 with errors, and 2 when it could not check.
     """
-    from ..pipeline import check_paths
+    from ..pipeline import Choices, check_paths
     from ..pipeline.shards import Shard
 
-    part, layer = None if shard is None else Shard.parse(shard), flag_layer(**flags)
-    deliver(
-        lambda progress: check_paths(paths, config, layer, progress, part), form, output, durations
+    delivery = Delivery.take_from(flags)
+    if write_baseline and (
+        os.path.isdir(write_baseline) or write_baseline.endswith((".rst", ".md"))
+    ):
+        paths = (*paths, write_baseline)  # a PATH that merely follows the flag
+    elif write_baseline:
+        flags["baseline"] = write_baseline
+    if shard and write_baseline is not None:
+        raise CheckError("--write-baseline needs every finding of a page; leave out --shard")
+    choices = Choices(
+        None if shard is None else Shard.parse(shard),
+        changed_since,
+        write_baseline is not None,
+        _rules("--select", select) if select else None,
+        _rules("--ignore", ignore),
     )
+    layer = flag_layer(**flags)
+    delivery.deliver(lambda progress: check_paths(paths, config, layer, progress, choices))
+
+
+def _rules(flag: str, texts: tuple[str, ...]) -> set[str]:
+    rules = set()
+    for pattern in (part.strip() for text in texts for part in text.split(",")):
+        if not (found := matching(RULES, pattern)):
+            raise CheckError(
+                f"{flag} names the unknown rule {pattern!r}; {did_you_mean(pattern, RULES)}"
+            )
+        rules.update(found)
+    return rules

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..model import CheckError
+from ..reports import FORMATS
 from ..settings import Layer
-from .output import FORMATS
 
 if TYPE_CHECKING:
     from ..pipeline.checker import Checker, Progress
@@ -47,15 +47,15 @@ running_options = _together(
 report_options = _together(
     click.option(
         "--format",
-        "form",
-        type=click.Choice(list(FORMATS)),
-        default="text",
-        show_default=True,
-        help="The form of the report.",
+        "formats",
+        multiple=True,
+        metavar="FORMAT[=FILE]",
+        help=f"One of {', '.join(FORMATS)}. Repeat it for several reports. [default: text]",
     ),
     click.option(
-        "-o", "--output", metavar="FILE", help="Write that report to FILE, and print text."
+        "-o", "--output", "outputs", multiple=True, metavar="FILE", help="The file for a --format."
     ),
+    click.option("--strict", is_flag=True, help="Exit 1 on warnings too."),
     click.option(
         "--durations",
         metavar="N",

@@ -1,67 +1,93 @@
-"""Make a report, deliver it, and exit with its status."""
+"""Make a report, deliver it in each form asked for, and exit with its status."""
 
 from __future__ import annotations
 
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ..model import CheckError, Report
-from ..reports.as_json import render_json
-from ..reports.as_text import render_durations, render_text
+from ..reports import FORMATS, render
+from ..reports.as_text import render_durations
+from ..wording import did_you_mean
 from .progress import progress_bar
 
-FORMATS = {"text": render_text, "json": render_json}
 
+@dataclass(frozen=True)
+class Delivery:
+    """`files` maps each file to its format. `printed` is the format for standard output."""
 
-def deliver(
-    make: Callable[[Callable[[str, int, int], object]], Report],
-    form: str,
-    output: str | None,
-    durations: int | None,
-) -> NoReturn:
-    output = None if output == "-" else output
-    if output:
-        _require_writable(output)
-    with progress_bar() as progress:
-        report = make(progress)
-    if output:
-        _write(output, FORMATS[form](report))
-    as_text = bool(output) or form == "text"
-    if durations is not None:
-        (sys.stdout if as_text else sys.stderr).write(render_durations(report, durations))
-    if as_text:
-        _print_text(report)
-    else:
-        sys.stdout.write(FORMATS[form](report))
-    sys.exit(0 if report.ok else 1)
+    printed: str
+    files: dict[str, str]
+    durations: int | None
+    strict: bool
+
+    @classmethod
+    def take_from(cls, flags: dict[str, Any]) -> Delivery:
+        """Removes its own flags. A format with no `=FILE` takes the next `--output`, if any."""
+        outputs, printed = list(flags.pop("outputs")), []
+        files: dict[str, str] = {}
+        for text in flags.pop("formats") or ["text"]:
+            form, has_file, file = text.partition("=")
+            if form not in FORMATS:
+                raise CheckError(f"--format {form!r} is unknown; {did_you_mean(form, FORMATS)}")
+            file = file if has_file else outputs.pop(0) if outputs else "-"
+            if file == "-":
+                printed.append(form)
+            elif os.path.abspath(file) in map(os.path.abspath, files):
+                raise CheckError(f"two reports would be written to {file}")
+            else:
+                _require_writable(file)
+                files[file] = form
+        if outputs:
+            raise CheckError(f"--output {outputs[0]} has no --format of its own")
+        if len(printed) > 1:
+            raise CheckError(f"only one report can be printed; write --format {printed[1]}=FILE")
+        return cls(
+            printed[0] if printed else "text", files, flags.pop("durations"), flags.pop("strict")
+        )
+
+    def deliver(self, make: Callable[[Callable[[str, int, int], object]], Report]) -> NoReturn:
+        with progress_bar() as progress:
+            report = make(progress)
+        if self.durations is not None:
+            stream = sys.stdout if self.printed == "text" else sys.stderr
+            stream.write(render_durations(report, self.durations))
+        problems = [_write(file, render(report, form)) for file, form in self.files.items()]
+        _print(report, self.printed)
+        if any(problems):
+            raise CheckError("; ".join(filter(None, problems)))
+        warned = report.warnings or any(f.severity == "warning" for f in report.findings)
+        sys.exit(0 if report.ok and not (self.strict and warned) else 1)
 
 
 def _require_writable(output: str) -> None:
     """Found out now, and not after every example has run."""
-    if os.path.isdir(output):
-        raise CheckError(f"--output {output} is a folder; name a file")
+    if not output or os.path.isdir(output):
+        raise CheckError(f"the report file {output!r} is a folder; name a file")
     if not Path(output).parent.is_dir():
-        raise CheckError(f"--output {output}: the folder {Path(output).parent} does not exist")
+        raise CheckError(f"cannot write {output}: the folder {Path(output).parent} does not exist")
     if output.endswith((".rst", ".py", ".toml")) and os.path.exists(output):
-        raise CheckError(f"--output {output} would overwrite a source file; name another")
+        raise CheckError(f"a report would overwrite the source file {output}; name another")
 
 
-def _write(output: str, text: str) -> None:
+def _write(output: str, text: str) -> str | None:
     try:
-        Path(output).write_text(text, encoding="utf-8")
+        Path(output).write_text(text, encoding="utf-8", errors="backslashreplace")
     except OSError as error:
-        raise CheckError(f"cannot write {output}: {error.strerror}") from None
+        return f"cannot write {output}: {error.strerror}"
+    return None
 
 
-def _print_text(report: Report) -> None:
-    if sys.stdout.isatty():
+def _print(report: Report, form: str) -> None:
+    if form == "text" and sys.stdout.isatty():
         from rich.console import Console
 
         from ..reports.terminal import print_report
 
         print_report(report, Console(soft_wrap=True))
     else:
-        sys.stdout.write(render_text(report))
+        sys.stdout.write(render(report, form))

@@ -9,7 +9,7 @@ import click
 
 from ..model import Report
 from .options import docs_option, library_options, open_checker, report_options, running_options
-from .output import deliver
+from .output import Delivery
 
 
 @click.command()
@@ -18,9 +18,7 @@ from .output import deliver
 @library_options
 @running_options
 @report_options
-def run(
-    targets: tuple[str, ...], form: str, output: str | None, durations: int | None, **flags: Any
-) -> None:
+def run(targets: tuple[str, ...], **flags: Any) -> None:
     """Run the docstring examples of each TARGET, whether or not a page copies them.
 
     TARGET is the dotted path of a package, a module, a class or a function, and stands for all
@@ -30,8 +28,10 @@ def run(
     """
     from ..pipeline.docstrings import run_docstrings
 
+    delivery = Delivery.take_from(flags)
+
     def make(progress: Callable[[str, int, int], object]) -> Report:
         with open_checker(progress=progress, run=True, **flags) as checker:
             return run_docstrings(targets, checker)
 
-    deliver(make, form, output, durations)
+    delivery.deliver(make)

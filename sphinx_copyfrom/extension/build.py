@@ -17,12 +17,13 @@ from sphinx.util import logging
 
 from ..model import CheckError, Finding, Reference, Report
 from ..pipeline.checker import Checker, Result
+from ..pipeline.sites import Extent, check_site
 from ..reports.as_text import explanation, printable, summary
-from ..rules import with_severities
 from ..settings import Settings
 from .config import build_settings
 from .ledger import Ledger, fingerprint
 from .reading import contents
+from .sources import with_written_parts
 from .writing import Filling
 
 logger = logging.getLogger(__name__)
@@ -37,23 +38,37 @@ class Build:
         self._fingerprints: dict[str, str] = {}
         self._written: dict[str, str] = {}
         self._ledger: Ledger | None = None
+        self._checker: Checker | None = None
 
     def load_settings(self, app: Sphinx, config: Config) -> None:
         with _as_config_error():
             self._settings = build_settings(app, config)
 
+    def begin(self, app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
+        # The forks of a parallel read must not inherit a worker's pipes.
+        self._checker = self._open(app) if app.parallel <= 1 else None
+
+    def _open(self, app: Sphinx) -> Checker:
+        run = self._settings.run and app.builder.name != "gettext"
+        with _as_config_error():
+            return Checker(replace(self._settings, run=run), Path(app.srcdir))
+
+    def import_early(self, app: Sphinx, doctree: object) -> None:
+        """The library loads while Sphinx reads."""
+        if self._checker and (page := contents(app.env).get(app.env.docname)):
+            with _as_config_error():
+                self._checker.expect(page.references)
+
     def check(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
         """Returns the pages whose output is out of date."""
-        pages, settings = contents(env), self._settings
-        if app.builder.name == "gettext":
-            settings = replace(settings, run=False)
         logger.info("copyfrom: checking references...")
-        references = [reference for page in pages.values() for reference in page.references]
-        findings = [finding for page in pages.values() for finding in page.findings]
-        with _as_config_error(), Checker(settings, Path(app.srcdir)) as checker:
-            results = checker.run(checker.resolve(references))
-            self._report = checker.report(results.values(), findings)
-        self._fillings = {reference: self._filling(result) for reference, result in results.items()}
+        pages, root = contents(env), Path(app.srcdir)
+        checker, self._checker = self._checker or self._open(app), None
+        with _as_config_error(), checker:
+            by_path = with_written_parts(app, checker)
+            self._report, results = check_site(checker, root, by_path, Extent(folders=[root]))
+        errors = {f for f in self._report.findings if f.severity == "error"}
+        self._fillings = {r: _filling(result, errors) for r, result in results.items()}
         self._fingerprints = {
             docname: fingerprint([self._fillings[reference] for reference in page.references])
             for docname, page in pages.items()
@@ -62,24 +77,15 @@ class Build:
         self._written, self._ledger = {}, Ledger(app)
         return self._ledger.strike_out_changed(self._fingerprints)
 
-    def _filling(self, result: Result) -> Filling:
-        checked, findings = result.checked, result.findings
-        if checked.code is not None:  # a reference with nothing to show is always explained
-            rated = with_severities(findings, self._settings.severity)
-            findings = [finding for finding in rated if finding.severity == "error"]
-        problems = tuple(
-            printable(f"{finding.message} [{finding.rule}]")
-            + (f" Did you mean {finding.suggestion}?" if finding.suggestion else "")
-            for finding in findings
-        )
-        return Filling(checked.code, checked.language, problems)
-
     def fill(self, docname: str, reference: Reference) -> Filling | None:
         if docname in self._fingerprints:
             self._written[docname] = self._fingerprints[docname]
         return self._fillings.get(reference)
 
     def finish(self, app: Sphinx, exception: Exception | None) -> None:
+        if self._checker:  # reading failed
+            with self._checker:
+                self._checker = None
         if exception or self._ledger is None:
             return
         self._ledger.enter(self._written)
@@ -90,11 +96,22 @@ class Build:
             for finding in report.findings:
                 _log(finding)
             for warning in report.warnings:
-                logger.warning("%s", printable(warning), type="copyfrom", subtype="all-skipped")
+                logger.warning("%s", printable(warning), type="copyfrom", subtype="nothing-checked")
         logger.info("copyfrom: %s", summary(report))
         strict = stops_early and app.warningiserror and app._warncount > warned_before
         if strict or not report.ok:
             app.statuscode = 1  # raising would make Sphinx discard its environment
+
+
+def _filling(result: Result, errors: set[Finding]) -> Filling:
+    checked = result.checked
+    problems = tuple(
+        printable(f"{finding.message} [{finding.rule}]")
+        + (f" Did you mean {finding.suggestion}?" if finding.suggestion else "")
+        for finding in result.findings
+        if finding in errors or checked.code is None  # having nothing to show is always explained
+    )
+    return Filling(checked.code, checked.language, problems)
 
 
 def _log(finding: Finding) -> None:

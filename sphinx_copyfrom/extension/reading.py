@@ -33,11 +33,12 @@ class FindReferences(SphinxTransform):
         if str(self.document["source"]).endswith(":<translated>"):
             return
         content = read_doctree(self.document, self.config.source_encoding)
-        if not content.references and not content.findings:
+        if content == PageContent():
             return
         page = contents(self.env).setdefault(self.env.docname, PageContent())
         page.references += content.references
         page.findings += content.findings
+        page.suppressions += content.suppressions
         for block in placeholders(self.document):
             block[DOCNAME] = self.env.docname
 

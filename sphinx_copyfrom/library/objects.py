@@ -44,6 +44,19 @@ class Missing:
     depth: int
     similar: str | None = None
     sources: tuple[Source, ...] = ()
+    on_instances: bool = (
+        False  # a class lacks it, but its code sets it; or the holder is a property
+    )
+    dynamic: bool = False  # the class has `__getattr__`
+
+
+@dataclass(frozen=True)
+class Live:
+    """What an object is and how it is called; see `worker.signatures`."""
+
+    kind: str
+    facts: Mapping[str, Any]
+    sources: tuple[Source, ...]
 
 
 @dataclass(frozen=True)
@@ -55,7 +68,7 @@ class Broken:
     ending: Event | None = None
 
 
-Description = Found | Missing | Broken
+Description = Found | Live | Missing | Broken
 _Batch = tuple[tuple[str, ...], list[str]]  # the modules to import, and the paths to walk
 
 
@@ -76,7 +89,7 @@ def describe(
         if kept := cache.from_library((question, path)):
             described[path] = _description(path, _with_paths(kept, cache.anchors.expand))
         else:
-            waiting[(path.partition(".")[0],)].append(path)
+            waiting[(path.split()[0].partition(".")[0],)].append(path)
 
     def ask(batch: _Batch) -> list[Event]:
         job = {"kind": "describe", "question": question, "modules": batch[0], "paths": batch[1]}
@@ -126,7 +139,15 @@ def _description(path: str, answer: Event) -> Description:
     if answer["status"] == "error":
         return Broken(path, answer["error"])
     if answer["status"] == "missing":
-        return Missing(answer["depth"], answer["similar"], _sources(answer))
+        return Missing(
+            answer["depth"],
+            answer["similar"],
+            _sources(answer),
+            answer["on_instances"],
+            answer["dynamic"],
+        )
+    if answer["status"] == "live":
+        return Live(answer["kind"], answer, _sources(answer))
     if answer["status"] == "found":
         return _found(answer)
     objects = {member["path"]: _found(member) for member in answer["objects"]}

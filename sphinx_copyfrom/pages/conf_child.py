@@ -15,6 +15,7 @@ _KEYS = {
     "myst_disable_syntax",
     "myst_enable_extensions",
     "myst_fence_as_directive",
+    "primary_domain",
     "source_encoding",
     "source_suffix",
     "suppress_warnings",

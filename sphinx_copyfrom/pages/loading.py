@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from ..cache.results import Cache
-from .content import PageContent
+from .content import PageContent, Wanted
 from .projects import Project
 
 _PAGES_PER_PROCESS = 100  # fewer would not repay its start
@@ -25,12 +25,18 @@ _CHILD = (
 )
 
 
-def load_pages(project: Project, cache: Cache, jobs: int) -> Iterator[tuple[Path, PageContent]]:
+def load_pages(
+    project: Project, wanted: Wanted, cache: Cache, jobs: int
+) -> Iterator[tuple[Path, PageContent]]:
     """Each page, in the order in which they become ready."""
     shorten = cache.anchors.shorten
     versions = [import_module(name).__version__ for name in ("docutils", "myst_parser")]
-    syntax = {name: value for name, value in project.conf.names.items() if name.startswith("myst_")}
-    reading = (versions, syntax, project.conf.encoding, shorten(str(project.root)))
+    syntax = {
+        name: value
+        for name, value in project.conf.names.items()
+        if name.startswith(("myst_", "primary_"))
+    }
+    reading = (versions, wanted, syntax, project.conf.encoding, shorten(str(project.root)))
 
     def question(page: Path) -> object:
         return "page", shorten(str(page)), project.markup(page), reading
@@ -41,28 +47,30 @@ def load_pages(project: Project, cache: Cache, jobs: int) -> Iterator[tuple[Path
             yield page, PageContent.from_json(kept, cache.anchors.expand)
         else:
             unread.append(page)
-    for page, content in _parse(project, unread, jobs):
+    for page, content in _parse(project, wanted, unread, jobs):
         if all(finding.rule != "unreadable-page" for finding in content.findings):
             files = [str(page), *content.included]
             cache.keep_from_files(question(page), content.to_json(shorten), files)
         yield page, content
 
 
-def _parse(project: Project, pages: list[Path], jobs: int) -> Iterator[tuple[Path, PageContent]]:
+def _parse(
+    project: Project, wanted: Wanted, pages: list[Path], jobs: int
+) -> Iterator[tuple[Path, PageContent]]:
     left = dict.fromkeys(pages)
     processes = min(jobs, len(pages) // _PAGES_PER_PROCESS)
     if processes > 1:
-        for page, content in _parse_in_children(project, pages, processes):
+        for page, content in _parse_in_children(project, wanted, pages, processes):
             del left[page]
             yield page, content
     if left:  # a child that failed leaves its pages, whose error then shows here
         from .parsing import read_page
 
-        yield from ((page, read_page(project, page)) for page in left)
+        yield from ((page, read_page(project, page, wanted)) for page in left)
 
 
 def _parse_in_children(
-    project: Project, pages: Sequence[Path], count: int
+    project: Project, wanted: Wanted, pages: Sequence[Path], count: int
 ) -> Iterator[tuple[Path, PageContent]]:
     """Plain subprocesses need no fork, and end at their next write if we are killed."""
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -70,6 +78,7 @@ def _parse_in_children(
     def talk(child: subprocess.Popen[bytes], share: Sequence[Path]) -> None:
         order = {
             "root": str(project.root),
+            "wanted": vars(wanted),
             "conf": project.conf.names,
             "pages": list(map(str, share)),
         }

@@ -39,8 +39,12 @@ def parse_markdown(text: str, document: nodes.document, project: Project, page: 
                 first_line = included_path(first_line.strip(), project.root, page, document)
             return super().run_directive(name, first_line, *rest, **options)
 
-        def create_highlighted_code_block(self, text: str, *_: Any, **__: Any) -> Any:
-            return nodes.literal_block(text, text)
+        def create_highlighted_code_block(
+            self, text: str, lexer_name: str | None, *_: Any, **options: Any
+        ) -> Any:
+            block = nodes.literal_block(text, text, language=lexer_name or "")
+            block.source, block.line = options.get("source"), options.get("line")
+            return block
 
     parser = create_md_parser(_config(text, project), Renderer)
     parser.options["document"] = document

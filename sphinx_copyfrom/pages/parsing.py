@@ -18,10 +18,13 @@ from docutils.parsers.rst import states
 
 from ..model import CheckError, Finding
 from ..wording import first_line
+from .claims import read_claims
 from .conf import Conf
-from .content import PageContent
+from .content import PageContent, Wanted
 from .decoding import decode_page
+from .inline import read_inline_blocks
 from .markers import MENTION, visible
+from .places import Places
 from .projects import Project
 from .reader import read_doctree
 from .standins import sphinx_markup
@@ -30,18 +33,24 @@ _BRINGS_IN_TEXT = re.compile(r"include\s?::|\{include\}|:file:", re.IGNORECASE)
 _DOCUTILS = threading.Lock()  # its directive table is global
 
 
-def read_page(project: Project, page: Path) -> PageContent:
+def read_page(project: Project, page: Path, wanted: Wanted) -> PageContent:
     text = decode_page(page, project.conf.encoding)
     if isinstance(text, Finding):
         return PageContent(findings=[text])
-    if not MENTION.search(visible(text)) and not _BRINGS_IN_TEXT.search(text):
+    may_hold_more = (
+        wanted.claims or (wanted.inline and ">>>" in text) or _BRINGS_IN_TEXT.search(text)
+    )
+    if not may_hold_more and not MENTION.search(visible(text)):
         return PageContent()
     settings = copy.copy(_default_settings())
     settings.input_encoding = project.conf.encoding
     settings.record_dependencies = utils.DependencyList()
     document = utils.new_document(str(page), settings)
     try:
-        with _DOCUTILS, sphinx_markup(project.root, page):
+        with (
+            _DOCUTILS,
+            sphinx_markup(project.root, page, project.conf.names.get("primary_domain", "py")),
+        ):
             if project.markup(page) == "markdown":
                 from .markdown import parse_markdown
 
@@ -49,6 +58,10 @@ def read_page(project: Project, page: Path) -> PageContent:
             else:
                 rst.Parser(inliner=_inliner()).parse(text, document)
         content = read_doctree(document, project.conf.encoding)
+        if wanted.claims:
+            content.claims = read_claims(document, Places(document, project.conf.encoding))
+        if wanted.inline:
+            content.inline = read_inline_blocks(document, Places(document, project.conf.encoding))
         content.included = [os.path.abspath(path) for path in settings.record_dependencies.list]
         return content
     except CheckError:
@@ -67,7 +80,10 @@ def serve() -> None:
     order = json.load(sys.stdin)
     project = Project(Path(order["root"]), Conf(order["conf"]))
     for page in order["pages"]:
-        print(json.dumps([page, read_page(project, Path(page)).to_json()]), flush=True)
+        print(
+            json.dumps([page, read_page(project, Path(page), Wanted(**order["wanted"])).to_json()]),
+            flush=True,
+        )
 
 
 @cache

@@ -25,6 +25,7 @@ class Project:
     root: Path
     conf: Conf
     pages: tuple[Path, ...] = ()
+    parts: tuple[Path, ...] = ()  # the paths that were asked for
 
     def markup(self, page: Path) -> str | None:
         return next(
@@ -56,7 +57,7 @@ def find_projects(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Project
         ]
         seen.update(pages)
         if pages:
-            projects.append(Project(root, project.conf, tuple(pages)))
+            projects.append(Project(root, project.conf, tuple(pages), tuple(chosen)))
     return projects, [path for path in wanted if not any(_within(page, [path]) for page in seen)]
 
 

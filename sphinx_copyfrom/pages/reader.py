@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from contextlib import suppress
-from pathlib import Path
 
 from docutils import nodes
 
@@ -14,7 +12,9 @@ from .content import PageContent, unreadable
 from .markers import MENTION, Stray, Target, mentioned_target, parse_line, visible
 from .nodes import REQUEST, STRAY, placeholder
 from .paragraphs import join_lines, prose, rendered_lines
+from .places import Places
 from .slips import slips
+from .suppressions import COMMENT, read_suppression
 
 _LITERAL_HTML = re.compile(r"<!--.*?-->|<(pre|code|script|style)\b.*?</\1>", re.DOTALL | re.I)
 _BAD_DIRECTIVE = re.compile(r"""["']copy-from["']""", re.IGNORECASE)
@@ -34,15 +34,16 @@ class _Reader:
         self.content = PageContent()
         self._document = document
         self._encoding = encoding
-        self._files: dict[str, list[str]] = {}
+        self._places = Places(document, encoding)
         self._literal: list[str] = []
-        self._taken: set[tuple[str, int]] = set()
 
     def visit(self, node: nodes.Element) -> None:
         if REQUEST in node.attributes:
             self._claim(node, node, 0)
         elif STRAY in node.attributes:
             self._stray(node, 0, node.attributes.pop(STRAY))
+        elif isinstance(node, nodes.comment | nodes.raw) and COMMENT.fullmatch(node.astext()):
+            self._suppression(node)
         elif isinstance(node, nodes.system_message):
             self._markup_error(node)
         elif isinstance(node, nodes.raw):
@@ -61,10 +62,10 @@ class _Reader:
 
     def find_slips(self) -> None:
         path = os.path.abspath(self._document["source"])
-        lines, literal = self._lines(path), "\n".join(self._literal)
+        lines, literal = self._places.lines(path), "\n".join(self._literal)
         reported = {(found.path, found.line) for found in self.content.findings}
         for line, stray in slips(lines):
-            if (path, line) not in self._taken | reported and lines[
+            if (path, line) not in self._places.taken | reported and lines[
                 line - 1
             ].strip() not in literal:
                 self.content.findings.append(_stray_finding(path, line, stray))
@@ -139,7 +140,7 @@ class _Reader:
         cause = " ".join(message[0].astext().split())
         message.source, message.line = message.get("source"), message.get("line")
         if "codec can't decode" in cause:
-            path, line = _source_of(message, self._document)
+            path, line = self._places.rough(message)
             problem = f"an included file cannot be decoded: {cause}"
             self.content.findings.append(unreadable(path, problem, self._encoding, line))
         elif _BAD_DIRECTIVE.search(cause):
@@ -162,28 +163,23 @@ class _Reader:
         self.content.findings.append(_stray_finding(*place, stray))
 
     def _place(self, holder: nodes.Element, offset: int, clue: str) -> tuple[str, int]:
-        """The marker's true line. In tables, titles and nested directives parsers are off."""
-        path, line = _source_of(holder, self._document)
-        line += offset
-        lines = self._lines(path)
-
-        def holds(number: int) -> bool:
-            text = lines[number - 1] if 0 < number <= len(lines) else ""
+        def holds(text: str) -> bool:
             return clue in text.replace("\\", "") and bool(MENTION.search(text))
 
-        if (path, line) in self._taken or not holds(line):
-            near = filter(holds, range(1, len(lines) + 1))
-            line = min(near, default=line, key=lambda n: ((path, n) in self._taken, abs(n - line)))
-        if not holds(line) or len(MENTION.findall(lines[line - 1])) < 2:  # else two cells of a row
-            self._taken.add((path, line))
+        path, line = self._places.rough(holder)
+        line = self._places.nearest(path, line + offset, holds)
+        text = "".join(self._places.lines(path)[line - 1 : line])
+        if len(MENTION.findall(text)) < 2:  # else two cells of a row
+            self._places.taken.add((path, line))
         return path, line
 
-    def _lines(self, path: str) -> list[str]:
-        if path not in self._files:
-            self._files[path] = []
-            with suppress(OSError):
-                self._files[path] = Path(path).read_text(self._encoding, "replace").split("\n")
-        return self._files[path]
+    def _suppression(self, comment: nodes.Element) -> None:
+        path, line = self._place(comment, 0, "ignore")
+        found = read_suppression(comment.astext(), path, line, self._places.lines(path))
+        if isinstance(found, Finding):
+            self.content.findings.append(found)
+        else:
+            self.content.suppressions.append(found)
 
 
 def _stray_finding(path: str, line: int, stray: Stray) -> Finding:
@@ -200,14 +196,3 @@ def _stray_finding(path: str, line: int, stray: Stray) -> Finding:
 
 def _begin_alike(source: str, rendered: str) -> bool:
     return all(MENTION.match(visible(text).lstrip()) for text in (source, rendered))
-
-
-def _source_of(node: nodes.Element, document: nodes.document) -> tuple[str, int]:
-    source, line = node.source, node.line
-    while not line and node.parent is not None:
-        node = node.parent
-        source, line = node.source, node.line
-    path = str(source or document["source"]).partition(":docstring of ")[0]
-    if not os.path.isfile(path):  # such as <rst_prologue>
-        path = str(document["source"])
-    return os.path.abspath(path), line or 1

@@ -17,15 +17,22 @@ from .nodes import CopyFrom
 # Directives of docutils, Sphinx and common extensions whose content is not markup.
 _LITERAL = frozenset(
     """
-    autosummary bibliography blockdiag code code-block code-cell code-tab command-output digraph
-    doctest graph graphviz highlight index inheritance-diagram ipython jupyter-execute
+    autosummary bibliography blockdiag code-cell code-tab command-output digraph
+    graph graphviz highlight index inheritance-diagram ipython jupyter-execute
     jupyter-input jupyter-output literalinclude math mermaid meta parsed-literal plantuml plot
-    productionlist program-output prompt raw-cell sourcecode testcleanup testcode testoutput
+    productionlist program-output prompt raw-cell testcleanup testcode testoutput
     testsetup tikz toctree uml
     """.split()  # noqa: SIM905
 )
 # These change docutils' global state, or need what only Sphinx has.
 _IGNORED = frozenset({"role", "default-role", "contents", "image", "sectnum", "target-notes"})
+_PYTHON_ROLES = frozenset(
+    """
+    attribute class classmethod currentmodule data decorator decoratormethod exception function
+    method module property staticmethod
+    """.split()  # noqa: SIM905
+)
+PYTHON_OBJECT = "copyfrom-python"  # the attribute that holds such a directive's role and arguments
 # Text on the first line of these is content.
 _ADMONITIONS = frozenset({"seealso", "todo"})
 
@@ -49,7 +56,7 @@ class _Skip(Directive):
 
     def run(self) -> list[nodes.Node]:
         text = "\n".join(self.content)
-        return [nodes.comment(text, text)]
+        return [nodes.literal_block(text, text, language="text")]
 
 
 class _ReadInto(_Skip):
@@ -64,6 +71,25 @@ class _ReadInto(_Skip):
 
 class _Admonition(_ReadInto):
     optional_arguments = 0
+
+
+class _Code(_Skip):
+    def run(self) -> list[nodes.Node]:
+        text = "\n".join(self.content)
+        language = "".join(self.arguments) if self.name != "doctest" else ""
+        block = nodes.literal_block(text, text, language=language)
+        block.source, block.line = self.state_machine.get_source_and_line(self.lineno)
+        return [block]
+
+
+class _PythonObject(_ReadInto):
+    def run(self) -> list[nodes.Node]:
+        (node,) = super().run()
+        assert isinstance(node, nodes.Element)
+        role = self.name.lower().removeprefix("py:")
+        node[PYTHON_OBJECT] = (role, "".join(self.arguments), self.options.get("module") or "")
+        node.source, node.line = self.state_machine.get_source_and_line(self.lineno)
+        return [node]
 
 
 def included_path(argument: str, root: Path, page: Path, document: nodes.document) -> str:
@@ -83,7 +109,7 @@ def _any_role(
 
 
 @contextmanager
-def sphinx_markup(root: Path, page: Path) -> Iterator[None]:
+def sphinx_markup(root: Path, page: Path, domain: str | None) -> Iterator[None]:
     """docutils finds directives and roles through two functions; swap them, as Sphinx does."""
     find_directive, find_role = directives.directive, roles.role
 
@@ -110,17 +136,28 @@ def sphinx_markup(root: Path, page: Path) -> Iterator[None]:
             locate_file(self)
             return [] if "url" in self.options else super().run()
 
+    class DefaultDomain(_Skip):
+        def run(self) -> Any:
+            nonlocal domain
+            domain = "".join(self.arguments)
+            return []
+
     ours: dict[str, type[Directive]] = {
         "copy-from": CopyFrom,
         "csv-table": CSVTable,
         "include": Include,
         "raw": Raw,
-        **dict.fromkeys(("class", "figure"), _ReadInto),  # Sphinx has its own
+        "figure": _ReadInto,
         **dict.fromkeys(_LITERAL | _IGNORED, _Skip),
+        **dict.fromkeys(("code", "code-block", "doctest", "sourcecode"), _Code),
+        **dict.fromkeys((f"py:{role}" for role in _PYTHON_ROLES), _PythonObject),
+        **dict.fromkeys(("autoclass", "autofunction", "automethod", "automodule"), _PythonObject),
+        "default-domain": DefaultDomain,
         **dict.fromkeys(_ADMONITIONS, _Admonition),
     }
 
     def directive(name: str, language: Any, document: Any) -> Any:
+        name = f"{domain}:{name}" if name.lower() in _PYTHON_ROLES else name
         return ours.get(name.lower()) or find_directive(name, language, document)[
             0
         ] or _ReadInto, []

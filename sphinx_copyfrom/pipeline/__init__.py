@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import reduce
+from operator import add
 from pathlib import Path
 from typing import Any
 
-from ..model import CheckError, Finding, Report, display_path
-from ..pages.content import PageContent
+from ..model import CheckError, Report, display_path
+from ..pages.content import PageContent, Wanted
 from ..pages.loading import load_pages
 from ..pages.projects import Project, find_projects
+from ..rules import RULES
 from ..settings import Layer, Settings, conf_layer, load_settings, with_conf_additions
+from .changes import affected, changed_files
 from .checker import Checker, Progress, silent
 from .shards import Shard
+from .sites import Extent, check_site
 
 StrPath = str | os.PathLike[str]
 
@@ -27,27 +33,59 @@ def check(*paths: StrPath, config: StrPath | None = None, **settings: Any) -> Re
     return check_paths(paths, config, Layer(settings, "check()", Path.cwd()))
 
 
+@dataclass(frozen=True)
+class Choices:
+    """What flags choose for one check, and no setting can."""
+
+    shard: Shard | None = None
+    changed_since: str | None = None
+    write_baseline: bool = False
+    select: Collection[str] | None = None
+    ignore: Collection[str] = ()
+
+
 def check_paths(
     paths: Sequence[StrPath],
     config: StrPath | None,
     flags: Layer,
     progress: Progress = silent,
-    shard: Shard | None = None,
+    choices: Choices | None = None,
 ) -> Report:
+    choices = choices or Choices()
     projects, empty = find_projects(paths)
     nothing = [f"there are no pages in {display_path(path)}" for path in empty]
     if not projects:
         hint = "name a folder of .rst or .md files, and see source_suffix and exclude_patterns"
         raise CheckError(f"{nothing[0]}; {hint}")
-    chosen = [project_settings(project, config, flags) for project in projects]
-    reports = []
+    chosen = [_with_choices(project_settings(p, config, flags), choices) for p in projects]
+    reports = [Report(warnings=tuple(nothing))]
     for project, settings in zip(projects, chosen, strict=True):
+        changed = (
+            None
+            if choices.changed_since is None
+            else changed_files(project.root, choices.changed_since)
+        )
         with Checker(settings, project.root, progress) as checker:
-            reports.append(_check_project(project, checker, shard))
+            contents = read_pages(project, checker, preload=changed is None)
+            pages = None if changed is None else affected(contents, changed, checker, config)
+            extent = Extent(pages, project.parts, choices.shard, choices.write_baseline)
+            reports.append(check_site(checker, project.root, contents, extent)[0])
     return Report(
-        references=tuple(reference for report in reports for reference in report.references),
-        findings=tuple(finding for report in reports for finding in report.findings),
-        warnings=(*nothing, *(warning for report in reports for warning in report.warnings)),
+        **{f.name: reduce(add, (vars(r)[f.name] for r in reports)) for f in fields(Report)}
+    )
+
+
+def _with_choices(settings: Settings, choices: Choices) -> Settings:
+    if choices.write_baseline and not settings.baseline:
+        raise CheckError("--write-baseline needs a file: name one after it, or set baseline")
+    selected = set(RULES if choices.select is None else choices.select) - set(choices.ignore)
+    stages = {RULES[rule].stage for rule in selected}
+    return replace(
+        settings,
+        severity={**settings.severity, **dict.fromkeys(RULES.keys() - selected, "off")},
+        run=settings.run and "examples" in stages,
+        # Selecting a rule that is never looked for would be a sure pass.
+        claims="claims" in stages and (settings.claims or choices.select is not None),
     )
 
 
@@ -60,25 +98,11 @@ def project_settings(project: Project, config: StrPath | None, flags: Layer) -> 
 
 def read_pages(project: Project, checker: Checker, preload: bool = True) -> dict[Path, PageContent]:
     contents = {}
-    for page, content in load_pages(project, checker.cache, checker.settings.jobs):
+    settings = checker.settings
+    wanted = Wanted(settings.claims, settings.run and settings.run_inline)
+    for page, content in load_pages(project, wanted, checker.cache, settings.jobs):
         contents[page] = content
         if preload:
             checker.expect(content.references)
         checker.progress("Reading pages", len(contents), len(project.pages))
     return {page: contents[page] for page in project.pages}
-
-
-def _check_project(project: Project, checker: Checker, shard: Shard | None) -> Report:
-    contents = read_pages(project, checker).values()
-    references = [reference for content in contents for reference in content.references]
-    findings = [finding for content in contents for finding in content.findings]
-    if shard:
-
-        def page_of(finding: Finding) -> str:
-            return Path(os.path.relpath(finding.path, project.root)).as_posix()
-
-        targets = shard.share(reference.target for reference in references)
-        pages = shard.share(map(page_of, findings))
-        references = [reference for reference in references if reference.target in targets]
-        findings = [finding for finding in findings if page_of(finding) in pages]
-    return checker.report(checker.run(checker.resolve(references)).values(), findings)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -17,10 +17,9 @@ from ..library.lanes import environment, probe
 from ..library.objects import Broken, Description, Missing, describe, is_described
 from ..library.origins import Origins
 from ..library.pool import Pool
-from ..model import CheckedReference, Finding, Reference, Report
-from ..rules import with_severities
+from ..model import CheckedReference, Finding, Reference
 from ..settings import Settings
-from .running import Runner
+from .running import Answer, Runner
 
 Progress = Callable[[str, int, int], object]  # the stage, how much is done, and of how much
 Resolutions = Mapping[Reference, Resolved | Finding]
@@ -79,17 +78,24 @@ class Checker:
     def describe(self, paths: Iterable[str], question: str = "object") -> dict[str, Description]:
         return describe(self._pool, self.cache, paths, question)
 
-    def resolve(self, references: Iterable[Reference]) -> Resolutions:
-        # A file that several pages include yields its references several times.
-        refusals = {r: refusal(r, self.settings) for r in sorted(set(references))}
-        paths = {reference.object_path for reference, refused in refusals.items() if not refused}
+    def describe_allowed(self, references: Iterable[Reference]) -> dict[str, Description]:
+        paths = {r.object_path for r in references if not refusal(r, self.settings)}
         self.progress("Importing", 0, len(paths))
-        described = self.describe(paths)
+        return self.describe(paths)
+
+    def resolve(self, references: Iterable[Reference]) -> Resolutions:
+        distinct = sorted(set(references))  # a file that several pages include repeats its own
+        described = self.describe_allowed(distinct)
         return {
-            reference: refused
+            reference: refusal(reference, self.settings)
             or resolve(reference, described[reference.object_path], self.settings, self.origins)
-            for reference, refused in refusals.items()
+            for reference in distinct
         }
+
+    def outcomes(self, examples: Collection[Example]) -> Iterator[tuple[Example, Answer]]:
+        for done, pair in enumerate(self._runner.run(examples), 1):
+            yield pair
+            self.progress("Running examples", done, len(examples))
 
     def run(self, resolutions: Resolutions) -> dict[Reference, Result]:
         users: dict[Example, list[Reference]] = {}  # equal examples run once
@@ -101,13 +107,12 @@ class Checker:
                 results[reference] = self._conclude(reference, resolution, None)
         if users:
             self.progress("Running examples", 0, len(users))
-        for done, (example, answer) in enumerate(self._runner.run(users), 1):
+        for example, answer in self.outcomes(users):
             for reference in users[example]:
                 results[reference] = self._conclude(reference, resolutions[reference], answer)
                 self._failing.pop(reference.target, None)
                 if isinstance(answer, Outcome) and answer.problem and not example.program.fault:
                     self._failing[reference.target] = 1
-            self.progress("Running examples", done, len(users))
         return {reference: results[reference] for reference in resolutions}
 
     def _conclude(
@@ -122,35 +127,26 @@ class Checker:
         if isinstance(outcome, Missing | Broken):
             resolution, outcome = unavailable(reference, outcome, self.settings, self.origins), None
         if isinstance(resolution, Finding):
-            return Result(replace(entry, status=resolution.rule), [resolution])
+            return Result(
+                replace(entry, status=resolution.rule), [replace(resolution, subject=entry.target)]
+            )
         shown = show(resolution.blocks[-1], script=reference.script)
         entry = replace(entry, code=shown.code, language=shown.language)
         if outcome is None:
             return Result(entry)
-        entry = replace(
-            entry,
-            verdict=outcome.verdict,
-            reason=outcome.reason,
-            cached=outcome.cached,
-            seconds=round(outcome.seconds, 3),
-            statements_run=outcome.statements_run,
-            statements_skipped=outcome.statements_skipped,
+        findings = example_findings(resolution, outcome, self.origins)
+        return Result(
+            with_outcome(entry, outcome), [replace(f, subject=entry.target) for f in findings]
         )
-        return Result(entry, list(example_findings(resolution, outcome, self.origins)))
 
-    def report(self, results: Iterable[Result], others: Iterable[Finding] = ()) -> Report:
-        results = list(results)
-        findings = dict.fromkeys([*others, *(f for result in results for f in result.findings)])
-        in_order = sorted(findings, key=lambda finding: (finding.path, finding.line))
-        judged = [result.checked for result in results if result.checked.verdict]
-        warnings = []
-        if judged and all(entry.verdict == "skipped" for entry in judged):
-            first = judged[0].reason
-            warnings.append(
-                f"every example was skipped, so nothing was proved (the first: {first})"
-            )
-        return Report(
-            references=tuple(result.checked for result in results),
-            findings=tuple(with_severities(in_order, self.settings.severity)),
-            warnings=tuple(warnings),
-        )
+
+def with_outcome(entry: CheckedReference, outcome: Outcome) -> CheckedReference:
+    return replace(
+        entry,
+        verdict=outcome.verdict,
+        reason=outcome.reason,
+        cached=outcome.cached,
+        seconds=round(outcome.seconds, 3),
+        statements_run=outcome.statements_run,
+        statements_skipped=outcome.statements_skipped,
+    )

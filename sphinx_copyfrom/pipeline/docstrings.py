@@ -7,10 +7,12 @@ from fnmatch import fnmatchcase
 
 from ..checks.references import Resolved, refusal, resolve, unavailable
 from ..examples.blocks import find_blocks, name_to_write
-from ..library.objects import Broken, Description, Found, Missing, Survey
+from ..library.objects import Broken, Description, Found, Live, Missing, Survey
 from ..model import CheckError, Finding, Reference, Report
 from .checker import Checker
 from .listing import read_target
+from .sieve import Sieve
+from .sites import report_of
 
 
 def run_docstrings(targets: Sequence[str], checker: Checker) -> Report:
@@ -38,7 +40,10 @@ def run_docstrings(targets: Sequence[str], checker: Checker) -> Report:
                 resolutions.update(_examples(path, found, checker))
     if not resolutions and not problems:
         raise CheckError(f"there is no Python example in {', '.join(targets)}")
-    return checker.report(checker.run(dict(sorted(resolutions.items()))).values(), problems)
+    results = list(checker.run(dict(sorted(resolutions.items()))).values())
+    sieve = Sieve(checker.settings, None)
+    findings = sieve.unsuppressed([*problems, *(f for result in results for f in result.findings)])
+    return report_of(results, findings, sieve)
 
 
 def _objects(
@@ -53,7 +58,7 @@ def _objects(
             if isinstance(answer, Survey):
                 yield from answer.objects.items()
                 modules += answer.modules
-            else:
+            elif not isinstance(answer, Live):
                 yield path, answer
         skipped = checker.settings.skip
         wanted = [name for name in modules if not any(fnmatchcase(name, p) for p in skipped)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ..checks.references import missing_example, refusal, resolve, unavailable
 from ..examples.blocks import find_blocks, name_to_write
 from ..examples.display import show
-from ..library.objects import Broken, Missing
+from ..library.objects import Broken, Found, Missing
 from ..model import CheckError, Finding, Location, Reference
 from ..pages.markers import Stray, parse_line, parse_target
 from .checker import Checker
@@ -38,6 +38,7 @@ def list_examples(text: str, checker: Checker) -> list[Entry] | Finding:
     found = checker.describe([reference.object_path])[reference.object_path]
     if isinstance(found, Missing | Broken):
         return unavailable(reference, found, settings, origins)
+    assert isinstance(found, Found)
     origin = origins.find(found.sources, found.docstring)
     listed = blocks = find_blocks(found.docstring or "")
     if not blocks:

@@ -1,1 +1,14 @@
-"""A report as text, for a terminal or a pipe, and as JSON."""
+"""A report in each form. Text from pages and examples stays text in all of them."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from ..model import Report
+
+FORMATS = ("text", "json", "github", "gitlab", "sarif", "junit", "markdown", "html")
+
+
+def render(report: Report, form: str) -> str:
+    text: str = getattr(import_module(f".as_{form}", __name__), f"render_{form}")(report)
+    return text

@@ -8,7 +8,9 @@ from collections import Counter
 from ..model import Finding, Location, Report
 from ..wording import count
 
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\ud800-\udfff]")
+_CONTROL = re.compile(
+    r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\ud800-\udfff\ufffe\uffff]"
+)
 
 
 def printable(text: str) -> str:
@@ -70,8 +72,13 @@ def summary(report: Report) -> str:
         text += f" ({count(run, 'statement')} run, {skipped:,} skipped)"
     if cached := sum(bool(reference.cached) for reference in references):
         text += f", {cached:,} from the cache"
+    if report.claims_checked or report.claims_unverifiable:
+        text += f"; {count(report.claims_checked, 'claim')} checked, "
+        text += f"{report.claims_unverifiable:,} unverifiable"
     severities = Counter(finding.severity for finding in report.findings)
     severities["warning"] += len(report.warnings)
     tally = [count(severities["error"], "error")]
     tally += [count(severities[kind], kind) for kind in ("warning", "note") if severities[kind]]
+    hidden = {"suppressed": report.suppressed, "in the baseline": report.baselined}
+    tally += [f"{number:,} {where}" for where, number in hidden.items() if number]
     return f"{text}; {', '.join(tally)}"

@@ -64,7 +64,14 @@ def load_settings(folder: Path, layers: Iterable[Layer] = (), file: Path | None 
             values[name] = _READERS[name](value, layer.base)
         except BadValue as problem:
             raise CheckError(f"{layer.place}: {layer.spelling(name)} {problem}") from None
-    return Settings(**values)
+    settings = Settings(**values)
+    for header, package in settings.parameter_columns.items():
+        if settings.packages is not None and package not in settings.packages:
+            place = raw["parameter_columns"][1].place
+            raise CheckError(
+                f"{place}: the column {header!r} is tied to {package!r}; add that to packages"
+            )
+    return settings
 
 
 def with_conf_additions(

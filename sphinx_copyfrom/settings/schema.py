@@ -92,3 +92,21 @@ class Settings:
         "Where results are kept, or `false`. The default lies beside the settings file, "
         "or else in the docs folder.",
     )
+    baseline: str | None = _setting(
+        None, values.file_or_off, "none", "A file of known findings, which then fail nothing."
+    )
+    claims: bool = _setting(
+        False, values.switch, "`false`", "Also check signatures, titles, lists and tables."
+    )
+    ignore_parameters: tuple[str, ...] = _setting(
+        (), values.words, "none", "Parameters that pages may omit."
+    )
+    parameter_columns: Mapping[str, str] = _setting(
+        {},
+        values.text_table,
+        "none",
+        "Table of column header to the package whose parameters it lists.",
+    )
+    run_inline: bool = _setting(
+        False, values.switch, "`false`", "Also run the `>>>` blocks that are written in pages."
+    )

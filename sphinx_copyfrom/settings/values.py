@@ -86,12 +86,20 @@ def folders(value: Any, base: Path) -> tuple[str, ...]:
     return paths
 
 
-def folder_or_off(value: Any, base: Path) -> str | None:
+def folder_or_off(value: Any, base: Path, noun: str = "folder") -> str | None:
     if _SWITCHES.get(str(value).lower()) is False:
         return None
     if not isinstance(value, str | os.PathLike) or value == "":
-        raise _expected("the path of a folder, or false", value)
+        raise _expected(f"the path of a {noun}, or false", value)
     return absolute(value, base)
+
+
+def file_or_off(value: Any, base: Path) -> str | None:
+    return folder_or_off(value, base, "file")
+
+
+def words(value: Any, _: Path) -> tuple[str, ...]:
+    return tuple(_items(value))
 
 
 def interpreter(value: Any, base: Path) -> str:

@@ -13,6 +13,7 @@ from typing import Any
 
 from .docstrings import description, probe, sources_of
 from .errors import describe_error
+from .signatures import live_object, may_exist_on_instances
 from .spelling import closest
 from .survey import survey
 
@@ -24,7 +25,8 @@ def describe(path: str, question: str) -> dict[str, Any]:
     """Imports nothing: a submodule that the walk needs is named, for a job of its own.
 
     The question is "object", "members" for all that the object holds too, or "module" for the
-    members of the module of that name, which a function may hide.
+    members of the module of that name, which a function may hide. For "signature", symbols to
+    look up may follow the path, after spaces.
     """
     try:
         if question != "module":
@@ -37,6 +39,7 @@ def describe(path: str, question: str) -> dict[str, Any]:
 
 
 def _walk(path: str, question: str) -> dict[str, Any]:
+    path, *symbols = path.split()
     parts = path.split(".")
     parent: Any = None
     found: Any = sys.modules[parts[0]]
@@ -58,9 +61,13 @@ def _walk(path: str, question: str) -> dict[str, Any]:
                 "depth": depth,
                 "similar": closest(name, _members(parent, private=name.startswith("_"))),
                 "sources": sources_of(parent),
+                "on_instances": question == "signature" and may_exist_on_instances(parent, name),
+                "dynamic": inspect.isclass(parent) and hasattr(parent, "__getattr__"),
             }
         if isinstance(found, types.ModuleType):
             module = found.__name__
+    if question == "signature":
+        return live_object(found, parent, parts[-1], symbols, parts[0])
     described = description(_docstring_owner(found, parent, parts[-1]), module)
     return (
         {"status": "found", **described} if question == "object" else survey(path, found, described)

@@ -46,7 +46,7 @@ def _docstring(target: Any) -> str | None:
         return None
 
 
-def _layers(target: Any) -> list[Any]:
+def layers_of(target: Any) -> list[Any]:
     """The object and what it wraps, innermost first."""
     layers = [target]
     while len(layers) < _MOST_LAYERS:
@@ -70,7 +70,7 @@ def _layers(target: Any) -> list[Any]:
 def module_name(target: Any) -> str | None:
     if isinstance(target, types.ModuleType):
         return target.__name__
-    for layer in _layers(target):
+    for layer in layers_of(target):
         for holder in (layer, probe(layer, "__objclass__")):
             name = probe(holder, "__module__")
             if isinstance(name, str) and name in sys.modules and name != "__main__":
@@ -86,7 +86,7 @@ def sources_of(target: Any) -> list[dict[str, Any]]:
         if isinstance(path, str) and path.endswith(".py"):
             sources.append({"path": path, "line": line, "name": name if type(name) is str else ""})
 
-    for layer in _layers(target):
+    for layer in layers_of(target):
         if isinstance(layer, types.ModuleType):
             add(vars(layer).get("__file__"), 1, "")
         elif type(layer) is types.FunctionType:

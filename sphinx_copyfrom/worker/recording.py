@@ -133,6 +133,8 @@ class Recorder:
             self._written.add(absolute)
         elif absolute.endswith(".py") and _caller() == "get_code":
             usage.loaded.add(absolute)  # by the import system, even if it will not compile
+        elif absolute.endswith(".py") and _is_for_a_traceback():
+            usage.quoted.add(absolute)
         elif not flags & os.O_WRONLY:
             self._read(usage, absolute)
 
@@ -194,6 +196,16 @@ def _caller() -> str:
     while frame.f_code.co_name == "get_data" and frame.f_back:  # the loader's, and our wrapper
         frame = frame.f_back
     return frame.f_code.co_name
+
+
+def _is_for_a_traceback() -> bool:
+    """Whether `linecache` is fetching a line for a stack or a warning."""
+    frame: types.FrameType | None = sys._getframe(4)
+    modules: list[str | None] = []
+    while frame is not None and len(modules) < 6:
+        modules.append(frame.f_globals.get("__name__"))
+        frame = frame.f_back
+    return "linecache" in modules and ("traceback" in modules or "warnings" in modules)
 
 
 recorder = Recorder()

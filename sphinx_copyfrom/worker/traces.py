@@ -32,6 +32,7 @@ class Usage:
         self.inspected: dict[int, types.CodeType] = {}
         self.loaded: set[str] = set()
         self.read: set[str] = set()
+        self.quoted: set[str] = set()  # read to show lines that ran, which count already
         self.seen: dict[str, str] = {}
         self.ensured: set[str] = set()  # folders that were made if they were not there
         self.listed: dict[str, str] = {}
@@ -67,6 +68,9 @@ def summarize(
     by_file: dict[str, list[types.CodeType]] = {}
     for code in (*usage.codes, *usage.inspected.values()):
         by_file.setdefault(code.co_filename, []).append(code)
+    # Text that was fetched for a traceback stays in `linecache`, where `inspect` finds it unseen.
+    may_reread = importing or any(code.co_name == "findsource" for code in usage.codes)
+    read = usage.read | usage.quoted if may_reread else usage.read
     started_process = usage.started_process or _work_of_children() != usage.work_of_children
     reads_docstrings = False
     lines = {}
@@ -86,7 +90,7 @@ def summarize(
         "path": [entry for entry in sys.path if isinstance(entry, str) and matters(entry)],
         "loaded": sorted(filter(matters, usage.loaded)),
         "lines": lines,
-        "read": sorted(filter(matters, usage.read)),
+        "read": sorted(filter(matters, read)),
         "seen": {path: value for path, value in usage.seen.items() if matters(path)},
         "ensured": sorted(usage.ensured),
         "listed": {path: value for path, value in usage.listed.items() if matters(path)},

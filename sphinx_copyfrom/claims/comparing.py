@@ -1,0 +1,219 @@
+"""How a written signature differs from a live one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..worker.spelling import closest
+from .defaults import Encoded, agrees
+from .signatures import (
+    ARGS,
+    KEYWORD_ONLY,
+    KWARGS,
+    POSITIONAL,
+    POSITIONAL_ONLY,
+    Parameter,
+    Signature,
+    parse_signature,
+)
+
+RECEIVERS = ("self", "cls")
+
+
+@dataclass(frozen=True)
+class Callee:
+    """One way to call a live object. `receiver` is a method's first parameter, left out here."""
+
+    parameters: tuple[Parameter, ...]
+    receiver: str | None = None
+    symbols: Mapping[str, Encoded | None] = field(default_factory=dict)
+    from_docstring: bool = False
+
+    def takes(self, kind: str) -> bool:
+        return any(parameter.kind == kind for parameter in self.parameters)
+
+    @property
+    def names(self) -> list[str]:
+        return [parameter.name for parameter in self.parameters]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """`wrong` tells a mismatch from an omission. `names` are the parameters to mark."""
+
+    wrong: bool
+    text: str
+    names: tuple[str, ...]
+
+
+def callees(live: Mapping[str, Any]) -> list[Callee]:
+    """From a worker's answer. Empty where nothing is known."""
+    found = [[Parameter(**spec) for spec in specs] for specs in live["signatures"]]
+    for written in map(parse_signature, live["written"]):
+        if written.slips or written.values or written.abbreviated:
+            return []
+        found.append([_from_docstring(parameter) for parameter in written.parameters])
+    result = []
+    for parameters in found:
+        first = parameters[0] if parameters and parameters[0].is_named else None
+        is_receiver = first and (first.name in RECEIVERS if live["written"] else live["receiver"])
+        receiver = first.name if first and is_receiver else None
+        rest = tuple(parameters[bool(receiver) :])
+        if [parameter.kind for parameter in rest] != [ARGS, KWARGS]:
+            result.append(Callee(rest, receiver, live["symbols"], bool(live["written"])))
+        elif len(found) == 1:
+            return []
+    return result
+
+
+def _from_docstring(parameter: Parameter) -> Parameter:
+    unnamed = re.fullmatch(r"arg\d*", parameter.name) and parameter.kind == POSITIONAL
+    return replace(
+        parameter,
+        kind=POSITIONAL_ONLY if unnamed else parameter.kind,
+        default=parameter.default and {**parameter.default, "written": True},
+    )
+
+
+def compare(
+    written: Signature, choices: Sequence[Callee], may_omit: Collection[str], *, partial: bool
+) -> tuple[Callee, list[Fault]]:
+    """The nearest way to call it, and what is wrong. A `partial` one is one overload of several."""
+    attempts = []
+    for callee in choices:
+        readings = [written.parameters]
+        if written.parameters and _may_be_receiver(written.parameters[0], callee):
+            readings.insert(0, written.parameters[1:])
+        for parameters in readings:
+            faults = _faults(replace(written, parameters=parameters), callee, may_omit, partial)
+            attempts.append((callee, list(faults)))
+    return min(attempts, key=lambda a: (sum(fault.wrong for fault in a[1]), len(a[1])))
+
+
+def _may_be_receiver(first: Parameter, callee: Callee) -> bool:
+    if first.name in callee.names or first.default or not first.is_named:
+        return False
+    short = callee.receiver in RECEIVERS and len(first.name) == 1 and bool(callee.parameters)
+    return first.name in (*RECEIVERS, callee.receiver) or short
+
+
+def _faults(
+    written: Signature, callee: Callee, may_omit: Collection[str], partial: bool
+) -> Iterator[Fault]:
+    live = {parameter.name: parameter for parameter in callee.parameters if parameter.is_named}
+    shown = _paired(written.parameters, callee)
+    absent = [name for name in live if name not in shown]
+    unknown = [
+        name
+        for name, parameter in shown.items()
+        if name not in live and parameter.is_named and not _absorbed(parameter, callee)
+    ]
+    for name in unknown:
+        meant = closest(name, absent) or _in_the_same_place(name, shown, live, absent)
+        if meant:
+            absent.remove(meant)
+            yield Fault(True, f"{name!r} should be {meant!r}", (name, meant))
+        else:
+            yield Fault(True, f"there is no parameter {name!r}", (name,))
+    if partial:
+        return
+    yield from _order(shown, live, written.repeated)
+    yield from _defaults(shown, live, callee)
+    kinds = {parameter.kind for parameter in written.parameters if parameter.name not in live}
+    stands_for_more = any(kind in kinds and not callee.takes(kind) for kind in (ARGS, KWARGS))
+    if written.abbreviated or written.values or stands_for_more:
+        return
+    if required := [name for name in absent if live[name].is_required]:
+        yield Fault(True, f"it omits the required {_listed(required)}", tuple(required))
+    optional = [n for n in absent if n not in required and n not in may_omit and n[0] != "_"]
+    if optional:
+        yield Fault(False, f"it omits {_listed(optional)}", tuple(optional))
+
+
+def _paired(parameters: Sequence[Parameter], callee: Callee) -> dict[str, Parameter]:
+    """By live name. Callers never write the name of a positional-only one, so any name does."""
+    names = {parameter.name for parameter in parameters}
+    paired = {}
+    for position, parameter in enumerate(parameters):
+        twin = callee.parameters[position] if position < len(callee.parameters) else None
+        nameless = twin and (
+            twin.kind == POSITIONAL_ONLY or (callee.from_docstring and twin.is_required)
+        )
+        if twin and nameless and twin.name not in names and parameter.name not in callee.names:
+            paired[twin.name] = parameter
+        else:
+            paired[parameter.name] = parameter
+    return paired
+
+
+def _absorbed(parameter: Parameter, callee: Callee) -> bool:
+    if callee.takes(KWARGS) or parameter.name in callee.names:
+        return True
+    return callee.takes(ARGS) and parameter.kind != KEYWORD_ONLY and parameter.default is None
+
+
+def _in_the_same_place(
+    name: str, shown: Mapping[str, Parameter], live: Mapping[str, Parameter], absent: list[str]
+) -> str | None:
+    position, names = list(shown).index(name), list(live)
+    return names[position] if position < len(names) and names[position] in absent else None
+
+
+def _order(
+    shown: Mapping[str, Parameter], live: Mapping[str, Parameter], repeated: set[str]
+) -> Iterator[Fault]:
+    by_position = (POSITIONAL_ONLY, POSITIONAL)
+    written = [
+        name
+        for name, parameter in shown.items()
+        if name in live and name not in repeated
+        if parameter.kind in by_position and live[name].kind in by_position
+    ]
+    right = [name for name in live if name in written]
+    if moved := [name for name, other in zip(right, written, strict=True) if name != other]:
+        yield Fault(True, f"the order is {', '.join(moved)}", tuple(moved))
+
+
+def _defaults(
+    shown: Mapping[str, Parameter], live: Mapping[str, Parameter], callee: Callee
+) -> Iterator[Fault]:
+    unstated = []
+    for name, parameter in shown.items():
+        real = live.get(name)
+        if real is None or not parameter.is_named:
+            continue
+        if parameter.default and real.is_required and not callee.from_docstring:
+            yield Fault(True, f"{name!r} is required, and has no default", (name,))
+        elif parameter.default and real.default:
+            text = parameter.default["text"]
+            if not agrees(text, real.default, callee.symbols):
+                yield Fault(
+                    True, f"{name!r} defaults to {real.default['text']}, not {text}", (name,)
+                )
+        elif parameter.is_required and real.default:
+            unstated.append(name)
+    # A signature with no defaults at all is a style, and not an omission.
+    if unstated and any(parameter.default for parameter in shown.values()):
+        yield Fault(False, f"it omits the default of {_listed(unstated)}", tuple(unstated))
+
+
+def is_a_call(written: Signature, callee: Callee, may_omit: Collection[str]) -> bool:
+    """Whether a fence chooses values for one use, and does not state the defaults."""
+    live = {p.name: p for p in callee.parameters if p.is_named}
+    given = [(p, live[p.name].default) for p in written.parameters if p.default and p.name in live]
+    if written.values or any(p.default and p.default["text"] == p.name for p, _ in given):
+        return True
+    chosen = [
+        d for p, d in given if d and p.default and not agrees(p.default["text"], d, callee.symbols)
+    ]
+    stated = len(given) - len(chosen)
+    omitted = live.keys() - {parameter.name for parameter in written.parameters} - set(may_omit)
+    fills_blanks = all(default["text"] == "None" for default in chosen) and stated <= len(chosen)
+    return bool(chosen) and (fills_blanks or (bool(omitted) and not stated))
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(map(repr, names))

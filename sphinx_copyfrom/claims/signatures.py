@@ -1,0 +1,192 @@
+"""Parse a written signature, recovering from slips. Nothing here evaluates text."""
+
+from __future__ import annotations
+
+import keyword
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+_WIDE = {
+    "，": ",",
+    "（": "(",
+    "）": ")",
+    "：": ":",
+    "＝": "=",
+    "、": ",",
+    "“": '"',
+    "”": '"',
+    "‘": "'",
+    "’": "'",
+}
+_TOKEN = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|#[^\n]*|->|.""", re.DOTALL)
+_CURLY_STRING = re.compile(r"""["“”][\w .+-]*["“”]|['‘’][\w .+-]*['‘’]""")
+_PARAMETER = re.compile(
+    r"(\*{0,2})\s*([^\W\d]\w*)\s*(?::\s*(?P<type>(?:[^=]|==)+?))?\s*(?:=\s*(?P<default>.*))?", re.S
+)
+_MISSING_COMMA = re.compile(r"""(?<=[\w'".)\]])[\s.]+(?=[^\W\d]\w*\s*=(?!=))""")
+_MOST_CHARACTERS = 20_000
+
+POSITIONAL_ONLY, POSITIONAL, KEYWORD_ONLY = (
+    "POSITIONAL_ONLY",
+    "POSITIONAL_OR_KEYWORD",
+    "KEYWORD_ONLY",
+)
+ARGS, KWARGS = "VAR_POSITIONAL", "VAR_KEYWORD"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """`default` has `text`, and for a live one what `worker.signatures.encode` adds."""
+
+    name: str
+    kind: str = POSITIONAL
+    default: dict[str, Any] | None = None
+    bracketed: bool = False  # optional, as in `f(a[, b])`
+
+    @property
+    def is_named(self) -> bool:
+        return self.kind not in (ARGS, KWARGS)
+
+    @property
+    def is_required(self) -> bool:
+        return self.is_named and self.default is None and not self.bracketed
+
+    def __str__(self) -> str:
+        stars = {ARGS: "*", KWARGS: "**"}.get(self.kind, "")
+        return stars + self.name + (f"={self.default['text']}" if self.default else "")
+
+
+@dataclass
+class Signature:
+    """`values` counts arguments that are no parameters, as in a call; `slips` are its faults."""
+
+    parameters: list[Parameter] = field(default_factory=list)
+    abbreviated: bool = False
+    values: list[str] = field(default_factory=list)
+    repeated: set[str] = field(default_factory=set)
+    slips: list[str] = field(default_factory=list)
+    rest: str = ""  # what follows the closing bracket
+
+
+def parse_signature(text: str) -> Signature:
+    """`text` starts at the opening bracket."""
+    signature = Signature()
+    text = re.sub(r"\\(?=[*_])|\\\n", "", text[:_MOST_CHARACTERS]).strip()
+    tokens = list(_tokens(text, signature))
+    opened = sum(token == "(" for token in tokens) - sum(token == ")" for token in tokens)
+    if opened > 0 and tokens[:2] == ["(", "("]:
+        signature.slips.append("a doubled opening bracket")
+        del tokens[0]
+    elif opened < 0 and tokens.index(")") < len(tokens) - 1 and tokens[-1] == ")":
+        signature.slips.append("a stray closing bracket")
+        del tokens[_first_close(tokens)]
+    kind = POSITIONAL
+    for piece, bracketed in _pieces(tokens, signature):
+        if piece in ("...", "…"):
+            signature.abbreviated = True
+        elif piece == "/":
+            signature.parameters[:] = [
+                Parameter(p.name, POSITIONAL_ONLY, p.default, p.bracketed)
+                for p in signature.parameters
+            ]
+        elif piece == "*":
+            kind = KEYWORD_ONLY
+        else:
+            _add(signature, piece, kind, bracketed)
+            kind = KEYWORD_ONLY if re.match(r"\*\s*\w", piece) else kind
+    return signature
+
+
+def _tokens(text: str, signature: Signature) -> Iterator[str]:
+    def straighten(match: re.Match[str]) -> str:
+        straight = "".join(_WIDE.get(character, character) for character in match[0])
+        if straight != match[0]:
+            signature.slips.append("a curly quotation mark")
+        return straight
+
+    for match in _TOKEN.finditer(_CURLY_STRING.sub(straighten, text)):
+        token = match[0]
+        if token in _WIDE:
+            signature.slips.append(f"a full-width {token!r}")
+        elif token in ("'", '"'):
+            signature.slips.append("a quotation mark that is not closed")
+        if token[0] != "#":
+            yield _WIDE.get(token, token)
+
+
+def _first_close(tokens: list[str]) -> int:
+    depth = 0
+    for position, token in enumerate(tokens):
+        depth += (token == "(") - (token == ")")
+        if not depth:
+            return position
+    return len(tokens) - 1
+
+
+def _pieces(tokens: list[str], signature: Signature) -> Iterator[tuple[str, bool]]:
+    """The text between top-level commas, and whether square brackets make it optional."""
+    piece, depth, optional, bracketed, after_comma = "", 0, 0, False, False
+    for position, token in enumerate(tokens[1:], 1):
+        following = next((t for t in tokens[position + 1 : position + 9] if not t.isspace()), "")
+        if not depth and token == "[" and (not piece.strip() or following == ","):
+            optional, after_comma = optional + 1, False
+        elif not depth and token == "]" and optional:
+            optional, after_comma = optional - 1, False
+        elif not depth and token in ",)":
+            if piece.strip():
+                yield piece.strip(), bracketed
+            elif after_comma and token == ",":
+                signature.slips.append("a doubled comma")
+            if token == ")":
+                signature.rest = "".join(tokens[position + 1 :]).strip()
+                return
+            piece, after_comma = "", True
+        elif not depth and token in "]}":
+            signature.slips.append(f"a stray {token!r}")
+        else:
+            bracketed = bracketed if piece.strip() else optional > 0
+            depth += (token in "([{") - (token in ")]}")
+            piece += token
+    signature.slips.append("a bracket that is not closed")
+    signature.abbreviated |= depth > 0
+    if piece.strip() and not depth:
+        yield piece.strip(), bracketed
+
+
+def _add(signature: Signature, piece: str, kind: str, bracketed: bool) -> None:
+    first, *others = [piece] if "(" in piece or "lambda" in piece else _MISSING_COMMA.split(piece)
+    if others and first.count("'") % 2 == first.count('"') % 2 == 0:
+        signature.slips.append(f"no comma before {others[0]!r}")
+        for part in (first, *others):
+            _add(signature, part, kind, bracketed)
+        return
+    match = _PARAMETER.fullmatch(piece)
+    if not match or (keyword.iskeyword(match[2]) and match["default"] is None):
+        signature.values.append(piece)
+        return
+    stars, name, default = match[1], match[2], match["default"]
+    if default == "":
+        signature.slips.append(f"no value after {name}=")
+    if any(parameter.name == name for parameter in signature.parameters):
+        signature.slips.append(f"the parameter {name!r} twice")
+        signature.repeated.add(name)
+        return
+    written = (
+        None
+        if default is None
+        else {"text": " ".join(default.split()) if "\n" in default else default or "..."}
+    )
+    kind = {"*": ARGS, "**": KWARGS}.get(stars, kind)
+    signature.parameters.append(Parameter(name, kind, written, bracketed))
+
+
+def trailing_slip(signature: Signature) -> str | None:
+    rest = signature.rest
+    is_return_type = rest.startswith(("->", "→")) and not rest.endswith(":")
+    return (
+        None
+        if not rest or is_return_type
+        else f"a stray {rest[-1] if rest[:2] == '->' else rest[:20]!r} at its end"
+    )

@@ -1,0 +1,33 @@
+"""`copyfrom explain`."""
+
+from __future__ import annotations
+
+import textwrap
+
+import click
+
+from ..model import CheckError
+from ..reports.rulebook import snippet_captions
+from ..rules import LIBRARY, RULES
+from ..wording import did_you_mean
+
+
+@click.command()
+@click.argument("rule", required=False)
+def explain(rule: str | None) -> None:
+    """Say what RULE means, with a bad and a good snippet. Without RULE, list the rules."""
+    if rule is None:
+        for name, entry in RULES.items():
+            click.echo(f"{name:22}{entry.severity:9}{entry.summary}")
+        return
+    name = rule.strip("[]").lower()
+    if name not in RULES:
+        raise CheckError(f"there is no rule {rule!r}; {did_you_mean(name, RULES)}")
+    entry = RULES[name]
+    click.secho(f"{name} ({entry.severity})", bold=True)
+    click.echo(textwrap.fill(entry.summary, 100))
+    parts = list(zip(snippet_captions(entry), (entry.bad, entry.good), strict=True))
+    if entry.file == "page":
+        parts.insert(0, ("Given this module, lib:", LIBRARY.rstrip()))
+    for caption, snippet in parts:
+        click.echo(f"\n{caption}\n\n{textwrap.indent(snippet, '    ')}")

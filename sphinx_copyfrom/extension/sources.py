@@ -1,0 +1,36 @@
+"""Add to what Sphinx read the parts that are read from a page as it is written."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from sphinx.application import Sphinx
+
+from ..pages.conf import Conf
+from ..pages.content import PageContent
+from ..pages.projects import Project
+from ..pipeline import read_pages
+from ..pipeline.checker import Checker
+from .reading import contents
+
+_LISTS = ("extensions", "myst_disable_syntax", "myst_enable_extensions", "myst_fence_as_directive")
+
+
+def with_written_parts(app: Sphinx, checker: Checker) -> dict[Path, PageContent]:
+    env, config, root = app.env, app.config, Path(app.srcdir)
+    pages = {}
+    for docname in sorted(env.found_docs | contents(env).keys()):
+        included = sorted(str(root / file) for file in env.dependencies.get(docname, ()))
+        content = contents(env).get(docname, PageContent())
+        pages[Path(env.doc2path(docname))] = replace(content, included=included)
+    if checker.settings.claims or checker.settings.run_inline:
+        names = {name: sorted(config[name]) for name in _LISTS if config.get(name)}
+        scalars = {
+            name: config[name] for name in ("source_encoding", "source_suffix", "primary_domain")
+        }
+        project = Project(root, Conf({**names, **scalars}))
+        project = replace(project, pages=tuple(filter(project.markup, pages)))
+        for page, written in read_pages(project, checker, preload=False).items():
+            pages[page] = replace(pages[page], claims=written.claims, inline=written.inline)
+    return pages

@@ -1,0 +1,23 @@
+"""The `>>>` blocks that a page holds itself."""
+
+from __future__ import annotations
+
+from docutils import nodes
+
+from ..model import InlineBlock
+from .places import Places
+
+_LANGUAGES = {"", "default", "python", "py", "python3", "pycon"}
+
+
+def read_inline_blocks(document: nodes.document, places: Places) -> list[InlineBlock]:
+    blocks = []
+    for node in document.findall(nodes.FixedTextElement):
+        is_code = isinstance(node, nodes.doctest_block | nodes.literal_block)
+        if not is_code or isinstance(node.parent, nodes.system_message):
+            continue
+        text = node.astext().strip("\n")
+        has_prompt = any(line.lstrip().startswith(">>>") for line in text.split("\n"))
+        if has_prompt and node.get("language", "").lower() in _LANGUAGES:
+            blocks.append(InlineBlock(*places.take(node, text), text))
+    return blocks

@@ -1,0 +1,51 @@
+"""Read names out of titles, bullets and cells, whatever markup they are dressed in."""
+
+from __future__ import annotations
+
+import re
+
+NAME = r"[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)*+"
+_LINK = re.compile(r"\[([^\]]*)\]\((?:[^()]|\([^()]*\))*\)")
+_ROLE = re.compile(r"(?::[\w:]+:|\{[\w:]+\})?`+~?([^`<]*)(?:<[^`>]*>)?`+_{0,2}")
+_PARAMETERS = re.compile(
+    r"(?P<keyword>关键字|其他|keyword |other |optional )?"
+    r"(参数(说明|列表)?|參數|引数|パラメータ|매개변수|parameters|params|arguments|args)",
+    re.IGNORECASE,
+)
+_DRESSED = re.compile(r"\*\*(.+?)\*\*(?!\*)|``(.+?)``|`(.+?)`")
+_PLAIN = re.compile(r"((?:\\?\*){0,2}[a-z_]\w*+)\s*(?:[(（:：]|[-–—]\s|$)", re.ASCII)
+
+
+def undressed(text: str) -> str:
+    text = _ROLE.sub(lambda match: match[1].strip(), _LINK.sub(r"\1", text))
+    text = re.sub(
+        r"\\(?=\W|_)|</?(?:font|b|code|strong|span)\b[^>]*>|\s*\{#[\w-]+\}$", "", text
+    ).strip()
+    return text[2:-2].strip() if len(text) > 4 and text[:2] == text[-2:] == "**" else text
+
+
+def parameters_heading(text: str) -> str | None:
+    """ "main", or "keyword" for a list of only some, if the text introduces a parameter list."""
+    match = _PARAMETERS.fullmatch(text.strip("*_:： \n"))
+    return match and ("keyword" if match["keyword"] else "main")
+
+
+def names_in(text: str) -> list[str] | None:
+    """The parameters that a cell or the start of a bullet names; None if it is prose."""
+    text = re.sub(r"[${}`]|\([^()]*\)|（[^（）]*）|=.*", "", undressed(text))
+    names = [name.strip("*:： ") for name in re.split(r"[,，、/]|<br\s*/?>", text) if name.strip()]
+    is_plain = all(re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) for name in names)
+    return names if names and is_plain else None
+
+
+def bullet_names(text: str) -> list[str] | None:
+    names: list[str] = []
+    position = 0
+    while match := _DRESSED.match(text, position):  # **x**, **y**: both operands
+        found = names_in(match[match.lastindex or 0])
+        if found is None:
+            return None
+        names += found
+        position = match.end() + len(re.split(r"[^,，、/\s]", text[match.end() :], maxsplit=1)[0])
+    plain = None if names else _PLAIN.match(text)
+    return names_in(plain[1]) if plain else names or None

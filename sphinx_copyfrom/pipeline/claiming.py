@@ -1,0 +1,76 @@
+"""Check what pages hold besides references: their claims, and their own `>>>` blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..checks.claims import Question, check_claim, questions
+from ..checks.inline import PageExample
+from ..checks.references import unavailable
+from ..examples.judging import Outcome
+from ..model import CheckedReference, Finding, Reference
+from ..pages.content import PageContent
+from ..settings import Settings
+from .checker import Checker, Result, with_outcome
+
+INLINE = "<inline>"  # the target under which a page's own blocks are reported
+
+
+@dataclass(frozen=True)
+class Verified:
+    findings: Sequence[Finding] = ()
+    checked: int = 0
+    unverifiable: int = 0
+
+
+def packages_of(contents: Iterable[PageContent], settings: Settings) -> Collection[str]:
+    if settings.packages is not None:
+        return settings.packages
+    named = {r.object_path.partition(".")[0] for content in contents for r in content.references}
+    return named | set(settings.parameter_columns.values())
+
+
+def questions_by_page(
+    contents: Mapping[Path, PageContent], settings: Settings
+) -> dict[Path, list[Question]]:
+    packages = packages_of(contents.values(), settings)
+    return {
+        page: questions(content.claims, packages, settings) for page, content in contents.items()
+    }
+
+
+def verify(asked: Iterable[Question], checker: Checker) -> Verified:
+    distinct = list({question.claim: question for question in asked}.values())
+    described = checker.describe((r for q in distinct for r in q.requests()), "signature")
+    answers = [check_claim(q, described, checker.settings, checker.origins) for q in distinct]
+    findings = [finding for answer in answers for finding in answer or ()]
+    return Verified(findings, len(answers) - answers.count(None), answers.count(None))
+
+
+def run_inline(
+    contents: Iterable[PageContent], packages: Collection[str], checker: Checker
+) -> list[Result]:
+    pages = [PageExample(content.inline, packages) for content in contents if content.inline]
+    answers = dict(checker.outcomes(dict.fromkeys(page.example for page in pages)))
+    results = []
+    for page in pages:
+        place, answer = page.places[0], answers[page.example]
+        entry = CheckedReference(
+            path=place.path,
+            line=place.line,
+            target=INLINE,
+            status="resolved",
+            code=page.code,
+            language="pycon",
+        )
+        if isinstance(answer, Outcome):
+            results.append(Result(with_outcome(entry, answer), page.findings(answer)))
+        else:
+            package = Reference(place.path, place.line, page.example.package)
+            finding = unavailable(package, answer, checker.settings, checker.origins)
+            results.append(
+                Result(CheckedReference(**{**vars(entry), "status": finding.rule}), [finding])
+            )
+    return results

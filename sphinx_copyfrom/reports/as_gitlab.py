@@ -1,0 +1,25 @@
+"""A GitLab code quality report."""
+
+from __future__ import annotations
+
+import json
+
+from ..model import Report
+from .as_text import printable
+from .identity import web_path, with_fingerprints
+
+_SEVERITIES = {"error": "major", "warning": "minor", "note": "info"}
+
+
+def render_gitlab(report: Report) -> str:
+    issues = [
+        {
+            "description": printable(finding.message),
+            "check_name": finding.rule,
+            "fingerprint": fingerprint,
+            "severity": _SEVERITIES[finding.severity],
+            "location": {"path": web_path(finding.path), "lines": {"begin": max(finding.line, 1)}},
+        }
+        for finding, fingerprint in with_fingerprints(report)
+    ]
+    return json.dumps(issues, indent=2) + "\n"

@@ -1,0 +1,45 @@
+"""Markdown for a job summary."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from ..model import Location, Report
+from .as_text import printable, summary
+
+_MOST_ROWS = 300  # GitHub drops a summary of more than 1 MiB
+_MOST_CHARACTERS = 400
+_ORDER = {"error": 0, "warning": 1, "note": 2}
+
+
+def render_markdown(report: Report) -> str:
+    lines = [f"## copyfrom: {'passed' if report.ok else 'failed'}", "", summary(report), ""]
+    lines += [f"Warning: {_code(warning)}\n" for warning in report.warnings]
+    if not report.findings:
+        return "\n".join(lines)
+    lines += ["| Rule | Severity | Findings |", "| --- | --- | --: |"]
+    tally = Counter((finding.rule, finding.severity) for finding in report.findings)
+    lines += [f"| {rule} | {severity} | {n:,} |" for (rule, severity), n in tally.most_common()]
+    lines += ["", "| Where | Rule | Problem | Help |", "| --- | --- | --- | --- |"]
+    for finding in sorted(report.findings, key=lambda f: _ORDER[f.severity])[:_MOST_ROWS]:
+        place = _code(str(Location(finding.path, finding.line)))
+        lines.append(
+            f"| {place} | {finding.rule} | {_code(finding.message)} | {_code(finding.help)} |"
+        )
+    if len(report.findings) > _MOST_ROWS:
+        lines += [
+            "",
+            f"And {len(report.findings) - _MOST_ROWS:,} more, which the other reports list.",
+        ]
+    return "\n".join([*lines, ""])
+
+
+def _code(text: str | None) -> str:
+    """Only in a code span is nothing a link, a mention, a tag or an emoji."""
+    if not text:
+        return ""
+    text = printable(text)
+    text = text if len(text) <= _MOST_CHARACTERS else text[:_MOST_CHARACTERS] + "..."
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}".replace("\\|", "\\ |").replace("|", "\\|")
