@@ -64,16 +64,23 @@ def corpus(session: nox.Session) -> None:
     corpus = Path(session.invoked_from, session.posargs[0]).resolve()
     session.install("-e", ".")
     work = prepare_corpus(session, corpus)
-    report = work / "api.json"
-    report.unlink(missing_ok=True)
-    check = ["copyfrom", "check", work / "api", "--format", "json", "--output", report]
-    # The pages have real faults, so 1 is the right status.
-    with open(os.devnull, "w") as unread:
-        session.run(
-            corpus / "offline", *check, external=True, success_codes=[1], stdout=unread, stderr=None
-        )
-    for key in ("references", "verdicts"):
-        session.run(corpus / "score", key, report, external=True)
+
+    def check(name: str, *arguments: str | Path) -> Path:
+        report = work / f"{name}.json"
+        report.unlink(missing_ok=True)
+        command = ["copyfrom", "check", *arguments, f"--format=json={report}"]
+        with open(os.devnull, "w") as unread:  # the pages have real faults, so 1 is right
+            how = {"success_codes": [1], "stdout": unread, "stderr": None}
+            session.run(corpus / "offline", *command, external=True, **how)
+        return report
+
+    examples = check("api", work / "api")
+    claims = (
+        check("claims", work / "api", "--claims", "--no-run"),
+        check("mapping", work / "mapping"),
+    )
+    for key, *reports in (("references", examples), ("verdicts", examples), ("claims", *claims)):
+        session.run(corpus / "score", key, *reports, external=True)
 
 
 @nox.session

@@ -48,7 +48,7 @@ class Site:
 
     @cached_property
     def questions(self) -> dict[Path, list[Question]]:
-        return questions_by_page(self.contents, self.checker.settings)
+        return questions_by_page(self.contents, self.checker)
 
     @cached_property
     def sieve(self) -> Sieve:
@@ -181,7 +181,7 @@ class ClaimsItem(_Item):
 class InlineItem(_Item):
     def runtest(self) -> None:
         contents, checker = self.site.contents, self.site.checker
-        packages = packages_of(contents.values(), checker.settings)
+        packages = packages_of(contents.values(), checker)
         self.conclude(run_inline([contents[self.path]], packages, checker)[0])
 
 

@@ -42,7 +42,7 @@ def _example(severity: Severity, summary: str, bad: str, good: str) -> Rule:
 _SCALE = ".. py:function:: lib.scale(x, factor=2)"
 _NAMED = ".. code-block:: python\n   :name: {}\n\n   pass"
 _TABLE = f"{_SCALE}\n\n.. csv-table::\n\n   Other, Ours\n   k, {{}}"
-_IGNORE = ".. copyfrom: ignore[missing-target]{}\n\nCOPY-FROM: lib.shift"
+_IGNORE = ".. copyfrom: ignore[missing-target]{}\n\nCOPY-FROM: lib.scale"
 _ENTRY = '{"path": "page.rst", "rule": "missing-target", "subject": "lib.scale"}'
 
 RULES = {

@@ -26,6 +26,9 @@ _CALLABLE_ROLES = {
     "decorator",
     "decoratormethod",
 }
+_PLACEHOLDER = re.compile(
+    r"\(.*\)|<.*>|[a-z]+(-[a-z]+)+|\w*\s*\.\.\."
+)  # as in `iterable-or-mapping`
 _NOUNS = {"enum": "class", "value": "plain value"}
 
 
@@ -135,7 +138,7 @@ def _slips(question: Question, name: str, live: Live | None) -> Iterator[Finding
         slips += [
             f"{value[:40]!r}, which is no parameter"
             for value in signature.values
-            if value[0] != "("
+            if not _PLACEHOLDER.fullmatch(value)
         ]
     if slips:
         right = callees(live.facts) if live else []

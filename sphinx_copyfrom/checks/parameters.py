@@ -39,6 +39,8 @@ def table_findings(
     claim: Claim, name: str, choices: list[Callee], live: Live, settings: Settings
 ) -> Iterator[Finding]:
     for item, meant in _unknown(claim, choices, live):
+        if item.name[0].isupper() and not closest(item.name, choices[0].names):
+            continue  # a type, as in a row about what is returned
         yield _no_such(claim, "parameter-table", item, name, meant, choices[0])
     # A name that another row maps to means something else in this library.
     mapped = {item.name for item in claim.items if not item.denied} | set(

@@ -86,7 +86,7 @@ def compare(
     for callee in choices:
         readings = [written.parameters]
         if written.parameters and _may_be_receiver(written.parameters[0], callee):
-            readings.insert(0, written.parameters[1:])
+            readings.append(written.parameters[1:])
         for parameters in readings:
             faults = _faults(replace(written, parameters=parameters), callee, may_omit, partial)
             attempts.append((callee, list(faults)))
@@ -159,7 +159,11 @@ def _in_the_same_place(
     name: str, shown: Mapping[str, Parameter], live: Mapping[str, Parameter], absent: list[str]
 ) -> str | None:
     position, names = list(shown).index(name), list(live)
-    return names[position] if position < len(names) and names[position] in absent else None
+    if position >= len(names) or names[position] not in absent:
+        return None
+    written, real = shown[name].default, live[names[position]].default
+    alike = agrees(written["text"], real, {}) if written and real else written == real
+    return names[position] if alike else None
 
 
 def _order(

@@ -25,7 +25,7 @@ def with_written_parts(app: Sphinx, checker: Checker) -> dict[Path, PageContent]
         content = contents(env).get(docname, PageContent())
         pages[Path(env.doc2path(docname))] = replace(content, included=included)
     if checker.settings.claims or checker.settings.run_inline:
-        names = {name: sorted(config[name]) for name in _LISTS if config.get(name)}
+        names = {name: sorted(getattr(config, name, None) or ()) for name in _LISTS}
         scalars = {
             name: config[name] for name in ("source_encoding", "source_suffix", "primary_domain")
         }

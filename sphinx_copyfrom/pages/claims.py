@@ -13,9 +13,11 @@ from dataclasses import dataclass, field, replace
 from docutils import nodes
 
 from ..model import Claim, Item
+from .inline import PYTHON_LANGUAGES
 from .names import NAME, bullet_names, names_in, parameters_heading, undressed
 from .places import Places
 from .standins import PYTHON_OBJECT
+from .tables import table_claims
 
 _SIGNATURE = re.compile(
     rf"(?:(?:async |def |class |static |@)\s*)*({NAME})(?:\[[^\]]*\])?(\s*[(（].*|.*)", re.S
@@ -23,7 +25,6 @@ _SIGNATURE = re.compile(
 _TITLE = re.compile(rf"({NAME})([(（].*)?", re.DOTALL | re.ASCII)
 _DOTTED = re.compile(r"[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)++", re.ASCII)
 _FIELD = re.compile(r"(param|parameter|arg|argument|key|keyword|kwarg|kwparam)\s+(?:.*\s)?(\S+)")
-_DASHES = {"-", "–", "—", "--", "\\-"}
 
 
 @dataclass
@@ -81,15 +82,25 @@ class _Reader:
         elif isinstance(node, nodes.field_list):
             self._fields(node)
         elif isinstance(node, nodes.table):
-            self._table(node)
+            subjects = tuple(name for names in self._latest.values() for name in names)
+            self.claims += table_claims(node, subjects, self._places)
         elif not isinstance(node, nodes.system_message | nodes.Admonition) or not self._list:
             self.visit_children(node)
 
-    def _be_about(self, names: tuple[str, ...], node: nodes.Element, owner: str = "") -> None:
+    def _be_about(self, names: tuple[str, ...], node: nodes.Element, owner: str = "") -> _Subject:
         self.close_list()
         self._subject = _Subject(names, _section_of(node), owner)
         for name in reversed(names):
             self._latest[name.partition(".")[0]] = names
+        return self._subject
+
+    def _supersede_title(self, names: tuple[str, ...]) -> None:
+        """Above a full signature, the title `step()` is only a label."""
+        self.claims[-3:] = [
+            claim
+            for claim in self.claims[-3:]
+            if (claim.form, claim.text) != ("title", "()") or not set(claim.names) & set(names)
+        ]
 
     def _directive(self, node: nodes.Element) -> None:
         role, argument, module = node[PYTHON_OBJECT]
@@ -106,7 +117,8 @@ class _Reader:
                 if not role.startswith("auto"):
                     written = match[2].strip() if match[2].lstrip()[:1] in "(（" else ""
                     self.claims.append(Claim(role, *self._places.take(node, text), names, written))
-        self._be_about(names, node)
+        self._supersede_title(names)
+        self._be_about(names, node).has_fence = True  # code below a directive is an example
         enclosing = self._enclosing
         is_class = role.removeprefix("auto") in ("class", "exception")
         if is_class or (role == "function" and not enclosing and not self._owner):
@@ -167,9 +179,10 @@ class _Reader:
         if len(text) < 40 and re.fullmatch(r"\*\*[^*]+\*\*\s*[:：]?|.*[:：]|.{1,4}", text):
             self.close_list()
             self._open_list(node, text)
-        elif self._list and self._list.items:
+        elif self._list:
             self._list.whole = False  # more may be described in prose
-            self.close_list()
+            if self._list.items:
+                self.close_list()
 
     def _open_list(self, node: nodes.TextElement, text: str) -> bool:
         kind, subject = parameters_heading(text), self._subject
@@ -223,6 +236,8 @@ class _Reader:
         subject = self._subject
         if not subject or subject.has_fence or _section_of(node) is not subject.section:
             return
+        if node.get("language", "").lower() not in PYTHON_LANGUAGES:
+            return
         subject.has_fence = True
         title = subject.section.next_node(nodes.title) if subject.section else None
         heading = undressed(title.rawsource) if title else ""
@@ -251,44 +266,8 @@ class _Reader:
                     subject.owner,
                 )
             )
+        self._supersede_title(subject.names if claims else ())
         self.claims += claims
-
-    def _table(self, table: nodes.table) -> None:
-        rows = [[_cell(entry) for entry in row.children] for row in table.findall(nodes.row)]
-        if len(rows) < 2 or not self._latest:
-            return
-        nodes_of_rows = list(table.findall(nodes.row))
-        places = [self._row_place(node, row) for node, row in zip(nodes_of_rows, rows, strict=True)]
-        subjects = tuple(name for names in self._latest.values() for name in names)
-        for column, header in enumerate(rows[0]):
-            items = []
-            for row, (_, line) in zip(rows[1:], places[1:], strict=True):
-                if len(row) != len(rows[0]):
-                    continue
-                if undressed(row[column]) in _DASHES and len(row) > 1:
-                    other = names_in(row[1 if column == 0 else column - 1]) or ()
-                    items += [Item(name, line, denied=True) for name in other]
-                else:
-                    items += [Item(name, line) for name in names_in(row[column]) or ()]
-            if items:
-                self.claims.append(
-                    Claim("table", *places[0], subjects, undressed(header), items=tuple(items))
-                )
-
-    def _row_place(self, row: nodes.row, cells: list[str]) -> tuple[str, int]:
-        path, line = self._places.rough(row.next_node(nodes.paragraph) or row)
-        clues = [cell.partition("\n")[0][:30].partition("|")[0] for cell in cells]
-        for wanted in (clues, clues[:1]):  # a list-table has a line for each cell
-            found = self._places.nearest(path, line, lambda text: all(c in text for c in wanted))  # noqa: B023
-            if all(clue in "".join(self._places.lines(path)[found - 1 : found]) for clue in wanted):
-                break
-        self._places.taken.add((path, found))
-        return path, found
-
-
-def _cell(entry: nodes.Node) -> str:
-    paragraph = entry.next_node(nodes.paragraph)
-    return (paragraph.rawsource or paragraph.astext()).strip() if paragraph else ""
 
 
 def _section_of(node: nodes.Element) -> nodes.Element | None:

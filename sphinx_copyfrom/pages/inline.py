@@ -7,7 +7,7 @@ from docutils import nodes
 from ..model import InlineBlock
 from .places import Places
 
-_LANGUAGES = {"", "default", "python", "py", "python3", "pycon"}
+PYTHON_LANGUAGES = {"", "default", "python", "py", "python3", "pycon"}
 
 
 def read_inline_blocks(document: nodes.document, places: Places) -> list[InlineBlock]:
@@ -18,6 +18,6 @@ def read_inline_blocks(document: nodes.document, places: Places) -> list[InlineB
             continue
         text = node.astext().strip("\n")
         has_prompt = any(line.lstrip().startswith(">>>") for line in text.split("\n"))
-        if has_prompt and node.get("language", "").lower() in _LANGUAGES:
+        if has_prompt and node.get("language", "").lower() in PYTHON_LANGUAGES:
             blocks.append(InlineBlock(*places.take(node, text), text))
     return blocks

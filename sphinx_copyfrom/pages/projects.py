@@ -25,6 +25,7 @@ class Project:
     root: Path
     conf: Conf
     pages: tuple[Path, ...] = ()
+    other_pages: tuple[Path, ...] = ()
     parts: tuple[Path, ...] = ()  # the paths that were asked for
 
     def markup(self, page: Path) -> str | None:
@@ -50,14 +51,16 @@ def find_projects(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Project
     for root, chosen in parts.items():
         project = open_project(root)
         inner = [] if project.conf is not WITHOUT_SPHINX else _inner_roots(root, parts)
+        every = _pages(project)
         pages = [
             page
-            for page in _pages(project)
+            for page in every
             if page not in seen and _within(page, chosen) and not _within(page, inner)
         ]
         seen.update(pages)
         if pages:
-            projects.append(Project(root, project.conf, tuple(pages), tuple(chosen)))
+            others = tuple(sorted(set(every) - set(pages)))
+            projects.append(Project(root, project.conf, tuple(pages), others, tuple(chosen)))
     return projects, [path for path in wanted if not any(_within(page, [path]) for page in seen)]
 
 

@@ -105,4 +105,9 @@ def read_pages(project: Project, checker: Checker, preload: bool = True) -> dict
         if preload:
             checker.expect(content.references)
         checker.progress("Reading pages", len(contents), len(project.pages))
+    if settings.claims and settings.packages is None:
+        # A page's claims must not go unchecked because the references are on other pages.
+        rest = replace(project, pages=project.other_pages)
+        for _, content in load_pages(rest, wanted, checker.cache, settings.jobs):
+            checker.named_elsewhere += content.references
     return {page: contents[page] for page in project.pages}

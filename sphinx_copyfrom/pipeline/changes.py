@@ -52,7 +52,7 @@ def affected(
     if any(os.path.basename(path) in _SETTINGS_FILES or path in settings_files for path in changed):
         return dict(contents)
     code_changed = any(map(is_module, changed))
-    questions = questions_by_page(contents, checker.settings)
+    questions = questions_by_page(contents, checker)
 
     def is_touched(answer: Description) -> bool:
         # Where there is no source to compare, any change of code may be the cause.

@@ -47,6 +47,7 @@ class Checker:
         self.cache = Cache(root, settings, environment(settings), lambda: probe(settings))
         self.origins = Origins(self.cache)
         self._runner = Runner(self._pool, self.cache)
+        self.named_elsewhere: list[Reference] = []  # in pages of the project that are not checked
         self._expected: set[str] = set()
         self._failing = self.cache.hints("failing")
         self._failing_before = dict(self._failing)

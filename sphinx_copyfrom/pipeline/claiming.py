@@ -25,20 +25,23 @@ class Verified:
     unverifiable: int = 0
 
 
-def packages_of(contents: Iterable[PageContent], settings: Settings) -> Collection[str]:
+def packages_of(contents: Iterable[PageContent], checker: Checker) -> Collection[str]:
+    settings = checker.settings
     if settings.packages is not None:
         return settings.packages
-    named = {r.object_path.partition(".")[0] for content in contents for r in content.references}
+    references = [
+        *checker.named_elsewhere,
+        *(r for content in contents for r in content.references),
+    ]
+    named = {reference.object_path.partition(".")[0] for reference in references}
     return named | set(settings.parameter_columns.values())
 
 
 def questions_by_page(
-    contents: Mapping[Path, PageContent], settings: Settings
+    contents: Mapping[Path, PageContent], checker: Checker
 ) -> dict[Path, list[Question]]:
-    packages = packages_of(contents.values(), settings)
-    return {
-        page: questions(content.claims, packages, settings) for page, content in contents.items()
-    }
+    packages = packages_of(contents.values(), checker)
+    return {page: questions(c.claims, packages, checker.settings) for page, c in contents.items()}
 
 
 def verify(asked: Iterable[Question], checker: Checker) -> Verified:

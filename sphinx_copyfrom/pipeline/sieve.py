@@ -16,6 +16,7 @@ class Sieve:
     def __init__(self, settings: Settings, baseline: Baseline | None) -> None:
         self._settings, self.baseline = settings, baseline
         self._suppressions: dict[str, list[Suppression]] = {}
+        self.checked_claims = settings.claims
         self.suppressed = self.baselined = 0
 
     def add(self, suppressions: Iterable[Suppression]) -> None:
@@ -26,7 +27,7 @@ class Sieve:
         """Whether a check with these settings could report the rule."""
         settings = self._settings
         stage = RULES[rule].stage if rule in RULES else "pages"
-        is_on = {"examples": settings.run, "claims": settings.claims}.get(stage, True)
+        is_on = {"examples": settings.run, "claims": self.checked_claims}.get(stage, True)
         return is_on and settings.severity.get(rule) != "off"
 
     def unsuppressed(self, findings: Iterable[Finding]) -> list[Finding]:

@@ -46,8 +46,8 @@ def check_site(
     settings = checker.settings
     sieve = open_sieve(checker, contents.values(), extent.write_baseline)
     packages, questions = (
-        packages_of(contents.values(), settings),
-        questions_by_page(contents, settings),
+        packages_of(contents.values(), checker),
+        questions_by_page(contents, checker),
     )
     pages = list(contents if extent.pages is None else extent.pages)
     references = [reference for page in pages for reference in contents[page].references]
@@ -67,6 +67,7 @@ def check_site(
     found = [finding for page in pages for finding in contents[page].findings]
     found += [*verified.findings, *(finding for result in results for finding in result.findings)]
     findings = sieve.unsuppressed(found)
+    sieve.checked_claims &= bool(packages)
     files = {str(file) for page in pages for file in (page, *contents[page].included)}
     findings = _against_baseline(findings, sieve, files, checker, extent)
     warnings = []

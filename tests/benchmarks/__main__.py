@@ -11,11 +11,12 @@ from . import corpus, generated
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--corpus", type=Path, help="a prepared Paddle corpus; run this offline")
 parser.add_argument("--no-peers", action="store_true", help="leave out the other doctest runners")
+parser.add_argument("--claims", action="store_true", help="measure with claims on")
 arguments = parser.parse_args()
 
 print(f"Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}\n")
 with tempfile.TemporaryDirectory() as scratch:
     if arguments.corpus:
-        corpus.measure(arguments.corpus, Path(scratch), peers=not arguments.no_peers)
+        corpus.measure(arguments.corpus, Path(scratch), not arguments.no_peers, arguments.claims)
     else:
-        generated.measure(Path(scratch), peers=not arguments.no_peers)
+        generated.measure(Path(scratch), not arguments.no_peers, arguments.claims)

@@ -18,10 +18,12 @@ from .timing import check, module, row, table, timed
 KRON = "return _C_ops.kron(x, y)"
 
 
-def measure(work, scratch, peers):
+def measure(work, scratch, peers, claims):
     assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))] == []
     docs, python = work / "api", work / "venv/bin/python"
-    table("The Paddle corpus")
+    settings = docs / "copyfrom.toml"
+    settings.write_text(f"claims = {str(claims).lower()}\n{settings.read_text()}")
+    table(f"The Paddle corpus, claims {'on' if claims else 'off'}")
     cold, references = check(docs)
     warm, again = check(docs)
     examples = distinct_examples(docs, references)

@@ -15,12 +15,12 @@ def example(number):
     return f">>> from gen import {name}\n>>> {name}.f{number}(1)\n{number + 1}"
 
 
-def generate(root, count):
+def generate(root, count, claims):
     package, docs = root / "src/gen", root / "docs"
     package.mkdir(parents=True)
     docs.mkdir()
     (package / "__init__.py").write_text("")
-    (docs / "copyfrom.toml").write_text('path = ["../src"]')
+    (docs / "copyfrom.toml").write_text(f'path = ["../src"]\nclaims = {str(claims).lower()}')
     for first in range(0, count, PER_MODULE):
         functions = (
             f'def f{n}(a):\n    """Add.\n\n{example(n)}\n"""\n    return a + {n}\n\n'
@@ -42,8 +42,8 @@ def cold(docs, *flags, **how):
     return run, references
 
 
-def measure(scratch, peers):
-    docs = generate(scratch / "small", SMALL)
+def measure(scratch, peers, claims):
+    docs = generate(scratch / "small", SMALL, claims)
     env = {"PYTHONPATH": str(scratch / "small/src")}
     table(f"{SMALL:,} generated examples")
     resolving = cold(docs, "--no-run", "--jobs=1")[0].seconds
@@ -54,7 +54,7 @@ def measure(scratch, peers):
     assert [reference["verdict"] for reference in references] == ["passed"] * SMALL
     row("`check`, cold", small.seconds, f"{small.megabytes:.0f} MB")
     row("`check`, unchanged", check(docs)[0].seconds)
-    large = cold(generate(scratch / "large", LARGE), memory=True)[0]
+    large = cold(generate(scratch / "large", LARGE, claims), memory=True)[0]
     growth = f"{large.seconds / small.seconds:.1f}× the time, {large.megabytes:.0f} MB"
     row(f"`check` of {LARGE:,}, cold", large.seconds, growth)
     examples = [example(number) for number in range(SMALL)]

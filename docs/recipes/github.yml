@@ -1,0 +1,26 @@
+name: docs
+on: [push, pull_request]
+permissions:
+  contents: read
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: pip install -e . -r docs/requirements.txt
+      - uses: actions/cache/restore@v4
+        with:
+          path: .copyfrom_cache
+          key: copyfrom-${{ github.run_id }}
+          restore-keys: copyfrom-
+      - run: >-
+          copyfrom check docs --cache-dir .copyfrom_cache
+          --format github --format "markdown=$GITHUB_STEP_SUMMARY"
+      - uses: actions/cache/save@v4
+        if: always()
+        with:
+          path: .copyfrom_cache
+          key: copyfrom-${{ github.run_id }}

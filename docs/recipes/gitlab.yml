@@ -1,0 +1,16 @@
+copyfrom:
+  image: python:3.13
+  cache:
+    key: copyfrom
+    paths: [.copyfrom_cache]
+    when: always
+  script:
+    - pip install -e . -r docs/requirements.txt
+    - >-
+      copyfrom check docs --cache-dir .copyfrom_cache
+      --format gitlab=quality.json --format junit=junit.xml
+  artifacts:
+    when: always
+    reports:
+      codequality: quality.json
+      junit: junit.xml
