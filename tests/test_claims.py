@@ -409,3 +409,10 @@ def test_tables_in_rest(site):
     assert [(f.line, f.rule) for f in checked.findings] == [
         (n, "parameter-table") for n in (6, 7, 14)
     ]
+
+
+def test_a_list_that_broken_markup_cut_is_not_said_to_omit(site):
+    site.library("def f(x, y, z): pass")
+    bullets = " - **x** - a.\n - **y** - b.\n - **z** - c.\n"
+    site.write("docs/page.rst", f".. py:function:: lib.f\n\nArgs\n::::\n\n::::\n{bullets}")
+    assert site.check(claims=True, packages=["lib"]).rules == []

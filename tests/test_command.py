@@ -95,6 +95,7 @@ def test_json(site):
             "help": "did you mean lib.f?",
             "origin": {"path": "src/lib/__init__.py", "line": 1},
             "detail": None,
+            "subject": "lib.ff",
         }
     ]
 

@@ -84,7 +84,10 @@ class _Reader:
         elif isinstance(node, nodes.table):
             subjects = tuple(name for names in self._latest.values() for name in names)
             self.claims += table_claims(node, subjects, self._places)
-        elif not isinstance(node, nodes.system_message | nodes.Admonition) or not self._list:
+        elif isinstance(node, nodes.system_message):
+            if self._list:  # broken markup may have swallowed some of it
+                self._list.whole = False
+        elif not (self._list and isinstance(node, nodes.Admonition)):
             self.visit_children(node)
 
     def _be_about(self, names: tuple[str, ...], node: nodes.Element, owner: str = "") -> _Subject:

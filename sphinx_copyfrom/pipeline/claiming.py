@@ -12,7 +12,6 @@ from ..checks.references import unavailable
 from ..examples.judging import Outcome
 from ..model import CheckedReference, Finding, Reference
 from ..pages.content import PageContent
-from ..settings import Settings
 from .checker import Checker, Result, with_outcome
 
 INLINE = "<inline>"  # the target under which a page's own blocks are reported
