@@ -232,3 +232,21 @@ def test_a_pages_own_blocks_share_state_within_that_page(site):
     ]
     assert sphinx_findings(site.build()) == command_findings(site)
     assert "2 failed, 1 passed" in site.run("pytest", "--copyfrom", "docs").stdout
+
+
+def test_an_excused_inline_failure_hides_no_other(site):
+    page = ".. testsetup::\n\n   x = 1\n\n>>> x\n2\n\n>>> 1 / 0\n\n>>> x\n1\n"
+    site.write("docs/page.rst", page)
+    site.settings("run-inline = true\nbaseline = 'known.json'")
+    site.cli("check", "--write-baseline")
+    assert site.check().report.baselined == 2
+    assert site.check(run_inline=False).rules == []
+    site.write("docs/page.rst", page + "\n>>> undefined\n")
+    assert [(f.line, f.rule) for f in site.check().findings] == [(13, "example-failed")]
+
+
+def test_a_report_overwrites_no_baseline_and_no_page(faulty):
+    for file in (with_baseline(faulty), faulty.write("docs/guide.md", "# Guide")):
+        before = file.read_text()
+        assert faulty.cli("check", f"--format=markdown={file}").returncode == 2
+        assert file.read_text() == before

@@ -3,8 +3,10 @@
 import os
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from support import Site, find_python, with_example
@@ -333,3 +335,57 @@ def test_source_read_only_for_a_traceback_does_not_count(site, then, cached):
         return site.check().reference("f")
 
     assert (check(1).verdict, check(2).cached) == ("passed", cached)
+
+
+def relink(site):
+    (site.root / "latest").unlink()
+    (site.root / "latest").symlink_to("b")
+
+
+def set_version(site):
+    with closing(sqlite3.connect(site.root / "db")) as database:
+        database.execute("PRAGMA user_version = 3")
+
+
+@pytest.mark.parametrize(
+    ("code", "edit"),
+    [
+        (
+            "assert not sqlite3.connect(f'file:{D}/db?mode=ro', uri=True).execute('PRAGMA user_version').fetchone()[0]",
+            set_version,
+        ),
+        (
+            "os.symlink(D / 'a', 'in'); assert not open('in/x').read()",
+            lambda site: site.write("a/x", "text"),
+        ),
+        ("assert (D / 'latest').resolve().name == 'a'", relink),
+        ("assert not os.access(D / 'flag', os.F_OK)", create("flag")),
+        ("open(D / 'b/out', 'w')", lambda site: shutil.rmtree(site.root / "b")),
+        ("os.chdir(D / 'b')", lambda site: shutil.rmtree(site.root / "b")),
+    ],
+)
+def test_roundabout_uses_of_files(site, code, edit):
+    for name in ("a/x", "b/x", "db"):
+        site.write(name, "")
+    (site.root / "latest").symlink_to("a")
+    site.examples(f=f"import os, pathlib, sqlite3\nD = pathlib.Path({str(site.root)!r})\n{code}")
+    assert site.check().verdicts == ["passed"]
+    edit(site)
+    assert site.check().verdicts == ["failed"]
+
+
+def test_a_function_run_by_a_thread_from_the_import(site):
+    pool = "import concurrent.futures as c\npool = c.ThreadPoolExecutor(1)\npool.submit(int).result()\n"
+    for value, verdict in ((1, "passed"), (2, "failed")):
+        site.examples(
+            f"{pool}def g(): return {value}\n",
+            f=">>> import lib\n>>> lib.pool.submit(lib.g).result()\n1",
+        )
+        assert site.check(isolation="spawn").verdicts == [verdict]
+
+
+def test_recording_leaves_os_functions_usable(site):
+    site.examples(
+        f="import os, pickle\nassert pickle.loads(pickle.dumps(os.stat)) in os.supports_fd"
+    )
+    assert site.check().verdicts == ["passed"]

@@ -280,6 +280,28 @@ PAGES = {
         ```{py:function} lib.move(device=None, dtype='int') #signature-mismatch
         ```
     """,
+    "styles.md": """
+        # *class* lib.SGD(rate, momentum=0.0)
+
+        ## SGD.step(epochs=None) #signature-mismatch
+
+        ## .gone(x) #missing-object
+
+        ## len(optimizer)
+
+        ## load
+
+        ```python
+        @classmethod
+        def load(cls, pth): #signature-mismatch
+        ```
+
+        # lib.pad()
+
+        ```python
+        lib.pad(my_image)
+        ```
+    """,
     "stdlib.rst": """
         .. module:: textwrap
 
@@ -305,17 +327,39 @@ PAGES = {
            .. attribute:: maxlen
            .. method:: push(x) #missing-object
 
+        .. function:: namedtuple(typename, ...)
+
+           .. method:: namedtuple._asdict()
+
+        collections.namedtuple()
+        ------------------------
+
         .. class:: Counter([iterable-or-mapping])
 
            .. method:: most_common([n])
 
         .. function:: namedtuple(typename, field_names, *, rename=False, defaults=None, module=None)
+
+        .. module:: datetime
+
+        .. class:: datetime(year, month, day, hour=0, minute=0, second=0, microsecond=0, tzinfo=None, *, fold=0)
+
+        date() and time()
+        -----------------
+
+        .. method:: datetime.date()
+        .. function:: datetime.gone() #missing-object
+
+        .. module:: fractions
+
+        .. class:: Fraction(numerator=0, denominator=1)
+                   Fraction(string)
     """,
 }
 MARK = re.compile(r" #([a-z]+-[a-z]+)")
 SETTINGS = """
     claims = true
-    packages = ["lib", "textwrap", "math", "collections"]
+    packages = ["lib", "textwrap", "math", "collections", "datetime", "fractions"]
     ignore-parameters = ["name"]
     parameter-columns.Ours = "lib"
 """

@@ -158,3 +158,16 @@ def test_shards_are_balanced_and_stable():
 def test_a_bad_shard(site, text):
     result = site.cli("check", "--shard", text)
     assert (result.returncode, "--shard must be I/N" in result.stderr) == (2, True)
+
+
+def test_decorated_objects_run_once_at_their_own_lines(site):
+    site.library(
+        "import click, functools\n@click.command()\n",
+        with_example("command", ">>> 'command'"),
+        with_example("base", ">>> 'base'"),
+        "@functools.wraps(base)\ndef wrapper(): pass\n",
+        "class A:\n    @functools.singledispatchmethod\n    def m(self):\n        \">>> 'm'\"\n",
+    )
+    found = [(r["target"], r["line"]) for r in run(site, "lib")[1]["references"]]
+    names = {"lib.command": "command", "lib.base": "base", "lib.A.m": "m"}
+    assert found == [(target, site.line_of(f">>> {text!r}")) for target, text in names.items()]

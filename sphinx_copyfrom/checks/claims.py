@@ -27,8 +27,9 @@ _CALLABLE_ROLES = {
     "decoratormethod",
 }
 _PLACEHOLDER = re.compile(
-    r"\(.*\)|<.*>|[a-z]+(-[a-z]+)+|\w*\s*\.\.\."
+    r"\(.*\)|<.*>|[a-z]+(-[a-z]+)+|[\w ]*\.\.\."
 )  # as in `iterable-or-mapping`
+_OPERATORS = {"len", "iter", "next", "str", "repr", "bool", "hash", "reversed"}
 _NOUNS = {"enum": "class", "value": "plain value"}
 
 
@@ -81,7 +82,7 @@ def check_claim(
     """None if the claim cannot be verified."""
     claim = question.claim
     answers = [(name, described[question.request(name)]) for name in claim.names]
-    name, live = next(((n, a) for n, a in answers if isinstance(a, Live)), answers[0])
+    name, live = min(answers, key=lambda answer: _distance(*answer))
     owner = described.get(claim.owner)
     if claim.owner and not (isinstance(owner, Live) and owner.kind in ("class", "enum")):
         return None
@@ -91,6 +92,11 @@ def check_claim(
         and re.match(r"[.\[(]|[-+*/=] ", question.signature.rest)
     ):
         return None  # an expression, which only starts with a call
+    if question.signature and claim.form == "title":
+        if re.match(r"[\w,&/]", question.signature.rest):
+            return None  # prose, such as "search() and match()"
+        if claim.text == "()" and name.rpartition(".")[0] != claim.owner:
+            question = replace(question, signature=None)  # outside a class's page, only a label
     if not isinstance(live, Live):
         return _absent(question, name, live, settings, origins)
     choices = callees(live.facts)
@@ -107,6 +113,13 @@ def check_claim(
     return found and [replace(f, origin=origin.definition if origin else None) for f in found]
 
 
+def _distance(name: str, answer: Description) -> int:
+    """How many parts of a name do not exist."""
+    if isinstance(answer, Missing):
+        return name.count(".") + 1 - answer.depth
+    return 0 if isinstance(answer, Live) else 1
+
+
 def _absent(
     question: Question, name: str, answer: Description, settings: Settings, origins: Origins
 ) -> list[Finding] | None:
@@ -117,8 +130,9 @@ def _absent(
         is_attribute = claim.form in ("attribute", "property") or not claim.text
         if answer.on_instances or (answer.dynamic and is_attribute):
             return None
-        if claim.form == "title" and claim.owner and name.rpartition(".")[2].istitle():
-            return None  # prose, such as "Notes(advanced)"
+        last = name.rpartition(".")[2]
+        if claim.form == "title" and claim.owner and (last.istitle() or last in _OPERATORS):
+            return None  # prose, such as "Notes(advanced)" or "len(items)"
     finding = unavailable(Reference(claim.path, claim.line, name), answer, settings, origins)
     if finding.rule == "missing-target":
         hint = (finding.help or "").replace("remove the reference", "remove this part of the page")

@@ -111,6 +111,8 @@ def _faults(
         for name, parameter in shown.items()
         if name not in live and parameter.is_named and not _absorbed(parameter, callee)
     ]
+    if partial:  # an overload names an argument for what it takes, as in `Fraction(string)`
+        unknown = [n for n in unknown if shown[n].default or list(shown).index(n) >= len(live)]
     for name in unknown:
         meant = closest(name, absent) or _in_the_same_place(name, shown, live, absent)
         if meant:
@@ -140,7 +142,7 @@ def _paired(parameters: Sequence[Parameter], callee: Callee) -> dict[str, Parame
     for position, parameter in enumerate(parameters):
         twin = callee.parameters[position] if position < len(callee.parameters) else None
         nameless = twin and (
-            twin.kind == POSITIONAL_ONLY or (callee.from_docstring and twin.is_required)
+            twin.kind == POSITIONAL_ONLY or (callee.from_docstring and not twin.default)
         )
         if twin and nameless and twin.name not in names and parameter.name not in callee.names:
             paired[twin.name] = parameter
@@ -151,6 +153,8 @@ def _paired(parameters: Sequence[Parameter], callee: Callee) -> dict[str, Parame
 
 def _absorbed(parameter: Parameter, callee: Callee) -> bool:
     if callee.takes(KWARGS) or parameter.name in callee.names:
+        return True
+    if callee.from_docstring and parameter.kind == KEYWORD_ONLY:  # docstrings lag behind
         return True
     return callee.takes(ARGS) and parameter.kind != KEYWORD_ONLY and parameter.default is None
 
@@ -215,6 +219,11 @@ def is_a_call(written: Signature, callee: Callee, may_omit: Collection[str]) -> 
     ]
     stated = len(given) - len(chosen)
     omitted = live.keys() - {parameter.name for parameter in written.parameters} - set(may_omit)
+    own_names = [
+        p for p in written.parameters if p.name not in (*live, callee.receiver, *RECEIVERS)
+    ]
+    if own_names and not given and any(live[name].default for name in omitted):
+        return True  # as in `ship(my_cart)`
     fills_blanks = all(default["text"] == "None" for default in chosen) and stated <= len(chosen)
     return bool(chosen) and (fills_blanks or (bool(omitted) and not stated))
 

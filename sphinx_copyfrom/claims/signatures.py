@@ -84,7 +84,7 @@ def parse_signature(text: str) -> Signature:
         del tokens[_first_close(tokens)]
     kind = POSITIONAL
     for piece, bracketed in _pieces(tokens, signature):
-        if piece in ("...", "…"):
+        if piece in ("...", "…", "**"):
             signature.abbreviated = True
         elif piece == "/":
             signature.parameters[:] = [

@@ -24,6 +24,12 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
     return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
+def _durations(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
+    if text is not None and not (text.isascii() and text.isdigit()):
+        raise click.BadParameter(f"{text!r} is no count; give it one, or put the flag last")
+    return None if text is None else int(text)
+
+
 docs_option = click.option(
     "--docs", metavar="DIR", help="Use this project's settings. [default: ./docs or .]"
 )
@@ -59,9 +65,9 @@ report_options = _together(
     click.option(
         "--durations",
         metavar="N",
-        type=click.IntRange(0),
+        callback=_durations,
         is_flag=False,
-        flag_value=10,
+        flag_value="10",
         help="List the N slowest examples: 10 if N is left out, all if it is 0.",
     ),
 )

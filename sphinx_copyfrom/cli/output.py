@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
@@ -70,8 +71,17 @@ def _require_writable(output: str) -> None:
         raise CheckError(f"the report file {output!r} is a folder; name a file")
     if not Path(output).parent.is_dir():
         raise CheckError(f"cannot write {output}: the folder {Path(output).parent} does not exist")
-    if output.endswith((".rst", ".py", ".toml")) and os.path.exists(output):
-        raise CheckError(f"a report would overwrite the source file {output}; name another")
+    start = b""
+    if os.path.isfile(output):
+        with suppress(OSError), open(output, "rb") as file:
+            start = file.read(200)
+    is_page = output.endswith(".md") and not start.startswith(b"## copyfrom")
+    if start and (
+        is_page or output.endswith((".rst", ".py", ".toml")) or b"copyfrom-baseline" in start[:50]
+    ):
+        raise CheckError(
+            f"a report would overwrite {output}, which is no report; name another file"
+        )
 
 
 def _write(output: str, text: str) -> str | None:

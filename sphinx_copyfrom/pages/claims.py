@@ -24,6 +24,9 @@ _SIGNATURE = re.compile(
 )
 _TITLE = re.compile(rf"({NAME})([(（].*)?", re.DOTALL | re.ASCII)
 _DOTTED = re.compile(r"[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)++", re.ASCII)
+_KIND_IN_FRONT = re.compile(
+    r"^(\*|<kbd>)?(class|def|function|method)(\*|</kbd>)?\s+(?=[\w.]+[(（.])"
+)
 _FIELD = re.compile(r"(param|parameter|arg|argument|key|keyword|kwarg|kwparam)\s+(?:.*\s)?(\S+)")
 
 
@@ -139,9 +142,7 @@ class _Reader:
             meanings.append(f"{parent}.{name}" if name.startswith(f"{own}.") else f"{outer}.{name}")
         meanings += [f"{module}.{name}"] if module and not meanings else []
         meanings += [name] if "." in name else []
-        # With the module spelt out in the name too, the name is what was meant.
-        spelt_out = module and name.startswith(module.partition(".")[0] + ".")
-        return tuple(dict.fromkeys(meanings[::-1] if spelt_out else meanings))
+        return tuple(dict.fromkeys(meanings))
 
     def _title(self, node: nodes.TextElement) -> None:
         if not isinstance(node.parent, nodes.section) and not isinstance(node, nodes.rubric):
@@ -151,6 +152,11 @@ class _Reader:
         self.close_list()
         if self._open_list(node, text):
             return
+        text = _KIND_IN_FRONT.sub("", text)
+        if self._owner:  # `Cart.add` and `.add` are the member `add`
+            text = re.sub(
+                rf"^({re.escape(self._owner[0].rpartition('.')[2])})?\.(?=\w+[(（])", "", text
+            )
         match, dotted = _TITLE.fullmatch(text), _DOTTED.findall(text)
         if (
             match
@@ -163,7 +169,7 @@ class _Reader:
             self._be_about((*(f"{name}.{match[1]}" for name in self._owner), sibling), node, owner)
         elif match and "." in match[1]:
             self._be_about(self._full_names(match[1], self._module), node)
-            if not match[2] and match[1].rpartition(".")[2][0].isupper():
+            if match[1].rpartition(".")[2][0].isupper():
                 self._owner = self._subject.names if self._subject else ()
         elif len(dotted) == 1:
             self._be_about((dotted[0],), node)
@@ -244,7 +250,7 @@ class _Reader:
         subject.has_fence = True
         title = subject.section.next_node(nodes.title) if subject.section else None
         heading = undressed(title.rawsource) if title else ""
-        code = re.sub(r"(?m)^\s*#.*\n?", "", node.astext())
+        code = re.sub(r"(?m)^\s*(#.*|@(class|static)method\s*$)\n?", "", node.astext())
         matches = [(text, _SIGNATURE.fullmatch(text)) for text in _separate(code)]
         claims = []
         for text, match in matches:

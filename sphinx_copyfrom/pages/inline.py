@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import textwrap
+
 from docutils import nodes
 
 from ..model import InlineBlock
@@ -20,4 +22,6 @@ def read_inline_blocks(document: nodes.document, places: Places) -> list[InlineB
         has_prompt = any(line.lstrip().startswith(">>>") for line in text.split("\n"))
         if has_prompt and node.get("language", "").lower() in PYTHON_LANGUAGES:
             blocks.append(InlineBlock(*places.take(node, text), text))
+        elif text and node.get("language") == "directive testsetup":
+            blocks.append(InlineBlock(*places.take(node, text), textwrap.indent(text, ">>> ")))
     return blocks

@@ -56,7 +56,9 @@ class _Skip(Directive):
 
     def run(self) -> list[nodes.Node]:
         text = "\n".join(self.content)
-        return [nodes.literal_block(text, text, language="text")]
+        block = nodes.literal_block(text, text, language=f"directive {self.name.lower()}")
+        block.source, block.line = self.state_machine.get_source_and_line(self.lineno)
+        return [block]
 
 
 class _ReadInto(_Skip):

@@ -13,7 +13,7 @@ from ..wording import count
 
 FORMAT_VERSION = 1
 Key = tuple[str, str, str]  # the page, from the file's folder; the rule; what the finding is about
-Scope = Callable[[str, str], bool]  # whether this check looked for that rule in that page
+Scope = Callable[[str, str, str], bool]  # whether this check looked for that page, rule and subject
 _FIELDS = ("path", "rule", "subject")
 
 
@@ -75,7 +75,7 @@ class Baseline:
         """The entries that have excused nothing."""
         numbers = {text.strip(" ,"): number for number, text in enumerate(self._lines, 1)}
         for key, left in sorted(self._left.items()):
-            if left and in_scope(self._page(key), key[1]):
+            if left and in_scope(self._page(key), *key[1:]):
                 yield Finding(
                     rule="stale-baseline",
                     path=str(self.file),
@@ -86,7 +86,7 @@ class Baseline:
 
     def write(self, findings: Iterable[Finding], in_scope: Scope) -> int:
         """Entries that this check could not have found again are kept. Returns how many it has."""
-        kept = [key for key in self._left.elements() if not in_scope(self._page(key), key[1])]
+        kept = [key for key in self._left.elements() if not in_scope(self._page(key), *key[1:])]
         keys = sorted([*kept, *(self._key(f) for f in findings if f.severity != "note")])
         entries = ",".join(f"\n    {_entry(key)}" for key in keys)
         head = f'"format": "copyfrom-baseline",\n  "version": {FORMAT_VERSION}'

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..checks.claims import Question, check_claim, questions
-from ..checks.inline import PageExample
+from ..checks.inline import INLINE, PageExample
 from ..checks.references import unavailable
 from ..examples.judging import Outcome
 from ..model import CheckedReference, Finding, Reference
 from ..pages.content import PageContent
 from .checker import Checker, Result, with_outcome
 
-INLINE = "<inline>"  # the target under which a page's own blocks are reported
+_MOST_FAILURES = 20  # of one page; each costs a run
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def run_inline(
             language="pycon",
         )
         if isinstance(answer, Outcome):
-            results.append(Result(with_outcome(entry, answer), page.findings(answer)))
+            results.append(Result(with_outcome(entry, answer), _failures(page, answer, checker)))
         else:
             package = Reference(place.path, place.line, page.example.package)
             finding = unavailable(package, answer, checker.settings, checker.origins)
@@ -76,3 +76,15 @@ def run_inline(
                 Result(CheckedReference(**{**vars(entry), "status": finding.rule}), [finding])
             )
     return results
+
+
+def _failures(page: PageExample, outcome: Outcome, checker: Checker) -> list[Finding]:
+    """All of them, or one that a baseline excuses would hide the rest of the page."""
+    findings = page.findings(outcome)
+    while outcome.problem and len(findings) < _MOST_FAILURES and page.go_past(outcome.problem):
+        ((_, answer),) = checker.outcomes([page.example])
+        if not isinstance(answer, Outcome):
+            break
+        outcome = answer
+        findings += page.findings(outcome)
+    return findings

@@ -20,7 +20,7 @@ def run_docstrings(targets: Sequence[str], checker: Checker) -> Report:
     asked = [read_target(text) for text in targets]
     resolutions: dict[Reference, Resolved | Finding] = {}
     problems = []
-    seen: set[Found] = set()
+    seen: set[object] = set()
     for reference in asked:
         if refused := refusal(reference, checker.settings):
             problems.append(refused)
@@ -35,8 +35,8 @@ def run_docstrings(targets: Sequence[str], checker: Checker) -> Report:
                     problems.append(picked)
                 else:
                     resolutions.update(_examples(path, found, checker, picked.blocks[-1].start))
-            elif found not in seen:  # an object may have several names
-                seen.add(found)
+            elif (identity := (found.docstring, found.module, found.sources[:1])) not in seen:
+                seen.add(identity)  # an object may have several names, and wrappers
                 resolutions.update(_examples(path, found, checker))
     if not resolutions and not problems:
         raise CheckError(f"there is no Python example in {', '.join(targets)}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ..checks.inline import INLINE
 from ..model import Finding, Suppression
 from ..rules import RULES, with_severities
 from ..settings import Settings
@@ -23,9 +24,11 @@ class Sieve:
         for suppression in suppressions:
             self._suppressions.setdefault(suppression.path, []).append(suppression)
 
-    def looks_for(self, rule: str) -> bool:
+    def looks_for(self, rule: str, subject: str) -> bool:
         """Whether a check with these settings could report the rule."""
         settings = self._settings
+        if subject.startswith(INLINE) and not settings.run_inline:
+            return False
         stage = RULES[rule].stage if rule in RULES else "pages"
         is_on = {"examples": settings.run, "claims": self.checked_claims}.get(stage, True)
         return is_on and settings.severity.get(rule) != "off"

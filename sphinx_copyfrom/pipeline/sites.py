@@ -82,11 +82,11 @@ def _against_baseline(
     if sieve.baseline is None:
         return findings
 
-    def in_scope(page: str, rule: str) -> bool:
+    def in_scope(page: str, rule: str, subject: str) -> bool:
         is_gone = not os.path.exists(page) and any(
             Path(page).is_relative_to(f) for f in extent.folders
         )
-        return not extent.shard and (is_gone or (page in files and sieve.looks_for(rule)))
+        return not extent.shard and (is_gone or (page in files and sieve.looks_for(rule, subject)))
 
     if extent.write_baseline:
         sieve.baseline.write(findings, in_scope)

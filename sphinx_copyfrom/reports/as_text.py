@@ -32,7 +32,7 @@ def render_finding(finding: Finding) -> str:
 
 def render_durations(report: Report, most: int) -> str:
     """The slowest examples; all of them if `most` is 0."""
-    timed = {r.target: r for r in report.references if r.seconds is not None and r.statements_run}
+    timed = {r.code: r for r in report.references if r.seconds is not None and r.statements_run}
     slowest = sorted(timed.values(), key=lambda reference: -(reference.seconds or 0))[
         : most or None
     ]

@@ -70,6 +70,7 @@ class _Profiled:
         profiler.enable(subcalls=False, builtins=False)
 
     def start(self) -> None:
+        self._unwatched = len(sys._current_frames()) > 1  # threads that run already
         with suppress(ImportError):
             self._profile_this_thread()
             threading.setprofile(self._profile_this_thread)
@@ -83,7 +84,7 @@ class _Profiled:
             profiler.disable()  # this also counts the calls that have not returned
         hook = vars(threading)["_profile_hook"]
         threading.setprofile(None)
-        if hook != self._profile_this_thread:
+        if self._unwatched or hook != self._profile_this_thread:
             return None
         ran = [entry.code for profiler in profilers for entry in profiler.getstats()]
         return [code for code in ran + first_calls if isinstance(code, types.CodeType)]

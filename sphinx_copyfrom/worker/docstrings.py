@@ -8,6 +8,7 @@ import sys
 import types
 from typing import Any
 
+_HOLD_FUNC = (functools.cached_property, functools.partial, functools.singledispatchmethod)
 _MOST_LAYERS = 20  # some objects answer `__wrapped__` for ever
 
 
@@ -55,16 +56,24 @@ def layers_of(target: Any) -> list[Any]:
             break
         if isinstance(outer, property):
             inner = outer.fget
-        elif isinstance(outer, (functools.cached_property, functools.partial)):
+        elif isinstance(outer, _HOLD_FUNC):
             inner = outer.func
         elif isinstance(outer, (types.MethodType, classmethod, staticmethod)):
             inner = outer.__func__
         else:
             inner = probe(outer, "__wrapped__")
+            inner = _function_inside(outer) if inner is None else inner
         if inner is None or any(inner is layer for layer in layers):
             break
         layers.append(inner)
     return layers[::-1]
+
+
+def _function_inside(holder: Any) -> Any:
+    """A decorator may return an object that keeps the function, and shows its docstring."""
+    names, text = probe(holder, "__dict__"), probe(holder, "__doc__")
+    held = list(names.values()) if type(names) is dict and text else []
+    return next((f for f in held if type(f) is types.FunctionType and f.__doc__ is text), None)
 
 
 def module_name(target: Any) -> str | None:

@@ -5,12 +5,19 @@ from __future__ import annotations
 import hashlib
 import os
 import stat
-from os import listdir
-from os import stat as real_stat  # bound before the recorder wraps it
+from os import listdir, readlink
+from os import stat as real_stat  # these are bound before the recorder wraps them
 
 
 def presence(path: str) -> str:
-    """What `os.path.exists`, `isdir` and `getsize` would say."""
+    """What `os.path.exists`, `isdir` and `getsize` would say, and where a link leads."""
+    try:
+        return f"{_kind(path)} at {readlink(path)}"
+    except (OSError, ValueError):
+        return _kind(path)
+
+
+def _kind(path: str) -> str:
     try:
         status = real_stat(path)
     except (OSError, ValueError):

@@ -48,7 +48,10 @@ class Recorder:
             "os.mkdir": self._made_folder,
             "os.rename": self._renamed,
             "ctypes.dlopen": self._read,
-            "sqlite3.connect": self._read,
+            "sqlite3.connect": self._opened_database,
+            "os.chdir": self._looked_at,
+            "os.link": self._linked,
+            "os.symlink": self._linked,
             "socket.connect": self._connected,
             "socket.sendto": self._connected,
             "sys.setprofile": self._set_profiler,
@@ -66,7 +69,7 @@ class Recorder:
                 handle(handlers[event], *arguments)
 
         sys.addaudithook(audit)
-        taps.tap_stat(lambda path: handle(self._looked_at, path))
+        taps.tap_looking(lambda path: handle(self._looked_at, path))
         taps.tap_environment(lambda name: handle(self._read_variable, name))
 
     def start(self) -> None:
@@ -127,6 +130,8 @@ class Recorder:
         absolute = self._outside(path)
         if absolute is None:
             return
+        if flags & os.O_CREAT:
+            self._looked_at(usage, os.path.dirname(absolute))
         if flags & _CREATES:
             if flags & os.O_EXCL:
                 self._looked_at(usage, absolute)
@@ -138,11 +143,25 @@ class Recorder:
         elif not flags & os.O_WRONLY:
             self._read(usage, absolute)
 
+    def _opened_database(self, usage: Usage, name: Any) -> None:
+        path = os.fsdecode(name)
+        if path.startswith("file:"):
+            from urllib.parse import unquote, urlsplit
+
+            path = unquote(urlsplit(path).path)
+        for file in (path, path + "-wal"):
+            self._read(usage, file)
+
+    def _linked(self, usage: Usage, source: Any, *_: Any) -> None:
+        """What is read through a link in the job's folder would look like the job's own."""
+        usage.volatile |= self._outside(source) is not None
+
     def _made_folder(self, usage: Usage, path: Any, *_: Any) -> None:
         if absolute := self._outside(path):
             if absolute in usage.seen or _caller() in ("makedirs", "mkdir"):
                 usage.ensured.add(absolute)
             self._looked_at(usage, absolute)
+            self._looked_at(usage, os.path.dirname(absolute))
             self._written.add(absolute)
 
     def _renamed(self, usage: Usage, source: Any, target: Any, *_: Any) -> None:

@@ -172,7 +172,8 @@ def _look_up(symbol: str, target: Any, parent: Any, package: str) -> dict[str, A
 def may_exist_on_instances(parent: Any, name: str) -> bool:
     """Whether a name that a class lacks may still be had from its instances, or from a value."""
     if not inspect.isclass(parent):
-        return hasattr(type(parent), "__get__") and not callable(parent)
+        # The value of a property, or what a factory function returns.
+        return hasattr(type(parent), "__get__") or inspect.isroutine(parent)
     for base in parent.__mro__:
         if name in (probe(base, "__annotations__") or ()):
             return True

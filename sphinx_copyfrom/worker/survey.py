@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import os
 import pkgutil
@@ -39,6 +40,8 @@ def _members(path: str, holder: Any, module: str, seen: set[int]) -> Iterator[di
         return
     exported = vars(holder).get("__all__", ()) if is_module else ()
     for name, member in list(vars(holder).items()):
+        if isinstance(member, functools.singledispatchmethod):
+            member = member.func
         if id(member) in seen or isinstance(member, types.ModuleType) or not _has_own_text(member):
             continue
         home = module_name(member)

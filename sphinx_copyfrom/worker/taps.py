@@ -3,30 +3,35 @@
 from __future__ import annotations
 
 import os
+import pkgutil
 from collections.abc import Callable, Iterator
 from typing import Any
 
 EVERY_VARIABLE = "="  # the one character that no name can hold
 
 
-class _TappedStat:
+class _Tapped:
     """An object and not a function, which would become a method if stored on a class."""
 
-    def __init__(self, report: Callable[[Any], None]) -> None:
-        self._stat, self._report = os.stat, report
-        self.__name__ = "stat"
+    def __init__(self, name: str, report: Callable[[Any], None]) -> None:
+        self.__name__, self.__wrapped__, self._report = name, getattr(os, name), report
 
-    def __call__(self, path: Any, **options: Any) -> os.stat_result:
+    def __call__(self, path: Any, *arguments: Any, **options: Any) -> Any:
         self._report(path)
-        return self._stat(path, **options)
+        return self.__wrapped__(path, *arguments, **options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pkgutil.resolve_name, (f"os:{self.__name__}",)
 
 
-def tap_stat(report: Callable[[Any], None]) -> None:
-    tapped: Any = _TappedStat(report)
-    for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
-        if os.stat in supported:
-            supported.add(tapped)
-    os.stat = tapped
+def tap_looking(report: Callable[[Any], None]) -> None:
+    supports = [value for name, value in vars(os).items() if name.startswith("supports_")]
+    for name in ("stat", "access", "readlink"):
+        tapped = _Tapped(name, report)
+        for functions in supports:
+            if isinstance(functions, set) and tapped.__wrapped__ in functions:
+                functions.add(tapped)
+        setattr(os, name, tapped)
 
 
 def tap_environment(report: Callable[[str], None]) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from .timing import module, row, timed
 
 SAMPLE = 60
-LIMIT_SECONDS = 300
+LIMIT_SECONDS = 150
 
 
 def fresh_interpreters(python, scripts, scratch, env):
