@@ -212,3 +212,24 @@ def test_a_misspelt_setting_stops_the_build(site):
     build = site.build()
     assert build.returncode == 2
     assert "did you mean 'copyfrom_timeout'?" in build.stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["-j", "2"]])
+def test_a_large_build_asks_the_library_while_it_reads(site, flags):
+    log = site.root / "log"
+    site.examples(f"open({str(log)!r}, 'a').write('x')\n", f=">>> 1")
+    site.settings("claims = true\nrun = false")
+    site.conf(f"""
+        def setup(app):
+            note = lambda *_: open({str(log)!r}, "a").write("|") and None
+            app.connect("env-updated", note, priority=1)
+            wait = lambda *_: __import__("time").sleep(0 if __import__("os").path.exists({str(log)!r}) else 0.5)
+            app.connect("source-read", wait)
+    """)
+    for number in range(50):
+        site.write(
+            f"docs/p{number}.rst", "T\n=\n\nCOPY-FROM: lib.f\n\n.. py:function:: lib.gone()\n"
+        )
+    found = sphinx_findings(site.build("text", *flags))
+    assert log.read_text() == "x|"
+    assert (len(found), found) == (50, command_findings(site))

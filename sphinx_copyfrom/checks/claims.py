@@ -109,8 +109,8 @@ def check_claim(
             found += _differences(question, question.signature, name, choices, settings)
         elif question.signature and not found:
             return None
-    origin = origins.find(live.sources) if found else None
-    return found and [replace(f, origin=origin.definition if origin else None) for f in found]
+    origin = origins.definition(live.sources) if found else None
+    return found and [replace(f, origin=origin) for f in found]
 
 
 def _distance(name: str, answer: Description) -> int:

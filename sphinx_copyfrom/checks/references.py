@@ -77,7 +77,6 @@ def unavailable(
     suggestion = description.similar and _respelled(reference, depth, description.similar)
     if suggestion:
         hint = f"did you mean {suggestion}?" if depth else f"{hint}; or did you mean {suggestion}?"
-    origin = origins.find(description.sources)
     return Finding(
         rule="missing-target",
         path=reference.path,
@@ -85,7 +84,7 @@ def unavailable(
         message=message,
         suggestion=suggestion,
         help=hint,
-        origin=origin.definition if origin else None,
+        origin=origins.definition(description.sources),
     )
 
 

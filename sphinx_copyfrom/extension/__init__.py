@@ -29,7 +29,6 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     build = Build()
     app.connect("config-inited", build.load_settings)
     app.connect("env-before-read-docs", build.begin, priority=950)
-    app.connect("doctree-read", build.import_early)
     app.connect("env-updated", build.check)
     app.connect("build-finished", build.finish)
     app.add_post_transform(writing.filler(build.fill))

@@ -18,15 +18,17 @@ from sphinx.util import logging
 from ..model import CheckError, Finding, Reference, Report
 from ..pipeline.checker import Checker, Result
 from ..pipeline.sites import Extent, check_site
+from ..pipeline.warming import Warming
 from ..reports.as_text import explanation, printable, summary
 from ..settings import Settings
 from .config import build_settings
 from .ledger import Ledger, fingerprint
 from .reading import contents
-from .sources import with_written_parts
+from .sources import project_of, with_written_parts
 from .writing import Filling
 
 logger = logging.getLogger(__name__)
+_PAGES_WORTH_WARMING = 50
 _LEVELS = {"error": std_logging.ERROR, "warning": std_logging.WARNING, "note": std_logging.INFO}
 
 
@@ -38,33 +40,29 @@ class Build:
         self._fingerprints: dict[str, str] = {}
         self._written: dict[str, str] = {}
         self._ledger: Ledger | None = None
-        self._checker: Checker | None = None
+        self._warming: Warming | None = None
 
     def load_settings(self, app: Sphinx, config: Config) -> None:
         with _as_config_error():
             self._settings = build_settings(app, config)
 
     def begin(self, app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
-        # The forks of a parallel read must not inherit a worker's pipes.
-        self._checker = self._open(app) if app.parallel <= 1 else None
+        if self._settings.cache_dir and len(docnames) >= _PAGES_WORTH_WARMING:
+            pages = (Path(env.doc2path(docname)) for docname in docnames)
+            self._warming = Warming(project_of(app, pages), self._settings)
 
-    def _open(self, app: Sphinx) -> Checker:
-        run = self._settings.run and app.builder.name != "gettext"
-        with _as_config_error():
-            return Checker(replace(self._settings, run=run), Path(app.srcdir))
-
-    def import_early(self, app: Sphinx, doctree: object) -> None:
-        """The library loads while Sphinx reads."""
-        if self._checker and (page := contents(app.env).get(app.env.docname)):
-            with _as_config_error():
-                self._checker.expect(page.references)
+    def _end_warming(self, *, wait: bool) -> None:
+        if self._warming:
+            self._warming.end(wait=wait)
+        self._warming = None
 
     def check(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
         """Returns the pages whose output is out of date."""
         logger.info("copyfrom: checking references...")
         pages, root = contents(env), Path(app.srcdir)
-        checker, self._checker = self._checker or self._open(app), None
-        with _as_config_error(), checker:
+        self._end_warming(wait=True)
+        settings = replace(self._settings, run=self._settings.run and app.builder.name != "gettext")
+        with _as_config_error(), Checker(settings, root) as checker:
             by_path = with_written_parts(app, checker)
             self._report, results = check_site(checker, root, by_path, Extent(folders=[root]))
         errors = {f for f in self._report.findings if f.severity == "error"}
@@ -83,9 +81,7 @@ class Build:
         return self._fillings.get(reference)
 
     def finish(self, app: Sphinx, exception: Exception | None) -> None:
-        if self._checker:  # reading failed
-            with self._checker:
-                self._checker = None
+        self._end_warming(wait=False)
         if exception or self._ledger is None:
             return
         self._ledger.enter(self._written)

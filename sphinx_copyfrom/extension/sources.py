@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,20 +18,23 @@ from .reading import contents
 _LISTS = ("extensions", "myst_disable_syntax", "myst_enable_extensions", "myst_fence_as_directive")
 
 
+def project_of(app: Sphinx, pages: Iterable[Path]) -> Project:
+    config = app.config
+    lists = {name: sorted(getattr(config, name, None) or ()) for name in _LISTS}
+    others = {name: config[name] for name in ("source_encoding", "source_suffix", "primary_domain")}
+    project = Project(Path(app.srcdir), Conf({**lists, **others}))
+    return replace(project, pages=tuple(filter(project.markup, pages)))
+
+
 def with_written_parts(app: Sphinx, checker: Checker) -> dict[Path, PageContent]:
-    env, config, root = app.env, app.config, Path(app.srcdir)
+    env, root = app.env, Path(app.srcdir)
     pages = {}
     for docname in sorted(env.found_docs | contents(env).keys()):
         included = sorted(str(root / file) for file in env.dependencies.get(docname, ()))
         content = contents(env).get(docname, PageContent())
         pages[Path(env.doc2path(docname))] = replace(content, included=included)
     if checker.settings.claims or checker.settings.run_inline:
-        names = {name: sorted(getattr(config, name, None) or ()) for name in _LISTS}
-        scalars = {
-            name: config[name] for name in ("source_encoding", "source_suffix", "primary_domain")
-        }
-        project = Project(root, Conf({**names, **scalars}))
-        project = replace(project, pages=tuple(filter(project.markup, pages)))
+        project = project_of(app, pages)
         for page, written in read_pages(project, checker, preload=False).items():
             pages[page] = replace(pages[page], claims=written.claims, inline=written.inline)
     return pages

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from .. import worker
-from ..environment import portable_environment
 from ..model import CheckError
+from ..processes import portable_environment
 from ..settings import Settings
 from ..worker.folder import Event, Job
 from ..worker.lane import GREETING

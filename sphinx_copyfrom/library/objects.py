@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -69,6 +69,7 @@ class Broken:
 
 
 Description = Found | Live | Missing | Broken
+_PATHS_PER_JOB = 200  # fewer would not repay another process
 _Batch = tuple[tuple[str, ...], list[str]]  # the modules to import, and the paths to walk
 
 
@@ -96,7 +97,7 @@ def describe(
         return pool.perform({**job, "timeout": pool.import_timeout})
 
     while waiting:
-        batches, waiting = list(waiting.items()), defaultdict(list)
+        batches, waiting = list(_spread(waiting, pool.settings.jobs)), defaultdict(list)
         for (modules, asked), events in zip(batches, pool.executor.map(ask, batches), strict=True):
             if failure := import_failure(events, modules[0]):
                 described.update(dict.fromkeys(asked, failure))
@@ -118,6 +119,12 @@ def describe(
                 if unanswered[1:]:
                     waiting[modules] += unanswered[1:]
     return described
+
+
+def _spread(waiting: Mapping[tuple[str, ...], list[str]], jobs: int) -> Iterator[_Batch]:
+    for modules, paths in waiting.items():
+        shares = max(min(jobs, len(paths) // _PATHS_PER_JOB), 1)
+        yield from ((modules, paths[share::shares]) for share in range(shares))
 
 
 def import_failure(events: list[Event], package: str) -> Missing | Broken | None:

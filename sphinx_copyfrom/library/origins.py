@@ -14,6 +14,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..cache.results import Cache
 from ..cache.store import digest
@@ -63,6 +64,13 @@ class Origins:
                 fallback = Origin(Location(source.path, line))
         return fallback
 
+    def definition(self, sources: Sequence[Source]) -> Location | None:
+        """Where an object is defined. A plain search nearly always tells, and is far quicker."""
+        if sources and (line := _searched_line(sources[0])):
+            return Location(sources[0].path, line)
+        origin = self.find(sources)
+        return origin.definition if origin else None
+
     def _outline(self, path: str) -> _Outline:
         if path not in self._outlines:
             question = "docstring lines", self._cache.anchors.shorten(path)
@@ -81,6 +89,20 @@ def _definition_line(outline: _Outline, source: Source) -> int | None:
     at = bisect_left(outline.definitions, source.line, key=lambda definition: definition[1])
     dotted, line = outline.definitions[at] if at < len(outline.definitions) else ("", 0)
     return line if line and dotted.rpartition(".")[2] == source.name else source.line
+
+
+def _searched_line(source: Source) -> int | None:
+    if not source.name:
+        return source.line  # a module
+    try:
+        text = Path(source.path).read_text("utf-8", "replace")
+    except OSError:
+        return None
+    if source.line is not None:
+        line = "".join(text.split("\n", source.line)[source.line - 1 : source.line])
+        return source.line if f"def {source.name}(" in line else None
+    before, *after = re.split(rf"\nclass {re.escape(source.name)}\b", text)
+    return before.count("\n") + 2 if len(after) == 1 else None
 
 
 def _essence(docstring: str) -> str:

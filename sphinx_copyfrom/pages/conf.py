@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..environment import portable_environment
 from ..model import CheckError, display_path
+from ..processes import portable_environment
 from ..wording import first_line, how_it_ended
 
 _SECONDS = 300

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import queue
 import subprocess
-import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,15 +13,11 @@ from pathlib import Path
 from typing import IO
 
 from ..cache.results import Cache
+from ..processes import start_our_own
 from .content import PageContent, Wanted
 from .projects import Project
 
 _PAGES_PER_PROCESS = 100  # fewer would not repay its start
-_PACKAGE_PARENT = str(Path(__file__).parents[2])
-_CHILD = (
-    "import sys; sys.path.append(sys.argv[1]); "
-    "from sphinx_copyfrom.pages.parsing import serve; serve()"
-)
 
 
 def load_pages(
@@ -93,12 +88,7 @@ def _parse_in_children(
     children = []
     try:
         for number in range(count):
-            child = subprocess.Popen(
-                [sys.executable, "-P", "-c", _CHILD, _PACKAGE_PARENT],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-            )
+            child = start_our_own(f"{__package__}.parsing", stdout=subprocess.PIPE)
             children.append(child)
             threading.Thread(target=talk, args=(child, pages[number::count]), daemon=True).start()
         for _ in children:

@@ -28,6 +28,7 @@ from .places import Places
 from .projects import Project
 from .reader import read_doctree
 from .standins import sphinx_markup
+from .states import LAZY_STATES
 
 _BRINGS_IN_TEXT = re.compile(r"include\s?::|\{include\}|:file:", re.IGNORECASE)
 _DOCUTILS = threading.Lock()  # its directive table is global
@@ -56,7 +57,9 @@ def read_page(project: Project, page: Path, wanted: Wanted) -> PageContent:
 
                 parse_markdown(text, document, project, page)
             else:
-                rst.Parser(inliner=_inliner()).parse(text, document)
+                parser = rst.Parser(inliner=_inliner())
+                parser.state_classes = LAZY_STATES
+                parser.parse(text, document)
         content = read_doctree(document, project.conf.encoding)
         if wanted.claims:
             content.claims = read_claims(document, Places(document, project.conf.encoding))

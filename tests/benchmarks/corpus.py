@@ -2,6 +2,7 @@
 
 import shutil
 import socket
+import textwrap
 from pathlib import Path
 
 from sphinx_copyfrom.checks.examples import example_of
@@ -33,6 +34,8 @@ def measure(work, scratch, peers, claims):
     bare = others.bare_forks(python, "paddle", ran, scratch, {})
     ratios = f"{fresh / cold.seconds:.1f}× faster than fresh interpreters; {cold.seconds / bare:.2f}× bare forks"
     row("`check`, cold", cold.seconds, ratios)
+    uncached = check(docs, "--no-cache")[0].seconds
+    row("`check --no-cache`", uncached, f"{uncached / bare:.2f}× bare forks")
     failures = sum(
         r["cached"] is False and r["verdict"] not in ("passed", "skipped") for r in again
     )
@@ -40,7 +43,7 @@ def measure(work, scratch, peers, claims):
     ratio = f"{cold.seconds / warm.seconds:.1f}× faster than cold"
     row("`check`, unchanged", warm.seconds, f"{ratio}; {failures} failures and {rest} others ran")
     measure_one_folder(docs)
-    measure_without_running(docs, scratch)
+    measure_without_running(docs, references, scratch)
     measure_an_edit(docs, python, scratch)
     if peers:
         env = {"PYTHONPATH": others.site_packages(python)}
@@ -80,10 +83,25 @@ def measure_one_folder(docs):
     row("`check nn/functional`, unchanged", run.seconds, f"{ran} ran, at attempt {attempt}")
 
 
-def measure_without_running(docs, scratch):
-    def build(name, *flags):
+def pasted(docs, references, copy):
+    """The same pages with the code written in them, as a site without the extension has them."""
+    shutil.copytree(docs, copy)
+    for reference in sorted(references, key=lambda reference: -reference["line"]):
+        if reference["code"]:
+            page = copy / Path(reference["path"]).resolve().relative_to(docs)
+            lines = page.read_text().split("\n")
+            margin = lines[reference["line"] - 1].partition("COPY")[0]
+            code = textwrap.indent(reference["code"], "   ")
+            block = f"\n.. code-block:: {reference['language']}\n   :force:\n\n{code}\n"
+            lines[reference["line"] - 1] = textwrap.indent(block, margin)
+            page.write_text("\n".join(lines))
+    return copy
+
+
+def measure_without_running(docs, references, scratch):
+    def build(name, *flags, source=docs):
         shutil.rmtree(docs / ".copyfrom_cache", ignore_errors=True)
-        run = module("sphinx", "-q", *flags, docs, scratch / name)
+        run = module("sphinx", "-q", *flags, source, scratch / name)
         assert run.status in (0, 1), run.output
         return run.seconds
 
@@ -91,8 +109,16 @@ def measure_without_running(docs, scratch):
     (scratch / "plain/conf.py").write_text((docs / "conf.py").read_text() + "extensions = []\n")
     plain = build("plain-html", "-c", scratch / "plain")
     row("`sphinx-build` without the extension, cold", plain)
+    full = build(
+        "full-html", "-c", scratch / "plain", source=pasted(docs, references, scratch / "pasted")
+    )
+    row("The same, with the examples pasted into the pages", full)
     ours = build("our-html", "-D", "copyfrom_run=0")
-    row("`sphinx-build` with `run` off, cold", ours, f"{ours / plain - 1:.0%} slower")
+    row(
+        "`sphinx-build` with `run` off, cold",
+        ours,
+        f"{ours / plain - 1:+.0%} on the first, {ours / full - 1:+.0%} on the second",
+    )
     shutil.rmtree(docs / ".copyfrom_cache")
     resolving = check(docs, "--no-run")[0].seconds
     row("`check --no-run`, cold", resolving, f"{resolving / plain:.0%} of the plain build")
