@@ -3,6 +3,7 @@ extensions = ["sphinx_copyfrom", "myst_parser", "sphinx_copybutton"]
 exclude_patterns = ["_build", "demo"]
 html_theme = "furo"
 html_show_copyright = False
+myst_enable_extensions = ["colon_fence"]
 myst_heading_anchors = 2
 
 copyfrom_path = ["demo"]

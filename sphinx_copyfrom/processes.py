@@ -5,20 +5,36 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 _SERVE = (
-    "import importlib, sys; sys.path.append(sys.argv[1]); "
-    "importlib.import_module(sys.argv[2]).serve()"
+    "import importlib, sys; sys.path.append(sys.argv[1]); import sphinx_copyfrom; "
+    "sys.path.pop(); importlib.import_module(sys.argv[2]).serve()"
 )
 
 
+def our_command(module: str) -> list[str]:
+    """Runs the `serve` function of one of our modules."""
+    return [sys.executable, "-P", "-c", _SERVE, str(Path(__file__).parents[1]), module]
+
+
 def start_our_own(module: str, stdout: int) -> subprocess.Popen[bytes]:
-    """Run the `serve` function of one of our modules, with a pipe as its standard input."""
-    command = [sys.executable, "-P", "-c", _SERVE, str(Path(__file__).parents[1]), module]
     return subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=stdout, stderr=subprocess.DEVNULL
+        our_command(module), stdin=subprocess.PIPE, stdout=stdout, stderr=subprocess.DEVNULL
     )
+
+
+def leave_with_parent() -> None:
+    """For such a child. Its standard input ends when its parent does, however that comes about."""
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def wait() -> None:
+        os.read(pipe, 1)
+        os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def portable_environment(**extra: str) -> dict[str, str]:

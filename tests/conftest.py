@@ -1,10 +1,49 @@
 import pytest
-from support import Site
+from serving import Server
+from support import Site, program
 
 
 @pytest.fixture
 def site(tmp_path):
     return Site(tmp_path)
+
+
+@pytest.fixture
+def serve(site):
+    """Start `copyfrom serve` with these arguments."""
+    servers = []
+
+    def start(*arguments):
+        servers.append(Server(site.root, *arguments))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+        assert "Exception in" not in server.output(), server.output()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    nowhere = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    flags = ["--disable-background-networking", "--no-proxy-server", nowhere]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium"), args=flags)
+
+
+@pytest.fixture
+def page(browser):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=60_000)
+    errors = []
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.on("pageerror", errors.append)
+        yield page
+    assert errors == []
 
 
 @pytest.fixture

@@ -11,6 +11,8 @@ import textwrap
 import time
 from pathlib import Path
 
+import pytest
+
 import sphinx_copyfrom
 from sphinx_copyfrom.rules import RULES
 
@@ -142,6 +144,13 @@ def command_findings(site):
         (str(site.root / f["path"]), f["line"], f["rule"], f["message"])
         for f in site.json("docs")["findings"]
     )
+
+
+def program(name):
+    found = shutil.which(name)
+    if not found and os.environ.get("COPYFROM_NO_SKIPS"):
+        pytest.fail(f"{name} is not installed")
+    return found or pytest.skip(f"no {name}")
 
 
 def wait_until(condition, seconds=60):

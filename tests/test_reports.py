@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 from pathlib import Path
 from urllib.parse import unquote
@@ -12,20 +11,13 @@ import yaml
 from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 from sarif import loader
-from support import Site
+from support import Site, program
 
 from sphinx_copyfrom.reports import FORMATS
 
 PROJECT = Path(__file__).parents[1]
 HOSTILE = "<script>document.title=1</script> | `a` [x](y) %0A \x1b[31m \x00 \n::error::forged"
 PAGE = "docs/a, b/第%一.rst"
-
-
-def program(name):
-    found = shutil.which(name)
-    if not found and os.environ.get("COPYFROM_NO_SKIPS"):
-        pytest.fail(f"{name} is not installed")
-    return found or pytest.skip(f"no {name}")
 
 
 @pytest.fixture(scope="module")
@@ -97,26 +89,19 @@ def test_markdown(reports):
     assert page.count("<td") == 3 * 3 + 3 * 4
 
 
-def test_html_in_a_browser(reports):
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        page = playwright.chromium.launch(
-            executable_path=program("chromium"), args=quiet
-        ).new_page()
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(reports["html"].as_uri())
-        shown = page.locator("main article:visible")
-        assert (page.title(), shown.count(), len(requests)) == ("copyfrom: failed", 3, 1)
-        assert "<script>document.title=1</script>" in shown.first.inner_text()
-        page.select_option("[name=severity]", "error")
-        assert shown.count() == 2
-        page.click(".bar[value=example-mismatch]")
-        assert shown.locator(".old").all_inner_texts()[-1] == "- other"
-        page.fill("[name=text]", "no such words")
-        assert page.inner_text("output") == "0 shown"
+def test_html_in_a_browser(reports, page):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(reports["html"].as_uri())
+    shown = page.locator("main article:visible")
+    assert (page.title(), shown.count(), len(requests)) == ("copyfrom: failed", 3, 1)
+    assert "<script>document.title=1</script>" in shown.first.inner_text()
+    page.select_option("[name=severity]", "error")
+    assert shown.count() == 2
+    page.click(".bar[value=example-mismatch]")
+    assert shown.locator(".old").all_inner_texts()[-1] == "- other"
+    page.fill("[name=text]", "no such words")
+    assert page.inner_text("output") == "0 shown"
 
 
 @pytest.mark.parametrize("form", FORMATS)
@@ -151,8 +136,9 @@ def test_formats_pair_with_outputs(site):
         assert site.cli("check", *flags).returncode == 2
 
 
-def test_the_workflow_passes_actionlint():
-    subprocess.run([program("actionlint"), PROJECT / "docs/recipes/github.yml"], check=True)
+@pytest.mark.parametrize("name", ["github", "preview"])
+def test_the_workflow_passes_actionlint(name):
+    subprocess.run([program("actionlint"), PROJECT / f"docs/recipes/{name}.yml"], check=True)
 
 
 @pytest.mark.parametrize("recipe", ["github", "gitlab"])

@@ -13,7 +13,9 @@ from ..model import CheckError
 from ..reports.as_text import printable
 from .check import check
 from .explain import explain
+from .preview import preview
 from .run import run
+from .serve import serve
 from .show import show
 
 _INTERRUPTED = 128 + signal.SIGINT
@@ -24,7 +26,8 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except CheckError as error:
-            click.echo(f"copyfrom: error: {printable(str(error))}", err=True)
+            text = "\n    ".join(map(printable, str(error).split("\n")))
+            click.echo(f"copyfrom: error: {text}", err=True)
             ctx.exit(2)
         except KeyboardInterrupt:
             click.echo("copyfrom: interrupted", err=True)
@@ -33,7 +36,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[check, explain, run, show],
+    commands=[check, explain, preview, run, serve, show],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="copyfrom")

@@ -11,17 +11,13 @@ import click
 from ..model import CheckError
 from ..rules import RULES
 from ..wording import did_you_mean
-from .options import flag_layer, library_options, report_options, running_options
+from .options import checking_options, flag_layer, library_options, report_options, running_options
 from .output import Delivery
 
 
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@click.option("--run/--no-run", default=None, help="Run the examples, or only resolve references.")
-@click.option("--claims/--no-claims", default=None, help="Check signatures, lists and tables too.")
-@click.option(
-    "--run-inline/--no-run-inline", default=None, help="Run the pages' own >>> blocks too."
-)
+@checking_options
 @click.option(
     "--select", multiple=True, metavar="RULE,...", help="Report only these rules. Takes *."
 )

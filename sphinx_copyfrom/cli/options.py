@@ -43,6 +43,17 @@ library_options = _together(
     click.option("--cache-dir", metavar="DIR", help="Where results are kept for reuse."),
     click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
 )
+checking_options = _together(
+    click.option(
+        "--run/--no-run", default=None, help="Run the examples, or only resolve references."
+    ),
+    click.option(
+        "--claims/--no-claims", default=None, help="Check signatures, lists and tables too."
+    ),
+    click.option(
+        "--run-inline/--no-run-inline", default=None, help="Run the pages' own >>> blocks too."
+    ),
+)
 running_options = _together(
     click.option("-j", "--jobs", metavar="N", help="Examples at once. [default: the usable cores]"),
     click.option("--timeout", metavar="SECONDS", help="The time limit of each example."),
@@ -79,6 +90,19 @@ def flag_layer(no_cache: bool = False, **flags: Any) -> Layer:
     if no_cache:
         given["cache_dir"] = False
     return Layer(given, "command line", Path.cwd(), "--")
+
+
+def sphinx_folder(docs: str | None) -> Path:
+    """For a command that runs Sphinx."""
+    from ..pages.projects import default_folder, sphinx_root
+
+    folder = Path(os.path.abspath(docs)) if docs else default_folder()
+    if not folder.is_dir():
+        raise CheckError(f"{docs} is not a folder; name the one that holds conf.py")
+    root = folder if (folder / "conf.py").is_file() else sphinx_root(folder)
+    if root is None:
+        raise CheckError(f"{docs or folder} has no conf.py; name the folder that holds it")
+    return root.resolve()
 
 
 def open_checker(

@@ -12,9 +12,24 @@ from sphinx.util.typing import ExtensionMetadata
 
 from .. import __version__
 from . import reading, writing
-from .build import Build
-from .config import add_config_values
+from .build import Build, filling_of
+from .config import add_config_values, build_settings
 from .directive import CopyFromDirective
+from .hosting import HostedSphinx
+from .sources import as_read, project_of
+from .writing import Filling
+
+# For the preview, which runs Sphinx itself.
+__all__ = [
+    "Build",
+    "Filling",
+    "HostedSphinx",
+    "as_read",
+    "build_settings",
+    "filling_of",
+    "project_of",
+    "setup",
+]
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
@@ -26,7 +41,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("env-purge-doc", reading.forget_page)
     app.connect("env-merge-info", reading.merge_pages)
 
-    build = Build()
+    build = app.copyfrom_build if isinstance(app, HostedSphinx) else Build()
     app.connect("config-inited", build.load_settings)
     app.connect("env-before-read-docs", build.begin, priority=950)
     app.connect("env-updated", build.check)

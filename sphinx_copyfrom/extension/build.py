@@ -16,6 +16,7 @@ from sphinx.errors import ConfigError
 from sphinx.util import logging
 
 from ..model import CheckError, Finding, Reference, Report
+from ..pipeline import with_written_parts
 from ..pipeline.checker import Checker, Result
 from ..pipeline.sites import Extent, check_site
 from ..pipeline.warming import Warming
@@ -24,7 +25,7 @@ from ..settings import Settings
 from .config import build_settings
 from .ledger import Ledger, fingerprint
 from .reading import contents
-from .sources import project_of, with_written_parts
+from .sources import as_read, project_of
 from .writing import Filling
 
 logger = logging.getLogger(__name__)
@@ -34,8 +35,8 @@ _LEVELS = {"error": std_logging.ERROR, "warning": std_logging.WARNING, "note": s
 
 class Build:
     def __init__(self) -> None:
-        self._settings = Settings()
-        self._report = Report()
+        self.settings = Settings()
+        self.report = Report()
         self._fillings: dict[Reference, Filling] = {}
         self._fingerprints: dict[str, str] = {}
         self._written: dict[str, str] = {}
@@ -44,12 +45,12 @@ class Build:
 
     def load_settings(self, app: Sphinx, config: Config) -> None:
         with _as_config_error():
-            self._settings = build_settings(app, config)
+            self.settings = build_settings(app, config)
 
     def begin(self, app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
-        if self._settings.cache_dir and len(docnames) >= _PAGES_WORTH_WARMING:
+        if self.settings.cache_dir and len(docnames) >= _PAGES_WORTH_WARMING:
             pages = (Path(env.doc2path(docname)) for docname in docnames)
-            self._warming = Warming(project_of(app, pages), self._settings)
+            self._warming = Warming(project_of(app, pages), self.settings)
 
     def _end_warming(self, *, wait: bool) -> None:
         if self._warming:
@@ -61,12 +62,13 @@ class Build:
         logger.info("copyfrom: checking references...")
         pages, root = contents(env), Path(app.srcdir)
         self._end_warming(wait=True)
-        settings = replace(self._settings, run=self._settings.run and app.builder.name != "gettext")
+        settings = replace(self.settings, run=self.settings.run and app.builder.name != "gettext")
         with _as_config_error(), Checker(settings, root) as checker:
-            by_path = with_written_parts(app, checker)
-            self._report, results = check_site(checker, root, by_path, Extent(folders=[root]))
-        errors = {f for f in self._report.findings if f.severity == "error"}
-        self._fillings = {r: _filling(result, errors) for r, result in results.items()}
+            read = as_read(app, env.found_docs | pages.keys())
+            by_path = with_written_parts(project_of(app, read), read, checker)
+            self.report, results = check_site(checker, root, by_path, Extent(folders=[root]))
+        errors = {f for f in self.report.findings if f.severity == "error"}
+        self._fillings = {r: filling_of(result, errors) for r, result in results.items()}
         self._fingerprints = {
             docname: fingerprint([self._fillings[reference] for reference in page.references])
             for docname, page in pages.items()
@@ -85,7 +87,7 @@ class Build:
         if exception or self._ledger is None:
             return
         self._ledger.enter(self._written)
-        report, warned_before = self._report, app._warncount
+        report, warned_before = self.report, app._warncount
         # Before Sphinx 8.1, -W would stop at the first problem.
         stops_early = sphinx.version_info < (8, 1)
         with logging.skip_warningiserror() if stops_early else nullcontext():  # type: ignore[attr-defined,unused-ignore]
@@ -99,7 +101,7 @@ class Build:
             app.statuscode = 1  # raising would make Sphinx discard its environment
 
 
-def _filling(result: Result, errors: set[Finding]) -> Filling:
+def filling_of(result: Result, errors: set[Finding]) -> Filling:
     checked = result.checked
     problems = tuple(
         printable(f"{finding.message} [{finding.rule}]")

@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import fields
 from functools import cache
 from pathlib import Path
@@ -13,7 +14,7 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from ..settings import CONF_PREFIX, Settings, conf_layer, load_settings, with_conf_additions
+from ..settings import CONF_PREFIX, Layer, Settings, conf_layer, load_settings, with_conf_additions
 
 _NAMES = [CONF_PREFIX + field.name for field in fields(Settings)]
 
@@ -23,11 +24,13 @@ def add_config_values(app: Sphinx) -> None:
         app.add_config_value(name, None, "")  # None leaves the value to the settings file
 
 
-def build_settings(app: Sphinx, config: Config) -> Settings:
+def build_settings(
+    app: Sphinx, config: Config, flags: Sequence[Layer] = (), file: Path | None = None
+) -> Settings:
     confdir = Path(app.confdir or app.srcdir)
     # The raw names hold the misspelt ones, which Sphinx would pass over in silence.
     names = {**config._raw_config, **{name: config[name] for name in _NAMES}}
-    settings = load_settings(Path(app.srcdir), [conf_layer(names, confdir)])
+    settings = load_settings(Path(app.srcdir), [conf_layer(names, confdir), *flags], file)
     return with_conf_additions(settings, _added_to_path(confdir), {}, config.suppress_warnings)
 
 

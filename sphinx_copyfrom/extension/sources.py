@@ -1,4 +1,4 @@
-"""Add to what Sphinx read the parts that are read from a page as it is written."""
+"""What Sphinx has read, in the forms that the pipeline takes."""
 
 from __future__ import annotations
 
@@ -11,8 +11,6 @@ from sphinx.application import Sphinx
 from ..pages.conf import Conf
 from ..pages.content import PageContent
 from ..pages.projects import Project
-from ..pipeline import read_pages
-from ..pipeline.checker import Checker
 from .reading import contents
 
 _LISTS = ("extensions", "myst_disable_syntax", "myst_enable_extensions", "myst_fence_as_directive")
@@ -26,15 +24,11 @@ def project_of(app: Sphinx, pages: Iterable[Path]) -> Project:
     return replace(project, pages=tuple(filter(project.markup, pages)))
 
 
-def with_written_parts(app: Sphinx, checker: Checker) -> dict[Path, PageContent]:
+def as_read(app: Sphinx, docnames: Iterable[str]) -> dict[Path, PageContent]:
     env, root = app.env, Path(app.srcdir)
     pages = {}
-    for docname in sorted(env.found_docs | contents(env).keys()):
+    for docname in sorted(docnames):
         included = sorted(str(root / file) for file in env.dependencies.get(docname, ()))
         content = contents(env).get(docname, PageContent())
         pages[Path(env.doc2path(docname))] = replace(content, included=included)
-    if checker.settings.claims or checker.settings.run_inline:
-        project = project_of(app, pages)
-        for page, written in read_pages(project, checker, preload=False).items():
-            pages[page] = replace(pages[page], claims=written.claims, inline=written.inline)
     return pages

@@ -26,6 +26,7 @@ class Filling:
     code: str | None
     language: str | None
     problems: tuple[str, ...]
+    classes: tuple[str, ...] = ()
 
 
 def filler(filling_for: Callable[[str, Reference], Filling | None]) -> type[SphinxPostTransform]:
@@ -49,6 +50,7 @@ def _fill(block: nodes.literal_block, reference: Reference, filling: Filling) ->
     else:
         code, block["language"] = _apply(options, filling.code, block), filling.language
         block["force"] = True  # the example has been run; the lexer's opinion adds nothing
+    block["classes"] += filling.classes
     block.rawsource = code
     block += nodes.Text(code)
     if filling.problems:

@@ -7,7 +7,7 @@ import socket
 import subprocess
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from io import BufferedIOBase
 from pathlib import Path
@@ -196,9 +196,18 @@ def environment(settings: Settings) -> dict[str, str]:
 
 def probe(settings: Settings) -> dict[str, Any] | None:
     """The interpreter's version and search path. A lane explains why there is no answer."""
+    return _ask(settings, "probe")
+
+
+def locate(settings: Settings, packages: Iterable[str]) -> dict[str, list[str]]:
+    """The folders, or the one file, of each package that is there. None is imported."""
+    return _ask(settings, "locate", json.dumps([settings.path, sorted(packages)])) or {}
+
+
+def _ask(settings: Settings, *question: str) -> dict[str, Any] | None:
     with suppress(OSError, ValueError, IndexError, subprocess.TimeoutExpired):
         answer = subprocess.run(
-            [settings.python, _BOOT, "probe"],
+            [settings.python, _BOOT, *question],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             env=environment(settings),

@@ -51,7 +51,7 @@ def find_projects(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Project
     for root, chosen in parts.items():
         project = open_project(root)
         inner = [] if project.conf is not WITHOUT_SPHINX else _inner_roots(root, parts)
-        every = _pages(project)
+        every = all_pages(project)
         pages = [
             page
             for page in every
@@ -121,7 +121,7 @@ def _within(page: Path, places: list[Path]) -> bool:
     return any(text == str(place) or text.startswith(os.path.join(place, "")) for place in places)
 
 
-def _pages(project: Project) -> list[Path]:
+def all_pages(project: Project) -> list[Path]:
     from sphinx.util.matching import get_matching_files
 
     conf = project.conf

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import reduce
 from operator import add
@@ -111,3 +111,14 @@ def read_pages(project: Project, checker: Checker, preload: bool = True) -> dict
         for _, content in load_pages(rest, wanted, checker.cache, settings.jobs):
             checker.named_elsewhere += content.references
     return {page: contents[page] for page in project.pages}
+
+
+def with_written_parts(
+    project: Project, read: Mapping[Path, PageContent], checker: Checker
+) -> dict[Path, PageContent]:
+    """Add to what Sphinx read the parts that are read from a page as it is written."""
+    pages = dict(read)
+    if checker.settings.claims or checker.settings.run_inline:
+        for page, written in read_pages(project, checker, preload=False).items():
+            pages[page] = replace(pages[page], claims=written.claims, inline=written.inline)
+    return pages

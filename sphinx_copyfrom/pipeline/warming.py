@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import json
-import os
 import subprocess
 import sys
-import threading
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from ..pages.conf import Conf
 from ..pages.projects import Project
-from ..processes import start_our_own
+from ..processes import leave_with_parent, start_our_own
 from ..settings import Settings
 from . import read_pages
 from .checker import Checker
@@ -47,15 +45,9 @@ class Warming:
 
 def serve() -> None:
     root, names, pages, values = json.loads(sys.stdin.buffer.readline())
-    # Standard input ends when the build does, however that comes about.
-    threading.Thread(target=_leave_at_end_of_input, daemon=True).start()
+    leave_with_parent()
     project = Project(Path(root), Conf(names), tuple(map(Path, pages)))
     with Checker(replace(Settings(**values), jobs=1), project.root) as checker:
         contents = read_pages(project, checker)
         checker.resolve(reference for page in contents.values() for reference in page.references)
         verify((q for page in questions_by_page(contents, checker).values() for q in page), checker)
-
-
-def _leave_at_end_of_input() -> None:
-    os.read(0, 1)
-    os._exit(1)

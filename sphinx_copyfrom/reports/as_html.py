@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -19,18 +19,22 @@ _MOST_BARS = 12
 _LINE_KINDS = {"-": "old", "+": "new", "?": "mark"}
 
 
-def render_html(report: Report) -> str:
+def render_html(report: Report, links: Mapping[str, str] | None = None, title: str = "") -> str:
+    """With `links`, from pages' paths to their addresses, it is a page of a served site."""
     folders = [posixpath.dirname(web_path(finding.path)) for finding in report.findings]
     levels = zip(*(folder.split("/")[:-1] for folder in folders), strict=False)
     shared = "/".join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels))
     rows = [
-        _row(finding, folder.removeprefix(shared).strip("/") or ".")
+        finding_row(finding)
+        | {"folder": printable(folder.removeprefix(shared).strip("/") or ".")}
+        | {"link": (links or {}).get(finding.path)}
         for finding, folder in zip(report.findings, folders, strict=True)
     ]
     template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     return environment.from_string(template).render(
-        ok=report.ok,
+        title=title or ("passed" if report.ok else "failed"),
+        served=links is not None,
         summary=summary(report),
         warnings=[printable(warning) for warning in report.warnings],
         rows=rows,
@@ -39,12 +43,12 @@ def render_html(report: Report) -> str:
     )
 
 
-def _row(finding: Finding, folder: str) -> dict[str, Any]:
+def finding_row(finding: Finding) -> dict[str, Any]:
+    """Its parts as plain text."""
     lines = finding.detail.split("\n") if finding.detail else []
     return {
         "rule": finding.rule,
         "severity": finding.severity,
-        "folder": printable(folder),
         "place": printable(str(Location(finding.path, finding.line))),
         "message": printable(finding.message),
         "help": printable(finding.help or ""),

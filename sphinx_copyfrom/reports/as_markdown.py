@@ -15,7 +15,7 @@ _ORDER = {"error": 0, "warning": 1, "note": 2}
 
 def render_markdown(report: Report) -> str:
     lines = [f"## copyfrom: {'passed' if report.ok else 'failed'}", "", summary(report), ""]
-    lines += [f"Warning: {_code(warning)}\n" for warning in report.warnings]
+    lines += [f"Warning: {code_span(warning)}\n" for warning in report.warnings]
     if not report.findings:
         return "\n".join(lines)
     lines += ["| Rule | Severity | Findings |", "| --- | --- | --: |"]
@@ -23,10 +23,9 @@ def render_markdown(report: Report) -> str:
     lines += [f"| {rule} | {severity} | {n:,} |" for (rule, severity), n in tally.most_common()]
     lines += ["", "| Where | Rule | Problem | Help |", "| --- | --- | --- | --- |"]
     for finding in sorted(report.findings, key=lambda f: _ORDER[f.severity])[:_MOST_ROWS]:
-        place = _code(str(Location(finding.path, finding.line)))
-        lines.append(
-            f"| {place} | {finding.rule} | {_code(finding.message)} | {_code(finding.help)} |"
-        )
+        place = code_span(str(Location(finding.path, finding.line)))
+        cells = place, finding.rule, code_span(finding.message), code_span(finding.help)
+        lines.append(f"| {' | '.join(cells)} |")
     if len(report.findings) > _MOST_ROWS:
         lines += [
             "",
@@ -35,7 +34,7 @@ def render_markdown(report: Report) -> str:
     return "\n".join([*lines, ""])
 
 
-def _code(text: str | None) -> str:
+def code_span(text: str | None) -> str:
     """Only in a code span is nothing a link, a mention, a tag or an emoji."""
     if not text:
         return ""

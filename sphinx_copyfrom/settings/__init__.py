@@ -1,6 +1,23 @@
 """The settings, and how they are filled from files, `conf.py` and flags."""
 
-from .loading import CONF_PREFIX, Layer, conf_layer, load_settings, with_conf_additions
+from .loading import (
+    CONF_PREFIX,
+    Layer,
+    conf_layer,
+    file_layer,
+    load_settings,
+    merge_layers,
+    with_conf_additions,
+)
 from .schema import Settings
 
-__all__ = ["CONF_PREFIX", "Layer", "Settings", "conf_layer", "load_settings", "with_conf_additions"]
+__all__ = [
+    "CONF_PREFIX",
+    "Layer",
+    "Settings",
+    "conf_layer",
+    "file_layer",
+    "load_settings",
+    "merge_layers",
+    "with_conf_additions",
+]

@@ -45,9 +45,18 @@ def conf_layer(names: Mapping[str, Any], folder: Path) -> Layer:
 
 def load_settings(folder: Path, layers: Iterable[Layer] = (), file: Path | None = None) -> Settings:
     """Start from `file`, or the nearest one at or above `folder`. A later layer's key wins."""
-    first = _nearest(folder) if file is None else _named(Path(os.path.abspath(file)))
+    first = file_layer(folder, file)
+    return merge_layers([first, *layers] if first else layers, first.base if first else folder)
+
+
+def file_layer(folder: Path, file: Path | None = None) -> Layer | None:
+    return _nearest(folder) if file is None else _named(Path(os.path.abspath(file)))
+
+
+def merge_layers(layers: Iterable[Layer], home: Path) -> Settings:
+    """`home` is the folder in which the cache lies by default."""
     raw: dict[str, tuple[Any, Layer]] = {}
-    for layer in [*([first] if first else []), *layers]:
+    for layer in layers:
         for key, value in layer.values.items():
             name = key.replace("-", "_")
             if name not in _READERS:
@@ -56,9 +65,7 @@ def load_settings(folder: Path, layers: Iterable[Layer] = (), file: Path | None 
                 raise CheckError(f"{layer.place}: unknown setting {written!r}; {hint}")
             raw[name] = (value, layer)
     # Only the winning value is checked, so that a flag can replace a path from another machine.
-    values: dict[str, Any] = {
-        "cache_dir": str((first.base if first else folder) / ".copyfrom_cache")
-    }
+    values: dict[str, Any] = {"cache_dir": str(home / ".copyfrom_cache")}
     for name, (value, layer) in raw.items():
         try:
             values[name] = _READERS[name](value, layer.base)

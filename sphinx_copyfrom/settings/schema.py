@@ -110,3 +110,15 @@ class Settings:
     run_inline: bool = _setting(
         False, values.switch, "`false`", "Also run the `>>>` blocks that are written in pages."
     )
+    pair_pattern: str | None = _setting(
+        None,
+        values.pattern_with_a_group,
+        "none",
+        "A regular expression whose one group finds a library change in a pull request's text.",
+    )
+    pair_library: str | None = _setting(
+        None,
+        values.template,
+        "none",
+        "The requirement that installs that change, with `{}` for what the group found.",
+    )

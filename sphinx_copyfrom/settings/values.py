@@ -149,6 +149,22 @@ def rewrites(value: Any, base: Path) -> dict[str, str]:
     return table
 
 
+def pattern_with_a_group(value: Any, base: Path) -> str:
+    try:
+        groups = re.compile(text(value, base)).groups
+    except re.error as error:
+        raise BadValue(f"is no regular expression: {error}") from None
+    if groups != 1:
+        raise _expected(r"a pattern with one group, such as 'LIBRARY_PR=(\S+)'", value)
+    return str(value)
+
+
+def template(value: Any, base: Path) -> str:
+    if "{}" not in text(value, base):
+        raise _expected("a requirement with {} where the token goes", value)
+    return absolute(value, base) if value.startswith(".") else str(value)
+
+
 def skips(value: Any, base: Path) -> dict[str, str]:
     table = text_table(value, base)
     for pattern, reason in table.items():

@@ -13,6 +13,7 @@ from sphinx_copyfrom.pipeline.checker import Checker
 from sphinx_copyfrom.settings import Layer
 from sphinx_copyfrom.worker.conditions import is_met
 
+from . import live
 from . import peers as others
 from .timing import check, module, row, table, timed
 
@@ -44,10 +45,12 @@ def measure(work, scratch, peers, claims):
     row("`check`, unchanged", warm.seconds, f"{ratio}; {failures} failures and {rest} others ran")
     measure_one_folder(docs)
     measure_without_running(docs, references, scratch)
-    measure_an_edit(docs, python, scratch)
+    config, library = copy_the_library(docs, python, scratch)
+    measure_an_edit(docs, config, library)
     if peers:
         env = {"PYTHONPATH": others.site_packages(python)}
         others.doctest_runners([[text] for text, _, _ in examples], "import paddle", scratch, env)
+    live.measure(docs, python, config, library, scratch)
 
 
 def distinct_examples(docs, references):
@@ -124,12 +127,16 @@ def measure_without_running(docs, references, scratch):
     row("`check --no-run`, cold", resolving, f"{resolving / plain:.0%} of the plain build")
 
 
-def measure_an_edit(docs, python, scratch):
+def copy_the_library(docs, python, scratch):
     installed, copy = Path(others.site_packages(python), "paddle"), scratch / "library/paddle"
     shutil.copytree(installed, copy, ignore=shutil.ignore_patterns("__pycache__"))
     timed(python, "-m", "compileall", "-q", copy)
     config = docs / "on-a-copy.toml"
     config.write_text(f"path = [{str(copy.parent)!r}]\n" + (docs / "copyfrom.toml").read_text())
+    return config, copy
+
+
+def measure_an_edit(docs, config, copy):
     passing = {r["target"] for r in check(docs, "--config", config)[1] if r["verdict"] == "passed"}
     source = copy / "tensor/math.py"
     assert source.read_text().count(KRON) == 1
@@ -146,3 +153,4 @@ def measure_an_edit(docs, python, scratch):
         run.seconds,
         f"{share}; it {rerun.get('paddle.kron')}",
     )
+    source.write_text(source.read_text().replace(f"{KRON} + 1", KRON))

@@ -1,0 +1,68 @@
+"""`copyfrom serve`."""
+
+from __future__ import annotations
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..model import CheckError
+from ..settings import merge_layers
+from .options import checking_options, flag_layer, library_options, running_options, sphinx_folder
+
+
+@click.command()
+@click.argument("docs", required=False)
+@click.option("--sites", metavar="DIR", help="Serve the previews in DIR, and build nothing.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    metavar="N",
+    help="0 takes any free one. [default: 8000]",
+)
+@click.option("--open", "open_browser", is_flag=True, help="Open the site in a browser.")
+@click.option(
+    "--allow-host", multiple=True, metavar="NAME", help="Also answer a proxy that uses this name."
+)
+@click.option("--unwatch", multiple=True, metavar="GLOB", help="Do not rebuild for these files.")
+@checking_options
+@library_options
+@running_options
+def serve(
+    docs: str | None,
+    sites: str | None,
+    port: int,
+    open_browser: bool,
+    allow_host: tuple[str, ...],
+    unwatch: tuple[str, ...],
+    config: str | None,
+    **flags: Any,
+) -> None:
+    """Serve the docs on this machine, and follow each save of a page or of the library.
+
+    DOCS is the folder that holds conf.py. The default is ./docs, or else the working folder.
+    """
+    if absent := [name for name in ("starlette", "uvicorn", "watchfiles") if not find_spec(name)]:
+        hint = "install the preview extra: pip install 'sphinx-copyfrom[preview]'"
+        raise CheckError(f"serve needs {', '.join(absent)}; {hint}")
+    from ..preview.live.server import serve_live
+    from ..preview.live.session import Options
+    from ..preview.pulls.server import serve_sites
+    from ..preview.web import Door
+
+    if any("*" in name.removeprefix("*.") or ":" in name for name in allow_host):
+        raise CheckError("--allow-host takes a name such as docs.test or *.docs.test, with no port")
+    door, given = Door(port, allow_host, open_browser), flag_layer(**flags).values
+    merge_layers([flag_layer(**flags)], Path.cwd())  # no save could mend a bad flag
+    if sites is None:
+        globs = [glob if glob.startswith("*") else os.path.realpath(glob) for glob in unwatch]
+        file = config and os.path.abspath(config)
+        serve_live(Options(sphinx_folder(docs), given, file, globs), door)
+    elif docs or config or given or unwatch:
+        raise CheckError("--sites serves what is built already; leave out DOCS and its flags")
+    else:
+        serve_sites(Path(sites), door)

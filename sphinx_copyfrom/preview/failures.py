@@ -1,0 +1,45 @@
+"""Say why a Sphinx build stopped."""
+
+from __future__ import annotations
+
+import os
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+
+import sphinx
+from sphinx.errors import SphinxError
+
+from ..model import CheckError
+
+_MACHINERY = (str(Path(__file__).parents[1]) + os.sep, os.path.dirname(sphinx.__file__), "<")
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+
+
+def explain(error: BaseException) -> str:
+    """The deepest cause, with the frames that are the project's own."""
+    *_, cause = _causes(error)
+    if isinstance(error, CheckError) or (cause is error and isinstance(error, SphinxError)):
+        return str(error)
+    frames = traceback.extract_tb(cause.__traceback__)
+    own = [frame for frame in frames if not frame.filename.startswith(_MACHINERY)]
+    shown = own if own or isinstance(cause, SyntaxError) else frames[-3:]
+    lines = [*traceback.format_list(shown[-20:]), *traceback.format_exception_only(cause)]
+    if isinstance(error, SphinxError) and "Traceback" not in str(error):
+        lines.insert(0, str(error).strip().partition("\n")[0] + "\n\n")
+    return "".join(lines).rstrip()
+
+
+def files_in(error: BaseException) -> set[str]:
+    """The files whose repair may end it."""
+    files = set()
+    for cause in _causes(error):
+        files |= {frame.filename for frame in traceback.extract_tb(cause.__traceback__)}
+        if isinstance(cause, SyntaxError) and cause.filename:
+            files.add(cause.filename)
+    return {os.path.abspath(file) for file in files if not file.startswith(_MACHINERY)}

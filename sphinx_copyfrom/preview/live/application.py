@@ -1,0 +1,161 @@
+"""A Sphinx application kept alive, whose build is taken in steps that can be reordered.
+
+The steps are those of `Builder.build`, which can only be run whole.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+from collections.abc import Callable, Collection, Iterable
+from pathlib import Path
+from typing import Any, cast
+
+from sphinx.application import ENV_PICKLE_FILENAME
+from sphinx.builders.html import StandaloneHTMLBuilder
+from sphinx.util.parallel import SerialTasks
+
+from ...cache.files import is_module
+from ...extension import Build, HostedSphinx
+
+
+class Warnings:
+    """Stands in for Sphinx's warning stream, and files each under the step that gave it."""
+
+    def __init__(self) -> None:
+        self.by_step: dict[str, list[str]] = {}
+        self._step = "start"
+
+    def begin(self, step: str) -> None:
+        self._step = step
+        self.by_step.pop(step, None)
+
+    def write(self, text: str) -> None:
+        if text.strip():
+            self.by_step.setdefault(self._step, []).append(text.strip())
+
+    def flush(self) -> None:
+        pass
+
+
+class Application:
+    def __init__(
+        self, root: Path, work: Path, build: Build, progress: Callable[[str, int, int], object]
+    ) -> None:
+        self.warnings = Warnings()
+        self.app = app = HostedSphinx(root, work, build, self.warnings)
+        self.env, self.builder = app.env, cast(StandaloneHTMLBuilder, app.builder)
+        self._progress = progress
+        self._changed: Collection[str] = ()
+        self._queue: dict[str, int] = {}
+        self._is_new = self._unsaved = True
+        kept = vars(self.env).get("copyfrom_warnings", {})
+        self.warnings.by_step |= {k: v for k, v in kept.items() if k.startswith("read ")}
+        vars(self.env)["copyfrom_warnings"] = self.warnings.by_step
+        self.builder.parallel_ok, self.builder.finish_tasks = False, SerialTasks()
+        app.connect("env-get-outdated", self._outdated)
+        app.connect("env-before-read-docs", self._queued, priority=999)
+        app.connect("env-purge-doc", self._purged)
+
+    def read(self, changed: Collection[str]) -> list[str]:
+        """Returns the pages that were read. `changed` files count whatever their times say."""
+        self._changed = changed
+        self.warnings.begin("survey")
+        if self._is_new:
+            self.builder.compile_update_catalogs()
+        read = self.builder.read()
+        self.warnings.begin("numbering")
+        list(self.env.check_dependents(self.app, set(read)))
+        self.env.toctree_includes = dict(sorted(self.env.toctree_includes.items()))
+        self._is_new, self._unsaved = False, True
+        return read
+
+    def _outdated(self, *_: object) -> list[str]:
+        env, root, names = self.env, str(self.app.srcdir), set(map(os.path.basename, self._changed))
+
+        def is_changed(file: str) -> bool:
+            if self._is_new and is_module(file):
+                return True
+            return os.path.basename(file) in names and (
+                os.path.realpath(os.path.join(root, file)) in self._changed
+            )
+
+        pages = [env.path2doc(path) for path in self._changed if path.startswith(root)]
+        pages += [
+            d for d, files in env.dependencies.items() if any(map(is_changed, map(str, files)))
+        ]
+        # An application that was stopped may have left these ahead of the saved environment.
+        return [*filter(None, pages), *(env.glob_toctrees if self._is_new else ())]
+
+    def _queued(self, app: object, env: object, docnames: list[str]) -> None:
+        self._queue = {docname: number for number, docname in enumerate(docnames)}
+
+    def _purged(self, app: object, env: object, docname: str) -> None:
+        self.warnings.begin(f"write {docname}")
+        self.warnings.begin(f"read {docname}")
+        self._progress("Reading pages", self._queue.get(docname, 0), len(self._queue))
+        # Sphinx expects to read a page once, and would write the tree that it saw first.
+        state = vars(self.env)
+        for cache in ("_pickled_doctree_cache", "_write_doc_doctree_cache"):
+            state.get(cache, {}).pop(docname, None)
+        state.pop("master_doctree", None)
+
+    def save(self) -> None:
+        """So that the next application need not read every page."""
+        if self._unsaved:
+            file = Path(self.app.doctreedir, ENV_PICKLE_FILENAME)
+            file.with_suffix(".new").write_bytes(pickle.dumps(self.env, pickle.HIGHEST_PROTOCOL))
+            file.with_suffix(".new").replace(file)
+        self._unsaved = False
+
+    def prepare(self, *, whole: bool, assets: bool) -> None:
+        """Before pages are written. Only a whole build makes the search index."""
+        builder: Any = self.builder
+        if whole:
+            self.warnings.begin("consistency")
+            self.env.check_consistency()
+            Path(builder.outdir, builder.searchindex_filename).unlink(missing_ok=True)
+            for name, table in vars(self.env).items():
+                if name.startswith("_search_index_"):  # these would outlive their pages
+                    table.clear()
+        self.warnings.begin("assets" if assets else "preparation")
+        builder.images.clear()
+        self.app.emit("write-started", builder)
+        builder.prepare_writing(set(self.env.found_docs))
+        if assets:
+            builder.copy_assets()
+        if not whole:
+            builder.indexer = None
+
+    def write(self, docname: str) -> None:
+        self.warnings.begin(f"write {docname}")
+        builder: Any = self.builder
+        (getattr(builder, "write_documents", None) or builder._write_serial)({docname})
+
+    def copy_attachments(self) -> None:
+        self.warnings.begin("attachments")
+        self.builder.copy_image_files()
+        self.builder.copy_download_files()
+
+    def finish(self) -> None:
+        self.warnings.begin("attachments")
+        self.builder.finish()
+        self.app.emit("build-finished", None)
+
+    def address(self, docname: str) -> str:
+        return f"{docname}{self.builder.out_suffix}"
+
+    def attachments(self) -> list[str]:
+        return [
+            *(f"_images/{name}" for name in self.builder.images.values()),
+            *(f"_downloads/{Path(name).as_posix()}" for _, name in self.env.dlfiles.values()),
+        ]
+
+    def outputs(self, docnames: Iterable[str]) -> list[str]:
+        """The files that these pages, and the indices, account for."""
+        suffix = self.app.config.html_sourcelink_suffix
+        names = [self.address(index[0]) for index in self.builder.domain_indices]
+        for docname in docnames:
+            source = Path(self.env.doc2path(docname, False)).as_posix()
+            names += [self.address(docname), f"_sources/{source.removesuffix(suffix)}{suffix}"]
+        return names + self.attachments()

@@ -1,0 +1,78 @@
+"""Move Sphinx's output to the folder that is served, so that no request sees half a file."""
+
+from __future__ import annotations
+
+import filecmp
+import json
+import os
+import shutil
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+# Themes write it twice, plainly at the start of a build and in their own way at the end.
+_WRITTEN_TWICE = "_static/pygments.css"
+
+
+class Publisher:
+    """Names are relative to both folders. Methods return those whose served file changed."""
+
+    def __init__(self, staging: Path, served: Path) -> None:
+        self._staging, self._served = staging, served
+        self._record = staging.with_name("outputs.json")
+        self._outputs: set[str] = set()
+        self._published: dict[str, tuple[int, int]] = {}
+        with suppress(OSError, ValueError):
+            self._outputs = set(json.loads(self._record.read_bytes()))
+
+    def note_outputs(self, names: Collection[str]) -> None:
+        """Sphinx never removes a file whose page is gone. Those noted here will be."""
+        if not self._outputs.issuperset(names):
+            self._outputs.update(names)
+            self._record.write_text(json.dumps(sorted(self._outputs)), encoding="utf-8")
+
+    def publish(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if self._publish(name)]
+
+    def publish_assets(self) -> list[str]:
+        held = {_WRITTEN_TWICE} if (self._served / _WRITTEN_TWICE).exists() else set()
+        return self.publish(_files(self._staging) - held - self._outputs)
+
+    def mirror(self, outputs: Collection[str]) -> list[str]:
+        """After a whole build, which wrote these of the outputs that were noted."""
+        for name in self._outputs.difference(outputs):
+            (self._staging / name).unlink(missing_ok=True)
+        self._outputs.clear()
+        self.note_outputs(outputs)
+        staged = _files(self._staging)
+        gone = _files(self._served) - staged
+        for name in gone:
+            (self._served / name).unlink()
+            self._published.pop(name, None)
+            with suppress(OSError):
+                os.removedirs((self._served / name).parent)
+        return [*gone, *self.publish(staged)]
+
+    def _publish(self, name: str) -> bool:
+        source, target = self._staging / name, self._served / name
+        if not source.is_file():
+            return False
+        status = source.stat()
+        state = status.st_ctime_ns, status.st_size
+        if self._published.get(name) == state:
+            return False
+        filecmp.clear_cache()
+        differs = not (target.is_file() and filecmp.cmp(source, target, shallow=False))
+        if differs:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            os.replace(shutil.copyfile(source, self._served.with_name("incoming")), target)
+        self._published[name] = state
+        return differs
+
+
+def _files(root: Path) -> set[str]:
+    return {
+        Path(folder, name).relative_to(root).as_posix()
+        for folder, _, names in os.walk(root)
+        for name in names
+    }

@@ -1,0 +1,146 @@
+"""The routes of the live server. Its script is added to a page as that is sent."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import os
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from html import escape
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, RedirectResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from ...cache.store import digest
+from ...model import display_path
+from ...reports.as_html import render_html
+from .. import ASSETS, render_page, web
+from .session import Options, Session
+
+_FINDINGS = "_copyfrom/findings"
+_THROTTLE_SECONDS = 0.03
+_KEEP_ALIVE_SECONDS = 15
+
+
+class Routes:
+    def __init__(self, session: Session) -> None:
+        self._session, self._state, self._root = session, session.state, session.served
+
+    async def page(self, request: Request) -> Response:
+        name, state = web.wanted_name(request), self._state
+        if name in state.pages or (not state.pages and name.endswith(".html")):
+            self._session.look_at(name)
+        if file := web.open_file(self._root, name):
+            if not name.endswith((".html", ".htm")):
+                return web.file_response(request, file, name)
+            with file:
+                return self._live(name, file.read(), self._version(os.fstat(file.fileno())))
+        if redirect := web.folder_redirect(self._root, name):
+            return redirect
+        if name == "index.html" != state.home:
+            return RedirectResponse(f"/{quote(state.home)}")
+        if not name.endswith(".html") and "text/html" not in request.headers.get("Accept", ""):
+            return PlainTextResponse("Not found", 404)
+        version = self._version_now(name)
+        page = render_page("waiting", name=name, absent=version == "absent")
+        return self._live(name, page.encode(), version, 404 if version == "absent" else 200)
+
+    async def findings(self, request: Request) -> Response:
+        pages = self._state.pages.items()
+        links = {
+            file: f"/{quote(address)}"
+            for address, page in pages
+            for file in (*page["content"]["included"], page["path"])
+        }
+        page = render_html(self._state.report(), links, self._findings_title())
+        body = page.encode(errors="backslashreplace")
+        return self._live(_FINDINGS, body, self._version_now(_FINDINGS))
+
+    async def script(self, request: Request) -> Response:
+        styles = json.dumps((ASSETS / "live.css").read_text(encoding="utf-8"))
+        script = (ASSETS / "live.js").read_text(encoding="utf-8")
+        return Response(f"{{const STYLES = {styles};\n{script}}}", media_type="text/javascript")
+
+    async def events(self, request: Request) -> Response:
+        stream = self._stream(request.query_params.get("page", ""))
+        headers = {"Cache-Control": "no-store"}
+        return StreamingResponse(stream, headers=headers, media_type="text/event-stream")
+
+    async def _stream(self, name: str) -> AsyncIterator[str]:
+        """Each event is the whole state, so a slow browser misses nothing and queues nothing."""
+        self._session.look_at(name, +1)
+        try:
+            sent = None
+            yield "retry: 500\n\n"
+            while not self._state.closed:
+                news, view = self._state.news, self._view(name, self._version_now(name))
+                if view != sent:
+                    yield f"data: {json.dumps(sent := view)}\n\n"
+                try:
+                    await asyncio.wait_for(news.wait(), _KEEP_ALIVE_SECONDS)
+                    await asyncio.sleep(_THROTTLE_SECONDS)
+                except TimeoutError:
+                    yield ":\n\n"
+        finally:
+            self._session.look_at(name, -1)
+
+    def _findings_title(self) -> str:
+        if self._state.problems:
+            return "the build stopped"
+        return "still checking" if "inspector" in self._state.progress else ""
+
+    def _version(self, status: os.stat_result) -> str:
+        return f"{web.version_of(status)}-{self._state.assets}"
+
+    def _version_now(self, name: str) -> str:
+        """A browser reloads when this is no longer what it was sent."""
+        state = self._state
+        if name == _FINDINGS:
+            report = state.report()
+            return digest(report.findings, report.warnings, self._findings_title())
+        if path := web.inside(self._root, name):
+            with suppress(OSError):
+                if path.is_file():
+                    return self._version(path.stat())
+        is_busy = "scribe" in state.progress or "scribe" in state.problems
+        return f"coming, or {state.home}" if is_busy else "absent"
+
+    def _view(self, name: str, version: str) -> dict[str, Any]:
+        return {"page": name, "version": version, **self._state.view(name)}
+
+    def _live(self, name: str, page: bytes, version: str, status: int = 200) -> Response:
+        view = escape(json.dumps(self._view(name, version)))
+        script = f'<script src="/_copyfrom/live.js" data-view="{view}"></script>'.encode()
+        end = page.rfind(b"</body>")
+        end = len(page) if end < 0 else end
+        return web.html_response(page[:end] + script + page[end:], status)
+
+
+def serve_live(options: Options, door: web.Door) -> None:
+    with web.listening(door) as listener, tempfile.TemporaryDirectory(prefix="copyfrom-") as work:
+        session = Session(options, Path(work))
+        routes = Routes(session)
+
+        @asynccontextmanager
+        async def lifespan(app: Starlette) -> AsyncIterator[None]:
+            session.start()
+            try:
+                yield
+            finally:
+                await session.end()
+
+        table = [
+            Route("/_copyfrom/events", routes.events),
+            Route(f"/{_FINDINGS}", routes.findings),
+            Route("/_copyfrom/live.js", routes.script),
+            Route("/{name:path}", routes.page),
+        ]
+        app = Starlette(routes=table, lifespan=lifespan)
+        web.run(app, listener, door, display_path(options.root), session.close)

@@ -1,0 +1,176 @@
+"""Notice saves, in folders that are only learnt of as the build goes on."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+
+import watchfiles
+
+from ...cache.files import hash_bytes, is_module
+
+_SKIPPED_FOLDERS = {"__pycache__", "_build", "node_modules", "site-packages"}
+_SCRATCH = ("~", "#", ".log", ".pyc", ".swp", ".swx", ".tmp", "___jb_tmp___", "___jb_old___")
+_MOST_REPEATS = 2
+
+_State = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Sources:
+    """All files count in `trees`, and only modules in `code`. Paths have no links in them."""
+
+    trees: frozenset[str] = frozenset()
+    code: frozenset[str] = frozenset()
+    files: frozenset[str] = frozenset()
+    never: frozenset[str] = frozenset()
+
+    def __or__(self, other: Sources) -> Sources:
+        return Sources(**{name: paths | vars(other)[name] for name, paths in vars(self).items()})
+
+
+class Watcher:
+    """Calls `changed`, from its own thread, with the paths whose files changed."""
+
+    def __init__(
+        self, sources: Sources, ignored: Sequence[str], changed: Callable[[set[str]], object]
+    ) -> None:
+        self._sources, self._ignored, self._changed = sources, ignored, changed
+        self._since: int | None = None
+        self._interrupt, self._stopped = threading.Event(), False
+        self._contents: dict[str, tuple[str | None, int]] = {}
+        self._scanned = sources
+        self._folders, self._states = self._scan(sources)
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def add(self, sources: Sources, since: int) -> None:
+        """A file that is new to us has changed if it was written after `since`, in nanoseconds."""
+        if self._sources | sources != self._sources:
+            self._sources, self._since = self._sources | sources, since
+            self._interrupt.set()
+
+    def stop(self) -> None:
+        self._stopped = True
+        self._interrupt.set()
+        self._thread.join()
+
+    def _run(self) -> None:
+        polling = None
+        while not self._stopped:
+            self._interrupt.clear()
+            try:
+                if not self._stopped:
+                    self._watch(polling)
+            except FileNotFoundError:
+                self._rescan()
+            except (OSError, RuntimeError):  # the system has run out of watches
+                if polling:
+                    raise
+                polling = True
+
+    def _watch(self, polling: bool | None) -> None:
+        """Until the folders to watch are other ones."""
+        folders = self._folders
+        batches = watchfiles.watch(
+            *folders,
+            watch_filter=None,
+            debounce=100,
+            step=10,
+            stop_event=self._interrupt,
+            rust_timeout=100,
+            yield_on_timeout=True,
+            force_polling=polling,
+            recursive=False,
+            ignore_permission_denied=True,
+        )
+        for number, batch in enumerate(batches):
+            paths = {path for _, path in batch}
+            # The first scan finds what happened before the watch began.
+            if not number or any(path in folders or os.path.isdir(path) for path in paths):
+                self._rescan()
+                if self._folders != folders or (number and paths & folders.keys()):
+                    return
+            else:
+                self._compare({path: _state(path) for path in paths if self._counts(path)})
+
+    def _rescan(self) -> None:
+        before, self._scanned = self._scanned, self._sources
+        self._folders, states = self._scan(self._scanned)
+        if before != self._scanned and self._since:
+            for path, state in states.items():
+                if state[0] < self._since:
+                    self._states.setdefault(path, state)
+        self._compare({path: states.get(path) for path in states.keys() | self._states.keys()})
+
+    def _compare(self, states: dict[str, _State | None]) -> None:
+        changed = set()
+        for path, state in states.items():
+            if state != self._states.pop(path, None) and self._is_news(path):
+                changed.add(path)
+            if state:
+                self._states[path] = state
+        if changed:
+            self._changed(changed)
+
+    def _is_news(self, path: str) -> bool:
+        """A build that writes the same file each time must not start itself for ever."""
+        content = None
+        with suppress(OSError):
+            content = hash_bytes(Path(path).read_bytes())
+        last, repeats = self._contents.get(path, ("", 0))
+        self._contents[path] = content, repeats + 1 if content == last else 0
+        return self._contents[path][1] < _MOST_REPEATS
+
+    def _counts(self, path: str) -> bool:
+        folder, name = os.path.split(path)
+        if self._is_ignored(path):
+            return False
+        if path in self._scanned.files:
+            return True
+        if name.startswith(".") or name.endswith(_SCRATCH) or folder not in self._folders:
+            return False
+        return self._folders[folder] == "all" or (
+            self._folders[folder] == "modules" and is_module(name)
+        )
+
+    def _is_ignored(self, path: str) -> bool:
+        return path in self._scanned.never or any(fnmatch(path, glob) for glob in self._ignored)
+
+    def _scan(self, sources: Sources) -> tuple[dict[str, str], dict[str, _State]]:
+        folders = {os.path.dirname(file): "named" for file in sources.files}
+        files = set(sources.files)
+        for roots, kind in ((sources.code, "modules"), (sources.trees, "all")):
+            for folder, names in self._walk(roots, packages_only=kind == "modules"):
+                folders[folder] = kind
+                files.update(os.path.join(folder, name) for name in names)
+        self._folders = {folder: kind for folder, kind in folders.items() if os.path.isdir(folder)}
+        states = {path: _state(path) for path in files if self._counts(path)}
+        return self._folders, {path: state for path, state in states.items() if state}
+
+    def _walk(self, roots: Iterable[str], packages_only: bool) -> Iterator[tuple[str, list[str]]]:
+        for root in roots:
+            for folder, children, names in os.walk(root):
+                children[:] = [
+                    name
+                    for name in children
+                    if name[0] != "."
+                    and name not in _SKIPPED_FOLDERS
+                    and not self._is_ignored(child := os.path.join(folder, name))
+                    and not os.path.exists(os.path.join(child, "pyvenv.cfg"))
+                    and (not packages_only or os.path.exists(os.path.join(child, "__init__.py")))
+                ]
+                yield folder, names
+
+
+def _state(path: str) -> _State | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino

@@ -1,0 +1,181 @@
+"""One commit in a folder of its own, with the settings and the library that it is built with."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib.metadata import distributions
+from pathlib import Path
+from typing import Any
+
+from ...library.lanes import locate
+from ...model import CheckError
+from ...pages.projects import Project, all_pages, open_project
+from ...pipeline import read_pages
+from ...pipeline.checker import Checker
+from ...settings import Layer, Settings, conf_layer, file_layer, merge_layers, with_conf_additions
+from .environments import Paired
+from .repository import Repository
+
+FROM_THE_BASE = ("packages", "pair_pattern", "pair_library")
+
+
+@dataclass(frozen=True)
+class Library:
+    """`first` are the folders in which Sphinx, for autodoc, must find it too."""
+
+    settings: Settings
+    first: tuple[str, ...]
+    description: str
+
+
+@dataclass(frozen=True)
+class Checkout:
+    repository: Repository
+    commit: str
+    folder: Path
+    docs: Path  # relative to the folder
+    config: Path | None
+
+    @property
+    def root(self) -> Path:
+        return self.folder / self.docs
+
+    @cached_property
+    def project(self) -> Project:
+        if not (self.root / "conf.py").is_file():
+            raise CheckError(f"commit {self.commit[:10]} has no {self.docs / 'conf.py'}")
+        return open_project(self.root)
+
+    def tidy(self, text: str) -> str:
+        return text.replace(f"{self.folder}{os.sep}", "")
+
+    def trusted_settings(self) -> Settings:
+        """Those that a pull request cannot change. A base whose build is broken still has them."""
+        layers = self._file_layers()
+        with suppress(CheckError):
+            layers.append(self._relocated(conf_layer(self.project.conf.names, self.root)))
+        return merge_layers([_part(layer, FROM_THE_BASE, True) for layer in layers], self.root)
+
+    def settings(self, trusted: Settings, flags: Layer) -> Settings:
+        conf = self.project.conf
+        own = [*self._file_layers(), self._relocated(conf_layer(conf.names, self.root))]
+        layers = [_part(layer, FROM_THE_BASE, False) for layer in own]
+        settings = replace(merge_layers([*layers, flags], self.root), packages=trusted.packages)
+        return with_conf_additions(settings, conf.path, conf.env, conf.strings("suppress_warnings"))
+
+    def _file_layers(self) -> list[Layer]:
+        layer = file_layer(self.root, self.config)
+        if not self.config and not (layer and layer.base.is_relative_to(self.folder)):
+            layer = file_layer(self.repository.top.parent)
+        return [self._relocated(layer)] if layer else []
+
+    def _relocated(self, layer: Layer) -> Layer:
+        """What git does not hold, such as a virtual environment, is taken from the work tree."""
+        top, base = self.repository.top, layer.base
+        base = top / base.relative_to(self.folder) if base.is_relative_to(self.folder) else base
+
+        def place(entry: Any) -> Any:
+            if isinstance(entry, list | tuple):
+                return list(map(place, entry))
+            if not isinstance(entry, str):
+                return entry
+            there = Path(os.path.abspath(base / os.path.expanduser(entry)))
+            return str(self._counterpart(there) or there)
+
+        values = dict(layer.values)
+        for key, value in values.items():
+            is_program = key == "python" and os.path.dirname(str(value))
+            is_folder = key.replace("-", "_") == "pair_library" and str(value).startswith(".")
+            if key == "path" or is_program or is_folder:
+                values[key] = place(value)
+        return replace(layer, values=values)
+
+    def _counterpart(self, path: Path) -> Path | None:
+        """The same path in the checkout, if git has it there or in the work tree."""
+        if not path.is_relative_to(self.repository.top):
+            return None
+        here = self.folder / path.relative_to(self.repository.top)
+        return here if here.exists() or self.repository.is_tracked(path) else None
+
+    def library(self, settings: Settings, paired: Paired | None = None) -> Library:
+        packages = self._packages(settings)
+        first, said = [], []
+        if paired:
+            settings = replace(settings, python=paired.python)
+            supplied = _supplied(paired, settings, packages)
+            first += [os.path.dirname(place) for places in supplied.values() for place in places]
+            packages = [package for package in packages if package not in supplied]
+            versions = filter(None, (_distribution(Path(p[0])) for p in supplied.values()))
+            also = "" if paired.folder else f" ({', '.join(versions) or ', '.join(supplied)})"
+            said.append(f"paired with {paired.description}{also}")
+        located = locate(settings, packages)
+        for package in packages:
+            places = [Path(place).resolve() for place in located.get(package, ())]
+            moved = [here for place in places if (here := self._bring_over(place))]
+            first += [str(place.parent) for place in moved]
+            if moved or (places and places[0].is_relative_to(self.folder)):
+                said.append(f"{package} as this repository has it at {self.commit[:10]}")
+            elif places:
+                said.append(
+                    f"{_distribution(places[0]) or package} as installed in {places[0].parent}"
+                )
+            else:
+                said.append(f"{package} was not found")
+        folders = tuple(dict.fromkeys(first))
+        settings = replace(settings, path=(*folders, *settings.path))
+        return Library(settings, folders, "; ".join(said) or "none, since no page names one")
+
+    def _packages(self, settings: Settings) -> list[str]:
+        if settings.packages is not None:
+            return list(settings.packages)
+        project = replace(self.project, pages=tuple(all_pages(self.project)))
+        with Checker(replace(settings, claims=False), self.root) as checker:
+            pages = read_pages(project, checker, preload=False).values()
+        return sorted({r.object_path.partition(".")[0] for page in pages for r in page.references})
+
+    def _bring_over(self, place: Path) -> Path | None:
+        """An editable install means the work tree. What its build made there is not in git."""
+        here = self._counterpart(place)
+        if here and here.is_dir():
+            for file in self.repository.ignored_files(place):
+                target = here / file.relative_to(place)
+                if "__pycache__" not in file.parts and file.is_file() and not target.exists():
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copy(file, target)
+        return here
+
+
+def _part(layer: Layer, names: Collection[str], wanted: bool) -> Layer:
+    values = {k: v for k, v in layer.values.items() if (k.replace("-", "_") in names) == wanted}
+    return replace(layer, values=values)
+
+
+def _supplied(paired: Paired, settings: Settings, packages: list[str]) -> dict[str, list[str]]:
+    """A pairing that changes nothing would pass for one that works."""
+    found = locate(replace(settings, path=()), packages)
+    standard = os.path.dirname(os.__file__)
+    supplied = {
+        package: places
+        for package, places in found.items()
+        if places and Path(places[0]).is_relative_to(paired.folder or Path(places[0]).anchor)
+        if os.path.dirname(places[0]) != standard
+    }
+    if not supplied:
+        named = ", ".join(packages) or "none"
+        raise CheckError(
+            f"{paired.description} has none of the packages that the pages name ({named}), "
+            "so nothing was built; pair with the library itself"
+        )
+    return supplied
+
+
+def _distribution(place: Path) -> str | None:
+    for distribution in distributions(path=[str(place.parent)]):
+        if f"\n{place.name}/" in f"\n{distribution.read_text('RECORD')}":
+            return f"{distribution.name} {distribution.version}"
+    return None

@@ -1,0 +1,119 @@
+"""Lay out a preview: both sites, a view of each change, the landing page and the record."""
+
+from __future__ import annotations
+
+import json
+import os
+import posixpath
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from ...model import Finding
+from ...reports.as_html import finding_row
+from ...reports.as_text import summary
+from .. import ASSETS, render_page
+from .building import Built
+from .comment import render_comment
+from .differences import Change, changed_pages, new_findings, pictures
+from .marking import mark
+from .shelf import RECORD, VERSION
+
+
+def compose(
+    site: Path, before: Built | None, after: Built, facts: dict[str, Any], url: str
+) -> dict[str, Any]:
+    """`facts` are the parts of the record that the builds do not give. Returns the record."""
+    changes, findings = changed_pages(before, after), new_findings(before, after)
+    for name, built in (("before", before), ("after", after)):
+        if built:
+            shutil.copytree(built.html, site / name, ignore=_links)
+    pages = [_entry(change) for change in changes]
+    for number, change in enumerate(changes):
+        _write_view(site, change, before, after, pages, number)
+    record = {
+        "version": VERSION,
+        **facts,
+        "library": {"before": before and before.library, "after": after.library},
+        "summary": summary(after.report),
+        "pages": pages,
+        "new_findings": [asdict(finding) for finding in findings],
+    }
+    links = _page_links(after)
+    rows = [finding_row(finding) | {"link": links.get(finding.path)} for finding in findings]
+    home = {"before": before and quote(before.home), "after": quote(after.home)}
+    _write(site / "index.html", render_page("landing", **record, findings=rows, home=home))
+    _write(site / "comment.md", render_comment(record, _worst_first(findings), url))
+    _write(site / RECORD, json.dumps(record, indent=2) + "\n")
+    return record
+
+
+def _links(folder: str, names: list[str]) -> list[str]:
+    """Whoever publishes the site would follow them."""
+    return [name for name in names if os.path.islink(os.path.join(folder, name))]
+
+
+def _worst_first(findings: Sequence[Finding]) -> list[Finding]:
+    return sorted(
+        findings, key=lambda finding: ("error", "warning", "note").index(finding.severity)
+    )
+
+
+def _page_links(built: Built) -> dict[str, str]:
+    pages = built.pages.items()
+    return {file: f"after/{quote(address)}" for address, page in pages for file in page.files}
+
+
+def _entry(change: Change) -> dict[str, Any]:
+    side = "before" if change.status == "removed" else "after"
+    return {
+        "status": change.status,
+        "cause": change.cause,
+        "source": change.source,
+        "title": change.title,
+        "page": f"{side}/{quote(change.address)}",
+        "changes": f"changes/{quote(change.address)}",
+    }
+
+
+def _write_view(
+    site: Path,
+    change: Change,
+    before: Built | None,
+    after: Built,
+    pages: list[dict[str, Any]],
+    number: int,
+) -> None:
+    address, places = change.address, None
+    frames = {
+        "before": change.status != "added" and address,
+        "after": change.status != "removed" and address,
+    }
+    if before and change.status == "changed":
+        bodies = before.pages[address].body, after.pages[address].body
+        marked = mark(*bodies, (pictures(before, address), pictures(after, address)))
+        places, extra = marked.places, (ASSETS / "marks.html").read_text(encoding="utf-8")
+        for side, body, with_marks in zip(frames, bodies, marked[:2], strict=True):
+            # Beside the page itself, so that its relative links hold.
+            frames[side] = name = f"{posixpath.splitext(address)[0]}.changes.html"
+            page = (site / side / address).read_text(encoding="utf-8", errors="replace")
+            _write(site / side / name, page.replace(body, f"{with_marks}{extra}", 1))
+    view = render_page(
+        "change",
+        top="../" * (address.count("/") + 1),
+        page=pages[number],
+        frames={side: name and f"{side}/{quote(str(name))}" for side, name in frames.items()},
+        places=places,
+        position=(number + 1, len(pages)),
+        previous=pages[number - 1] if number else None,
+        next=pages[number + 1] if number + 1 < len(pages) else None,
+    )
+    _write(site / "changes" / address, view)
+
+
+def _write(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, encoding="utf-8", errors="backslashreplace")

@@ -1,0 +1,166 @@
+"""Install a paired library into an environment that also sees the usual interpreter's packages."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...cache.store import digest
+from ...library.lanes import probe
+from ...model import CheckError
+from ...settings import Settings
+from ...worker.traces import is_installed
+from .repository import GitError, git, git_environment
+
+_GIT = re.compile(r"(?:[\w.\[\],-]+ *@ *)?git\+(\w+://[^/]*/[^@#]*)(?:@([^#]+))?(?:#.*)?")
+_PINNED = re.compile(r"[\w.\[\],-]+ *===? *[\w.+!-]+")
+_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
+_NOT_SOURCE = shutil.ignore_patterns(".venv", ".nox", ".tox", "__pycache__", ".copyfrom_cache")
+_RECORD = "copyfrom-library.json"
+_MOST_KEPT = 10
+
+
+@dataclass(frozen=True)
+class Paired:
+    """`folder` is the environment, where we made one."""
+
+    python: str
+    description: str
+    folder: Path | None = None
+
+
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub("", text)
+
+
+def install(requirement: str, usual: Settings, home: Path) -> Paired:
+    """Never settles for another library: what cannot be had is an error."""
+    try:
+        return _install(requirement, usual, home)
+    except (CheckError, OSError) as error:
+        message = f"the paired library {requirement} cannot be had, so nothing was built: {error}"
+        raise CheckError(without_credentials(message)) from None
+
+
+def _install(requirement: str, usual: Settings, home: Path) -> Paired:
+    facts = probe(usual)
+    if facts is None:
+        raise CheckError(f"{usual.python} does not run")
+    shared = [entry for entry in facts["path"] if is_installed(entry) and os.path.isdir(entry)]
+
+    def folder_for(identity: str) -> Path:
+        return home / digest(usual.python, facts["version"], shared, requirement, identity)
+
+    identity = _identity(requirement)
+    folder = folder_for(identity or "")
+    if not (identity and (folder / _RECORD).is_file()):
+        home.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".new-", dir=home) as scratch:
+            record = _create(requirement, usual.python, shared, Path(scratch))
+            # The branch may have moved since we asked.
+            folder = folder_for(record["commit"] or identity or scratch)
+            with suppress(OSError):  # another run has made the same one
+                Path(scratch, "env").rename(folder)
+    os.utime(folder)
+    kept = sorted(home.glob("[0-9a-f]*"), key=os.path.getmtime, reverse=True)
+    for old in kept[_MOST_KEPT:]:
+        shutil.rmtree(old, ignore_errors=True)
+    record = json.loads((folder / _RECORD).read_bytes())
+    at = f" at {record['commit'][:10]}" if record["commit"] else ""
+    description = f"{record['name']} {record['version']} from {requirement}{at}"
+    return Paired(_interpreter(folder), without_credentials(description), folder)
+
+
+def _identity(requirement: str) -> str | None:
+    """What changes whenever the library does, where that can be known."""
+    if found := _GIT.fullmatch(requirement):
+        return _remote_commit(found[1], found[2] or "HEAD")
+    if os.path.exists(requirement):
+        return _content(Path(requirement))
+    if "://" not in requirement and (os.sep in requirement or requirement.endswith(".whl")):
+        raise CheckError("there is no such file or folder")
+    return requirement if _PINNED.fullmatch(requirement) else None
+
+
+def _remote_commit(url: str, ref: str) -> str | None:
+    if re.fullmatch("[0-9a-f]{40}", ref):
+        return ref
+    try:
+        lines = git(Path.cwd(), "ls-remote", "--", url, ref, f"{ref}^{{}}").splitlines()
+    except GitError as error:
+        raise CheckError(f"git says {error}") from None
+    commits = {name: commit for commit, name in map(str.split, lines)}
+    for name in (f"refs/heads/{ref}", f"refs/tags/{ref}^{{}}", f"refs/tags/{ref}", ref):
+        if name in commits:
+            return commits[name]
+    if not re.fullmatch("[0-9a-f]{7,39}", ref):
+        raise CheckError(f"that repository has no branch, tag or ref {ref!r}")
+    return None
+
+
+def _content(path: Path) -> str:
+    files = [path]
+    for folder, children, names in os.walk(path):
+        skipped = {".git", *_NOT_SOURCE(folder, children)}
+        children[:] = sorted(set(children) - skipped)
+        files += [Path(folder, name) for name in sorted(names)]
+    whole = hashlib.sha256()
+    for file in filter(Path.is_file, files):
+        with file.open("rb") as stream:
+            whole.update(bytes(file) + hashlib.file_digest(stream, "sha256").digest())
+    return whole.hexdigest()
+
+
+def _interpreter(folder: Path) -> str:
+    return str(folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+
+
+def _create(requirement: str, usual: str, shared: list[str], scratch: Path) -> dict[str, Any]:
+    folder, report = scratch / "env", scratch / "report.json"
+    python = _interpreter(folder)
+    _run(usual, "-m", "venv", "--without-pip", str(folder))
+    own = _run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))")
+    lines = [f"import site; site.addsitedir({entry!a})\n" for entry in shared]
+    Path(own.splitlines()[-1], "copyfrom-usual.pth").write_text("".join(lines), encoding="ascii")
+    if not any(os.path.isdir(os.path.join(entry, "pip")) for entry in shared):
+        _run(python, "-m", "ensurepip")
+    if os.path.isdir(requirement):  # a build writes into its source, and must find nothing stale
+        copy = scratch / "source"
+        shutil.copytree(requirement, copy, ignore=_NOT_SOURCE, ignore_dangling_symlinks=True)
+        requirement = str(copy)
+    pip = (python, "-m", "pip", "install", "--quiet", "--no-input", "--disable-pip-version-check")
+    _run(*pip, "--no-deps", "--ignore-installed", "--report", str(report), "--", requirement)
+    (entry,) = json.loads(report.read_bytes())["install"]
+    name, version = entry["metadata"]["name"], entry["metadata"]["version"]
+    if entry["metadata"].get("requires_dist"):
+        _run(*pip, "--", f"{name}[{','.join(entry.get('requested_extras', ()))}]=={version}")
+    commit = entry["download_info"].get("vcs_info", {}).get("commit_id")
+    record = {"name": name, "version": version, "commit": commit}
+    (folder / _RECORD).write_text(json.dumps(record), encoding="utf-8")
+    return record
+
+
+def _run(python: str, *arguments: str) -> str:
+    done = subprocess.run(
+        [python, *arguments],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        env={name: value for name, value in git_environment().items() if name != "PYTHONPATH"},
+        text=True,
+        errors="replace",
+        check=False,
+    )
+    if done.returncode:
+        lines = [line.strip() for line in (done.stdout + done.stderr).splitlines() if line.strip()]
+        causes = [line for line in lines if re.search(r"(?i)error\b.*:|^fatal:", line)]
+        raise CheckError(f"{arguments[1]} says {' / '.join((causes or lines)[-3:])}")
+    return done.stdout

@@ -1,0 +1,114 @@
+"""Copy commits out of a git repository, without writing to it or to its work tree."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...model import CheckError, display_path
+from ...wording import first_line
+
+_WHICH_REPOSITORY = (
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_WORK_TREE",
+)
+_FETCH = "in CI, fetch the whole history"
+
+
+class GitError(CheckError):
+    pass
+
+
+def git_environment() -> dict[str, str]:
+    """A git hook's variables would aim every command at the user's repository."""
+    ours = {name: value for name, value in os.environ.items() if name not in _WHICH_REPOSITORY}
+    return ours | {"GIT_TERMINAL_PROMPT": "0"}
+
+
+def git(folder: Path, *arguments: str, given: str = "") -> str:
+    try:
+        done = subprocess.run(
+            ["git", "-C", folder, *arguments],
+            input=os.fsencode(given),
+            capture_output=True,
+            env=git_environment(),
+            check=False,
+        )
+    except OSError as error:
+        raise CheckError(f"a preview needs git: {error.strerror}") from None
+    if done.returncode:
+        raise GitError(first_line(done.stderr.decode(errors="replace")))
+    return os.fsdecode(done.stdout).removesuffix("\n")
+
+
+@dataclass(frozen=True)
+class Repository:
+    top: Path
+
+    @classmethod
+    def around(cls, folder: Path) -> Repository:
+        existing = next(parent for parent in (folder, *folder.parents) if parent.is_dir())
+        try:
+            return cls(Path(git(existing, "rev-parse", "--show-toplevel")).resolve())
+        except GitError as error:
+            raise CheckError(
+                f"a preview is built from git; {display_path(folder)}: {error}"
+            ) from None
+
+    def commit(self, flag: str, ref: str) -> str:
+        """A checkout in CI has its other branches only under `origin/`."""
+        for name in (ref, f"origin/{ref}"):
+            try:
+                return git(
+                    self.top, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}"
+                )
+            except GitError:
+                continue
+        raise CheckError(f"{flag} {ref} names no commit of this repository; {_FETCH}")
+
+    def fork_point(self, base: str, head: str) -> str:
+        try:
+            return git(self.top, "merge-base", base, head)
+        except GitError:
+            raise CheckError(f"--base and --ref share no commit; {_FETCH}") from None
+
+    def is_tracked(self, path: Path) -> bool:
+        return bool(git(self.top, "--literal-pathspecs", "ls-files", "--", str(path)))
+
+    def has_uncommitted_changes(self) -> bool:
+        return bool(git(self.top, "--no-optional-locks", "status", "--porcelain", "-uno"))
+
+    def ignored_files(self, folder: Path) -> list[Path]:
+        flags = ("--others", "--ignored", "--exclude-standard", "-z")
+        return [folder / name for name in git(folder, "ls-files", *flags).split("\0") if name]
+
+    def check_out(self, commit: str, folder: Path) -> None:
+        """As a repository that borrows our objects, since a `conf.py` may ask git for a version."""
+        folder.mkdir(parents=True, exist_ok=True)
+        ours = (self.top / git(self.top, "rev-parse", "--git-common-dir")).resolve()
+        kind = git(self.top, "rev-parse", "--show-object-format")
+        git(folder, "init", "--quiet", "--template=", f"--object-format={kind}")
+        (folder / ".git/objects/info/alternates").write_bytes(bytes(ours / "objects") + b"\n")
+        if (ours / "shallow").exists():
+            (folder / ".git/shallow").write_bytes((ours / "shallow").read_bytes())
+        tags = git(
+            self.top, "for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags"
+        )
+        git(folder, "update-ref", "--stdin", given=tags and f"{tags}\n")
+        options = ("-c", f"core.hooksPath={os.devnull}", "-c", f"lfs.storage={ours / 'lfs'}")
+        try:
+            git(folder, *options, "checkout", "--quiet", "--detach", commit)
+        except GitError as error:
+            place = display_path(self.top)
+            raise CheckError(
+                f"cannot check out {commit[:10]} of {place}: {error}; {_FETCH}"
+            ) from None
+        for entry in git(folder, "ls-files", "--stage", "-z").split("\0"):
+            facts, _, name = entry.partition("\t")
+            if facts.startswith("160000") and (self.top / name / ".git").exists():  # a submodule
+                Repository(self.top / name).check_out(facts.split()[1], folder / name)

@@ -1,0 +1,143 @@
+"""What both servers share: the socket, the check of `Host`, and files kept inside a root."""
+
+from __future__ import annotations
+
+import errno
+import mimetypes
+import os
+import signal
+import socket
+import stat
+import sys
+import webbrowser
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Thread
+from typing import BinaryIO
+from urllib.parse import quote
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response, StreamingResponse
+
+from ..model import CheckError
+
+_ADDRESS = "127.0.0.1"
+_HEADERS = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
+_CHUNK = 1 << 20
+
+
+@dataclass(frozen=True)
+class Door:
+    """`hosts` are the names, besides this machine's own, by which a proxy may reach it."""
+
+    port: int
+    hosts: Sequence[str] = ()
+    open_browser: bool = False
+
+
+@contextmanager
+def listening(door: Door) -> Iterator[socket.socket]:
+    with socket.socket() as listener:
+        if os.name == "posix":
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        try:
+            listener.bind((_ADDRESS, door.port))
+            listener.listen()
+        except OSError as error:
+            cause = "is in use" if error.errno == errno.EADDRINUSE else f"is refused ({error})"
+            hint = "choose another with --port, or --port 0 for any free one"
+            raise CheckError(f"port {door.port} {cause}; {hint}") from None
+        yield listener
+
+
+def run(
+    app: Starlette,
+    listener: socket.socket,
+    door: Door,
+    what: str,
+    closing: Callable[[], object] = lambda: None,
+) -> None:
+    """Serve until Ctrl-C. `closing` must end the responses that never end by themselves."""
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            closing()
+            await super().shutdown(sockets)
+
+    # Any other name is a foreign site that has pointed its own at this machine.
+    hosts = [_ADDRESS, "localhost", *door.hosts]
+    guarded = TrustedHostMiddleware(app, hosts, www_redirect=False)
+    config = uvicorn.Config(guarded, log_level="error", ws="none", timeout_graceful_shutdown=2)
+    address = f"http://{_ADDRESS}:{listener.getsockname()[1]}/"
+    print(f"Serving {what} at {address} (Ctrl-C stops it)", flush=True)
+    if door.open_browser:
+        Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    # uvicorn raises the signal again once it has stopped. Our callers have yet to clean up.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: sys.exit(0))
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
+    Server(config).run([listener])
+
+
+def wanted_name(request: Request) -> str:
+    name: str = request.path_params["name"]
+    return f"{name}index.html" if name.endswith("/") or not name else name
+
+
+def inside(root: Path, name: str) -> Path | None:
+    """The path of `name`, unless it is hidden or leads out of `root`, by a link or otherwise."""
+    if "\0" in name or "\\" in name or any(part.startswith(".") for part in name.split("/")):
+        return None
+    path = Path(os.path.realpath(root / name))
+    return path if path.is_relative_to(os.path.realpath(root)) else None
+
+
+def open_file(root: Path, name: str) -> BinaryIO | None:
+    """Once open, a file stays whole, whatever replaces it."""
+    path = inside(root, name)
+    try:
+        return path.open("rb") if path and stat.S_ISREG(path.stat().st_mode) else None
+    except OSError:
+        return None
+
+
+def version_of(status: os.stat_result) -> str:
+    return f"{status.st_ino:x}-{status.st_mtime_ns:x}-{status.st_size:x}"
+
+
+def file_response(request: Request, file: BinaryIO, name: str) -> Response:
+    status = os.fstat(file.fileno())
+    headers = {**_HEADERS, "ETag": f'"{version_of(status)}"'}
+    kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+
+    def chunks() -> Iterator[bytes]:
+        with file:
+            yield from iter(lambda: file.read(_CHUNK), b"")
+
+    if request.headers.get("If-None-Match") == headers["ETag"]:
+        file.close()
+        return Response(status_code=304, headers=headers)
+    if status.st_size <= _CHUNK:
+        return Response(b"".join(chunks()), headers=headers, media_type=kind)
+    headers["Content-Length"] = str(status.st_size)
+    return StreamingResponse(chunks(), headers=headers, media_type=kind)
+
+
+def html_response(page: str | bytes, status: int = 200) -> Response:
+    body = page.encode(errors="backslashreplace") if isinstance(page, str) else page
+    return HTMLResponse(body, status, _HEADERS)
+
+
+def folder_redirect(root: Path, name: str) -> Response | None:
+    """Relative links work only if a folder's address ends in a slash."""
+    path = inside(root, name)
+    if path is None or not os.path.isdir(path):
+        return None
+    return RedirectResponse(f"./{quote(name.rpartition('/')[2])}/")

@@ -1,0 +1,286 @@
+"""The live server, over HTTP."""
+
+import os
+import re
+import shutil
+import signal
+import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support import function, processes_with, wait_until, with_example
+
+PIXEL = bytes.fromhex("47494638396101000100000000") + b",\0\0\0\0\1\0\1\0\0\2\0;"
+linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+@pytest.fixture
+def project(site):
+    site.examples(f=">>> 1 + 1\n2")
+    site.conf()
+    return site
+
+
+def files(folder):
+    return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+@pytest.mark.parametrize("theme", ["alabaster", "furo"])
+def test_the_site_ends_equal_to_a_clean_build(project, serve, theme):
+    project.conf(f"html_theme = {theme!r}\nhtml_sidebars = {{}}\nhtml_static_path = ['_static']")
+    project.write("docs/_static/own.css", "a {}")
+    project.write("docs/dot.gif", PIXEL)
+    project.write(
+        "docs/gone/old.rst", "Old\n===\n\nZebra.\n\n.. image:: ../dot.gif\n\n.. py:module:: old\n"
+    )
+    project.write(
+        "docs/link.rst",
+        "Link\n====\n\n:doc:`page` :download:`it <dot.gif>`\n\n.. include:: ../part.txt\n",
+    )
+    project.write("part.txt", "First part.\n")
+    server = serve("docs")
+    server.settle()
+    assert "zebra" in server.get("/searchindex.js")[1]
+
+    project.write("docs/_static/own.css", "b {}")
+    server.until(lambda: server.get("/_static/own.css")[1] == "b {}")
+    server.settle()
+    project.write("part.txt", "Second part.\n")
+    server.shows("Second part.", "/link.html")
+    shutil.rmtree(project.docs / "gone")
+    project.write("docs/new/deep/page.md", "# Deep\n\nCOPY-FROM: lib.f\n\nCOPY-FROM: lib.nope\n")
+    server.shows("1 + 1", "/new/deep/page.html")
+    project.write("docs/new/deep/page.md", "# Deeper\n\nCOPY-FROM: lib.f\n\nCOPY-FROM: lib.nope\n")
+    project.library(with_example("f", ">>> 2 + 2\n4"))
+    project.write("docs/page.rst", "Renamed\n=======\n\nCOPY-FROM: lib.f\n")
+    server.shows("2 + 2", "/new/deep/page.html")
+    server.shows("Renamed", "/link.html")
+    server.settle()
+
+    project.build()
+    (served,) = server.temporary.glob("*/served")
+    live, clean = files(served), files(project.root / "out/html")
+    assert live.keys() == clean.keys()
+    assert [n for n in clean if re.sub(rb"copyfrom-live-\w+ ", b"", live[n]) != clean[n]] == []
+    assert not any(b"copyfrom-live" in text or b"/_copyfrom" in text for text in clean.values())
+    assert server.get("/gone/old.html")[0] == 404
+
+
+def test_a_code_edit_reruns_only_the_examples_that_it_affects(site, serve):
+    log = site.write("runs.log", "")
+
+    def library(value):
+        note = f">>> import lib, os\n>>> _ = os.write(os.open({str(log)!r}, os.O_WRONLY | os.O_APPEND), b'%s')\n"
+        site.library(
+            with_example("f", note % "f" + ">>> lib.f()\n1", f"return {value}"),
+            with_example("g", note % "g" + ">>> lib.g()\n1", "return 1"),
+        )
+
+    library(1)
+    site.page("lib.f", "lib.g")
+    site.conf()
+    server = serve("docs")
+    server.until(lambda: server.states() == ["passed", "passed"])
+    server.settle()
+    log.write_text("")
+    library(2)
+    server.until(lambda: server.states() == ["failed", "passed"])
+    server.settle()
+    assert log.read_text() == "f"
+    assert "example-mismatch" in server.text("/_copyfrom/findings")
+
+
+def test_the_page_does_not_wait_for_an_example_and_a_save_does_not_restart_it(project, serve):
+    gate, starts = project.root / "gate", project.write("starts", "")
+    wait = f"import os, time\nopen({str(starts)!r}, 'a').write('.')\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.05)"
+    project.examples(f=wait)
+    server = serve("docs")
+    server.until(starts.read_text)
+    project.write("docs/page.rst", "Edited\n======\n\nCOPY-FROM: lib.f\n")
+    server.shows("Edited")
+    assert server.states() == [None]
+    gate.touch()
+    server.until(lambda: server.states() == ["passed"])
+    assert starts.read_text() == "."
+
+
+def test_an_installed_library_is_found_and_autodoc_follows_it(site, serve, monkeypatch):
+    site.write("docs/copyfrom.toml", "")
+    monkeypatch.setenv("PYTHONPATH", str(site.root / "src"))
+    site.library("from .core import f\n")
+    site.write("src/lib/core.py", function("f", "First words.\n\n>>> 1\n1"))
+    site.write(
+        "docs/page.rst", "Title\n=====\n\n.. autofunction:: lib.core.f\n\nCOPY-FROM: lib.f\n"
+    )
+    site.conf("extensions.append('sphinx.ext.autodoc')")
+    server = serve("docs")
+    server.shows("First words.")
+    site.write("src/lib/core.py", function("f", "Other words.\n\n>>> 2\n2"))
+    server.shows("Other words.")
+    site.write("src/lib/core.py", "def f(:\n")
+    server.until(lambda: server.view()["broken"])
+    assert "SyntaxError" in server.view()["broken"]["message"]
+    site.write("src/lib/core.py", function("f", "Third words.\n\n>>> 3\n3"))
+    server.shows("Third words.")
+    server.until(lambda: server.states() == ["passed"])
+
+
+def test_it_recovers_from_a_crash_a_hang_and_bad_settings(project, serve):
+    project.write("tools/fault.py", "def setup(app):\n    import os; os._exit(7)\n")
+    project.conf(
+        "import sys; sys.path.append('../tools'); sys.path[-1] = __import__('os').path.abspath(sys.path[-1])\nextensions.append('fault')"
+    )
+    server = serve("docs")
+    assert "exited with status 7" in server.until(lambda: server.view()["problem"])
+    project.conf(f"open({str(project.root / 'hung')!r}, 'w')\nwhile True: pass")
+    server.until((project.root / "hung").exists)
+    project.settings("timeuot = 1")
+    project.conf()
+    server.until(lambda: "did you mean 'timeout'" in (server.view()["problem"] or ""))
+    project.settings("run = false")
+    server.until(lambda: server.states() == ["not run"])
+    project.write("docs/conf.py", "extensions = []")
+    server.until(lambda: 'add "sphinx_copyfrom"' in (server.view()["problem"] or ""))
+
+
+def test_a_library_that_conf_imports_is_watched_though_no_build_has_worked(project, serve):
+    project.write("docs/copyfrom.toml", "")
+    project.library("def f(:\n")
+    project.conf("import os, sys\nsys.path.insert(0, os.path.abspath('../src'))\nimport lib")
+    server = serve("docs")
+    assert "def f(:" in server.until(lambda: server.view()["problem"])
+    project.library(with_example("f", ">>> 5\n5"))
+    server.until(lambda: server.states() == ["passed"])
+
+
+def test_claims_and_sphinx_warnings_follow_the_page(project, serve):
+    project.write(
+        "docs/page.rst",
+        "T\n=\n\n.. py:function:: lib.f(wrong)\n\n:ref:`nowhere`\n\nCOPY-FROM: lib.f\n",
+    )
+    project.library(with_example("f", ">>> 1").replace("*args", "x"))
+    server = serve("docs", "--claims")
+    server.settle()
+    assert [finding["rule"] for finding in server.view()["findings"]] == ["signature-mismatch"]
+    assert "undefined label" in server.text("/_copyfrom/findings")
+    project.write(
+        "docs/page.rst", "Mended\n======\n\n.. py:function:: lib.f(x)\n\nCOPY-FROM: lib.f\n"
+    )
+    server.shows("Mended")
+    server.settle()
+    assert [server.view()[key] for key in ("findings", "errors", "warnings")] == [[], 0, 0]
+
+
+def test_a_build_that_writes_its_own_sources_comes_to_rest(project, serve):
+    project.conf(
+        "def setup(app):\n    app.connect('env-updated', lambda *_: [(app.srcdir / 'made.txt').write_text('x')][:0])"
+    )
+    server = serve("docs")
+    server.settle()
+    assert server.states() == ["passed"]
+
+
+@pytest.mark.parametrize("mode", ["live", "sites"])
+def test_nothing_outside_the_root_is_served(project, serve, mode):
+    secret = project.write("secret.txt", "the secret")
+    if mode == "live":
+        server = serve("docs", "--allow-host", "docs.test")
+        server.settle()
+        (root,) = server.temporary.glob("*/served")
+    else:
+        root = project.write("sites/page.html", "Title").parent
+        server = serve("--sites", "sites", "--allow-host", "docs.test")
+    (root / "link.txt").symlink_to(secret)
+    (root / "folder").symlink_to(project.root)
+    os.mkfifo(root / "pipe")
+    up = os.path.relpath(secret, root)
+    spellings = [up.replace("..", dots) for dots in ("..", "%2e%2e", "%252e%252e", ".%2E")]
+    spellings += [up.replace("/", slash) for slash in ("%2f", "%5c", "\\")]
+    spellings += [
+        str(secret),
+        f"/{secret}",
+        "link.txt",
+        "folder/secret.txt",
+        "pipe",
+        "a%00b",
+        "x" * 5000,
+    ]
+    for spelling in spellings:
+        status, body = server.get(f"/{spelling}")
+        assert (status, "the secret" in body) == (404, False), spelling
+    hosts = ["localhost:1", "docs.test", "rebound.test", "127.0.0.1.rebound.test"]
+    assert [server.get("/page.html", Host=host)[0] for host in hosts] == [200, 200, 400, 400]
+    assert "<b>" not in server.get("/%3Cb%3E.html")[1]
+
+
+@linux
+def test_200_quick_saves_with_20_streams(project, serve):
+    server = serve("docs")
+    server.settle()
+    streams = [server.request("/_copyfrom/events?page=page.html") for _ in range(20)]
+
+    def save_and_fetch(numbers):
+        for number in numbers:
+            project.write("docs/page.rst", f"Title\n=====\n\nSave {number}.\n\nCOPY-FROM: lib.f\n")
+            for status, body in pool.map(server.get, ["/page.html", "/index.html"] * 2):
+                assert (status, body.rstrip()[-7:]) == (200, "</html>")
+        server.shows(f"Save {number}.")
+        server.settle()
+        assert f"Save {number}." in server.text("/page.html")
+        return server.megabytes()
+
+    with ThreadPoolExecutor(24) as pool:
+        events = [pool.submit(stream.read) for stream in streams]
+        try:
+            warm, after = save_and_fetch(range(50)), save_and_fetch(range(50, 250))
+            version = server.view()["version"]
+        finally:
+            server.stop()
+    assert all(version.encode() in event.result().splitlines()[-2] for event in events)
+    assert max(late - early for early, late in zip(warm, after, strict=True)) < 10
+
+
+@linux
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_stopping_leaves_no_process(project, serve, how):
+    started = project.root / "started"
+    project.examples(f=f"open({str(started)!r}, 'w')\nwhile True: pass")
+    server = serve("docs")
+    server.until(started.exists)
+    with server.request("/_copyfrom/events?page=page.html"):
+        assert len(processes_with(server.mark)) > 3
+        status = server.stop(how)
+    if how == signal.SIGKILL:
+        wait_until(lambda: not processes_with(server.mark))
+    else:
+        assert (status, processes_with(server.mark), list(server.temporary.iterdir())) == (
+            0,
+            [],
+            [],
+        )
+        assert "Traceback" not in server.output()
+
+
+def test_a_port_in_use(project):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = project.cli("serve", "docs", "--port", port)
+    assert result.returncode == 2
+    assert f"port {port} is in use; choose another with --port" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["nowhere"], "is not a folder"),
+        (["src"], "has no conf.py"),
+        (["--sites", "nowhere"], "is not a folder"),
+        (["docs", "--sites", "src"], "leave out DOCS"),
+        (["docs", "--jobs", "many"], "--jobs must be a whole number"),
+        (["docs", "--allow-host", "*"], "takes a name"),
+    ],
+)
+def test_bad_arguments(project, arguments, message):
+    result = project.cli("serve", *arguments)
+    assert (result.returncode, message in result.stderr) == (2, True), result.stderr
