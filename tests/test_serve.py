@@ -172,6 +172,21 @@ def test_claims_and_sphinx_warnings_follow_the_page(project, serve):
     assert [server.view()[key] for key in ("findings", "errors", "warnings")] == [[], 0, 0]
 
 
+def test_a_page_with_a_missing_image_is_read_again_only_when_that_comes(project, serve):
+    log = project.root / "read.log"
+    project.conf(f"def setup(app):\n    app.connect('source-read', lambda _, name, t: print(name, file=open({str(log)!r}, 'a')))")
+    project.write("docs/art.rst", "Art\n===\n\n.. image:: pictures/dot.gif\n")
+    server = serve("docs")
+    server.settle()
+    log.write_text("")
+    project.write("docs/page.rst", "Edited\n======\n")
+    server.shows("Edited")
+    assert set(log.read_text().split()) == {"page"}
+    project.write("docs/pictures/dot.gif", PIXEL)
+    server.until(lambda: "_images/dot.gif" in server.get("/art.html")[1])
+    assert server.get("/_images/dot.gif")[0] == 200
+
+
 def test_a_build_that_writes_its_own_sources_comes_to_rest(project, serve):
     project.conf(
         "def setup(app):\n    app.connect('env-updated', lambda *_: [(app.srcdir / 'made.txt').write_text('x')][:0])"

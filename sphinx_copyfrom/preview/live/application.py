@@ -5,6 +5,7 @@ The steps are those of `Builder.build`, which can only be run whole.
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 from collections.abc import Callable, Collection, Iterable
@@ -67,10 +68,18 @@ class Application:
         self.warnings.begin("numbering")
         list(self.env.check_dependents(self.app, set(read)))
         self.env.toctree_includes = dict(sorted(self.env.toctree_includes.items()))
+        if self._is_new:
+            gc.collect()
+            gc.freeze()  # or the collector would walk the whole environment during an edit
         self._is_new, self._unsaved = False, True
         return read
 
-    def _outdated(self, *_: object) -> list[str]:
+    def _outdated(
+        self, app: object, _: object, added: set[str], changed: set[str], removed: set[str]
+    ) -> list[str]:
+        if not self._is_new:
+            # Sphinx would read a page that names a missing image again, at every save.
+            changed -= set(filter(self._is_untouched, changed - self.env.reread_always))
         env, root, names = self.env, str(self.app.srcdir), set(map(os.path.basename, self._changed))
 
         def is_changed(file: str) -> bool:
@@ -86,6 +95,11 @@ class Application:
         ]
         # An application that was stopped may have left these ahead of the saved environment.
         return [*filter(None, pages), *(env.glob_toctrees if self._is_new else ())]
+
+    def _is_untouched(self, docname: str) -> bool:
+        files = [self.env.doc2path(docname), *self.env.dependencies.get(docname, ())]
+        present = filter(Path.exists, (Path(self.app.srcdir, file) for file in files))
+        return all(file.stat().st_mtime_ns < self.env.all_docs[docname] * 1000 for file in present)
 
     def _queued(self, app: object, env: object, docnames: list[str]) -> None:
         self._queue = {docname: number for number, docname in enumerate(docnames)}

@@ -93,6 +93,7 @@ class Scribe:
         sphinx, changed, self._changed = self._sphinx, self._changed, set()
         if self._library_changed:
             self._build.forget_library()
+            self._start_importing()
             self._packages = None  # one may have appeared, or moved
         self._library_changed, self._written = False, set()
         read = sphinx.read(changed)
@@ -119,8 +120,11 @@ class Scribe:
             },
         )
         if is_first:
-            self._build.expect(r for page in self._references.values() for r in page)
+            self._start_importing()
         return [d for d in read if os.path.realpath(sphinx.env.doc2path(d)) in changed]
+
+    def _start_importing(self) -> None:
+        self._build.expect(r for page in self._references.values() for r in page)
 
     def _report_sources(self, files: Iterable[str] = ()) -> None:
         """Tell the server what to watch."""
