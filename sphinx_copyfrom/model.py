@@ -53,10 +53,10 @@ class Item(NamedTuple):
 class Claim:
     """Something that a page says about an object.
 
-    `form` is a directive's name, or "title", "fence", "list" or "table". `names` are the paths
-    that it may mean, likeliest first. `text` is a signature from its bracket on, or a column's
-    header. It is a claim only if `owner`, where there is one, is a class. A `whole` list sets out
-    to name every parameter.
+    `form` is a directive's name, or "title", "fence", "list", "table" or "code". `names` are the
+    paths that it may mean, likeliest first. `text` is a signature from its bracket on, a column's
+    header, or a block of code. It is a claim only if `owner`, where there is one, is a class. A
+    `whole` list sets out to name every parameter.
     """
 
     form: str

@@ -179,6 +179,13 @@ RULES = {
         ".. py:class:: lib.scale(x, factor=2)",
         _SCALE,
     ),
+    "inline-copy": Rule(
+        "note",
+        "claims",
+        "A code block repeats a docstring's example. `copyfrom migrate` replaces it.",
+        ">>> from lib import scale\n>>> scale(3)\n6",
+        "COPY-FROM: lib.scale:basic",
+    ),
     "bad-suppression": Rule(
         "error",
         "pages",

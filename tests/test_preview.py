@@ -115,7 +115,10 @@ def test_what_a_pull_request_changes(repo):
         repo.write(f"docs/{name}.rst", f"{name}\n======\n\nWords.\n\nCOPY-FROM: lib.old\n")
     repo.write("docs/whole.rst", "Whole\n=====\n\n.. include:: part.txt\n")
     repo.write("docs/part.txt", "One.\n")
+    repo.write("docs/data.rst", "Data\n====\n\n:download:`d.csv`\n")
+    repo.write("docs/d.csv", "1")
     base = repo.commit()
+    repo.write("docs/d.csv", "2")
     repo.library(
         with_example("f", ">>> 2 + 2\n4"),
         with_example("g", ">>> import lib\n>>> lib.g()", "raise ValueError('<b>@all')"),
@@ -145,6 +148,7 @@ def test_what_a_pull_request_changes(repo):
         "docs/edited.rst": ("changed", None),
         "docs/page.rst": ("changed", "docstring"),
         "docs/whole.rst": ("changed", "indirect"),
+        "docs/data.rst": ("changed", "indirect"),
         "docs/index.rst": ("changed", "indirect"),
         "docs/gone.rst": ("removed", None),
     }
@@ -204,16 +208,21 @@ def test_a_pull_request_paired_with_a_library_branch(repo, library, serve, page)
 
 
 def test_pairing_with_a_folder_an_interpreter_or_the_wrong_thing(repo, library):
+    repo.write("docs/auto.rst", "Auto\n====\n\n.. autofunction:: lib.f\n")
+    repo.conf(
+        "import os, sys; sys.path.insert(0, os.path.abspath('../src'))\nextensions.append('sphinx.ext.autodoc')"
+    )
     repo.commit()
     repo.commit("topic")
     assert changes(repo.record("--library", library.root)) == {
-        "docs/page.rst": ("changed", "docstring")
+        "docs/auto.rst": ("changed", "docstring"),
+        "docs/page.rst": ("changed", "docstring"),
     }
     assert not (library.root / "built-here").exists()
     (python,) = repo.root.parent.glob("cache/*/libraries/*/bin/python")
     record = repo.record("--python", python)
     assert (len(record["pages"]), record["library"]["after"]) == (
-        1,
+        2,
         f"paired with {python} (lib 1.5)",
     )
     for flag, message in (
@@ -256,6 +265,19 @@ def test_an_editable_library_is_taken_from_each_commit(repo):
         ["docs/auto.rst", "docs/page.rst"], ("changed", "docstring")
     )
     assert record["new_findings"] == []
+
+    repo.git("checkout", ".")
+    repo.git("mv", "src/lib", "lib")
+    repo.write("lib/__init__.py", with_example("f", ">>> 3\n4"))
+    moved = repo.commit()
+    repo.git("rm", "-r", "lib")
+    deleted = repo.commit()
+    repo.git("switch", "main")
+    env = {"PYTHONPATH": str(repo.root / "src")}
+    assert [f["rule"] for f in repo.record("--ref", moved, env=env)["new_findings"]] == [
+        "example-mismatch"
+    ]
+    assert "has no src/lib" in repo.preview("--ref", deleted, env=env).stderr
 
 
 def test_a_broken_build_on_either_side(repo):

@@ -28,7 +28,10 @@ def files(folder):
 
 @pytest.mark.parametrize("theme", ["alabaster", "furo"])
 def test_the_site_ends_equal_to_a_clean_build(project, serve, theme):
-    project.conf(f"html_theme = {theme!r}\nhtml_sidebars = {{}}\nhtml_static_path = ['_static']")
+    project.conf(
+        f"html_theme = {theme!r}\nhtml_sidebars = {{}}\nhtml_static_path = ['_static']\n"
+        "extensions += ['sphinx.ext.autodoc', 'sphinx.ext.viewcode']"
+    )
     project.write("docs/_static/own.css", "a {}")
     project.write("docs/dot.gif", PIXEL)
     project.write(
@@ -38,7 +41,7 @@ def test_the_site_ends_equal_to_a_clean_build(project, serve, theme):
         "docs/link.rst",
         "Link\n====\n\n:doc:`page` :download:`it <dot.gif>`\n\n.. include:: ../part.txt\n",
     )
-    project.write("part.txt", "First part.\n")
+    project.write("docs/auto.rst", "Auto\n====\n\n.. autofunction:: colorsys.rgb_to_hls\n")
     server = serve("docs")
     server.settle()
     assert "zebra" in server.get("/searchindex.js")[1]
@@ -46,6 +49,8 @@ def test_the_site_ends_equal_to_a_clean_build(project, serve, theme):
     project.write("docs/_static/own.css", "b {}")
     server.until(lambda: server.get("/_static/own.css")[1] == "b {}")
     server.settle()
+    project.write("part.txt", "First part.\n")
+    server.shows("First part.", "/link.html")
     project.write("part.txt", "Second part.\n")
     server.shows("Second part.", "/link.html")
     shutil.rmtree(project.docs / "gone")
@@ -137,7 +142,9 @@ def test_it_recovers_from_a_crash_a_hang_and_bad_settings(project, serve):
     server.until((project.root / "hung").exists)
     project.settings("timeuot = 1")
     project.conf()
-    server.until(lambda: "did you mean 'timeout'" in (server.view()["problem"] or ""))
+    server.until(
+        lambda: (server.view()["problem"] or "").startswith("docs/copyfrom.toml: unknown setting")
+    )
     project.settings("run = false")
     server.until(lambda: server.states() == ["not run"])
     project.write("docs/conf.py", "extensions = []")
@@ -174,7 +181,9 @@ def test_claims_and_sphinx_warnings_follow_the_page(project, serve):
 
 def test_a_page_with_a_missing_image_is_read_again_only_when_that_comes(project, serve):
     log = project.root / "read.log"
-    project.conf(f"def setup(app):\n    app.connect('source-read', lambda _, name, t: print(name, file=open({str(log)!r}, 'a')))")
+    project.conf(
+        f"def setup(app):\n    app.connect('source-read', lambda _, name, t: print(name, file=open({str(log)!r}, 'a')))"
+    )
     project.write("docs/art.rst", "Art\n===\n\n.. image:: pictures/dot.gif\n")
     server = serve("docs")
     server.settle()

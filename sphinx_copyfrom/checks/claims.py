@@ -48,6 +48,8 @@ class Question:
         return " ".join([name, *sorted(set(filter(is_symbol, texts)))])
 
     def requests(self) -> list[str]:
+        if self.claim.form == "code":
+            return []
         return [*map(self.request, self.claim.names), *filter(None, [self.claim.owner])]
 
 
@@ -70,7 +72,7 @@ def questions(
     variants = Counter((c.form, c.names) for c in {replace(c, line=0) for c in kept if c.text})
     return [
         Question(claim, parse_signature(claim.text), variants[claim.form, claim.names] > 1)
-        if claim.text and claim.form != "table"
+        if claim.text and claim.form not in ("table", "code")
         else Question(claim, None)
         for claim in kept
     ]
@@ -81,8 +83,7 @@ def check_claim(
 ) -> list[Finding] | None:
     """None if the claim cannot be verified."""
     claim = question.claim
-    answers = [(name, described[question.request(name)]) for name in claim.names]
-    name, live = min(answers, key=lambda answer: _distance(*answer))
+    name, live = meaning(question, described)
     owner = described.get(claim.owner)
     if claim.owner and not (isinstance(owner, Live) and owner.kind in ("class", "enum")):
         return None
@@ -111,6 +112,12 @@ def check_claim(
             return None
     origin = origins.definition(live.sources) if found else None
     return found and [replace(f, origin=origin) for f in found]
+
+
+def meaning(question: Question, described: Mapping[str, Description]) -> tuple[str, Description]:
+    """The name that a claim is about, and what the library has there."""
+    answers = [(name, described[question.request(name)]) for name in question.claim.names]
+    return min(answers, key=lambda answer: _distance(*answer))
 
 
 def _distance(name: str, answer: Description) -> int:

@@ -42,11 +42,16 @@ class Callee:
 
 @dataclass(frozen=True)
 class Fault:
-    """`wrong` tells a mismatch from an omission. `names` are the parameters to mark."""
+    """`wrong` tells a mismatch from an omission. `names` are the parameters to mark.
+
+    `unknown` is one that the library lacks, and `meant` the one that it stands for.
+    """
 
     wrong: bool
     text: str
     names: tuple[str, ...]
+    unknown: str | None = None
+    meant: str | None = None
 
 
 def callees(live: Mapping[str, Any]) -> list[Callee]:
@@ -85,7 +90,7 @@ def compare(
     attempts = []
     for callee in choices:
         readings = [written.parameters]
-        if written.parameters and _may_be_receiver(written.parameters[0], callee):
+        if written.parameters and may_be_receiver(written.parameters[0], callee):
             readings.append(written.parameters[1:])
         for parameters in readings:
             faults = _faults(replace(written, parameters=parameters), callee, may_omit, partial)
@@ -93,7 +98,7 @@ def compare(
     return min(attempts, key=lambda a: (sum(fault.wrong for fault in a[1]), len(a[1])))
 
 
-def _may_be_receiver(first: Parameter, callee: Callee) -> bool:
+def may_be_receiver(first: Parameter, callee: Callee) -> bool:
     if first.name in callee.names or first.default or not first.is_named:
         return False
     short = callee.receiver in RECEIVERS and len(first.name) == 1 and bool(callee.parameters)
@@ -104,7 +109,7 @@ def _faults(
     written: Signature, callee: Callee, may_omit: Collection[str], partial: bool
 ) -> Iterator[Fault]:
     live = {parameter.name: parameter for parameter in callee.parameters if parameter.is_named}
-    shown = _paired(written.parameters, callee)
+    shown = pair_up(written.parameters, callee)
     absent = [name for name in live if name not in shown]
     unknown = [
         name
@@ -117,9 +122,9 @@ def _faults(
         meant = closest(name, absent) or _in_the_same_place(name, shown, live, absent)
         if meant:
             absent.remove(meant)
-            yield Fault(True, f"{name!r} should be {meant!r}", (name, meant))
+            yield Fault(True, f"{name!r} should be {meant!r}", (name, meant), name, meant)
         else:
-            yield Fault(True, f"there is no parameter {name!r}", (name,))
+            yield Fault(True, f"there is no parameter {name!r}", (name,), name)
     if partial:
         return
     yield from _order(shown, live, written.repeated)
@@ -135,7 +140,7 @@ def _faults(
         yield Fault(False, f"it omits {_listed(optional)}", tuple(optional))
 
 
-def _paired(parameters: Sequence[Parameter], callee: Callee) -> dict[str, Parameter]:
+def pair_up(parameters: Sequence[Parameter], callee: Callee) -> dict[str, Parameter]:
     """By live name. Callers never write the name of a positional-only one, so any name does."""
     names = {parameter.name for parameter in parameters}
     paired = {}

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-_WIDE = {
+WIDE = {
     "，": ",",
     "（": "(",
     "）": ")",
@@ -20,13 +20,14 @@ _WIDE = {
     "‘": "'",
     "’": "'",
 }
-_TOKEN = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|#[^\n]*|->|.""", re.DOTALL)
+TOKEN = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|#[^\n]*|->|.""", re.DOTALL)
 _CURLY_STRING = re.compile(r"""["“”][\w .+-]*["“”]|['‘’][\w .+-]*['‘’]""")
-_PARAMETER = re.compile(
+PARAMETER = re.compile(
     r"(\*{0,2})\s*([^\W\d]\w*)\s*(?::\s*(?P<type>(?:[^=]|==)+?))?\s*(?:=\s*(?P<default>.*))?", re.S
 )
 _MISSING_COMMA = re.compile(r"""(?<=[\w'".)\]])[\s.]+(?=[^\W\d]\w*\s*=(?!=))""")
 _MOST_CHARACTERS = 20_000
+MARKS = ("*", "/", "...", "…", "**")
 
 POSITIONAL_ONLY, POSITIONAL, KEYWORD_ONLY = (
     "POSITIONAL_ONLY",
@@ -68,6 +69,7 @@ class Signature:
     repeated: set[str] = field(default_factory=set)
     slips: list[str] = field(default_factory=list)
     rest: str = ""  # what follows the closing bracket
+    pieces: list[str] = field(default_factory=list)  # all that stands between its commas, mended
 
 
 def parse_signature(text: str) -> Signature:
@@ -84,6 +86,7 @@ def parse_signature(text: str) -> Signature:
         del tokens[_first_close(tokens)]
     kind = POSITIONAL
     for piece, bracketed in _pieces(tokens, signature):
+        signature.pieces += [piece] if piece in MARKS else []
         if piece in ("...", "…", "**"):
             signature.abbreviated = True
         elif piece == "/":
@@ -101,19 +104,19 @@ def parse_signature(text: str) -> Signature:
 
 def _tokens(text: str, signature: Signature) -> Iterator[str]:
     def straighten(match: re.Match[str]) -> str:
-        straight = "".join(_WIDE.get(character, character) for character in match[0])
+        straight = "".join(WIDE.get(character, character) for character in match[0])
         if straight != match[0]:
             signature.slips.append("a curly quotation mark")
         return straight
 
-    for match in _TOKEN.finditer(_CURLY_STRING.sub(straighten, text)):
+    for match in TOKEN.finditer(_CURLY_STRING.sub(straighten, text)):
         token = match[0]
-        if token in _WIDE:
+        if token in WIDE:
             signature.slips.append(f"a full-width {token!r}")
         elif token in ("'", '"'):
             signature.slips.append("a quotation mark that is not closed")
         if token[0] != "#":
-            yield _WIDE.get(token, token)
+            yield WIDE.get(token, token)
 
 
 def _first_close(tokens: list[str]) -> int:
@@ -162,7 +165,8 @@ def _add(signature: Signature, piece: str, kind: str, bracketed: bool) -> None:
         for part in (first, *others):
             _add(signature, part, kind, bracketed)
         return
-    match = _PARAMETER.fullmatch(piece)
+    signature.pieces.append(piece)
+    match = PARAMETER.fullmatch(piece)
     if not match or (keyword.iskeyword(match[2]) and match["default"] is None):
         signature.values.append(piece)
         return

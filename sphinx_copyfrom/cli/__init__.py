@@ -12,6 +12,8 @@ from .. import __version__
 from ..model import CheckError
 from ..reports.as_text import printable
 from .check import check
+from .compare import compare
+from .editing import expand, fix, migrate, update
 from .explain import explain
 from .preview import preview
 from .run import run
@@ -36,7 +38,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[check, explain, preview, run, serve, show],
+    commands=[check, compare, expand, explain, fix, migrate, preview, run, serve, show, update],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="copyfrom")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,6 +28,26 @@ def _durations(context: click.Context, option: click.Parameter, text: str | None
     if text is not None and not (text.isascii() and text.isdigit()):
         raise click.BadParameter(f"{text!r} is no count; give it one, or put the flag last")
     return None if text is None else int(text)
+
+
+def format_options(formats: Sequence[str]) -> Callable[[Command], Command]:
+    return _together(
+        click.option(
+            "--format",
+            "formats",
+            multiple=True,
+            metavar="FORMAT[=FILE]",
+            help=f"One of {', '.join(formats)}. Repeat it for several reports. [default: text]",
+        ),
+        click.option(
+            "-o",
+            "--output",
+            "outputs",
+            multiple=True,
+            metavar="FILE",
+            help="The file for a --format.",
+        ),
+    )
 
 
 docs_option = click.option(
@@ -61,17 +81,9 @@ running_options = _together(
         "--isolation", metavar="auto|fork|spawn", help="How each example gets its process."
     ),
 )
+diff_option = click.option("--diff", is_flag=True, help="Print the edits, and write nothing.")
 report_options = _together(
-    click.option(
-        "--format",
-        "formats",
-        multiple=True,
-        metavar="FORMAT[=FILE]",
-        help=f"One of {', '.join(FORMATS)}. Repeat it for several reports. [default: text]",
-    ),
-    click.option(
-        "-o", "--output", "outputs", multiple=True, metavar="FILE", help="The file for a --format."
-    ),
+    format_options(FORMATS),
     click.option("--strict", is_flag=True, help="Exit 1 on warnings too."),
     click.option(
         "--durations",

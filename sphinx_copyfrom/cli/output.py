@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -27,14 +28,14 @@ class Delivery:
     strict: bool
 
     @classmethod
-    def take_from(cls, flags: dict[str, Any]) -> Delivery:
+    def take_from(cls, flags: dict[str, Any], formats: Sequence[str] = FORMATS) -> Delivery:
         """Removes its own flags. A format with no `=FILE` takes the next `--output`, if any."""
         outputs, printed = list(flags.pop("outputs")), []
         files: dict[str, str] = {}
         for text in flags.pop("formats") or ["text"]:
             form, has_file, file = text.partition("=")
-            if form not in FORMATS:
-                raise CheckError(f"--format {form!r} is unknown; {did_you_mean(form, FORMATS)}")
+            if form not in formats:
+                raise CheckError(f"--format {form!r} is unknown; {did_you_mean(form, formats)}")
             file = file if has_file else outputs.pop(0) if outputs else "-"
             if file == "-":
                 printed.append(form)
@@ -47,9 +48,15 @@ class Delivery:
             raise CheckError(f"--output {outputs[0]} has no --format of its own")
         if len(printed) > 1:
             raise CheckError(f"only one report can be printed; write --format {printed[1]}=FILE")
-        return cls(
-            printed[0] if printed else "text", files, flags.pop("durations"), flags.pop("strict")
-        )
+        others = flags.pop("durations", None), flags.pop("strict", False)
+        return cls(printed[0] if printed else "text", files, *others)
+
+    def write(self, render: Callable[[str], str], show: Callable[[str], object]) -> None:
+        """A file that cannot be written costs neither the others nor what is printed."""
+        problems = [_write(file, render(form)) for file, form in self.files.items()]
+        show(self.printed)
+        if any(problems):
+            raise CheckError("; ".join(filter(None, problems)))
 
     def deliver(self, make: Callable[[Callable[[str, int, int], object]], Report]) -> NoReturn:
         with progress_bar() as progress:
@@ -57,10 +64,7 @@ class Delivery:
         if self.durations is not None:
             stream = sys.stdout if self.printed == "text" else sys.stderr
             stream.write(render_durations(report, self.durations))
-        problems = [_write(file, render(report, form)) for file, form in self.files.items()]
-        _print(report, self.printed)
-        if any(problems):
-            raise CheckError("; ".join(filter(None, problems)))
+        self.write(partial(render, report), partial(_print, report))
         warned = report.warnings or any(f.severity == "warning" for f in report.findings)
         sys.exit(0 if report.ok and not (self.strict and warned) else 1)
 

@@ -74,7 +74,9 @@ def preview(
             config=None if config is None else Path(config).resolve(),
             flags=flag_layer(**flags),
         )
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # and clean up
+        for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+            if signal.getsignal(ending) == signal.SIG_DFL:  # leave no folder behind
+                signal.signal(ending, lambda number, _: sys.exit(128 + number))
         record = make_preview(order, _say)
         _say(f"{headline(record)}.")
         _say(f"Wrote {Path(out, name, 'index.html')} and {Path(out, name, 'comment.md')}")

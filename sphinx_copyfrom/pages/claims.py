@@ -14,7 +14,7 @@ from docutils import nodes
 
 from ..model import Claim, Item
 from .inline import PYTHON_LANGUAGES
-from .names import NAME, bullet_names, names_in, parameters_heading, undressed
+from .names import NAME, bullet_names, names_in, names_used, parameters_heading, undressed
 from .places import Places
 from .standins import PYTHON_OBJECT
 from .tables import table_claims
@@ -52,12 +52,13 @@ def read_claims(document: nodes.document, places: Places) -> list[Claim]:
     reader = _Reader(places)
     reader.visit_children(document)
     reader.close_list()
-    return reader.claims
+    return reader.claims + reader.code
 
 
 class _Reader:
     def __init__(self, places: Places) -> None:
         self.claims: list[Claim] = []
+        self.code: list[Claim] = []
         self._places = places
         self._module = ""
         self._enclosing: tuple[str, ...] = ()  # the names of the class whose body this is
@@ -80,6 +81,9 @@ class _Reader:
             self._label(node)
         elif isinstance(node, nodes.literal_block):
             self._fence(node)
+            self._code(node)
+        elif isinstance(node, nodes.doctest_block):
+            self._code(node)
         elif isinstance(node, nodes.bullet_list) and self._list:
             self._bullets(node, self._list)
         elif isinstance(node, nodes.field_list):
@@ -240,6 +244,16 @@ class _Reader:
             claim = Claim("list", path, items[0].line, subject.names, owner=subject.owner)
             self.claims.append(replace(claim, items=tuple(items), whole=True))
         self.visit_children(fields)
+
+    def _code(self, node: nodes.FixedTextElement) -> None:
+        """Code may be a copy of the example of what the text is about, or of what it uses."""
+        text = node.astext().strip("\n")
+        # A single line is a signature or a phrase, more likely than an example.
+        if "\n" not in text or node.get("language", "").lower() not in PYTHON_LANGUAGES:
+            return
+        about = (*(self._subject.names if self._subject else ()), *self._enclosing, *self._owner)
+        if names := tuple(dict.fromkeys([*about, *names_used(text, about)])):
+            self.code.append(Claim("code", *self._places.of_block(node, text), names, text))
 
     def _fence(self, node: nodes.literal_block) -> None:
         subject = self._subject

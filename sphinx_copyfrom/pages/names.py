@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 NAME = r"[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)*+"
 _LINK = re.compile(r"\[([^\]]*)\]\((?:[^()]|\([^()]*\))*\)")
@@ -14,6 +15,9 @@ _PARAMETERS = re.compile(
 )
 _DRESSED = re.compile(r"\*\*(.+?)\*\*(?!\*)|``(.+?)``|`(.+?)`")
 _PLAIN = re.compile(r"((?:\\?\*){0,2}[a-z_]\w*+)\s*(?:[(（:：]|[-–—]\s|$)", re.ASCII)
+_IMPORT = re.compile(rf"\b(?:from ({NAME}) )?import (\([^()]*+\)|[\w., ]++)", re.ASCII)
+_CALL = re.compile(rf"(?<![\w.])({NAME})\(|\)(\.\w++)\(", re.ASCII)
+_MOST_NAMES = 20
 
 
 def undressed(text: str) -> str:
@@ -49,3 +53,23 @@ def bullet_names(text: str) -> list[str] | None:
         position = match.end() + len(re.split(r"[^,，、/\s]", text[match.end() :], maxsplit=1)[0])
     plain = None if names else _PLAIN.match(text)
     return names_in(plain[1]) if plain else names or None
+
+
+def names_used(code: str, about: Iterable[str]) -> list[str]:
+    """The full names that some code may be calling. It need not compile."""
+    meanings = {name.rpartition(".")[2]: name for name in about}
+    meanings |= {name.partition(".")[0]: name.partition(".")[0] for name in about}
+    for module, imported in _IMPORT.findall(code):
+        for name, alias in re.findall(rf"({NAME})(?: as (\w+))?", imported):
+            own = name if module or alias else name.partition(".")[0]
+            meanings[alias or own] = f"{module}.{own}" if module else own
+    names: dict[str, None] = {}
+    methods: dict[str, None] = {}
+    for called, chained in _CALL.findall(code):
+        first, dot, rest = (called or chained).partition(".")
+        if first in meanings:
+            names[meanings[first] + dot + rest] = None
+        elif rest:
+            methods[rest.rpartition(".")[2]] = None
+    classes = [name for name in names if name.rpartition(".")[2][0].isupper()][:_MOST_NAMES]
+    return [*names, *(f"{owner}.{method}" for owner in classes for method in methods)][:_MOST_NAMES]

@@ -43,29 +43,14 @@ def read_page(project: Project, page: Path, wanted: Wanted) -> PageContent:
     )
     if not may_hold_more and not MENTION.search(visible(text)):
         return PageContent()
-    settings = copy.copy(_default_settings())
-    settings.input_encoding = project.conf.encoding
-    settings.record_dependencies = utils.DependencyList()
-    document = utils.new_document(str(page), settings)
     try:
-        with (
-            _DOCUTILS,
-            sphinx_markup(project.root, page, project.conf.names.get("primary_domain", "py")),
-        ):
-            if project.markup(page) == "markdown":
-                from .markdown import parse_markdown
-
-                parse_markdown(text, document, project, page)
-            else:
-                parser = rst.Parser(inliner=_inliner())
-                parser.state_classes = LAZY_STATES
-                parser.parse(text, document)
+        document = parse_text(project, page, text, project.markup(page))
         content = read_doctree(document, project.conf.encoding)
         if wanted.claims:
             content.claims = read_claims(document, Places(document, project.conf.encoding))
         if wanted.inline:
             content.inline = read_inline_blocks(document, Places(document, project.conf.encoding))
-        content.included = [os.path.abspath(path) for path in settings.record_dependencies.list]
+        content.included = list(map(os.path.abspath, document.settings.record_dependencies.list))
         return content
     except CheckError:
         raise
@@ -76,6 +61,25 @@ def read_page(project: Project, page: Path, wanted: Wanted) -> PageContent:
             rule="unreadable-page", path=str(page), line=1, message=message, help=hint
         )
         return PageContent(findings=[finding])
+
+
+def parse_text(project: Project, page: Path, text: str, markup: str | None) -> nodes.document:
+    """As if the page held this text."""
+    settings = copy.copy(_default_settings())
+    settings.input_encoding, settings.copyfrom_text = project.conf.encoding, text
+    settings.record_dependencies = utils.DependencyList()
+    document = utils.new_document(str(page), settings)
+    domain = project.conf.names.get("primary_domain", "py")
+    with _DOCUTILS, sphinx_markup(project.root, page, domain):
+        if markup == "markdown":
+            from .markdown import parse_markdown
+
+            parse_markdown(text, document, project, page)
+        else:
+            parser = rst.Parser(inliner=_inliner())
+            parser.state_classes = LAZY_STATES
+            parser.parse(text, document)
+    return document
 
 
 def serve() -> None:

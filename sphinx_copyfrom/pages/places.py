@@ -16,6 +16,8 @@ class Places:
     def __init__(self, document: nodes.document, encoding: str) -> None:
         self._document, self._encoding = document, encoding
         self._files: dict[str, list[str]] = {}
+        if text := getattr(document.settings, "copyfrom_text", None):
+            self._files[document["source"]] = text.split("\n")
         self.taken: set[tuple[str, int]] = set()
 
     def lines(self, path: str) -> list[str]:
@@ -46,6 +48,15 @@ class Places:
             if near := [number for number in around if holds(lines[number - 1])]:
                 return min(near, key=lambda n: ((path, n) in self.taken, abs(n - line), -n))
         return line or 1
+
+    def of_block(self, node: nodes.Element, text: str) -> tuple[str, int]:
+        """The place of the first line of a code block, whose node stands at or above it."""
+        path, line = self.rough(node)
+        lines, own = self.lines(path), [part.split() for part in text.split("\n")[:3]]
+        for number in (*range(line, line + _REACH), *range(line - 1, max(line - _REACH, 0), -1)):
+            if [part.split() for part in lines[number - 1 : number - 1 + len(own)]] == own:
+                return path, number
+        return path, line
 
     def take(self, node: nodes.Element, text: str, offset: int = 0) -> tuple[str, int]:
         """The place of the line that holds the start of this text."""

@@ -52,11 +52,7 @@ def check_paths(
     choices: Choices | None = None,
 ) -> Report:
     choices = choices or Choices()
-    projects, empty = find_projects(paths)
-    nothing = [f"there are no pages in {display_path(path)}" for path in empty]
-    if not projects:
-        hint = "name a folder of .rst or .md files, and see source_suffix and exclude_patterns"
-        raise CheckError(f"{nothing[0]}; {hint}")
+    projects, nothing = projects_with_pages(paths)
     chosen = [_with_choices(project_settings(p, config, flags), choices) for p in projects]
     reports = [Report(warnings=tuple(nothing))]
     for project, settings in zip(projects, chosen, strict=True):
@@ -73,6 +69,16 @@ def check_paths(
     return Report(
         **{f.name: reduce(add, (vars(r)[f.name] for r in reports)) for f in fields(Report)}
     )
+
+
+def projects_with_pages(paths: Sequence[StrPath]) -> tuple[list[Project], list[str]]:
+    """At least one, and a warning for each path that holds no page."""
+    projects, empty = find_projects(paths)
+    nothing = [f"there are no pages in {display_path(path)}" for path in empty]
+    if not projects:
+        hint = "name a folder of .rst or .md files, and see source_suffix and exclude_patterns"
+        raise CheckError(f"{nothing[0]}; {hint}")
+    return projects, nothing
 
 
 def _with_choices(settings: Settings, choices: Choices) -> Settings:

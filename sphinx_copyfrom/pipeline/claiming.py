@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..checks.claims import Question, check_claim, questions
+from ..checks.copies import Copy, find_copy
 from ..checks.inline import INLINE, PageExample
 from ..checks.references import unavailable
 from ..examples.judging import Outcome
-from ..model import CheckedReference, Finding, Reference
+from ..model import CheckedReference, Claim, Finding, Reference
 from ..pages.content import PageContent
 from .checker import Checker, Result, with_outcome
 
@@ -45,10 +46,20 @@ def questions_by_page(
 
 def verify(asked: Iterable[Question], checker: Checker) -> Verified:
     distinct = list({question.claim: question for question in asked}.values())
+    code = [question.claim for question in distinct if question.claim.form == "code"]
+    distinct = [question for question in distinct if question.claim.form != "code"]
     described = checker.describe((r for q in distinct for r in q.requests()), "signature")
     answers = [check_claim(q, described, checker.settings, checker.origins) for q in distinct]
     findings = [finding for answer in answers for finding in answer or ()]
+    if checker.settings.severity.get("inline-copy") != "off":
+        findings += [copy.finding() for copy in copies(code, checker) if copy.is_equal]
     return Verified(findings, len(answers) - answers.count(None), answers.count(None))
+
+
+def copies(code: Sequence[Claim], checker: Checker) -> list[Copy]:
+    """The pages' code blocks that are, or resemble, a docstring's."""
+    described = checker.describe(name for claim in code for name in claim.names)
+    return [copy for claim in code if (copy := find_copy(claim, described))]
 
 
 def run_inline(

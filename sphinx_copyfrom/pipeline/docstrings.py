@@ -9,7 +9,7 @@ from ..checks.references import Resolved, refusal, resolve, unavailable
 from ..examples.blocks import find_blocks, name_to_write
 from ..library.objects import Broken, Description, Found, Live, Missing, Survey
 from ..model import CheckError, Finding, Reference, Report
-from .checker import Checker
+from .checker import Checker, Resolutions
 from .listing import read_target
 from .sieve import Sieve
 from .sites import report_of
@@ -17,6 +17,14 @@ from .sites import report_of
 
 def run_docstrings(targets: Sequence[str], checker: Checker) -> Report:
     """Findings stand at the example's line in the library, there being no page."""
+    resolutions, problems = resolve_targets(targets, checker)
+    results = list(checker.run(resolutions).values())
+    sieve = Sieve(checker.settings, None)
+    findings = sieve.unsuppressed([*problems, *(f for result in results for f in result.findings)])
+    return report_of(results, findings, sieve)
+
+
+def resolve_targets(targets: Sequence[str], checker: Checker) -> tuple[Resolutions, list[Finding]]:
     asked = [read_target(text) for text in targets]
     resolutions: dict[Reference, Resolved | Finding] = {}
     problems = []
@@ -40,10 +48,7 @@ def run_docstrings(targets: Sequence[str], checker: Checker) -> Report:
                 resolutions.update(_examples(path, found, checker))
     if not resolutions and not problems:
         raise CheckError(f"there is no Python example in {', '.join(targets)}")
-    results = list(checker.run(dict(sorted(resolutions.items()))).values())
-    sieve = Sieve(checker.settings, None)
-    findings = sieve.unsuppressed([*problems, *(f for result in results for f in result.findings)])
-    return report_of(results, findings, sieve)
+    return dict(sorted(resolutions.items())), problems
 
 
 def _objects(

@@ -33,17 +33,16 @@ class Sieve:
         is_on = {"examples": settings.run, "claims": self.checked_claims}.get(stage, True)
         return is_on and settings.severity.get(rule) != "off"
 
+    def is_suppressed(self, finding: Finding) -> bool:
+        return any(
+            finding.rule in s.rules and s.first <= finding.line <= s.last
+            for s in self._suppressions.get(finding.path, ())
+        )
+
     def unsuppressed(self, findings: Iterable[Finding]) -> list[Finding]:
         in_order = sorted(dict.fromkeys(findings), key=lambda finding: (finding.path, finding.line))
         rated = list(with_severities(in_order, self._settings.severity))
-        kept = [
-            finding
-            for finding in rated
-            if not any(
-                finding.rule in s.rules and s.first <= finding.line <= s.last
-                for s in self._suppressions.get(finding.path, ())
-            )
-        ]
+        kept = [finding for finding in rated if not self.is_suppressed(finding)]
         self.suppressed += len(rated) - len(kept)
         return kept
 

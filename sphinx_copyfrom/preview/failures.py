@@ -18,14 +18,18 @@ _MACHINERY = (str(Path(__file__).parents[1]) + os.sep, os.path.dirname(sphinx.__
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
     while error is not None:
         yield error
-        error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+        if isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        else:
+            error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
 
 
 def explain(error: BaseException) -> str:
     """The deepest cause, with the frames that are the project's own."""
-    *_, cause = _causes(error)
-    if isinstance(error, CheckError) or (cause is error and isinstance(error, SphinxError)):
-        return str(error)
+    causes = list(_causes(error))
+    cause = next((c for c in causes if isinstance(c, CheckError | SyntaxError)), causes[-1])
+    if isinstance(cause, CheckError) or (cause is error and isinstance(error, SphinxError)):
+        return str(cause)
     frames = traceback.extract_tb(cause.__traceback__)
     own = [frame for frame in frames if not frame.filename.startswith(_MACHINERY)]
     shown = own if own or isinstance(cause, SyntaxError) else frames[-3:]

@@ -19,7 +19,9 @@ _MOST_BARS = 12
 _LINE_KINDS = {"-": "old", "+": "new", "?": "mark"}
 
 
-def render_html(report: Report, links: Mapping[str, str] | None = None, title: str = "") -> str:
+def render_html(
+    report: Report, links: Mapping[str, str] | None = None, title: str = "", outline: str = ""
+) -> str:
     """With `links`, from pages' paths to their addresses, it is a page of a served site."""
     folders = [posixpath.dirname(web_path(finding.path)) for finding in report.findings]
     levels = zip(*(folder.split("/")[:-1] for folder in folders), strict=False)
@@ -35,8 +37,8 @@ def render_html(report: Report, links: Mapping[str, str] | None = None, title: s
     return environment.from_string(template).render(
         title=title or ("passed" if report.ok else "failed"),
         served=links is not None,
-        summary=summary(report),
-        warnings=[printable(warning) for warning in report.warnings],
+        summary=outline or summary(report),
+        warnings=["\n".join(map(printable, warning.split("\n"))) for warning in report.warnings],
         rows=rows,
         charts={key: _bars(rows, key) for key in ("rule", "folder")},
         most_bars=_MOST_BARS,

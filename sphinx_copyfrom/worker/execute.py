@@ -14,7 +14,7 @@ from contextlib import suppress
 from os import getpid
 from typing import Any
 
-from . import network
+from . import network, variables
 from .conditions import is_met
 from .errors import describe_error
 from .folder import Folder, Job
@@ -25,6 +25,9 @@ from .script import SETUP, Script, Statement, has_more_after
 
 def run_example(job: Job, folder: Folder) -> None:
     session = _Session(folder)
+    if job.get("observe"):
+        session.record("places", places=variables.places(folder.root, job["modules"][0]))
+        variables.seed()
     setup = session.script.add(SETUP, [(0, {"line": 0, "source": job["setup"]})], echo=False)
     if job["setup"]:
         session.script.write(setup)
@@ -44,6 +47,9 @@ def run_example(job: Job, folder: Folder) -> None:
     if session.run(borrowing.statements, example, from_setup):
         session.record("done")
         session.record("trace", trace=recorder.take())
+        given = {**from_setup, **borrowing.values}
+        for name, text in variables.left(session.namespace, given) if job.get("observe") else ():
+            session.record("variable", name=name, text=text)
 
 
 def _runnable(statements: list[Any], unmet: list[str]) -> list[tuple[int, Any]]:

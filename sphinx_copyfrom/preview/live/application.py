@@ -8,6 +8,7 @@ from __future__ import annotations
 import gc
 import os
 import pickle
+import shutil
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any, cast
@@ -17,7 +18,9 @@ from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.util.parallel import SerialTasks
 
 from ...cache.files import is_module
-from ...extension import Build, HostedSphinx
+from ...extension import Build, HostedSphinx, project_of
+from ...pages.content import Wanted
+from ...pages.parsing import read_page
 
 
 class Warnings:
@@ -65,6 +68,7 @@ class Application:
         if self._is_new:
             self.builder.compile_update_catalogs()
         read = self.builder.read()
+        self._note_missing_includes(read)
         self.warnings.begin("numbering")
         list(self.env.check_dependents(self.app, set(read)))
         self.env.toctree_includes = dict(sorted(self.env.toctree_includes.items()))
@@ -74,12 +78,20 @@ class Application:
         self._is_new, self._unsaved = False, True
         return read
 
+    def _note_missing_includes(self, docnames: Iterable[str]) -> None:
+        """Sphinx notes only those that it could open, and so would not see one appear."""
+        for docname in docnames:
+            if any("include" in text for text in self.warnings.by_step.get(f"read {docname}", ())):
+                page = Path(self.env.doc2path(docname))
+                for file in read_page(project_of(self.app, ()), page, Wanted()).included:
+                    self.env.dependencies.setdefault(docname, set()).add(cast(Any, Path(file)))
+
     def _outdated(
         self, app: object, _: object, added: set[str], changed: set[str], removed: set[str]
     ) -> list[str]:
         if not self._is_new:
             # Sphinx would read a page that names a missing image again, at every save.
-            changed -= set(filter(self._is_untouched, changed - self.env.reread_always))
+            changed -= {d for d in changed - self.env.reread_always if self._is_untouched(d)}
         env, root, names = self.env, str(self.app.srcdir), set(map(os.path.basename, self._changed))
 
         def is_changed(file: str) -> bool:
@@ -129,6 +141,8 @@ class Application:
             self.warnings.begin("consistency")
             self.env.check_consistency()
             Path(builder.outdir, builder.searchindex_filename).unlink(missing_ok=True)
+            # viewcode would keep its pages, whose sidebars may be out of date.
+            shutil.rmtree(Path(builder.outdir, "_modules"), ignore_errors=True)
             for name, table in vars(self.env).items():
                 if name.startswith("_search_index_"):  # these would outlive their pages
                     table.clear()

@@ -172,7 +172,7 @@ class Session:
                 del state.progress["scribe"]
                 for warning in message["warnings"]:
                     if warning not in state.warnings:
-                        print(printable(warning), flush=True)
+                        print(*map(printable, warning.split("\n")), sep="\n", flush=True)
                 state.warnings = message["warnings"]
                 self._say_if_done()
             case "restart":

@@ -6,7 +6,10 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from importlib.abc import MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -50,18 +53,18 @@ class Built:
 
 def build(checkout: Checkout, library: Library, work: Path) -> Built:
     work.mkdir()
-    variables = portable_environment()
-    # Another interpreter's packages may not even load in this one.
-    ours = f"python{sys.version_info.major}.{sys.version_info.minor}"
-    first = [entry for entry in library.first if "-packages" not in entry or ours in entry]
-    variables["PYTHONPATH"] = os.pathsep.join(filter(None, [*first, variables.get("PYTHONPATH")]))
-    order = {"root": str(checkout.root), "work": str(work), "settings": vars(library.settings)}
+    order = {
+        "root": str(checkout.root),
+        "work": str(work),
+        "homes": library.homes,
+        "settings": vars(library.settings),
+    }
     with (
         (work / "log").open("wb") as log,
         subprocess.Popen(
             our_command(__name__),
             cwd=checkout.folder,
-            env=variables,
+            env=portable_environment(),
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
@@ -90,6 +93,16 @@ class _SettledBuild(Build):
 
     def load_settings(self, app: Sphinx, config: Config) -> None:
         pass
+
+
+class _Pinned(MetaPathFinder):
+    """autodoc must see the library that the examples do, whatever `conf.py` puts first."""
+
+    def __init__(self, homes: Mapping[str, list[str]]) -> None:
+        self._homes = homes
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, self._homes[name]) if name in self._homes else None
 
 
 def _build_here(root: Path, work: Path, settings: Settings) -> dict[str, Any]:
@@ -125,6 +138,10 @@ def serve() -> None:
     order = json.loads(sys.stdin.buffer.readline())
     leave_with_parent()
     root, work = Path(order["root"]), Path(order["work"])
+    sys.meta_path.insert(0, _Pinned(order["homes"]))
+    sys.path += [
+        folder for folders in order["homes"].values() for folder in folders
+    ]  # for its needs
     try:
         with patch_docutils(root), docutils_namespace():
             answer = _build_here(root, work, Settings(**order["settings"]))

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import shutil
+import sys
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
+from ...library.installs import label, own_copy_first
 from ...library.lanes import locate
 from ...model import CheckError
 from ...pages.projects import Project, all_pages, open_project
@@ -19,17 +20,17 @@ from ...pipeline import read_pages
 from ...pipeline.checker import Checker
 from ...settings import Layer, Settings, conf_layer, file_layer, merge_layers, with_conf_additions
 from .environments import Paired
-from .repository import Repository
+from .repository import Repository, git
 
 FROM_THE_BASE = ("packages", "pair_pattern", "pair_library")
 
 
 @dataclass(frozen=True)
 class Library:
-    """`first` are the folders in which Sphinx, for autodoc, must find it too."""
+    """`homes` are the folders in which those packages, and no other copy, must be found."""
 
     settings: Settings
-    first: tuple[str, ...]
+    homes: dict[str, list[str]]
     description: str
 
 
@@ -104,31 +105,34 @@ class Checkout:
 
     def library(self, settings: Settings, paired: Paired | None = None) -> Library:
         packages = self._packages(settings)
-        first, said = [], []
+        homes, said = {}, []
         if paired:
             settings = replace(settings, python=paired.python)
-            supplied = _supplied(paired, settings, packages)
-            first += [os.path.dirname(place) for places in supplied.values() for place in places]
+            _, supplied = own_copy_first(settings, packages, paired.folder)
+            if not supplied.keys() - sys.stdlib_module_names:  # it would pass for one that works
+                raise CheckError(
+                    f"{paired.description} has none of the packages that the pages name "
+                    f"({', '.join(packages) or 'none'}), so nothing was built"
+                )
+            homes = {name: list(map(os.path.dirname, own)) for name, own in supplied.items()}
             packages = [package for package in packages if package not in supplied]
-            versions = filter(None, (_distribution(Path(p[0])) for p in supplied.values()))
-            also = "" if paired.folder else f" ({', '.join(versions) or ', '.join(supplied)})"
+            versions = ", ".join(label(package, places) for package, places in supplied.items())
+            also = "" if paired.folder else f" ({versions})"
             said.append(f"paired with {paired.description}{also}")
         located = locate(settings, packages)
         for package in packages:
             places = [Path(place).resolve() for place in located.get(package, ())]
             moved = [here for place in places if (here := self._bring_over(place))]
-            first += [str(place.parent) for place in moved]
+            homes |= {package: [str(place.parent) for place in moved]} if moved else {}
             if moved or (places and places[0].is_relative_to(self.folder)):
                 said.append(f"{package} as this repository has it at {self.commit[:10]}")
             elif places:
-                said.append(
-                    f"{_distribution(places[0]) or package} as installed in {places[0].parent}"
-                )
+                said.append(f"{label(package, located[package])}, as installed")
             else:
                 said.append(f"{package} was not found")
-        folders = tuple(dict.fromkeys(first))
+        folders = dict.fromkeys(folder for own in homes.values() for folder in own)
         settings = replace(settings, path=(*folders, *settings.path))
-        return Library(settings, folders, "; ".join(said) or "none, since no page names one")
+        return Library(settings, homes, "; ".join(said) or "none, since no page names one")
 
     def _packages(self, settings: Settings) -> list[str]:
         if settings.packages is not None:
@@ -141,6 +145,14 @@ class Checkout:
     def _bring_over(self, place: Path) -> Path | None:
         """An editable install means the work tree. What its build made there is not in git."""
         here = self._counterpart(place)
+        if here and not here.exists():
+            tracked = git(self.folder, "ls-files", "-z", f":(glob)**/{place.name}/__init__.py")
+            if not (moved := sorted(filter(None, tracked.split("\0")), key=len)):
+                raise CheckError(
+                    f"commit {self.commit[:10]} has no {here}, and the work tree's copy would be "
+                    "used in its place; check that commit out and install it, then try again"
+                )
+            here = (self.folder / moved[0]).parent
         if here and here.is_dir():
             for file in self.repository.ignored_files(place):
                 target = here / file.relative_to(place)
@@ -153,29 +165,3 @@ class Checkout:
 def _part(layer: Layer, names: Collection[str], wanted: bool) -> Layer:
     values = {k: v for k, v in layer.values.items() if (k.replace("-", "_") in names) == wanted}
     return replace(layer, values=values)
-
-
-def _supplied(paired: Paired, settings: Settings, packages: list[str]) -> dict[str, list[str]]:
-    """A pairing that changes nothing would pass for one that works."""
-    found = locate(replace(settings, path=()), packages)
-    standard = os.path.dirname(os.__file__)
-    supplied = {
-        package: places
-        for package, places in found.items()
-        if places and Path(places[0]).is_relative_to(paired.folder or Path(places[0]).anchor)
-        if os.path.dirname(places[0]) != standard
-    }
-    if not supplied:
-        named = ", ".join(packages) or "none"
-        raise CheckError(
-            f"{paired.description} has none of the packages that the pages name ({named}), "
-            "so nothing was built; pair with the library itself"
-        )
-    return supplied
-
-
-def _distribution(place: Path) -> str | None:
-    for distribution in distributions(path=[str(place.parent)]):
-        if f"\n{place.name}/" in f"\n{distribution.read_text('RECORD')}":
-            return f"{distribution.name} {distribution.version}"
-    return None

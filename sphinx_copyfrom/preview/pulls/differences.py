@@ -18,7 +18,7 @@ from .building import Built
 
 # A failure is news as a finding. Its box would also make every flaky example a change.
 _ERROR_BOX = re.compile(r'<div class="[^"]*copyfrom-error[^"]*">.*?</div>\n', re.DOTALL)
-_IMAGE = re.compile(r'(?:src|data)="([^"]*_images/[^"]+)"')
+_FILE = re.compile(r'(?:src|data|href)="((?:\.\./)*_(?:downloads|images|static)/[^"?#]+)')
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ def changed_pages(before: Built | None, after: Built) -> list[Change]:
 
 
 def pictures(built: Built, address: str) -> dict[str, str | None]:
-    """The content of each image of a page, by how the page names it."""
+    """The content of each image and download of a page, by how the page names it."""
     folder = built.html / posixpath.dirname(address)
-    names = _IMAGE.findall(built.pages[address].body)
+    names = _FILE.findall(built.pages[address].body)
     return {name: _content(folder / unquote(unescape(name))) for name in names}
 
 

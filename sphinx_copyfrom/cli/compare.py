@@ -1,0 +1,61 @@
+"""`copyfrom compare`."""
+
+from __future__ import annotations
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..model import CheckError
+from ..settings.values import BadValue, interpreter
+from .options import flag_layer, format_options, running_options
+from .output import Delivery
+from .progress import progress_bar
+
+_FORMATS = ("text", "json", "markdown", "html")
+
+
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--old", required=True, metavar="EXE", help="The interpreter with the old library.")
+@click.option("--new", required=True, metavar="EXE", help="The interpreter with the new library.")
+@click.option("--config", metavar="FILE", help="Read settings from FILE, for both sides.")
+@running_options
+@format_options(_FORMATS)
+def compare(paths: tuple[str, ...], old: str, new: str, config: str | None, **flags: Any) -> None:
+    """Show what an upgrade does to the objects and examples that the pages under PATH document.
+
+    Exits 0 with no change, 1 with a change, and 2 when it could not compare.
+    """
+    from ..comparison.changes import Comparison
+    from ..comparison.comparing import compare_project
+    from ..comparison.reporting import render
+    from ..pipeline import project_settings, projects_with_pages
+
+    delivery = Delivery.take_from(flags, _FORMATS)
+    layers = [
+        flag_layer(python=_interpreter(*side), **flags) for side in (("old", old), ("new", new))
+    ]
+    projects, warnings = projects_with_pages(paths)
+    comparison = Comparison(warnings=warnings)
+    with progress_bar() as progress:
+        for project in projects:
+            before, after = (project_settings(project, config, layer) for layer in layers)
+            compare_project(project, before, after, progress, comparison)
+    if not comparison.objects:
+        raise CheckError("the pages name no object that either side has, so nothing was compared")
+    comparison.changes.sort(key=lambda change: change.rank)
+    delivery.write(
+        partial(render, comparison), lambda form: sys.stdout.write(render(comparison, form))
+    )
+    sys.exit(1 if comparison.changes else 0)
+
+
+def _interpreter(side: str, value: str) -> str:
+    try:
+        return interpreter(value, Path.cwd())
+    except BadValue as problem:
+        raise CheckError(f"--{side} {problem}") from None

@@ -1,0 +1,183 @@
+"""The commands that edit files: `fix`, `migrate`, `update` and `expand`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..model import CheckError
+from .options import (
+    diff_option,
+    docs_option,
+    flag_layer,
+    library_options,
+    open_checker,
+    running_options,
+)
+from .progress import progress_bar
+
+if TYPE_CHECKING:
+    from ..edits.pages import Pages
+    from ..edits.plan import Plan
+
+_paths = click.argument("paths", nargs=-1, metavar="[PATH]...")
+
+
+def _sites(
+    plan: Plan, paths: Sequence[str], claims: bool, config: str | None, **flags: Any
+) -> Iterator[Pages]:
+    from ..edits.pages import Pages
+    from ..pipeline import project_settings, projects_with_pages
+    from ..pipeline.checker import Checker
+    from ..pipeline.claiming import packages_of
+
+    projects, warnings = projects_with_pages(paths)
+    if warnings:
+        raise CheckError(warnings[0])
+    with progress_bar() as progress:
+        for project in projects:
+            settings = project_settings(project, config, flag_layer(**flags))
+            settings = replace(settings, claims=claims, run=settings.run or settings.run_inline)
+            with Checker(settings, project.root, progress) as checker:
+                pages = Pages(project, checker, plan)
+                has_claims = any(content.claims for content in pages.contents.values())
+                if has_claims and not packages_of(pages.contents.values(), checker):
+                    raise CheckError("no reference names a package; set packages to the library's")
+                yield pages
+
+
+@click.command()
+@_paths
+@click.option("--unsafe", is_flag=True, help="Also write best guesses, such as a likely name.")
+@diff_option
+@library_options
+def fix(paths: tuple[str, ...], unsafe: bool, diff: bool, **flags: Any) -> None:
+    """Repair signatures and stray markers under PATH, where the repair is certain.
+
+    Exits 1 if an error is left or --diff shows an edit, 2 if it could not start, and else 0.
+    """
+    from ..edits.fixing import plan_fixes
+    from ..edits.plan import Plan
+    from .outcome import conclude
+
+    plan = Plan()
+    for pages in _sites(plan, paths, claims=True, run=False, **flags):
+        plan_fixes(pages, unsafe=unsafe)
+    conclude(plan, diff)
+
+
+@click.command()
+@_paths
+@click.option("--tag", is_flag=True, help="Give each copied block a :name: in its docstring.")
+@diff_option
+@library_options
+def migrate(paths: tuple[str, ...], tag: bool, diff: bool, **flags: Any) -> None:
+    """Replace code blocks under PATH that equal a docstring's example with references.
+
+    Exits 1 if an equal block is left or --diff shows an edit, 2 if it could not start, and else 0.
+    """
+    from ..edits.migrating import plan_migration
+    from ..edits.plan import Plan
+    from .outcome import conclude
+
+    plan = Plan()
+    for pages in _sites(plan, paths, claims=True, **flags):
+        plan_migration(pages, tag=tag)
+    conclude(plan, diff)
+
+
+@click.command()
+@click.argument("subjects", nargs=-1, metavar="[PATH|TARGET]...")
+@diff_option
+@docs_option
+@library_options
+@running_options
+def update(subjects: tuple[str, ...], diff: bool, docs: str | None, **flags: Any) -> None:
+    """Rewrite stale expected output in the docstrings' source.
+
+    A PATH stands for the examples that its pages copy, and a dotted TARGET for all that it holds.
+
+    Exits 1 if a failure is left or --diff shows an edit, 2 if it could not start, and else 0.
+    """
+    from ..edits.plan import Plan
+    from ..edits.updating import plan_updates
+    from ..pipeline.docstrings import resolve_targets
+    from .outcome import conclude
+
+    plan, targets = Plan(), list(filter(_is_target, subjects))
+    paths = [subject for subject in subjects if subject not in targets]
+    if paths or not targets:
+        for pages in _sites(plan, paths or list(filter(None, [docs])), False, run=True, **flags):
+            references = (r for content in pages.contents.values() for r in content.references)
+            plan_updates(pages.checker.resolve(references), pages.checker, plan)
+    if targets:
+        with progress_bar() as bar, open_checker(docs, progress=bar, run=True, **flags) as checker:
+            resolutions, problems = resolve_targets(targets, checker)
+            for problem in problems:
+                plan.leave(problem)
+            plan_updates(resolutions, checker, plan)
+    conclude(plan, diff)
+
+
+def _is_target(text: str) -> bool:
+    """A package's own folder is named as a target is, and means the same."""
+    is_package = os.path.isfile(os.path.join(text, "__init__.py"))
+    is_name = all(map(str.isidentifier, text.partition(":")[0].split(".")))
+    return (
+        is_name and (is_package or not os.path.exists(text)) and not text.endswith((".rst", ".md"))
+    )
+
+
+@click.command()
+@click.argument("docs", required=False)
+@click.option("--out", metavar="DIR", help="Write a copy of the docs folder there.")
+@click.option("--in-place", is_flag=True, help="Rewrite the pages themselves.")
+@click.option("--api-info", metavar="FILE", help="Take docstrings from this JSON; import nothing.")
+@diff_option
+@library_options
+def expand(
+    docs: str | None,
+    out: str | None,
+    in_place: bool,
+    api_info: str | None,
+    diff: bool,
+    **flags: Any,
+) -> None:
+    """Write each reference in DOCS out as a plain code block. No example is run.
+
+    Exits 1 if a reference is left or --diff shows an edit, 2 if it could not start, and else 0.
+    """
+    from ..edits.api_info import read_api_info, resolve_from
+    from ..edits.copying import require_ours, write_copy
+    from ..edits.expanding import plan_expansion
+    from ..edits.plan import Plan
+    from ..pages.projects import default_folder
+    from .outcome import conclude
+
+    if bool(out) == in_place and (out or not diff):
+        raise CheckError("give either --out DIR or --in-place")
+    root = Path(os.path.abspath(docs)) if docs else default_folder()
+    if out and root.is_file():
+        raise CheckError(f"--out copies a folder, and {docs} is a file; name its folder")
+    if out:
+        require_ours(Path(out), root)
+    objects = read_api_info(Path(api_info)) if api_info else None
+    if objects:  # the library's interpreter need not exist here
+        flags |= {"python": sys.executable, "path": []}
+    plan = Plan()
+    for pages in _sites(plan, [str(root)], claims=False, run=False, **flags):
+        if out:  # an earlier copy may lie among the pages
+            own = pages.contents.items()
+            pages.contents = {p: c for p, c in own if not p.is_relative_to(os.path.abspath(out))}
+        references = [r for content in pages.contents.values() for r in content.references]
+        if objects:
+            plan_expansion(pages, resolve_from(objects, references, pages.checker))
+        else:
+            plan_expansion(pages, pages.checker.resolve(references))
+    conclude(plan, diff, (lambda: write_copy(plan, root, Path(out))) if out else None, quietly=True)

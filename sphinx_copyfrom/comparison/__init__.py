@@ -1,0 +1,1 @@
+"""`copyfrom compare`: what another version of a library does to the documented API."""

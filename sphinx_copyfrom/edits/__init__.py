@@ -1,0 +1,1 @@
+"""Change pages and docstrings. Each command makes a `Plan`, and only a plan writes."""

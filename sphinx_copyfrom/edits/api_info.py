@@ -1,0 +1,60 @@
+"""Resolve references from a JSON file of docstrings, without importing anything."""
+
+from __future__ import annotations
+
+import inspect
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..checks.references import Resolved, resolve
+from ..library.objects import Found
+from ..model import CheckError, Finding, Reference
+from ..pipeline.checker import Checker, Resolutions
+from ..worker.spelling import closest
+
+_SHAPE = 'a JSON object whose values have "all_names", a list, and "docstring"'
+
+
+def read_api_info(file: Path) -> dict[str, Found]:
+    try:
+        data = json.loads(file.read_bytes())
+    except OSError as error:
+        raise CheckError(f"--api-info {file} cannot be read: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise CheckError(f"--api-info {file} is not JSON ({error}); give {_SHAPE}") from None
+    objects: dict[str, Found] = {}
+    for entry in data.values() if isinstance(data, dict) else ():
+        names = entry.get("all_names") if isinstance(entry, dict) else None
+        for name in names if isinstance(names, list) else ():
+            text = entry.get("docstring")
+            if isinstance(name, str) and not (name in objects and objects[name].docstring):
+                objects[name] = Found(
+                    inspect.cleandoc(text) if isinstance(text, str) else None, "", ()
+                )
+    if not objects:
+        raise CheckError(f"--api-info {file} names no object; give {_SHAPE}")
+    return objects
+
+
+def resolve_from(
+    objects: dict[str, Found], references: Iterable[Reference], checker: Checker
+) -> Resolutions:
+    def one(reference: Reference) -> Resolved | Finding:
+        if found := objects.get(reference.object_path):
+            return resolve(reference, found, checker.settings, checker.origins)
+        parent, _, name = reference.object_path.rpartition(".")
+        similar = closest(
+            name, (n.rpartition(".")[2] for n in objects if n.rpartition(".")[0] == parent)
+        )
+        return Finding(
+            rule="missing-target",
+            path=reference.path,
+            line=reference.line,
+            message=f"the --api-info file has no {reference.object_path}",
+            help=f"did you mean {parent}.{similar}?"
+            if similar
+            else "correct the path, or that file",
+        )
+
+    return {reference: one(reference) for reference in sorted(set(references))}

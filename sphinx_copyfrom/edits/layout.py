@@ -1,0 +1,140 @@
+"""Find a signature in a page's source, and write other parameters in its layout."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..claims.signatures import TOKEN, WIDE, Signature, trailing_slip
+from ..model import Claim
+from .files import Refusal, SourceFile
+
+_ALIKE = {
+    narrow: f"[{re.escape(narrow)}{''.join(w for w in WIDE if WIDE[w] == narrow)}]"
+    for narrow in WIDE.values()
+}
+_LITERAL_TITLE = re.compile(r"`[^`]*$|<code>[^<]*$")
+
+
+@dataclass(frozen=True)
+class Span:
+    """From the opening bracket to the end of what the claim holds."""
+
+    start: int
+    end: int
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    """Matches the text however it is spaced, escaped or made wide."""
+    marks = (_ALIKE.get(c, re.escape(c)) for c in text if not c.isspace() and c != "\\")
+    return re.compile(r"\\?" + r"(?:\s*\n[ \t]*#[^\n]*+(?=\n))*?[\s\\]*+".join(marks))
+
+
+def locate(file: SourceFile, claim: Claim) -> Span:
+    start, line = file.offset(claim.line), file.line(claim.line)
+    pattern = _pattern(claim.text)
+    for bracket in re.finditer(r"\\?[(（]", line):
+        if match := pattern.match(file.text, start + bracket.start()):
+            return Span(*match.span())
+    raise Refusal("markup runs through the signature; correct it by hand")
+
+
+def lay_out(
+    file: SourceFile, claim: Claim, span: Span, signature: Signature, pieces: Sequence[str]
+) -> str:
+    written = file.text[span.start : span.end]
+    before = file.text[file.offset(claim.line) : span.start]
+    is_prose = claim.form == "title" and not _LITERAL_TITLE.search(before)
+    spellings, gaps = _split(written, signature)
+    if not any(parameter.bracketed for parameter in signature.parameters):
+        gaps = [gap if "#" in gap else re.sub(r"[\[\]]", "", gap) for gap in gaps]
+    opening, *between, closing = map(_mended, gaps) if spellings else ("(", ")")
+    rest = signature.rest
+    if trailing_slip(signature) and (claim.form != "title" or len(rest) == 1):
+        rest = _without_stray(rest)
+    tail = written[len(written) - _length_of(signature.rest, written) :]
+    closing = _closing(closing) + (tail if rest == signature.rest else rest)
+    opening = "(" + opening.lstrip("(\\")
+    is_reshaped = list(map(_name, pieces)) != list(map(_name, signature.pieces))
+    has_optionals = any(parameter.bracketed for parameter in signature.parameters)
+    if has_optionals and len(pieces) != len(signature.pieces):
+        raise Refusal("square brackets mark its optional parameters; correct it by hand")
+    if is_reshaped and any("#" in gap for gap in gaps):
+        raise Refusal("its comments would part from their parameters; correct it by hand")
+    texts = [spellings.get(piece) or (_escaped(piece) if is_prose else piece) for piece in pieces]
+    commas = _commas(between, opening, len(texts) - 1)
+    body = "".join(text + comma for text, comma in zip(texts, [*commas, ""], strict=False))
+    return opening + body + closing if texts else "()" + closing.partition(")")[2]
+
+
+def _name(piece: str) -> str:
+    return re.split(r"\s*[:=]", piece)[0]
+
+
+def _split(written: str, signature: Signature) -> tuple[dict[str, str], list[str]]:
+    """How each piece that needs no mending is spelt, and the text around the pieces."""
+    masked = TOKEN.sub(
+        lambda token: " " * len(token[0]) if token[0][0] == "#" else token[0], written
+    )
+    spellings, gaps, done = {}, [], 0
+    for piece in signature.pieces:
+        match = _pattern(piece).search(written, done)
+        while match and masked[match.start()] == " ":
+            match = _pattern(piece).search(written, match.end())
+        if not match:
+            raise Refusal("a comment or a stray mark runs through a parameter; correct it by hand")
+        is_sound = match[0].replace("\\", "").split() == piece.replace("\\", "").split()
+        spellings[piece] = match[0] if is_sound else ""
+        gaps.append(written[done : match.start()])
+        done = match.end()
+    return spellings, [*gaps, written[done : len(written) - _length_of(signature.rest, written)]]
+
+
+def _length_of(rest: str, written: str) -> int:
+    """How much of the end of the text is this rest, with the space before it."""
+    left, at = len("".join(rest.replace("\\", "").split())), len(written)
+    while at and (left or (rest and written[at - 1].isspace())):
+        at -= 1
+        left -= not written[at].isspace() and written[at] != "\\"
+    return len(written) - at
+
+
+def _mended(gap: str) -> str:
+    code, mark, comment = gap.partition("#")
+    return "".join(WIDE.get(c, c) for c in re.sub(r"[，、](?!\s)", ", ", code)) + mark + comment
+
+
+def _closing(gap: str) -> str:
+    """Keeps a last comma, a comment, a line break and the brackets of optional parameters."""
+    code, mark, comment = gap.rstrip("\\)").partition("#")
+    return re.sub(r",[\s,]*,", ",", re.sub(r"[^\s,\]\\]", "", code)) + mark + comment + ")"
+
+
+def _without_stray(rest: str) -> str:
+    if rest.startswith("->"):
+        return " " + rest.rstrip(": ")
+    if re.search(r"\w", rest):
+        raise Refusal(f"the {rest[:20]!r} at its end may mean something; correct it by hand")
+    return ""
+
+
+def _commas(between: list[str], opening: str, number: int) -> list[str]:
+    """The page's own separators, and more of its commonest."""
+    sound = [gap for gap in between if re.fullmatch(r"[\s\[\]]*,[\s\[\]\\]*(#.*\s*)*", gap)]
+    plain = [gap for gap in sound if "#" not in gap]
+    usual = max(plain, key=plain.count, default=f",{opening[1:]}" if "\n" in opening else ", ")
+
+    def mend(gap: str) -> str:
+        if gap in sound:
+            return gap
+        return "," + gap[gap.index("\n") :] if "\n" in gap and "#" not in gap else usual
+
+    return [*map(mend, between), *[usual] * number][:number]
+
+
+def _escaped(piece: str) -> str:
+    """For a title, where these marks would be read as markup."""
+    if re.search(r"[`|<>\\]", piece):
+        raise Refusal(f"a title cannot hold {piece}; correct it by hand")
+    return re.sub(r"\*|(?<!\w)_+|_+(?!\w)", lambda m: "".join(f"\\{c}" for c in m[0]), piece)

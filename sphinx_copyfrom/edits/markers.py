@@ -1,0 +1,88 @@
+"""Turn a stray marker into a reference, and point a reference at another target."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from ..model import Finding, Reference
+from ..pages.markers import MENTION
+from .files import Edit, Refusal, SourceFile, indent_of
+from .pages import Pages, is_title, with_underlines
+
+_BULLET = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)]|#\.) +)*")
+_DRESSING = r"[\s`*_\"'.,;:：。，；()]*"
+
+
+def mend_stray(pages: Pages, finding: Finding, meant: Reference, target: str) -> Edit:
+    """The first way of writing it that the parser then reads as this one more reference."""
+    before = pages.reading(finding.path)
+    for edit in _spellings(pages.file(finding.path), finding.line, meant, target):
+        after = pages.reading(finding.path, [edit])
+        is_read = (
+            after.targets == before.targets + Counter([target]) and after.strays < before.strays
+        )
+        if is_read and after.errors <= before.errors and not after.code - before.code:
+            return edit
+    raise Refusal(finding.help or "correct it by hand")
+
+
+def _spellings(file: SourceFile, number: int, meant: Reference, target: str) -> Iterator[Edit]:
+    line = file.line(number)
+    named = _target_pattern(meant).search(line)
+    words = [word for word in MENTION.finditer(line) if named and word.end() <= named.start()]
+    if not named or not words or not re.fullmatch(rf"{_DRESSING}\}}?", line[named.end() :]):
+        return
+    head, marker = line[: words[-1].start()], f"COPY-FROM: {target}"
+    if directive := re.fullmatch(r"(\s*)\.\.\s*", head):
+        yield file.replace_lines(number, number, [f"{directive[1]}.. copy-from:: {target}"])
+    elif fence := re.fullmatch(r"(\s*(?:```+|~~~+|:::+))\s*\{?\s*", head):
+        yield file.replace_lines(number, number, [f"{fence[1]}{{copy-from}} {target}"])
+    elif "|" not in head and not head.lstrip().startswith("#"):
+        bullet = line[: len((_BULLET.match(head) or [""])[0])]
+        margin = re.sub(r"[^\s>]", " ", bullet)
+        lines, blank = [bullet + marker], margin.rstrip()
+        if not re.fullmatch(_DRESSING, head[len(bullet) :]):
+            lines = [head.rstrip(), blank, margin + marker]
+        for above, below in ((0, 0), (1, 0), (0, 1), (1, 1)):
+            yield file.replace_lines(number, number, [blank] * above + lines + [blank] * below)
+
+
+def _target_pattern(reference: Reference) -> re.Pattern[str]:
+    path, name = (
+        re.escape(part).replace("_", r"\\?_") for part in (reference.object_path, reference.name)
+    )
+    return re.compile(
+        rf"(?<![\w.]){path}" + (rf"(?:\(\))?\s*[:：]\s*{name}" if name else "") + r"(?!\w)"
+    )
+
+
+def retarget(file: SourceFile, reference: Reference, target: str) -> Edit:
+    found = list(_target_pattern(reference).finditer(file.line(reference.line)))
+    if len(found) != 1:
+        raise Refusal("its target is not written once on that line; correct it by hand")
+    start = file.offset(reference.line)
+    return Edit(start + found[0].start(), start + found[0].end(), target)
+
+
+def rename(file: SourceFile, number: int, old: str, new: str) -> list[Edit]:
+    """The part of a dotted name that differs, wherever a line has it before its bracket."""
+    (was, now), *_ = (p for p in zip(old.split("."), new.split("."), strict=True) if p[0] != p[1])
+    word = re.escape(was).replace("_", r"\\?_")
+    head = re.split(r"(?<=[\w\\])[(（]", file.line(number))[0]
+    start = file.offset(number)
+    return [
+        Edit(start + m.start(), start + m.end(), now.replace("_", "\\_") if "\\" in m[0] else now)
+        for m in re.finditer(rf"(?<!\w){word}(?!\w)", head, re.ASCII)
+    ]
+
+
+def title_above(file: SourceFile, number: int) -> int | None:
+    above = range(number - 1, 0, -1)
+    return next((n for n in above if is_title(file, n) and not indent_of(file.line(n))), None)
+
+
+def rename_title(file: SourceFile, number: int, old: str, new: str) -> list[Edit]:
+    edits = rename(file, number, old, new)
+    return with_underlines(file, number, edits) if edits else []

@@ -1,0 +1,127 @@
+"""The parameters that a signature should have, in the page's spelling wherever that was right."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Collection, Sequence
+
+from ..claims.comparing import RECEIVERS, Callee, Fault, may_be_receiver, pair_up
+from ..claims.defaults import agrees
+from ..claims.signatures import (
+    ARGS,
+    KEYWORD_ONLY,
+    KWARGS,
+    MARKS,
+    PARAMETER,
+    POSITIONAL_ONLY,
+    Parameter,
+    Signature,
+)
+from .files import Refusal
+
+_LOCAL_PATH = re.compile(r"""['"](/(home|root|Users|tmp|var|opt|usr)/|[A-Z]:\\)""")
+
+
+def without_repeats(signature: Signature) -> list[str]:
+    pieces: dict[str, str] = {}
+    for piece in signature.pieces:
+        match = PARAMETER.fullmatch(piece)
+        if pieces.setdefault(match[2] if match else piece, piece).split() != piece.split():
+            raise Refusal(f"it gives {match[2] if match else piece} twice, in two ways")
+    return list(pieces.values())
+
+
+def from_library(
+    signature: Signature, callee: Callee, faults: Sequence[Fault], may_omit: Collection[str]
+) -> list[str]:
+    if signature.values:
+        raise Refusal(f"{signature.values[0]!r} in it is no parameter")
+    matches = filter(None, map(PARAMETER.fullmatch, reversed(signature.pieces)))
+    spellings = {match[2]: match for match in matches}
+    unknown = {fault.unknown: fault.meant for fault in faults if fault.unknown}
+    written = list(signature.parameters)
+    pieces = []
+    if written and written[0].name not in unknown and _starts_with_receiver(written, callee):
+        pieces.append(spellings[written.pop(0).name][0])
+    shown = {unknown.get(name, name): p for name, p in pair_up(written, callee).items()}
+    shown.pop(None, None)
+    live = {parameter.name: parameter for parameter in callee.parameters if parameter.is_named}
+    extra = [p for name, p in shown.items() if name not in live]
+    is_bare = not any(p.default for p in written) and any(
+        live[n].default for n in shown if n in live
+    )
+    quote = '"' if any('"' in piece for piece in signature.pieces) else "'"
+
+    def spell(real: Parameter) -> str:
+        own = shown.get(real.name)
+        if own is None:
+            return real.name + ("" if is_bare or not real.default else f"={_default(real, quote)}")
+        match = spellings[own.name]
+        name = real.name if own.name in unknown else own.name
+        head = name + match[0][match.end(2) : match.end("type") if match["type"] else match.end(2)]
+        if own.default and real.default and _is_right(match["default"], real, callee):
+            return name + match[0][match.end(2) :]
+        if not real.default or (not own.default and (is_bare or own.bracketed)):
+            return match[0] if callee.from_docstring and own.name == name else head
+        if own.default:
+            return name + match[0][match.end(2) : match.start("default")] + _default(real, quote)
+        return head + (" = " if match["type"] else "=") + _default(real, quote)
+
+    added = {name for fault in faults for name in fault.names if name in live and name not in shown}
+    by_position = [name for name, real in live.items() if real.kind != KEYWORD_ONLY]
+    last = max((n for n, name in enumerate(by_position) if name in added), default=0)
+    # What may be omitted still holds a position.
+    added |= {name for name in by_position[:last] if name in may_omit or name[0] == "_"}
+    kept = [real for name, real in live.items() if name in shown or name in added]
+    pieces += [spell(real) for real in kept if real.kind == POSITIONAL_ONLY]
+    pieces += ["/"] if "/" in signature.pieces and pieces else []
+    pieces += [spell(real) for real in kept if real.kind not in (POSITIONAL_ONLY, KEYWORD_ONLY)]
+    as_arguments = [
+        p for p in extra if p.kind == ARGS or (p.is_required and p.kind != KEYWORD_ONLY)
+    ]
+    pieces += [spellings[p.name][0] for p in as_arguments]
+    keywords = [real for real in kept if real.kind == KEYWORD_ONLY]
+    needs_star = "*" in signature.pieces or any(real.name in added for real in keywords)
+    if needs_star and not any(p.kind == ARGS for p in extra):
+        star = next((str(p) for p in callee.parameters if p.kind == ARGS), "*")
+        has_more = keywords or any(p.kind == KEYWORD_ONLY for p in extra)
+        pieces += ["*" if "*" in signature.pieces else star] if has_more else []
+    pieces += map(spell, keywords)
+    rest = sorted((p for p in extra if p not in as_arguments), key=lambda p: p.kind == KWARGS)
+    pieces += [spellings[p.name][0] for p in rest]
+    for position, piece in enumerate(signature.pieces):
+        if piece in MARKS[2:]:
+            pieces.insert(position if position < len(signature.pieces) - 1 else len(pieces), piece)
+    return pieces
+
+
+def _starts_with_receiver(written: list[Parameter], callee: Callee) -> bool:
+    """A name such as `x` may instead stand for a positional-only parameter."""
+    required = [sum(p.is_required for p in side) for side in (written, callee.parameters)]
+    is_nameless = written[0].name not in (*pair_up(written, callee), *RECEIVERS)
+    return may_be_receiver(written[0], callee) and not (is_nameless and required[0] <= required[1])
+
+
+def _is_right(text: str, real: Parameter, callee: Callee) -> bool:
+    assert real.default
+    is_whole = text and (_compiles(text) or not (text.count("'") % 2 or text.count('"') % 2))
+    return bool(is_whole) and agrees(" ".join(text.split("\n")), real.default, callee.symbols)
+
+
+def _default(real: Parameter, quote: str) -> str:
+    assert real.default
+    text: str = real.default["text"]
+    if not _compiles(text) or text == "...":
+        raise Refusal(f"the default of {real.name}, {text}, cannot be written as code")
+    if _LOCAL_PATH.search(text):
+        raise Refusal(f"the default of {real.name} is a path of this machine")
+    return text.replace("'", quote) if re.fullmatch(r"""'[^'"\\]*'""", text) else text
+
+
+def _compiles(text: str) -> bool:
+    try:
+        ast.parse(text.replace("\\", "_"), mode="eval")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True

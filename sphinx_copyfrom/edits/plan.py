@@ -1,0 +1,134 @@
+"""The edits that a command means to make, and what it leaves alone."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..model import Finding, Location, display_path
+from .files import Edit, Refusal, SourceFile
+
+
+@dataclass(frozen=True)
+class Change:
+    """All of its edits are needed, in this order: a tag before the reference that names it."""
+
+    place: Location
+    summary: str
+    edits: Mapping[SourceFile, Sequence[Edit]]
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Something that was left alone. If it `fails`, so does the command."""
+
+    place: Location
+    text: str
+    detail: str | None = None
+    fails: bool = True
+
+
+@dataclass
+class Plan:
+    changes: list[Change] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
+    _data: dict[str, bytes] = field(default_factory=dict)
+    _files: dict[str, SourceFile] = field(default_factory=dict)
+    _edits: dict[SourceFile, set[Edit]] = field(default_factory=dict)
+
+    def remember(self, paths: Iterable[Path]) -> None:
+        """Call this before pages are parsed, so that no later save can go unnoticed."""
+        for path in paths:
+            with suppress(OSError):
+                self._data.setdefault(os.path.realpath(path), path.read_bytes())
+
+    def file(self, path: str | Path, encoding: str) -> SourceFile:
+        real = os.path.realpath(path)
+        if real not in self._files:
+            self.remember([Path(real)])
+            if real not in self._data:
+                raise Refusal("the file cannot be read")
+            self._files[real] = SourceFile(Path(real), self._data[real], encoding)
+        return self._files[real]
+
+    def add(
+        self, place: Location, summary: str, edits: Mapping[SourceFile, Sequence[Edit]]
+    ) -> None:
+        for file, own in edits.items():
+            if any(edit.collides(other) for edit in own for other in self._edits.get(file, ())):
+                raise Refusal("another edit touches the same text; run the command again")
+            if not all(edit.text.isascii() for edit in own):
+                file.data_after(own)  # its encoding may refuse
+        if not all(self._edits.get(file, set()).issuperset(own) for file, own in edits.items()):
+            self.changes.append(Change(place, summary, edits))
+        for file, own in edits.items():
+            self._edits.setdefault(file, set()).update(own)
+
+    @contextmanager
+    def attempt(self, place: Location, problem: str, *, fails: bool = True) -> Iterator[None]:
+        """A refusal inside becomes a remark."""
+        try:
+            yield
+        except Refusal as refusal:
+            self.remarks.append(Remark(place, problem, f"left alone: {refusal}", fails))
+
+    @contextmanager
+    def mending(self, *findings: Finding) -> Iterator[None]:
+        """A refusal inside leaves these findings, with its reason or else their own help."""
+        try:
+            yield
+        except Refusal as refusal:
+            for finding in findings:
+                self.leave(finding, str(refusal) or None)
+
+    def leave(self, finding: Finding, why: str | None = None) -> None:
+        place, text = Location(finding.path, finding.line), f"{finding.message} [{finding.rule}]"
+        detail = f"left alone: {why}" if why else finding.help and f"help: {finding.help}"
+        self.remarks.append(Remark(place, text, detail, finding.severity == "error"))
+
+    def results(self) -> dict[SourceFile, bytes]:
+        return {file: file.data_after(edits) for file, edits in self._edits.items()}
+
+    def diff(self) -> Iterator[str]:
+        """The lines of a patch, with the files' own line ends."""
+        for file, data in sorted(self.results().items(), key=lambda item: item[0].path):
+            name = Path(display_path(file.path)).as_posix().lstrip("/")
+            old, new = (_lines(side.decode(file.encoding)) for side in (file.data, data))
+            for line in difflib.unified_diff(old, new, f"a/{name}", f"b/{name}"):
+                yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+    def write(self) -> None:
+        """Afterwards, `changes` are those that were made."""
+        needed = {file for change in self.changes for file in list(change.edits)[:-1]}
+        files = sorted(self._edits, key=lambda file: file not in needed)
+        by_file: dict[SourceFile, list[Change]] = {file: [] for file in files}
+        for change in self.changes:
+            for file in change.edits:
+                by_file[file].append(change)
+        refused: set[SourceFile] = set()
+
+        def is_possible(change: Change) -> bool:
+            return refused.isdisjoint(change.edits)
+
+        def save(file: SourceFile) -> None:
+            if changes := list(filter(is_possible, by_file[file])):
+                file.save(file.data_after(edit for c in changes for edit in c.edits[file]))
+
+        for step in (SourceFile.require_unchanged, save):
+            for file in files:
+                try:
+                    if file not in refused:
+                        step(file)
+                except Refusal as refusal:
+                    refused.add(file)
+                    self.remarks.append(Remark(Location(display_path(file.path), 0), str(refusal)))
+        self.changes = list(filter(is_possible, self.changes))
+
+
+def _lines(text: str) -> list[str]:
+    *whole, last = text.split("\n")
+    return [f"{line}\n" for line in whole] + ([last] if last else [])

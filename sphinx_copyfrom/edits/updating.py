@@ -1,0 +1,155 @@
+"""`copyfrom update`: write an example's real output into its docstring, if that is safe to keep."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from ..checks.examples import example_findings, example_of
+from ..checks.references import Resolved
+from ..examples.blocks import Block, find_blocks
+from ..examples.directives import Options
+from ..examples.example import Example
+from ..examples.exceptions import expected_error
+from ..examples.judging import Outcome, judge
+from ..examples.lines import Role
+from ..examples.statements import Statement, parse
+from ..library.pool import Pool
+from ..model import Location
+from ..pipeline.checker import Checker, Resolutions
+from ..settings import Settings
+from ..worker.folder import Event
+from .docstrings import Docstring
+from .files import Edit, Refusal
+from .plan import Plan
+
+_RUNS = 3  # each in a fresh interpreter; two would agree on a coin's toss half the time
+# These can agree in every run here, and still differ on the next machine or day.
+_VOLATILE = re.compile(r" at 0x[0-9a-fA-F]{4,}|\{'[^'\n]*', '[^'\n]*'[,}]")
+_VARIES = "write ... for the part that varies"
+
+
+def plan_updates(resolutions: Resolutions, checker: Checker, plan: Plan) -> None:
+    settings = checker.settings
+    stale: dict[tuple[object, int], Resolved] = {}
+    for reference, result in checker.run(resolutions).items():
+        resolved = resolutions[reference]
+        for finding in result.findings:
+            if finding.rule == "example-mismatch" and isinstance(resolved, Resolved):
+                stale.setdefault((resolved.found, resolved.blocks[-1].start), resolved)
+            elif finding.rule != "implicit-name":
+                plan.leave(finding)
+    variables = {"PYTHONHASHSEED": "random", **settings.env}
+    with closing(Pool(replace(settings, isolation="spawn", env=variables))) as pool:
+        started = []
+        for resolved in stale.values():
+            place = Location(resolved.reference.path, resolved.reference.line)
+            with plan.attempt(place, f"the output of {resolved.reference.target} is stale"):
+                docstring = Docstring(resolved.found, checker.origins, plan)
+                job = example_of(resolved, settings).job(settings.setup, settings.timeout)
+                runs = [pool.executor.submit(pool.perform, job) for _ in range(_RUNS)]
+                started.append((resolved, docstring, runs))
+        for done, (resolved, docstring, runs) in enumerate(started):
+            checker.progress("Running stale examples again", done, len(started))
+            _update(resolved, docstring, [run.result() for run in runs], checker, plan)
+
+
+def _update(
+    resolved: Resolved, docstring: Docstring, runs: list[list[Event]], checker: Checker, plan: Plan
+) -> None:
+    """Each statement that one of the runs disagrees with, from the top."""
+    settings, block, target = checker.settings, resolved.blocks[-1], resolved.reference.target
+    example = example_of(resolved, settings)
+    while failure := next(_failures(example, runs, settings), None):
+        problem = failure.problem
+        assert problem
+        if problem.rule != "example-mismatch":
+            for finding in example_findings(resolved, failure, checker.origins):
+                if finding.rule == problem.rule:
+                    plan.leave(finding)
+            return
+        (statement,) = (s for s in example.program.statements if s.line == problem.line)
+        place = docstring.place(block.numbers[statement.line])
+        with plan.attempt(place, f"the output of {target} is stale"):
+            output = _real_output(example, statement, runs[0])
+            edit, written = _write(docstring, block, statement, output)
+            again = _failures(_with(example, written), runs, settings)
+            if any(other.problem and other.problem.line <= statement.line for other in again):
+                raise Refusal(f"its output differs from run to run; {_VARIES}")
+            plan.add(place, f"updated the output of {target}", {docstring.file: [edit]})
+        example = _with(example, replace(statement, comparing=Options(skip="dealt with")))
+
+
+def _failures(example: Example, runs: list[list[Event]], settings: Settings) -> Iterator[Outcome]:
+    """The earliest first."""
+    outcomes = [judge(example, run, settings.tolerance, settings.rewrite) for run in runs]
+    failed = [(outcome.problem.line, outcome) for outcome in outcomes if outcome.problem]
+    return (outcome for _, outcome in sorted(failed, key=lambda pair: pair[0]))
+
+
+def _with(example: Example, new: Statement) -> Example:
+    statements = tuple(new if s.line == new.line else s for s in example.program.statements)
+    program = replace(example.program, statements=statements)
+    return replace(example, programs=(*example.programs[:-1], program))
+
+
+def _real_output(example: Example, statement: Statement, events: Sequence[Event]) -> str:
+    """That of the statement, or of all since the last comparison if the docstring meant that."""
+    if expected_error(statement.expected):
+        raise Refusal("it shows an exception, and none is ever recorded or removed")
+    statements, since, current = example.program.statements, "", None
+    for event in events:
+        if event["event"] == "start":
+            is_own = event["block"] == len(example.programs) - 1
+            current = statements[event["index"]] if is_own else None
+        elif event["event"] == "finish" and current:
+            since += event["output"]
+            if current.line == statement.line:
+                old = statement.expected or ""
+                outputs = filter(str.strip, (event["output"], since))
+                return max(outputs, key=lambda new: _likeness(old, new), default="")
+            since = "" if current.expected is not None else since
+    raise Refusal(f"it does not get that far in every run; {_VARIES}")
+
+
+def _likeness(old: str, new: str) -> float:
+    return SequenceMatcher(None, old.split(), new.split()).quick_ratio()
+
+
+def _write(
+    docstring: Docstring, block: Block, statement: Statement, output: str
+) -> tuple[Edit, Statement]:
+    """The edit, and the statement as it will then be read."""
+    lines = [line.rstrip() or "<BLANKLINE>" for line in output.rstrip().split("\n")]
+    old = (statement.expected or "").split("\n")
+    if not output.strip():
+        raise Refusal("it now prints nothing; correct the code, or remove the output by hand")
+    if _VOLATILE.search(output) or any(
+        len(str(p)) > 1 and f"{p}/" in output for p in (Path.home(), Path.cwd())
+    ):
+        raise Refusal(f"its output holds an address, a set or a path of this machine; {_VARIES}")
+    is_prose = "" in old and "<BLANKLINE>" not in lines
+    if is_prose or any(line.lstrip().startswith("#") and line not in lines for line in old):
+        raise Refusal("a comment or a paragraph is read as its output, and would be lost")
+    own = []
+    for number, line in enumerate(block.classified[statement.line + 1 :], statement.line + 1):
+        if line.role is Role.START:
+            break
+        own += [number] if line.role is Role.OUTPUT else []
+    if any(
+        block.classified[n].role not in (Role.OUTPUT, Role.BLANK) for n in range(own[0], own[-1])
+    ):
+        raise Refusal("a directive or a comment stands inside its output; edit it by hand")
+    first, last = block.numbers[own[0]], block.numbers[own[-1]]
+    edit = docstring.replace(first, last, lines, level_with=block.numbers[statement.line])
+    blocks = [b for b in find_blocks(docstring.text_after([edit])) if b.start == block.start]
+    before, after = parse(block).statements, parse(blocks[0]).statements if blocks else ()
+    written = next((s for s in after if s.line == statement.line), None)
+    is_same = written and (written.expected or "").split() == " ".join(lines).split()
+    if not written or not is_same or [s.source for s in before] != [s.source for s in after]:
+        raise Refusal("a docstring would read its output as something else; edit it by hand")
+    return edit, written
