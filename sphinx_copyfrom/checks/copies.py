@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
+from typing import NamedTuple
 
 from ..examples.blocks import Block, find_blocks, name_to_write
 from ..examples.directives import without_tool_comments
@@ -19,6 +20,15 @@ from ..model import Claim, Finding
 
 _NEAR = 0.7  # the share of words in common
 _MOST_WORDS = 5_000
+_LETTERS = re.compile(r"[^\W\d]{2,}|[^\W\x00-\x7f]")
+
+
+class _Essence(NamedTuple):
+    """A block's code in one layout, and its comments and output."""
+
+    code: str
+    remarks: tuple[str, ...]
+    has_output: bool
 
 
 @dataclass(frozen=True)
@@ -53,9 +63,9 @@ def as_block(text: str) -> Block:
 
 
 def find_copy(claim: Claim, described: Mapping[str, Description]) -> Copy | None:
-    code, remarks = _essence(as_block(claim.text))
-    words, nearest, likeness = _words(code), None, _NEAR
-    for path in claim.names if code else ():
+    ours = _essence(as_block(claim.text))
+    words, nearest, likeness = _words(ours.code), None, _NEAR
+    for path in claim.names if ours.code else ():
         found = described[path]
         blocks = find_blocks(found.docstring or "") if isinstance(found, Found) else []
         for block in blocks:
@@ -63,10 +73,10 @@ def find_copy(claim: Claim, described: Mapping[str, Description]) -> Copy | None
             if not block.is_python or name is None:
                 continue
             assert isinstance(found, Found)
-            their_code, their_remarks = _essence(block)
-            if code == their_code and _says_no_more(remarks, their_remarks):
+            theirs = _essence(block)
+            if ours.code == theirs.code and _loses_nothing(ours, theirs):
                 return Copy(claim, path, name, found, block, is_equal=True)
-            matcher = SequenceMatcher(None, words, _words(their_code), autojunk=False)
+            matcher = SequenceMatcher(None, words, _words(theirs.code), autojunk=False)
             if matcher.quick_ratio() > likeness and (ratio := matcher.ratio()) > likeness:
                 nearest, likeness = Copy(claim, path, name, found, block, is_equal=False), ratio
     return nearest
@@ -76,25 +86,29 @@ def _words(code: str) -> list[str]:
     return re.findall(r"\w+|\S", code)[:_MOST_WORDS]
 
 
-def _says_no_more(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
-    """A comment or an output that only the page has, such as a translation, must not be lost."""
-    left = iter(theirs)
-    return all(remark in left for remark in ours)
+def _loses_nothing(ours: _Essence, theirs: _Essence) -> bool:
+    """The page's output and its own words, such as a translated comment, must not be lost.
+
+    A script notes its results loosely, in comments. Those give way to output that is checked.
+    """
+    left, words = iter(theirs.remarks), set(_LETTERS.findall(" ".join(theirs.remarks)))
+    if theirs.has_output and not ours.has_output:
+        return words.issuperset(_LETTERS.findall(" ".join(ours.remarks)))
+    return all(any(own.split() == other.split() for other in left) for own in ours.remarks)
 
 
 @lru_cache(maxsize=1_000)
-def _essence(block: Block) -> tuple[str, tuple[str, ...]]:
-    """Its code in one layout, and its comments and output, which a script writes as comments."""
+def _essence(block: Block) -> _Essence:
     code, remarks = [], []
     for line in block.classified:
         is_output = line.role is Role.OUTPUT
         code.append("" if is_output else line.code)
         remark = line.code if is_output else without_tool_comments(line.comment)
-        remarks.append("".join(remark.replace("<BLANKLINE>", "").split()).lstrip("#"))
-    source = "\n".join(code)
+        remarks.append(remark.replace("<BLANKLINE>", "").strip("# "))
     try:
         with warnings.catch_warnings(action="ignore"):
-            source = ast.unparse(ast.parse(source))
+            source = ast.unparse(ast.parse("\n".join(code)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         source = "\n".join(line.rstrip() for line in code if line.strip())
-    return source, tuple(filter(None, remarks))
+    has_output = any(line.role is Role.OUTPUT for line in block.classified)
+    return _Essence(source, tuple(filter(None, remarks)), has_output)
