@@ -1,6 +1,21 @@
+import os
+
+import hypothesis
 import pytest
 from serving import Server
 from support import Site, program
+
+# The same examples in every run, unless COPYFROM_FUZZ asks for that many new ones.
+FUZZ = int(os.environ.get("COPYFROM_FUZZ", 0))
+hypothesis.settings.register_profile(
+    "ours",
+    max_examples=FUZZ or 60,
+    derandomize=not FUZZ,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("ours")
 
 
 @pytest.fixture

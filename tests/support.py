@@ -70,6 +70,9 @@ class Site:
         self.library(prelude, *(with_example(name, code) for name, code in codes.items()))
         self.page(*(f"lib.{name}" for name in codes))
 
+    def read(self, name):
+        return (self.root / name).read_text(encoding="utf-8")
+
     def line_of(self, text, name="src/lib/__init__.py"):
         lines = (self.root / name).read_text(encoding="utf-8").split("\n")
         (number,) = [number for number, line in enumerate(lines, 1) if text in line]

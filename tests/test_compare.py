@@ -1,0 +1,125 @@
+"""`copyfrom compare`, between two interpreters that each have a version of one library."""
+
+import json
+import sys
+
+import pytest
+from support import Site, with_example
+
+SGD = '''
+class Parameter:
+    def __init__(self, value, grad):
+        self.value, self.grad = value, grad
+
+class SGD:
+    def __init__(self, parameters):
+        self._parameters = parameters
+
+    def step(self):
+        """
+        >>> import lib
+        >>> weights = [lib.Parameter(1.0, 20.0)]
+        >>> lib.SGD(weights).step()
+        """
+        for parameter in self._parameters:
+            parameter.value SIGN= 0.1 * parameter.grad
+'''
+STEADY = {
+    "seeded": ">>> import random, numpy\n>>> x = random.random(), numpy.random.rand()",
+    "hashed": ">>> x = {'a', 'b', 'c', 'd'}, hash('a')",
+    "placed": ">>> import os, lib\n>>> print(object(), os.getcwd(), lib.__file__)",
+    "clock": ">>> import time\n>>> now = time.time_ns()",
+}
+
+
+def library(new):
+    def calling(name, old_value, new_value, shown=""):
+        return with_example(
+            name,
+            f">>> import lib\n>>> lib.{name}(){shown}",
+            f"return {new_value if new else old_value}",
+        )
+
+    return "".join(
+        [
+            SGD.replace("SIGN", "+" if new else "-"),
+            calling("slight", 1.0, 1.001),
+            calling("noise", 1.0, 1 + 1e-12),
+            calling("dtype", "'int32'", "'<b>int64'"),
+            calling("breaks", 1, "1 / 0", "\n1"),
+            with_example("rewritten", ">>> 1\n2" if new else ">>> 1\n1"),
+            with_example("reworded", ">>> y = 2" if new else ">>> y = 1"),
+            with_example("arrives" if new else "leaves", ">>> 1"),
+            "def add(x, beta=1, alpha=1): pass\n" if new else "def add(x, alpha=1, beta=1): pass\n",
+            "def pad(x, *, mode='b', size=1.0): pass\n"
+            if new
+            else "def pad(x, mode='a', size=1): pass\n",
+            *(with_example(name, code) for name, code in STEADY.items()),
+        ]
+    )
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("compare"))
+    for side in ("old", "new"):
+        site.write(f"{side}/lib/__init__.py", library(side == "new"))
+        script = f'#!/bin/sh\nPYTHONPATH={site.root / side} exec {sys.executable} "$@"\n'
+        site.write(f"{side}/python", script).chmod(0o755)
+    names = "SGD.step slight noise dtype breaks rewritten reworded arrives leaves"
+    site.page(*(f"lib.{name}" for name in [*names.split(), *STEADY]))
+    site.write("docs/api.rst", ".. py:function:: lib.add(x)\n\n.. py:function:: lib.pad(x)\n")
+    return site
+
+
+def test_an_upgrade(project):
+    formats = [f"--format={form}=report.{form}" for form in ("json", "html", "markdown")]
+    result = project.cli("compare", "docs", "--old", "old/python", "--new", "new/python", *formats)
+    assert (result.returncode, result.stderr) == (1, "")
+    report = json.loads(project.read("report.json"))
+    assert [(change["kind"], change["target"][4:]) for change in report["changes"]] == [
+        ("gone", "leaves"),
+        ("moved", "add"),
+        ("signature", "pad"),
+        ("verdict", "breaks"),
+        ("verdict", "rewritten"),
+        ("result", "SGD.step"),
+        ("result", "slight"),
+        ("result", "breaks"),
+        ("result", "dtype"),
+        ("new", "arrives"),
+    ]
+    step = report["changes"][5]
+    assert step["values"] == [
+        {"name": "the variable weights[0].value", "old": "-1.0", "new": "3.0", "error": 4 / 3}
+    ]
+    assert (step["places"], report["unstable"]) == (
+        [{"path": "docs/page.rst", "line": 4}],
+        ["lib.clock"],
+    )
+    assert "docs/api.rst:1: lib.add: 'alpha' moved from position 2 to 3" in result.stdout
+    assert (
+        "'mode' is now passed by name only; 'mode' defaulted to 'a', now 'b'; 'size' is now passed by name only ["
+        in result.stdout
+    )
+    assert "&lt;b&gt;int64" in project.read("report.html")
+    assert "| ` 'int32' ` | ` '<b>int64' ` |" in project.read("report.markdown")
+
+
+def test_a_library_against_itself(project):
+    result = project.cli("compare", "--old", "new/python", "--new", "new/python")
+    assert (result.returncode, result.stdout.endswith(": no change\n")) == (0, True)
+    assert "the very same copy" in result.stdout
+
+
+def test_what_cannot_be_compared_is_no_pass(site):
+    site.examples("raise ImportError('no wheel')\n", f=">>> 1")
+    assert "--old names no interpreter" in site.cli("compare", "--old=none", "--new=python3").stderr
+    for target, message in (
+        ("lib.f", "no wheel"),
+        ("absent.f", "has no package"),
+        ("json.nothing", "nothing was compared"),
+    ):
+        site.page(target)
+        result = site.cli("compare", "--old", sys.executable, "--new", sys.executable)
+        assert (result.returncode, message in result.stderr) == (2, True), result.stderr
