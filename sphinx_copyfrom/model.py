@@ -56,7 +56,8 @@ class Claim:
     `form` is a directive's name, or "title", "fence", "list", "table" or "code". `names` are the
     paths that it may mean, likeliest first. `text` is a signature from its bracket on, a column's
     header, or a block of code. It is a claim only if `owner`, where there is one, is a class. A
-    `whole` list sets out to name every parameter.
+    `whole` list or fence sets out to name every parameter. An "auto" one is a directive of
+    autodoc, and is not checked.
     """
 
     form: str
@@ -67,6 +68,10 @@ class Claim:
     owner: str = ""
     items: tuple[Item, ...] = ()
     whole: bool = False
+
+    @property
+    def names_an_object(self) -> bool:
+        return self.form not in ("code", "list", "table")
 
 
 @dataclass(frozen=True)

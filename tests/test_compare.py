@@ -44,6 +44,14 @@ def library(new):
         [
             SGD.replace("SIGN", "+" if new else "-"),
             calling("slight", 1.0, 1.001),
+            with_example(
+                "large",
+                ">>> import lib, numpy\n>>> x = numpy.ones(5000)\n>>> x[2500] = lib.large()",
+                f"return {1 + new}",
+            ),
+            with_example("echoed", ">>> import lib\n>>> lib.Box()"),
+            f"class Box:\n    size = property(lambda self: {1 + new})\n",
+            f"{'async ' * new}def fetch(): pass\ndef load(folder=__file__): pass\n",
             calling("noise", 1.0, 1 + 1e-12),
             calling("dtype", "'int32'", "'<b>int64'"),
             calling("breaks", 1, "1 / 0", "\n1"),
@@ -66,9 +74,14 @@ def project(tmp_path_factory):
         site.write(f"{side}/lib/__init__.py", library(side == "new"))
         script = f'#!/bin/sh\nPYTHONPATH={site.root / side} exec {sys.executable} "$@"\n'
         site.write(f"{side}/python", script).chmod(0o755)
-    names = "SGD.step slight noise dtype breaks rewritten reworded arrives leaves"
+    names = (
+        "SGD.step large echoed slight load:9 noise dtype breaks rewritten reworded arrives leaves"
+    )
     site.page(*(f"lib.{name}" for name in [*names.split(), *STEADY]))
-    site.write("docs/api.rst", ".. py:function:: lib.add(x)\n\n.. py:function:: lib.pad(x)\n")
+    site.write(
+        "docs/api.rst",
+        ".. py:function:: lib.add(x)\n\n.. py:function:: lib.pad(x)\n\n.. autofunction:: lib.fetch\n",
+    )
     return site
 
 
@@ -80,16 +93,19 @@ def test_an_upgrade(project):
     assert [(change["kind"], change["target"][4:]) for change in report["changes"]] == [
         ("gone", "leaves"),
         ("moved", "add"),
+        ("signature", "fetch"),
         ("signature", "pad"),
         ("verdict", "breaks"),
         ("verdict", "rewritten"),
         ("result", "SGD.step"),
+        ("result", "echoed"),
         ("result", "slight"),
+        ("result", "large"),
         ("result", "breaks"),
         ("result", "dtype"),
         ("new", "arrives"),
     ]
-    step = report["changes"][5]
+    step = report["changes"][6]
     assert step["values"] == [
         {"name": "the variable weights[0].value", "old": "-1.0", "new": "3.0", "error": 4 / 3}
     ]

@@ -10,7 +10,7 @@ CODE = ">>> print('```')  # doctest: +ELLIPSIS\n```\n\n>>> for x in [1]:\n...   
 M = "COPY-FROM: lib.f"
 PAGES = {
     "plain.rst": f"Text\n{M}\n{M}\nmore text.\n\n{M}\n\n   A quotation.\n\nCOPY-FROM: lib.odd\n\n::\n\n   {M}\n",
-    "nested.rst": f"- {M}\n- Item\n  {M}\n\nTerm\n    {M}\n\n.. note:: {M}\n\n   More.\n\n.. tip::\n   {M}\n\n:Field: {M}\n",
+    "nested.rst": f"- {M}\n- Item\n  {M}\n\nTerm\n    {M}\n\n.. note:: {M}\n\n   More.\n\n.. tip::\n   {M}\n\n:Field: {M}\n\n-\t{M}\n\n[1]_\n\n.. [1] {M}\n",
     "table.rst": f".. list-table::\n\n   * - {M}\n     - Cell\n",
     "directive.rst": ".. copy-from:: lib.f\n   :script:\n   :caption: Two\n      lines\n   :no-run:\n   :emphasize-lines: 1\n\nText.\n",
     "including.rst": ".. include:: part.txt\n",
@@ -21,13 +21,13 @@ PAGES = {
 
 def body(file):
     text = file.read_text().partition('role="main">')[2].partition('class="sphinxsidebar"')[0]
-    return re.sub(r"\s*(<(?!/?span)[^>]*>)\s*", r"\1", text)
+    return re.sub(r"\s*(<(?!/?span)[^>]*>)\s*", r"\1", text.replace("Two\nlines", "Two lines"))
 
 
 @pytest.fixture
 def project(site):
     site.examples(f=CODE, g=">>> 1\n1", odd="x = $1")
-    site.conf("suppress_warnings = ['toc']")
+    site.conf("suppress_warnings = ['toc']\nextensions.append('sphinx_copyfrom')")
     return site
 
 

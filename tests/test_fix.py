@@ -15,6 +15,8 @@ def add(x, y, beta=1.0, alpha=1e-08, name=None, out=None): pass
 def star(a, *rest, lambda_=1, **options): pass
 def opaque(x, marker=object()): pass
 def local(x, folder="/home/someone/cache"): pass
+def tick(mark='`'): pass
+def join(end=chr(92), limit=float('inf')): pass
 def only(a, /, b=Mode.FAST): pass
 @typing.overload
 def many(x: int, y: int): ...
@@ -65,6 +67,9 @@ CERTAIN = {
     "lines.md": (fence("(\n    x,\n    factor=3,\n)"), fence("(\n    x,\n    factor=3,\n)")),  # a call
     "column.md": (fence("(\n    x,\n    factor=2,\n)"), fence("(\n    x,\n    factor=2,\n    *,\n    mode='fast',\n)")),
     "comments.md": (fence("(x,  # x, the first\n  factor=3,  # (twice)\n  mode='fast')"), fence("(x,  # x, the first\n  factor=2,  # (twice)\n  mode='fast')")),
+    "def.md": ("# lib.scale\n\n```python\ndef scale(x, factor=3):\n    ...\n```\n", "# lib.scale\n\n```python\ndef scale(x, factor=2, *, mode='fast'):\n    ...\n```\n"),
+    "typed.md": (fence("(x: int, factor: int = 3)"), fence("(x: int, factor: int = 2, *, mode='fast')")),
+    "backslash.md": ("## `lib.join(end='')`\n", "## `lib.join(end='\\\\', limit=float('inf'))`\n"),
     "nocolon.rst": ("COPY-FROM lib.shown\n", "COPY-FROM: lib.shown\n"),
     "misspelt.md": ("- COPY-FORM: lib.shown\n", "- COPY-FROM: lib.shown\n"),
     "stop.rst": ("COPY-FROM: lib.shown.\n", "COPY-FROM: lib.shown\n"),
@@ -83,6 +88,9 @@ LEFT = {
     "words.rst": (F + "many(x, y) since 2", "may mean something"),
     "sentence.rst": ("See COPY-FROM: lib.shown for more.", "on a line of its own"),
     "nowhere.rst": ("COPY-FROM lib.absent", "as a reference it would fail"),
+    "tick.md": ("```{py:function} lib.tick(mark='')\n```\n", "a backquote"),
+    "linked.rst": ("lib.scale(linked)\n=================\n\n`lib.scale(linked)`_", "the link at docs/linked.rst:4"),
+    "anchor.md": ("# lib.scale(y, z)\n\n[Up](#libscaley-z)", "the link at"),
     "guess.rst": ("COPY-FROM: lib.shwon", "--unsafe writes it"),
     "excused.rst": (".. copyfrom: ignore[signature-mismatch] the old way\n\n" + F + "scale(y)", None),
 }  # fmt: skip

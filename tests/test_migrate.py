@@ -37,6 +37,7 @@ LEFT = {
     "translated.md": (f"```python\n{SCRIPT}  # 没有结果\n```\n", "is near"),
     "quoted.md": (textwrap.indent(f"```python\n{CODE}\n```\n", "> "), "by hand"),
     "marked.rst": (rest(SCRIPT, "   :emphasize-lines: 3\n"), "other lines"),
+    "attributes.md": (f"```python title=x\n{CODE}\n```\n", "lose its attributes"),
     "other.rst": (rest("import lib\nfor n in range(9):\n    assert not lib.f(n * n, key=n)"), None),
     "excused.rst": (f".. copyfrom: ignore[inline-copy] shown as history\n\n{rest(CODE)}", None),
 }  # fmt: skip
@@ -76,7 +77,10 @@ def test_other_blocks(migrated, name):
 
 def test_the_rule_reports_the_same_blocks(migrated):
     noted = {(f.path.rpartition("/")[2], f.rule, f.severity) for f in migrated.notes}
-    assert noted == {(name, "inline-copy", "note") for name in [*EQUAL, "quoted.md", "marked.rst"]}
+    assert noted == {
+        (name, "inline-copy", "note")
+        for name in [*EQUAL, "quoted.md", "marked.rst", "attributes.md"]
+    }
     assert migrated.cli("migrate", "--diff").stdout == ""
     assert migrated.check().verdicts == ["passed"] * len(EQUAL)
 
@@ -112,5 +116,4 @@ def test_no_reference_is_written_whose_tag_could_not_be(tmp_path):
 
 def test_a_block_that_later_ones_build_on_stays(tmp_path):
     site = project(tmp_path, {"a.rst": f"{CODE}\n\nThen:\n\n>>> x is None\nTrue\n"})
-    site.settings("packages = ['lib']\nrun-inline = true")
     assert "uses its name x" in site.cli("migrate").stdout

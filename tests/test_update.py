@@ -33,10 +33,15 @@ LEFT = {
     "silent": (">>> None\n1", "prints nothing"),
     "prompt": (">>> print('>' * 3, 1)\n1", "as something else"),
     "prose": (".. code-block:: python\n\n    >>> 1\n    1\n\n    Some words.", "would be lost"),
+    "sentence": (">>> 1\n1\nThis explains the result.", "would be lost"),
+    "comment": (">>> 1\n2  # the sum", "would be lost"),
+    "today": (">>> import datetime; datetime.date.today()\n1", "today's date"),
+    "shortened": (">>> list(range(99))\n[1, ...]", "spelt out"),
+    "braces": (">>> dict(a=1)\n1", "a placeholder"),
     "joined": (">>> 1\\n    2", "an escape joins or splits"),
     "raw_quotes": (">>> print(chr(34) * 3)\nx", "quotes cannot hold", 'r"""'),
 }  # fmt: skip
-GENERATED = "def generated(): pass\ngenerated.__doc__ = '>>> 1\\n%d' % 2\n"
+GENERATED = "def generated(): pass\ngenerated.__doc__ = '>>> 1\\n%d' % 2\nbraces.__doc__ = braces.__doc__.format()\n"
 
 
 def library(side):

@@ -47,8 +47,14 @@ class Question:
         texts = (parameter.default["text"] for parameter in parameters if parameter.default)
         return " ".join([name, *sorted(set(filter(is_symbol, texts)))])
 
+    def is_a_call(self, choices: Sequence[Callee], may_omit: Collection[str]) -> bool:
+        written = self.signature
+        if self.claim.form != "fence" or self.claim.whole or not written or written.is_annotated:
+            return False
+        return any(is_a_call(written, callee, may_omit) for callee in choices)
+
     def requests(self) -> list[str]:
-        if self.claim.form == "code":
+        if self.claim.form in ("code", "auto"):
             return []
         return [*map(self.request, self.claim.names), *filter(None, [self.claim.owner])]
 
@@ -208,7 +214,7 @@ def _differences(
 ) -> Iterator[Finding]:
     claim, may_omit = question.claim, settings.ignore_parameters
     loosely = question.is_overload
-    if claim.form == "fence" and any(is_a_call(written, callee, may_omit) for callee in choices):
+    if question.is_a_call(choices, may_omit):
         # In a call, only the keywords must be the library's.
         written, loosely = (
             replace(written, parameters=[p for p in written.parameters if p.default]),

@@ -71,6 +71,11 @@ class Signature:
     rest: str = ""  # what follows the closing bracket
     pieces: list[str] = field(default_factory=list)  # all that stands between its commas, mended
 
+    @property
+    def is_annotated(self) -> bool:
+        matches = filter(None, map(PARAMETER.fullmatch, self.pieces))
+        return self.rest.startswith("->") or any(match["type"] for match in matches)
+
 
 def parse_signature(text: str) -> Signature:
     """`text` starts at the opening bracket."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,9 +28,7 @@ if TYPE_CHECKING:
 _paths = click.argument("paths", nargs=-1, metavar="[PATH]...")
 
 
-def _sites(
-    plan: Plan, paths: Sequence[str], claims: bool, config: str | None, **flags: Any
-) -> Iterator[Pages]:
+def _sites(plan: Plan, paths: Sequence[str], config: str | None, **flags: Any) -> Iterator[Pages]:
     from ..edits.pages import Pages
     from ..pipeline import project_settings, projects_with_pages
     from ..pipeline.checker import Checker
@@ -43,7 +40,6 @@ def _sites(
     with progress_bar() as progress:
         for project in projects:
             settings = project_settings(project, config, flag_layer(**flags))
-            settings = replace(settings, claims=claims, run=settings.run or settings.run_inline)
             with Checker(settings, project.root, progress) as checker:
                 pages = Pages(project, checker, plan)
                 has_claims = any(content.claims for content in pages.contents.values())
@@ -87,7 +83,7 @@ def migrate(paths: tuple[str, ...], tag: bool, diff: bool, **flags: Any) -> None
     from .outcome import conclude
 
     plan = Plan()
-    for pages in _sites(plan, paths, claims=True, **flags):
+    for pages in _sites(plan, paths, claims=True, run=True, run_inline=True, **flags):
         plan_migration(pages, tag=tag)
     conclude(plan, diff)
 
@@ -112,8 +108,13 @@ def update(subjects: tuple[str, ...], diff: bool, docs: str | None, **flags: Any
 
     plan, targets = Plan(), list(filter(_is_target, subjects))
     paths = [subject for subject in subjects if subject not in targets]
+    for path in paths:
+        if path.endswith(".py") or os.path.basename(os.path.normpath(path)) == "src":
+            raise CheckError(f"{path} holds code; name the docs folder, or a dotted target in it")
     if paths or not targets:
-        for pages in _sites(plan, paths or list(filter(None, [docs])), False, run=True, **flags):
+        for pages in _sites(
+            plan, paths or list(filter(None, [docs])), claims=False, run=True, **flags
+        ):
             references = (r for content in pages.contents.values() for r in content.references)
             plan_updates(pages.checker.resolve(references), pages.checker, plan)
     if targets:

@@ -80,7 +80,7 @@ def _documented(
     names = defaultdict(list)
     for page, asked in questions_by_page(contents, checker).items():
         for claim in (question.claim for question in asked):
-            if claim.form not in ("code", "list", "table"):
+            if claim.names_an_object:
                 names[claim.names].append(Location(claim.path, claim.line))
         for reference in contents[page].references:
             if not refusal(reference, checker.settings):

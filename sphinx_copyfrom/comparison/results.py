@@ -24,7 +24,7 @@ from .changes import Value
 
 VERDICT = "verdict"
 _REPEATS = 4  # after which two coins have less than one chance in 500 of seeming steady
-_ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]+|\b0x[0-9a-fA-F]{10,16}\b")
+_ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{7,}|\b0x[0-9a-fA-F]{10,16}\b")
 _LITERALLY = ("-ELLIPSIS", "+DONT_ACCEPT_TRUE_FOR_1", "+DONT_ACCEPT_BLANKLINE")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -22,8 +23,8 @@ _PASSED = {
 
 
 def signature_change(name: str, old: Live, new: Live, places: Sequence[Location]) -> Change | None:
-    if (old.kind in _CALLABLE) != (new.kind in _CALLABLE) and "enum" not in (old.kind, new.kind):
-        return Change("signature", name, f"it was a {old.kind}, and is a {new.kind}", tuple(places))
+    if message := _of_nature(old, new):
+        return Change("signature", name, message, tuple(places))
     before, after = callees(old.facts), callees(new.facts)
     # A signature in a docstring is too loose to set against a real one.
     if not before or not after or before[0].from_docstring != after[0].from_docstring:
@@ -37,6 +38,19 @@ def signature_change(name: str, old: Live, new: Live, places: Sequence[Location]
     )
     kind: Kind = "moved" if moves else "signature"
     return Change(kind, name, "; ".join(moves + others), tuple(places), (value,))
+
+
+def _of_nature(old: Live, new: Live) -> str | None:
+    was, now = old.facts, new.facts
+    if (old.kind in _CALLABLE) != (new.kind in _CALLABLE) and "enum" not in (old.kind, new.kind):
+        return f"it was a {old.kind}, and is a {new.kind}"
+    if was["awaited"] != now["awaited"]:
+        return f"it is {'now' if now['awaited'] else 'no longer'} async"
+    if was["signatures"] and now["signatures"] and was["receiver"] != now["receiver"]:
+        return f"it {'now' if now['receiver'] else 'no longer'} needs an instance"
+    if was["constant"] and now["constant"] and _differ(was["constant"], now["constant"]):
+        return f"it was {was['constant']['text']}, and is {now['constant']['text']}"
+    return None
 
 
 def _positions(callee: Callee) -> dict[str, int]:
@@ -83,6 +97,8 @@ def _others(old: Callee, new: Callee) -> Iterator[str]:
 
 
 def _differ(was: dict[str, Any], now: dict[str, Any]) -> bool:
+    if all(os.path.isabs(side["text"].strip("'")) for side in (was, now)):  # into each install
+        return bool(os.path.basename(was["text"]) != os.path.basename(now["text"]))
     if "value" in was and "value" in now:
         return not agrees(repr(was["value"]), {**now, "text": ""}, {})
     return bool(was["text"] != now["text"])

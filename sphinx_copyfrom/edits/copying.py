@@ -16,6 +16,8 @@ from .files import Edit, Refusal, SourceFile
 from .plan import Plan, Remark
 
 _RECORD = ".copyfrom-expanded"  # the files that we wrote, and so may replace or remove
+_EXTENSION = "sphinx_copyfrom"
+_ITEM = re.compile(rf"""(['"]){_EXTENSION}\1(?: *, *|(?=\s*[\])]))""")
 _SKIPPED = {"__pycache__", "_build", "node_modules"}
 
 
@@ -30,7 +32,11 @@ def write_copy(plan: Plan, root: Path, out: Path) -> None:
     results = {file.path: (file, data) for file, data in plan.results().items()}
     with suppress(Refusal, SyntaxError, ValueError):
         conf = plan.file(root / "conf.py", "utf-8")
-        results[conf.path] = conf, conf.data_after(_without_us(conf))
+        edits = list(_without_us(conf))
+        results[conf.path] = conf, conf.data_after(edits)
+        if re.search(rf"(?m)^[^#\n]*{_EXTENSION}", conf.text_after(edits)):
+            place = Location(display_path(out / "conf.py"), 0)
+            plan.remarks.append(Remark(place, f"take {_EXTENSION} out of it by hand", fails=False))
     sources = {path.relative_to(root).as_posix(): path.resolve() for path in _files(root, out)}
     earlier: set[str] = set()
     with suppress(OSError, ValueError, KeyError, TypeError):
@@ -78,11 +84,21 @@ def _is_source(folder: Path, out: Path) -> bool:
 
 
 def _without_us(conf: SourceFile) -> Iterator[Edit]:
-    """Take this extension out of the lists in a `conf.py`."""
-    lists = (node for node in ast.walk(ast.parse(conf.text)) if isinstance(node, ast.List))
-    for item in (item for node in lists for item in node.elts):
-        if isinstance(item, ast.Constant) and item.value == "sphinx_copyfrom":
-            column = len(conf.line(item.lineno).encode()[: item.col_offset].decode())
-            pattern = re.compile(r"""(['"])sphinx_copyfrom\1(?: *, *|(?=\s*\]))""")
-            if match := pattern.match(conf.text, conf.offset(item.lineno) + column):
-                yield Edit(*match.span(), "")
+    """Take this extension out of a `conf.py`, where it is in a list or added by a statement."""
+
+    def is_us(node: ast.AST) -> bool:
+        return isinstance(node, ast.Constant) and node.value == _EXTENSION
+
+    def at(line: int | None, byte: int | None) -> int:
+        return conf.offset(line or 0) + len(conf.line(line or 0).encode()[:byte].decode())
+
+    for node in ast.walk(ast.parse(conf.text)):
+        if isinstance(node, ast.Expr) and any(map(is_us, getattr(node.value, "args", ()))):
+            start, end = at(node.lineno, node.col_offset), at(node.end_lineno, node.end_col_offset)
+            yield Edit(start, end, "pass")
+        elif isinstance(node, ast.List | ast.Tuple):
+            # A pair without its first item would be no tuple.
+            items = node.elts[isinstance(node, ast.Tuple) and len(node.elts) == 2 :]
+            for item in filter(is_us, items):
+                if match := _ITEM.match(conf.text, at(item.lineno, item.col_offset)):
+                    yield Edit(*match.span(), "")

@@ -96,6 +96,8 @@ class Docstring:
             raise Refusal("an escape joins or splits those lines of its docstring; edit it by hand")
 
     def _escaped(self, text: str) -> str:
+        if re.search(r"[{}%]", text) and re.search(r"__doc__\s*(%|\.format)", self.file.text):
+            raise Refusal("its module formats docstrings, and would take this for a placeholder")
         if self._is_raw:
             if not text.replace("\t", " ").isprintable():
                 raise Refusal("a raw docstring cannot hold its control characters")

@@ -18,8 +18,8 @@ from ..pipeline.checker import Resolutions
 from .files import Edit, Refusal, SourceFile, indent_of
 from .pages import Pages, is_rest_at, open_fences, squeezed
 
-_BULLETS = re.compile(r"[\s>]*(?:(?:[-*+•:]|\(?(?:\d+|#|[a-zA-Z])[.)]) +)*")
-_HOLDER = re.compile(r"(\s*)(?:\.\. [\w:-]+::|:[^:]+:) +")
+_BULLETS = re.compile(r"[\s>]*(?:(?:[-*+•:]|\(?(?:\d+|#|[a-zA-Z])[.)])\s+)*")
+_HOLDER = re.compile(r"(\s*)(?:\.\. [\w:-]+::|\.\. \[[^\]]+\]|:[^:]+:)\s+")
 _OUR_OPTION = re.compile(r"[\s>]*:?(no-run|script):.*")
 
 
@@ -47,7 +47,7 @@ def plan_expansion(pages: Pages, resolutions: Resolutions) -> None:
         for reference, edit in edits.items():
             with plan.attempt(_place(reference), f"{reference.target} is not expanded"):
                 if not is_right and not _is_right(pages, {reference: edit}, shown):
-                    raise Refusal("a code block cannot stand in its place; move it")
+                    raise Refusal("the markup around it cannot hold this code; move it out of that")
                 plan.add(_place(reference), "expanded", {pages.file(path): [edit]})
 
 
@@ -84,7 +84,7 @@ def _expansion(pages: Pages, reference: Reference, shown: Shown) -> Edit:
         ends = range(number + 1, len(file.lines) + 1)
         last = next((n for n in ends if file.line(n).lstrip(" \t>").startswith(fence[2])), number)
         options += _options(file.lines[number : last - 1], options)
-    lines, margin = [], re.sub(r"[^\s>]", " ", head)
+    lines, margin = [], re.sub(r"[^\s>]", " ", head.expandtabs(8 if is_rest else 4))
     if is_rest and (holder := _HOLDER.fullmatch(head)):  # such as a note that starts on its line
         following = _following(file, last)
         is_inside = _depth(following) > len(holder[1])

@@ -47,7 +47,7 @@ class _Fixer:
             q.claim: q
             for page in by_page
             for q in page
-            if q.claim.form not in ("code", "list", "table")
+            if q.claim.names_an_object and q.claim.form != "auto"
         }
         self._describe(asked.values())
         declaring = (q for q in asked.values() if q.claim.form not in ("title", "fence"))
@@ -91,6 +91,8 @@ class _Fixer:
             place, file = Location(claim.path, claim.line), self._pages.file(claim.path)
             edits = with_underlines(file, claim.line, edits) if claim.form == "title" else edits
             with self._plan.attempt(place, mended[0]):
+                if claim.form == "title":
+                    self._pages.require_unlinked(claim.path, claim.line)
                 self._plan.add(place, f"fixed: {'; '.join(mended)}", {file: edits})
                 self._renamed.add((claim.path, claim.line))
 
@@ -141,6 +143,8 @@ class _Fixer:
         is_renamed = guess.object_path != reference.object_path
         if title and is_renamed and (reference.path, title) not in self._renamed:
             edits += markers.rename_title(file, title, reference.object_path, guess.object_path)
+            if edits[1:]:
+                self._pages.require_unlinked(reference.path, title)
         self._plan.add(place, f"fixed: {reference.target} is now {guess.target}", {file: edits})
 
     def _stray(self, finding: Finding) -> None:

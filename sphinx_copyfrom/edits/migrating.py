@@ -22,6 +22,7 @@ from .plan import Remark
 _DIRECTIVE = re.compile(r"([\s*+-]*?)\.\.\s+(?:code-block|code|sourcecode|doctest)\s?::.*", re.I)
 _FENCE = re.compile(r"([\s*+-]*?)(`{3,}|~{3,}|:{3,})(.*)")
 _OPTION = re.compile(r"\s*:([\w-]+):.*")
+_ATTRIBUTES = re.compile(r"\s*\{.*\}\s*$")
 _KEPT_OPTIONS = {"caption", "class", "emphasize-lines", "lineno-start", "linenos", "name"}
 _TAKES_A_NAME = re.compile(r"(\.\. |\{)(code-block|code|sourcecode)(::|\})")
 
@@ -41,12 +42,11 @@ def plan_migration(pages: Pages, *, tag: bool) -> None:
             plan.remarks.append(Remark(place, text, _difference(copy), fails=False))
             continue
         with plan.attempt(place, copy.finding().message):
-            if checker.settings.run_inline:
-                _require_independent(copy.claim, pages)
+            _require_independent(copy.claim, pages)
             target = copy.target
             edits: dict[SourceFile, list[Edit]] = {}
             if tag and not copy.block.name:
-                with plan.attempt(place, f"the example of {target} has no :name:", fails=False):
+                with plan.attempt(Location(target, 0), "its example has no :name:", fails=False):
                     target, edits = _tag(copy, pages)
             edits[pages.file(copy.claim.path)] = [_replacement(pages, copy, target)]
             plan.add(place, f"replaced with COPY-FROM: {target}", edits)
@@ -107,6 +107,10 @@ def _replacement(pages: Pages, copy: Copy, target: str) -> Edit:
         lines = [f"{directive[1]}COPY-FROM: {target}"]
         lines = [f"{directive[1]}.. copy-from:: {target}", *options] if options else lines
     elif not is_rest and (fence := _FENCE.fullmatch(opener)):
+        if len(fence[3].split()) > 1 + fence[3].startswith("{") or _ATTRIBUTES.match(
+            file.line(top - 1)
+        ):
+            raise Refusal("a reference would lose its attributes; replace it by hand")
         last = next((n for n in range(last + 1, len(file.lines) + 1) if file.line(n).strip()), last)
         if not file.line(last).strip().startswith(fence[2]):
             raise Refusal("its fence is not closed")

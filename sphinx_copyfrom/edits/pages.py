@@ -6,10 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from docutils import nodes, utils
 
+from ..model import Location
+from ..pages.decoding import decode_page
 from ..pages.parsing import parse_text
 from ..pages.projects import Project
 from ..pages.reader import read_doctree
@@ -47,6 +50,22 @@ class Pages:
 
     def _holder(self, path: str) -> Path:
         return self._holders.get(path, Path(path))
+
+    def require_unlinked(self, path: str, number: int) -> None:
+        """A title's text is also its address."""
+        title = self.file(path).line(number).strip("# \t")
+        slug = re.sub(r"[^\w\u4e00-\u9fff\- ]", "", title.lower()).replace(" ", "-")
+        link = re.compile(rf"`{re.escape(title)}`_|:ref:`[^`]*{re.escape(title)}>?`|#{slug}[)>]")
+        for page, text in self._texts.items():
+            is_near = str(page) == path or Path(path).stem in text or ":ref:" in text
+            if (title in text or f"#{slug}" in text) and is_near and (found := link.search(text)):
+                place = Location(str(page), text.count("\n", 0, found.start()) + 1)
+                raise Refusal(f"the link at {place} needs this title; correct both by hand")
+
+    @cached_property
+    def _texts(self) -> dict[Path, str]:
+        texts = {page: decode_page(page, self.project.conf.encoding) for page in self.contents}
+        return {page: text for page, text in texts.items() if isinstance(text, str)}
 
     def reading(self, path: str, edits: Iterable[Edit] = ()) -> Reading:
         text = self.file(path).text_after(edits)

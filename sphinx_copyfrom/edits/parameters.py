@@ -112,6 +112,8 @@ def _is_right(text: str, real: Parameter, callee: Callee) -> bool:
 def _default(real: Parameter, quote: str) -> str:
     assert real.default
     text: str = real.default["text"]
+    if text.lstrip("-") in ("inf", "nan"):
+        return f"float({quote}{text}{quote})"
     if not _compiles(text) or text == "...":
         raise Refusal(f"the default of {real.name}, {text}, cannot be written as code")
     if _LOCAL_PATH.search(text):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from ..checks.claims import Question
-from ..claims.comparing import Callee, compare, is_a_call
+from ..claims.comparing import Callee, compare
 from ..claims.signatures import parse_signature, trailing_slip
 from .files import Edit, Refusal, SourceFile
 from .layout import lay_out, locate
@@ -23,7 +23,7 @@ def rewrite(
     """With no `choices`, only its punctuation is mended."""
     claim, signature = question.claim, question.signature
     assert signature
-    is_call = claim.form == "fence" and any(is_a_call(signature, c, may_omit) for c in choices)
+    is_call = question.is_a_call(choices, may_omit)
     callee = None
     if choices and not (is_call or question.is_overload):
         callee, faults = compare(signature, choices, may_omit, partial=False)
@@ -42,6 +42,8 @@ def rewrite(
         raise Refusal(f"it is {kind}, so the library cannot tell what it should be")
     span = locate(file, claim)
     text = lay_out(file, claim, span, signature, pieces)
+    if "`" in text and "`" in file.line(claim.line).partition("(")[0]:
+        raise Refusal("a backquote in it would end the markup around it; correct it by hand")
     result = parse_signature(text)
     is_wrong = callee and compare(result, [callee], may_omit, partial=False)[1]
     if result.slips or is_wrong or text == file.text[span.start : span.end]:

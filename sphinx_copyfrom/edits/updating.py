@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from difflib import SequenceMatcher
+from datetime import date
+from difflib import SequenceMatcher, get_close_matches
 from pathlib import Path
 
 from ..checks.examples import example_findings, example_of
@@ -29,7 +30,11 @@ from .plan import Plan
 
 _RUNS = 3  # each in a fresh interpreter; two would agree on a coin's toss half the time
 # These can agree in every run here, and still differ on the next machine or day.
-_VOLATILE = re.compile(r" at 0x[0-9a-fA-F]{4,}|\{'[^'\n]*', '[^'\n]*'[,}]")
+_VOLATILE = re.compile(
+    r" at 0x[0-9a-fA-F]{4,}|\{'[^'\n]*', '[^'\n]*'[,}]|/(bin/python|site-packages|tmp/)"
+)
+_PROSE = re.compile(r"([A-Za-z]+,? ){2}[A-Za-z]+|[^\W\x00-\u2e7f]{3}")
+_COMMENT = re.compile(r"^\s*#|\s# ", re.MULTILINE)
 _VARIES = "write ... for the part that varies"
 
 
@@ -125,16 +130,8 @@ def _write(
 ) -> tuple[Edit, Statement]:
     """The edit, and the statement as it will then be read."""
     lines = [line.rstrip() or "<BLANKLINE>" for line in output.rstrip().split("\n")]
-    old = (statement.expected or "").split("\n")
-    if not output.strip():
-        raise Refusal("it now prints nothing; correct the code, or remove the output by hand")
-    if _VOLATILE.search(output) or any(
-        len(str(p)) > 1 and f"{p}/" in output for p in (Path.home(), Path.cwd())
-    ):
-        raise Refusal(f"its output holds an address, a set or a path of this machine; {_VARIES}")
-    is_prose = "" in old and "<BLANKLINE>" not in lines
-    if is_prose or any(line.lstrip().startswith("#") and line not in lines for line in old):
-        raise Refusal("a comment or a paragraph is read as its output, and would be lost")
+    _require_lasting(output)
+    _require_no_loss((statement.expected or "").split("\n"), lines)
     own = []
     for number, line in enumerate(block.classified[statement.line + 1 :], statement.line + 1):
         if line.role is Role.START:
@@ -153,3 +150,24 @@ def _write(
     if not written or not is_same or [s.source for s in before] != [s.source for s in after]:
         raise Refusal("a docstring would read its output as something else; edit it by hand")
     return edit, written
+
+
+def _require_lasting(output: str) -> None:
+    if not output.strip():
+        raise Refusal("it now prints nothing; correct the code, or remove the output by hand")
+    today = date.today()
+    days = today.isoformat(), f"({today.year}, {today.month}, {today.day}"
+    folders = (str(folder) for folder in (Path.home(), Path.cwd()) if folder.name)
+    if _VOLATILE.search(output) or any(text in output for text in (*days, *folders)):
+        raise Refusal(f"its output holds an address, a set, a path or today's date; {_VARIES}")
+
+
+def _require_no_loss(old: list[str], new: list[str]) -> None:
+    text = "\n".join(new)
+    dropped = [line for line in old[1:] if len(old) > len(new) and not get_close_matches(line, new)]
+    has_prose = ("" in old and "<BLANKLINE>" not in new) or any(map(_PROSE.search, dropped))
+    has_comment = not _COMMENT.search(text) and any(map(_COMMENT.search, old))
+    if has_prose or has_comment:
+        raise Refusal("a comment or a sentence is read as its output, and would be lost")
+    if "..." in "".join(old) and len(text) > 3 * len("".join(old)) + 80:
+        raise Refusal("its ... stands for much output, which would be spelt out; edit it by hand")

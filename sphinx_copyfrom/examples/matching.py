@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .tokens import Token, tokenize
@@ -15,6 +16,7 @@ _SCALAR = re.compile(
     r"\b(?:np|numpy)\.(?:(True|False)_|((?:u?int|float|complex)\d+|c?longdouble|str_|bytes_)"
     r"""\(('[^'\n]*'|"[^"\n]*"|[^()\n]*)\))"""
 )
+_LEAST_BUDGET = 100_000
 _BLANKLINE = re.compile(r"^[ \t]*<BLANKLINE>$", re.MULTILINE)
 
 
@@ -93,6 +95,10 @@ def _span(tokens: Sequence[Token], index: int, text: str) -> tuple[int, int]:
     return (tokens[index].start, tokens[index].end) if index < len(tokens) else (len(text),) * 2
 
 
+def _joined(tokens: Sequence[Token]) -> str:
+    return f" {' '.join(token.text for token in tokens)} "
+
+
 class _Matcher:
     def __init__(
         self, wanted: list[Token], got: list[Token], rtol: float, flags: Collection[str]
@@ -102,6 +108,9 @@ class _Matcher:
         self._wildcards = {n for n, token in enumerate(wanted) if wild and token.kind == "dots"}
         largest = max((abs(float(t.text)) for t in wanted if t.kind == "float"), default=0)
         self._scale = min(largest, 1) or 1
+        self._budget = _LEAST_BUDGET + 10 * (len(wanted) + len(got))  # of comparisons
+        self._text = ""
+        self._offsets: list[int] = []
 
     def first_difference(self) -> tuple[int, int] | None:
         """The index of the first token that differs, in what is wanted and in what was got."""
@@ -117,8 +126,9 @@ class _Matcher:
             else:
                 starts = range(position, latest + 1)
             best = (-1, position)
-            for start in starts:
+            for start in self._affordable(starts, run):
                 length = self._agreement(run, start)
+                self._budget -= length + 1
                 if length == len(run):
                     position = start + length
                     break
@@ -126,6 +136,18 @@ class _Matcher:
             else:
                 return run.start + best[0], best[1] + best[0]
         return None if position == len(self._got) else (len(self._wanted), position)
+
+    def _affordable(self, starts: range, run: range) -> Iterator[int]:
+        """Trying each start is quadratic on repetitive text. Past a budget, seek the exact words."""
+        for start in starts:
+            if self._budget < 0 and len(starts) > 1:
+                words = _joined(self._wanted[run.start : run.stop])
+                self._text = self._text or _joined(self._got)
+                self._offsets = self._offsets or [m.start() for m in re.finditer(" ", self._text)]
+                found = self._text.find(words, self._offsets[start])
+                yield bisect_left(self._offsets, found) if found >= 0 else start
+                return
+            yield start
 
     def _agreement(self, run: range, start: int) -> int:
         for length, index in enumerate(run):
@@ -164,5 +186,13 @@ class _Matcher:
         a, b = float(want.text), float(got.text)
         if a == b and want.quoted and got.quoted:  # in a string, '3.10' is not '3.1'
             return False
-        allowed = self._rtol * max(abs(a), abs(b)) + self._rtol / 10 * self._scale
-        return math.isfinite(allowed) and abs(a - b) <= allowed
+        relative = self._rtol * max(abs(a), abs(b))
+        noise = 0 if a and b and _is_a_slip(want.text, got.text) else self._rtol / 10 * self._scale
+        return math.isfinite(relative) and abs(a - b) <= relative + noise
+
+
+def _is_a_slip(written: str, real: str) -> bool:
+    """Rounding noise changes every digit of a tiny number, and not just its first, or its sign."""
+    parts = [text.lower().lstrip("+-").partition("e") for text in (written, real)]
+    tails = [digits.replace(".", "").strip("0")[1:] for digits, _, _ in parts]
+    return bool(parts[0][1] and parts[1][1]) and tails[0] == tails[1]

@@ -15,7 +15,7 @@ _TOKEN = re.compile(
     rf"|{_LETTER}+(?:\.{_LETTER}+)*"
     r"|\S"
 )
-_STRING = re.compile(r"""(?<!\w)[bru]?(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")(?!\w)""")
+_STRING = re.compile(r"""(?<![\w\\])[bru]?(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")(?!\w)""")
 
 
 class Token(NamedTuple):

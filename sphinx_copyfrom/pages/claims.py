@@ -52,13 +52,13 @@ def read_claims(document: nodes.document, places: Places) -> list[Claim]:
     reader = _Reader(places)
     reader.visit_children(document)
     reader.close_list()
-    return reader.claims + reader.code
+    return reader.claims + reader.unchecked
 
 
 class _Reader:
     def __init__(self, places: Places) -> None:
         self.claims: list[Claim] = []
-        self.code: list[Claim] = []
+        self.unchecked: list[Claim] = []
         self._places = places
         self._module = ""
         self._enclosing: tuple[str, ...] = ()  # the names of the class whose body this is
@@ -124,7 +124,9 @@ class _Reader:
         for text in _separate(argument):
             if match := _SIGNATURE.fullmatch(text):
                 names = self._full_names(match[1], module or self._module)
-                if not role.startswith("auto"):
+                if role.startswith("auto"):
+                    self.unchecked.append(Claim("auto", *self._places.take(node, text), names))
+                else:
                     written = match[2].strip() if match[2].lstrip()[:1] in "(（" else ""
                     self.claims.append(Claim(role, *self._places.take(node, text), names, written))
         self._supersede_title(names)
@@ -253,7 +255,7 @@ class _Reader:
             return
         about = (*(self._subject.names if self._subject else ()), *self._enclosing, *self._owner)
         if names := tuple(dict.fromkeys([*about, *names_used(text, about)])):
-            self.code.append(Claim("code", *self._places.of_block(node, text), names, text))
+            self.unchecked.append(Claim("code", *self._places.of_block(node, text), names, text))
 
     def _fence(self, node: nodes.literal_block) -> None:
         subject = self._subject
@@ -264,7 +266,9 @@ class _Reader:
         subject.has_fence = True
         title = subject.section.next_node(nodes.title) if subject.section else None
         heading = undressed(title.rawsource) if title else ""
-        code = re.sub(r"(?m)^\s*(#.*|@(class|static)method\s*$)\n?", "", node.astext())
+        code = re.sub(
+            r"(?m)^\s*(#.*|(@(class|static)method|\.\.\.|pass)\s*$)\n?", "", node.astext()
+        )
         matches = [(text, _SIGNATURE.fullmatch(text)) for text in _separate(code)]
         claims = []
         for text, match in matches:
@@ -278,7 +282,7 @@ class _Reader:
                 ):  # a table below is about this, not the heading
                     self._latest[name.partition(".")[0]] = (name,)
                 return
-            if text.startswith(("def ", "class ", "async ")):
+            if is_definition := text.startswith(("def ", "class ", "async ")):
                 written = re.sub(r":\s*(\.\.\.)?$", "", written)
             claims.append(
                 Claim(
@@ -287,6 +291,7 @@ class _Reader:
                     subject.names,
                     written,
                     subject.owner,
+                    whole=is_definition,
                 )
             )
         self._supersede_title(subject.names if claims else ())

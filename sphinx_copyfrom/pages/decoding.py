@@ -8,12 +8,19 @@ from pathlib import Path
 from ..model import Finding
 from .content import unreadable
 
+MOST_BYTES = 10_000_000
+
 
 def decode_page(path: Path, encoding: str) -> str | Finding:
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
     except OSError as error:
         message, hint = f"cannot be read: {error.strerror}", "restore the file, or exclude it"
+        return Finding(rule="unreadable-page", path=str(path), line=1, message=message, help=hint)
+    if len(data) > MOST_BYTES:
+        message = f"the page is larger than {MOST_BYTES // 10**6} MB"
+        hint = "split it, or add it to exclude_patterns"
         return Finding(rule="unreadable-page", path=str(path), line=1, message=message, help=hint)
     name = encoding.removesuffix("-sig")
     try:

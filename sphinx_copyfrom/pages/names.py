@@ -7,7 +7,10 @@ from collections.abc import Iterable
 
 NAME = r"[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)*+"
 _LINK = re.compile(r"\[([^\]]*)\]\((?:[^()]|\([^()]*\))*\)")
-_ROLE = re.compile(r"(?::[\w:]+:|\{[\w:]+\})?`+~?([^`<]*)(?:<[^`>]*>)?`+_{0,2}")
+_DRESSING = re.compile(
+    r"(?::[\w:]+:|\{[\w:]+\})?`+~?([^`<]*)(?:<[^`>]*>)?`+_{0,2}"
+    r"|\\(\W|_)|</?(?:font|b|code|strong|span)\b[^>]*>|\{#[\w-]+\}$"
+)
 _PARAMETERS = re.compile(
     r"(?P<keyword>关键字|其他|keyword |other |optional )?"
     r"(参数(说明|列表)?|參數|引数|パラメータ|매개변수|parameters|params|arguments|args)",
@@ -21,10 +24,12 @@ _MOST_NAMES = 20
 
 
 def undressed(text: str) -> str:
-    text = _ROLE.sub(lambda match: match[1].strip(), _LINK.sub(r"\1", text))
-    text = re.sub(
-        r"\\(?=\W|_)|</?(?:font|b|code|strong|span)\b[^>]*>|\s*\{#[\w-]+\}$", "", text
-    ).strip()
+    def plain(match: re.Match[str]) -> str:
+        # In code, a backslash stays, unless it is the usual slip.
+        code = match[1] and re.sub(r"\\(?=[_*])", "", match[1].strip())
+        return code or match[2] or ""
+
+    text = _DRESSING.sub(plain, _LINK.sub(r"\1", text)).strip()
     return text[2:-2].strip() if len(text) > 4 and text[:2] == text[-2:] == "**" else text
 
 

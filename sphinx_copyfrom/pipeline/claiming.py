@@ -47,7 +47,7 @@ def questions_by_page(
 def verify(asked: Iterable[Question], checker: Checker) -> Verified:
     distinct = list({question.claim: question for question in asked}.values())
     code = [question.claim for question in distinct if question.claim.form == "code"]
-    distinct = [question for question in distinct if question.claim.form != "code"]
+    distinct = [question for question in distinct if question.claim.form not in ("code", "auto")]
     described = checker.describe((r for q in distinct for r in q.requests()), "signature")
     answers = [check_claim(q, described, checker.settings, checker.origins) for q in distinct]
     findings = [finding for answer in answers for finding in answer or ()]

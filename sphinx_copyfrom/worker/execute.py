@@ -28,6 +28,7 @@ def run_example(job: Job, folder: Folder) -> None:
     if job.get("observe"):
         session.record("places", places=variables.places(folder.root, job["modules"][0]))
         variables.seed()
+        echoed = variables.keep_echoes()
     setup = session.script.add(SETUP, [(0, {"line": 0, "source": job["setup"]})], echo=False)
     if job["setup"]:
         session.script.write(setup)
@@ -47,9 +48,10 @@ def run_example(job: Job, folder: Folder) -> None:
     if session.run(borrowing.statements, example, from_setup):
         session.record("done")
         session.record("trace", trace=recorder.take())
-        given = {**from_setup, **borrowing.values}
-        for name, text in variables.left(session.namespace, given) if job.get("observe") else ():
-            session.record("variable", name=name, text=text)
+        if job.get("observe"):
+            given = {**from_setup, **borrowing.values}
+            for name, text in variables.left({**session.namespace, **echoed}, given):
+                session.record("variable", name=name, text=text)
 
 
 def _runnable(statements: list[Any], unmet: list[str]) -> list[tuple[int, Any]]:

@@ -40,6 +40,8 @@ def live_object(
         "status": "live",
         "kind": kind,
         "receiver": takes_receiver,
+        "awaited": kind == "function" and inspect.iscoroutinefunction(target),
+        "constant": encode(target) if kind == "value" and _is_plain(target, 0) else None,
         "signatures": signatures,
         "written": [] if signatures else _written_signatures(target, name),
         "members": [member for member in dir(target) if member[0] != "_"] if has_members else [],

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import os
 import sys
+import types
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -22,12 +23,26 @@ def seed() -> None:
         __import__("numpy.random").random.seed(0)
 
 
+def keep_echoes() -> dict[str, Any]:
+    """The values that the prompt shows only by their address."""
+    echoed: dict[str, Any] = {}
+
+    def echo(value: Any) -> None:
+        sys.__displayhook__(value)
+        if inspect.getattr_static(type(value), "__repr__") is vars(object)["__repr__"]:
+            echoed[f"(echo {len(echoed) + 1})"] = value
+
+    sys.displayhook = echo
+    return echoed
+
+
 def places(scratch: str, package: str) -> dict[str, str]:
     """Paths that differ between two runs whatever the library does, each with a name."""
+    homes = getattr(sys.modules.get(package), "__path__", None)
+    homes = homes or filter(None, [getattr(sys.modules.get(package), "__file__", None)])
     found = {scratch: "<folder>", sys.executable: "<python>"}
-    for entry in getattr(sys.modules.get(package), "__path__", ()):
-        found[os.path.dirname(entry) + os.sep] = "<library>/"
-    return found
+    found.update({os.path.dirname(home) + os.sep: "<library>/" for home in homes})
+    return {**found, sys.prefix: "<prefix>"} if sys.prefix != sys.base_prefix else found
 
 
 def left(namespace: dict[str, Any], given: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -40,18 +55,34 @@ def left(namespace: dict[str, Any], given: dict[str, Any]) -> Iterator[tuple[str
             continue
         try:
             text = repr(value)
-            if depth and " object at 0x" in text:  # which says nothing of its state
-                waiting += [(name + step, part, depth - 1) for step, part in _parts(value)]
         except Exception as error:
             text = f"<repr raised {type(error).__name__}>"
         yield name, text[:_MOST_CHARACTERS]
+        with suppress(Exception):
+            if depth and " object at 0x" in text:  # which says nothing of its state
+                waiting += [(name + step, part, depth - 1) for step, part in _parts(value)]
+            elif "..." in text and hasattr(value, "__array__"):
+                yield f"{name}, summed", _sums(value.__array__())
+            elif len(text) > _MOST_CHARACTERS:
+                yield f"{name}, at its end", text[-_MOST_CHARACTERS:].partition(" ")[2]
 
 
-def _parts(value: Any) -> list[tuple[str, Any]]:
+def _sums(array: Any) -> str:
+    """For an array whose `repr` leaves most of it out. No sum cancels, so rounding stays small."""
+    flat = array.ravel().astype("float64")
+    ramp = sys.modules["numpy"].linspace(1, 2, flat.size)
+    sums = [(part.clip(min=0) * ramp).sum() for part in (flat, -flat)]
+    return f"{array.dtype}: {float(sums[0])!r} above zero, {float(sums[1])!r} below"
+
+
+def _parts(value: Any) -> Iterator[tuple[str, Any]]:
     if type(value) in (list, tuple):
-        return [(f"[{index}]", item) for index, item in enumerate(value[:_MOST_VALUES])]
-    if type(value) is dict:
-        return [(f"[{key!r}]", item) for key, item in list(value.items())[:_MOST_VALUES]]
-    slots = [name for name in getattr(type(value), "__slots__", ()) if hasattr(value, name)]
-    state = {**getattr(value, "__dict__", {}), **{name: getattr(value, name) for name in slots}}
-    return [(f".{name}", part) for name, part in state.items() if name[:1] != "_"]
+        yield from ((f"[{index}]", item) for index, item in enumerate(value[:_MOST_VALUES]))
+    elif type(value) is dict:
+        yield from ((f"[{key!r}]", item) for key, item in list(value.items())[:_MOST_VALUES])
+    else:
+        held = (property, types.MemberDescriptorType)
+        names = [n for n in dir(type(value)) if isinstance(getattr(type(value), n, None), held)]
+        for name in (n for n in [*getattr(value, "__dict__", ()), *names] if n[:1] != "_"):
+            with suppress(Exception):
+                yield f".{name}", getattr(value, name)
