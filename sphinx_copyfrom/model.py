@@ -6,6 +6,8 @@ import os
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from . import limits
+
 Severity = Literal["error", "warning", "note"]
 Verdict = Literal["passed", "failed", "timeout", "crashed", "skipped"]
 
@@ -106,6 +108,12 @@ class Finding:
     origin: Location | None = None
     detail: str | None = None
     subject: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("message", "suggestion", "help", "subject", "detail"):
+            most = limits.DETAIL_CHARACTERS if name == "detail" else limits.MESSAGE_CHARACTERS
+            if len(text := getattr(self, name) or "") > most:  # a traceback's end matters too
+                object.__setattr__(self, name, f"{text[: most // 2]} [...] {text[7 - most // 2 :]}")
 
 
 @dataclass(frozen=True, kw_only=True)

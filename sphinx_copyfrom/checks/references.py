@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import partial
 
+from .. import limits
 from ..examples.blocks import Block, find_blocks, name_for, pick
 from ..examples.exceptions import summary
 from ..library.objects import Broken, Description, Found, Missing
@@ -49,6 +50,8 @@ def resolve(
     if isinstance(description, Missing | Broken):
         return unavailable(reference, description, settings, origins)
     assert isinstance(description, Found)
+    if len(description.docstring or "") > limits.DOCSTRING_CHARACTERS:
+        return too_long(reference)
     blocks = find_blocks(description.docstring or "")
     picked = pick(blocks, reference.name)
     if len(picked) == 1:
@@ -60,6 +63,17 @@ def resolve(
     if blocks and reference.name:
         return _missing_name(reference, blocks, origin)
     return missing_example(reference, description, blocks, origin)
+
+
+def too_long(reference: Reference) -> Finding:
+    most = f"{limits.DOCSTRING_CHARACTERS:,} characters"
+    return Finding(
+        rule="missing-example",
+        path=reference.path,
+        line=reference.line,
+        message=f"the docstring of {reference.object_path} is not read, being over {most}",
+        help="move its data to a file",
+    )
 
 
 def unavailable(

@@ -20,10 +20,14 @@ WIDE = {
     "‘": "'",
     "’": "'",
 }
-TOKEN = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|#[^\n]*|->|.""", re.DOTALL)
+TOKEN = re.compile(
+    r"""(?<!\\)(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")|#[^\n]*|->|.""", re.DOTALL
+)
 _CURLY_STRING = re.compile(r"""["“”][\w .+-]*["“”]|['‘’][\w .+-]*['‘’]""")
 PARAMETER = re.compile(
-    r"(\*{0,2})\s*([^\W\d]\w*)\s*(?::\s*(?P<type>(?:[^=]|==)+?))?\s*(?:=\s*(?P<default>.*))?", re.S
+    r"(\*{0,2})\s*+([^\W\d]\w*+)\s*+(?::\s*+(?P<type>(?:\s*+(?:[^=\s]|==))++))?\s*+"
+    r"(?:=\s*(?P<default>.*))?",
+    re.S,
 )
 _MISSING_COMMA = re.compile(r"""(?<=[\w'".)\]])[\s.]+(?=[^\W\d]\w*\s*=(?!=))""")
 _MOST_CHARACTERS = 20_000

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..model import CheckError
+from ..reports.as_text import printable
 from .options import (
     diff_option,
     docs_option,
@@ -35,8 +36,8 @@ def _sites(plan: Plan, paths: Sequence[str], config: str | None, **flags: Any) -
     from ..pipeline.claiming import packages_of
 
     projects, warnings = projects_with_pages(paths)
-    if warnings:
-        raise CheckError(warnings[0])
+    for warning in warnings:
+        click.echo(f"warning: {printable(warning)}", err=True)
     with progress_bar() as progress:
         for project in projects:
             settings = project_settings(project, config, flag_layer(**flags))

@@ -64,6 +64,7 @@ class _Reader:
         self._prompted = False  # whether the first prompt has been passed
         self._state = State()
         self._closes_at = 0  # the line where what is open is known to close
+        self._budget = 10 * len(lines) + 10_000  # of lines to look ahead; only slips use it up
         self._in_statement = False
         self._in_output = False
         self._in_prose = False  # comments after a blank line, which are not output
@@ -134,6 +135,9 @@ class _Reader:
             return True
         state = self._state
         for end in range(at, len(self._lines)):
+            self._budget -= 1
+            if self._budget < 0:
+                break
             text = self._lines[end]
             prompt = "" if self._script else _prompt(text)
             if self._prompted and text and not (prompt or state.quote or text[0].isspace()):

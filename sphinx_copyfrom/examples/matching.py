@@ -138,7 +138,7 @@ class _Matcher:
         return None if position == len(self._got) else (len(self._wanted), position)
 
     def _affordable(self, starts: range, run: range) -> Iterator[int]:
-        """Trying each start is quadratic on repetitive text. Past a budget, seek the exact words."""
+        """Trying every start can be quadratic. Past a budget, only the exact words are sought."""
         for start in starts:
             if self._budget < 0 and len(starts) > 1:
                 words = _joined(self._wanted[run.start : run.stop])

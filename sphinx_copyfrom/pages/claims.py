@@ -23,7 +23,7 @@ _SIGNATURE = re.compile(
     rf"(?:(?:async |def |class |static |@)\s*)*({NAME})(?:\[[^\]]*\])?(\s*[(（].*|.*)", re.S
 )
 _TITLE = re.compile(rf"({NAME})([(（].*)?", re.DOTALL | re.ASCII)
-_DOTTED = re.compile(r"[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)++", re.ASCII)
+_DOTTED = re.compile(r"(?<!\w)[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)++", re.ASCII)
 _KIND_IN_FRONT = re.compile(
     r"^(\*|<kbd>)?(class|def|function|method)(\*|</kbd>)?\s+(?=[\w.]+[(（.])"
 )

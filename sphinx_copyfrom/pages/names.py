@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 NAME = r"[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)*+"
-_LINK = re.compile(r"\[([^\]]*)\]\((?:[^()]|\([^()]*\))*\)")
+_LINK = re.compile(r"\[([^\[\]]*+)\]\((?:[^()]|\([^()]*\))*\)")
 _DRESSING = re.compile(
     r"(?::[\w:]+:|\{[\w:]+\})?`+~?([^`<]*)(?:<[^`>]*>)?`+_{0,2}"
     r"|\\(\W|_)|</?(?:font|b|code|strong|span)\b[^>]*>|\{#[\w-]+\}$"

@@ -34,8 +34,8 @@ class Project:
         )
 
 
-def find_projects(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Project], list[Path]]:
-    """The projects, each with its pages under these paths; and the paths that hold no page."""
+def find_projects(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Project], list[str]]:
+    """The projects, each with its pages under these paths; and what may have been overlooked."""
     wanted = [Path(os.path.abspath(path)) for path in paths] or [default_folder()]
     parts: dict[Path, list[Path]] = {}
     for path in wanted:
@@ -47,11 +47,17 @@ def find_projects(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Project
         parts.setdefault(path if path.is_dir() else path.parent, []).append(path)
         for root in _roots_below(path):
             parts.setdefault(root, []).append(root)
-    projects, seen = [], set()
+    projects, seen, warnings = [], set(), []
     for root, chosen in parts.items():
         project = open_project(root)
         inner = [] if project.conf is not WITHOUT_SPHINX else _inner_roots(root, parts)
-        every = all_pages(project)
+        files, suffixes = _files(project), tuple(project.conf.markups)
+        every = _with_suffixes(project, files, suffixes)
+        for file in files:
+            is_near = not file.endswith(suffixes) and file.lower().endswith(suffixes)
+            if is_near and _within(root / file, chosen):
+                place = display_path(root / file)
+                warnings.append(f"{place} is no page to Sphinx, since its suffix has capitals")
         pages = [
             page
             for page in every
@@ -61,7 +67,8 @@ def find_projects(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Project
         if pages:
             others = tuple(sorted(set(every) - set(pages)))
             projects.append(Project(root, project.conf, tuple(pages), others, tuple(chosen)))
-    return projects, [path for path in wanted if not any(_within(page, [path]) for page in seen)]
+    empty = [path for path in wanted if not any(_within(page, [path]) for page in seen)]
+    return projects, warnings + [f"there are no pages in {display_path(path)}" for path in empty]
 
 
 def open_project(root: Path) -> Project:
@@ -122,11 +129,19 @@ def _within(page: Path, places: list[Path]) -> bool:
 
 
 def all_pages(project: Project) -> list[Path]:
+    return _with_suffixes(project, _files(project), tuple(project.conf.markups))
+
+
+def _with_suffixes(project: Project, files: Iterable[str], suffixes: tuple[str, ...]) -> list[Path]:
+    return sorted(project.root / file for file in files if file.endswith(suffixes))
+
+
+def _files(project: Project) -> list[str]:
     from sphinx.util.matching import get_matching_files
 
     conf = project.conf
     excluded = ["exclude_patterns", "templates_path", "html_static_path", "html_extra_path"]
     patterns = [pattern for name in excluded for pattern in conf.strings(name)] + _NEVER_PAGES
-    files = get_matching_files(project.root, conf.strings("include_patterns", ("**",)), patterns)
-    suffixes = tuple(conf.markups)
-    return sorted(project.root / file for file in files if file.endswith(suffixes))
+    return list(
+        get_matching_files(project.root, conf.strings("include_patterns", ("**",)), patterns)
+    )

@@ -7,6 +7,7 @@ import re
 
 from docutils import nodes
 
+from .. import limits
 from ..model import Finding, Reference
 from .content import PageContent, unreadable
 from .markers import MENTION, Stray, Target, mentioned_target, parse_line, visible
@@ -18,6 +19,7 @@ from .suppressions import COMMENT, read_suppression
 
 _LITERAL_HTML = re.compile(r"<!--.*?-->|<(pre|code|script|style)\b.*?</\1>", re.DOTALL | re.I)
 _BAD_DIRECTIVE = re.compile(r"""["']copy-from["']""", re.IGNORECASE)
+_NESTING = (nodes.block_quote, nodes.bullet_list, nodes.enumerated_list, nodes.list_item)
 _NOT_PUBLISHED_AS_TEXT = (nodes.FixedTextElement, nodes.Inline, nodes.substitution_definition)
 
 
@@ -46,6 +48,8 @@ class _Reader:
             self._suppression(node)
         elif isinstance(node, nodes.system_message):
             self._markup_error(node)
+        elif isinstance(node, _NESTING) and not node.children:
+            self._cut_off(node)
         elif isinstance(node, nodes.raw):
             self._raw(node)
         elif isinstance(node, nodes.paragraph) and MENTION.search(node.rawsource):
@@ -62,12 +66,11 @@ class _Reader:
 
     def find_slips(self) -> None:
         path = os.path.abspath(self._document["source"])
-        lines, literal = self._places.lines(path), "\n".join(self._literal)
-        reported = {(found.path, found.line) for found in self.content.findings}
+        lines = self._places.lines(path)
+        literal = {" ".join(line.split()) for text in self._literal for line in text.split("\n")}
+        known = self._places.taken | {(found.path, found.line) for found in self.content.findings}
         for line, stray in slips(lines):
-            if (path, line) not in self._places.taken | reported and lines[
-                line - 1
-            ].strip() not in literal:
+            if (path, line) not in known and " ".join(lines[line - 1].split()) not in literal:
                 self.content.findings.append(_stray_finding(path, line, stray))
 
     def _paragraph(self, paragraph: nodes.paragraph) -> None:
@@ -123,6 +126,19 @@ class _Reader:
                 self._stray(
                     node, offset, Stray(f"markup made the marker part of a {kind}", meant, hint)
                 )
+
+    def _cut_off(self, empty: nodes.Element) -> None:
+        """Past its depth, markdown-it drops the text in silence, and any reference with it."""
+        depth, node = 0, empty
+        while node is not None:
+            depth, node = depth + isinstance(node, _NESTING), node.parent
+        if depth >= limits.MARKDOWN_DEPTH:
+            path, line = self._places.rough(empty)
+            message = "lists and quotations are nested too deeply here, so their text is dropped"
+            hint = f"nest fewer than {limits.MARKDOWN_DEPTH // 2} lists"
+            self.content.findings.append(
+                Finding(rule="unreadable-page", path=path, line=line, message=message, help=hint)
+            )
 
     def _raw(self, node: nodes.raw) -> None:
         if node.get("format") != "html":

@@ -50,7 +50,7 @@ def _is_filler(line: str) -> bool:
 def _last_line(lines: Sequence[str], first: int) -> int:
     """No comment can stand inside a fence or a table, so one above it covers all of it."""
     opening = lines[first - 1] if first <= len(lines) else ""
-    rest = list(enumerate(lines[first:], first + 1))
+    rest = ((number + 1, lines[number]) for number in range(first, len(lines)))
     if fence := _FENCE.match(opening):
         return next((n for n, text in rest if text.strip().startswith(fence[1])), len(lines))
     if _CODE_DIRECTIVE.match(opening):

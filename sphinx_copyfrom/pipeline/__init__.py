@@ -10,7 +10,7 @@ from operator import add
 from pathlib import Path
 from typing import Any
 
-from ..model import CheckError, Report, display_path
+from ..model import CheckError, Report
 from ..pages.content import PageContent, Wanted
 from ..pages.loading import load_pages
 from ..pages.projects import Project, find_projects
@@ -72,9 +72,8 @@ def check_paths(
 
 
 def projects_with_pages(paths: Sequence[StrPath]) -> tuple[list[Project], list[str]]:
-    """At least one, and a warning for each path that holds no page."""
-    projects, empty = find_projects(paths)
-    nothing = [f"there are no pages in {display_path(path)}" for path in empty]
+    """At least one, and the warnings about what is no page."""
+    projects, nothing = find_projects(paths)
     if not projects:
         hint = "name a folder of .rst or .md files, and see source_suffix and exclude_patterns"
         raise CheckError(f"{nothing[0]}; {hint}")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from ..checks.references import Resolved, refusal, resolve, unavailable
+from .. import limits
+from ..checks.references import Resolved, refusal, resolve, too_long, unavailable
 from ..examples.blocks import find_blocks, name_to_write
 from ..library.objects import Broken, Description, Found, Live, Missing, Survey
 from ..model import CheckError, Finding, Reference, Report
@@ -37,6 +38,8 @@ def resolve_targets(targets: Sequence[str], checker: Checker) -> tuple[Resolutio
             if not isinstance(found, Found):
                 whole = Reference(path, 0, path, reference.name)
                 problems.append(unavailable(whole, found, checker.settings, checker.origins))
+            elif len(found.docstring or "") > limits.DOCSTRING_CHARACTERS:
+                problems.append(too_long(Reference(path, 0, path)))
             elif reference.name:
                 picked = resolve(reference, found, checker.settings, checker.origins)
                 if isinstance(picked, Finding):

@@ -11,6 +11,7 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
+from .. import limits
 from ..model import Finding, Location, Report
 from .as_text import printable, summary
 from .identity import web_path
@@ -39,7 +40,8 @@ def render_html(
         served=links is not None,
         summary=outline or summary(report),
         warnings=["\n".join(map(printable, warning.split("\n"))) for warning in report.warnings],
-        rows=rows,
+        rows=rows if len(rows) <= limits.HTML_FINDINGS else _worst(rows),
+        total=len(rows),
         charts={key: _bars(rows, key) for key in ("rule", "folder")},
         most_bars=_MOST_BARS,
     )
@@ -57,6 +59,10 @@ def finding_row(finding: Finding) -> dict[str, Any]:
         "origin": printable(str(finding.origin or "")),
         "detail": [(_LINE_KINDS.get(line[:1], ""), printable(line)) for line in lines],
     }
+
+
+def _worst(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return sorted(rows, key=lambda row: row["severity"] != "error")[: limits.HTML_FINDINGS]
 
 
 def _bars(rows: Iterable[dict[str, Any]], key: str) -> list[dict[str, Any]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
@@ -97,6 +98,9 @@ def with_conf_additions(
 
 def _nearest(folder: Path) -> Layer | None:
     for parent in (folder, *folder.parents):
+        if not (parent / "copyfrom.toml").is_file():
+            for file in parent.glob("[Cc][Oo][Pp][Yy][Ff][Rr][Oo][Mm].[Tt][Oo][Mm][Ll]"):
+                raise CheckError(f"{display_path(file)} would be ignored; name it copyfrom.toml")
         for file in (parent / "copyfrom.toml", parent / "pyproject.toml"):
             if file.is_file() and (layer := _read(file)):
                 return layer
@@ -122,6 +126,9 @@ def _read(file: Path) -> Layer | None:
         raise CheckError(f"{place}: is not valid TOML: {error}") from None
     tools = data.get("tool")
     if file.name == "pyproject.toml" or (isinstance(tools, dict) and len(data) == 1):
+        for name in tools if isinstance(tools, dict) else ():
+            if name != "copyfrom" and re.fullmatch(r"(?i)(sphinx.)?copy.?from", name):
+                raise CheckError(f"{place}: [tool.{name}] would be ignored; write [tool.copyfrom]")
         if not isinstance(tools, dict) or "copyfrom" not in tools:
             return None
         data = tools["copyfrom"]

@@ -38,10 +38,8 @@ class Script:
         statements = [Statement(block, index, spec, start + spec["line"]) for index, spec in specs]
         for statement in statements:
             self._next_line = statement.first_line + statement.source.count("\n") + 1
-            padded = "\n" * (statement.first_line - 1) + statement.source + "\n"
             try:
-                tree = compile(padded, self.path, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
-                for node in tree.body:  # type: ignore[attr-defined]
+                for node in self._parse(statement).body:
                     unit = ast.Interactive([node]) if echo else ast.Module([node], [])
                     mode = "single" if echo else "exec"
                     code = compile(unit, self.path, mode, flags, dont_inherit=True)
@@ -50,6 +48,13 @@ class Script:
             except (SyntaxError, ValueError, RecursionError) as error:
                 statement.pieces, statement.syntax_error = [], error.with_traceback(None)
         return statements
+
+    def _parse(self, statement: Statement) -> ast.Module:
+        above = statement.first_line - 1
+        try:
+            return ast.increment_lineno(ast.parse(statement.source + "\n", self.path), above)
+        except SyntaxError:  # again at its true line, which its message may mention
+            return ast.parse("\n" * above + statement.source + "\n", self.path)
 
     def write(self, statements: list[Statement]) -> None:
         lines = [""] * self._next_line

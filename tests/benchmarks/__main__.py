@@ -6,7 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from . import corpus, generated
+from . import corpus, generated, growth
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--corpus", type=Path, help="a prepared Paddle corpus; run this offline")
@@ -20,3 +20,4 @@ with tempfile.TemporaryDirectory() as scratch:
         corpus.measure(arguments.corpus, Path(scratch), not arguments.no_peers, arguments.claims)
     else:
         generated.measure(Path(scratch), not arguments.no_peers, arguments.claims)
+        growth.measure(Path(scratch))

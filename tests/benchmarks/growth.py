@@ -40,7 +40,7 @@ DOCSTRINGS = {
     "statements": ("", ">>> x = 1\n1\n", "", 2000),
     "blocks": ("", ".. code-block:: python\n\n   x\n\n", "", 500),
     "open brackets": ("", ">>> f(\n", "", 1000),
-    "open fences": ("", "text\n\n````\n\n```x`\n"[:6] + "~~~ `\n", "", 1000),
+    "open fences": ("", "text\n\n~~~ `\n", "", 1000),
     "blank lines": (">>> if x:\n", "\n", "...     y", 5000),
     "directives": (">>> x", "  # doctest: +ELLIPSIS", "", 1000),
     "spaces": (".. code-block::", " ", "x y\n>>> 1", 20_000),

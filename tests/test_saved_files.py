@@ -1,0 +1,52 @@
+"""Pages and settings as people save them give the clean result, or a message with the cause."""
+
+import pytest
+
+PAGE = "标题\n====\n\nCOPY-FROM: lib.f\n\n.. copy-from:: lib.gone\n"
+CLEAN = {
+    "crlf": PAGE.replace("\n", "\r\n").encode(),
+    "cr": PAGE.replace("\n", "\r").encode(),
+    "mark": PAGE.encode("utf-8-sig"),
+    "unended": PAGE.rstrip().encode(),
+    "trailing": PAGE.replace("\n", " \t\n").encode(),
+    "case": PAGE.replace("COPY-FROM", "Copy-From").replace("copy-from::", "COPY-FROM::").encode(),
+    "spacing": PAGE.replace("FROM: ", "FROM\t:\u00a0\u3000").encode(),
+}
+NAMED = {"utf-16": "UTF-16", "utf-16-le": "not valid utf-8|NUL bytes", "gbk": "not valid utf-8"}
+
+
+def test_pages(site):
+    site.examples(f=">>> 1\n1")
+    for name, data in (CLEAN | {encoding: PAGE.encode(encoding) for encoding in NAMED}).items():
+        site.write(f"docs/{name}.rst", data)
+    site.write("docs/LOUD.RST", PAGE)
+    report = site.check().report
+    for name in CLEAN:
+        own = [(r.line, r.status) for r in report.references if r.path.endswith(f"/{name}.rst")]
+        assert own == [(4, "resolved"), (6, "missing-target")], name
+    for name, causes in NAMED.items():
+        (finding,) = [f for f in report.findings if f.path.endswith(f"/{name}.rst")]
+        assert any(cause in finding.message for cause in causes.split("|"))
+    assert "LOUD.RST is no page to Sphinx" in report.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("copyfrom.toml", "\ufeff path\t= '../src' \r\nisolation = 'SPAWN'".encode(), None),
+        ("copyfrom.toml", "path = '../src'".encode("utf-16"), "is not UTF-8"),
+        ("copyfrom.toml", b"Path = '../src'", "did you mean 'path'"),
+        ("copyfrom.toml", "path = “../src”".encode(), "line 1"),
+        ("CopyFrom.toml", b"path = '../src'", "name it copyfrom.toml"),
+        ("pyproject.toml", b"[tool.sphinx-copyfrom]\npath = '../src'", r"write \[tool.copyfrom\]"),
+    ],
+)
+def test_settings(site, name, data, cause):
+    site.examples(f=">>> 1\n1")
+    (site.docs / "copyfrom.toml").unlink()
+    site.write(f"docs/{name}", data)
+    if cause is None:
+        assert site.check().verdicts == ["passed"]
+    else:
+        with pytest.raises(ValueError, match=cause):
+            site.check()
