@@ -6,15 +6,17 @@ import nox
 
 nox.options.sessions = ["lint", "tests", "docs", "demo"]
 nox.options.reuse_venv = "yes"
+PYTEST = ("pytest", "-q", "-n", "auto", "--dist", "loadfile")
 
 
 @nox.session
 def lint(session: nox.Session) -> None:
-    """Run ruff on all code and strict mypy on the source."""
+    """Run ruff on all code, and strict mypy and import-linter on the source."""
     session.install("-e", ".[lint,test]")
     session.run("ruff", "check", ".")
     session.run("ruff", "format", "--check", ".")
     session.run("mypy")
+    session.run("lint-imports", "--no-cache")
     session.run("python", "docs/write_tables.py", "--check")
 
 
@@ -22,7 +24,50 @@ def lint(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run pytest, with any arguments after --."""
     session.install("-e", ".[test]")
-    session.run("pytest", "-q", "-n", "auto", "--dist", "loadfile", *session.posargs)
+    session.run(*PYTEST, *session.posargs)
+
+
+@nox.session
+@nox.parametrize(
+    ("python", "resolution"),
+    [("3.11", "lowest-direct"), ("3.15", "highest")],
+    ids=["oldest", "newest"],
+)
+def stacks(session: nox.Session, resolution: str) -> None:
+    """Run the tests on the oldest and the newest Python and dependencies that we claim."""
+    session.install("uv")
+    session.run("uv", "pip", "install", f"--resolution={resolution}", "-e", ".[preview]")
+    session.install("-e", ".[test]")
+    session.run("sphinx-build", "--version")
+    session.run(*PYTEST, *session.posargs)
+
+
+@nox.session
+def coverage(session: nox.Session) -> None:
+    """Measure branch coverage, subprocesses included."""
+    session.install("-e", ".[test]", "coverage>=7.10.3")
+    with tempfile.TemporaryDirectory() as folder:
+        session.env["COVERAGE_FILE"] = os.path.join(folder, "data")
+        session.run("coverage", "run", "-m", *PYTEST, *session.posargs)
+        session.run("coverage", "combine", "--quiet")
+        session.run("coverage", "report")
+
+
+@nox.session
+def installs(session: nox.Session) -> None:
+    """Install a wheel, an sdist and this repository's HEAD afresh, and try each."""
+    session.install("build", "pytest")
+    session.run("pytest", "-q", "--noconftest", "tests/installs.py")
+
+
+@nox.session
+def ecosystem(session: nox.Session) -> None:
+    """Compare with doctest on other libraries. A program that cuts the network may follow --."""
+    session.install("-e", ".[ecosystem]")
+    offline = [Path(session.invoked_from, name).resolve() for name in session.posargs]
+    session.chdir("tests")
+    command = (*(offline or ("unshare", "--map-root-user", "--net")), "python", "-m", "ecosystem")
+    session.run(*command, env={"PYTHONHASHSEED": "0"}, external=True)
 
 
 def build(session: nox.Session, source: str, output: str) -> None:
@@ -45,7 +90,7 @@ def demo(session: nox.Session) -> None:
 
 @nox.session
 def tables(session: nox.Session) -> None:
-    """Write the tables of settings and rules into the manual."""
+    """Write the manual's reference pages from the code."""
     session.install("-e", ".")
     session.run("python", "docs/write_tables.py")
 

@@ -1,20 +1,144 @@
-"""Write the tables of settings and rules from the code. `--check` only compares."""
+"""Write the manual's reference pages from the code. `--check` only compares."""
 
+import inspect
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
+import click
+
+from sphinx_copyfrom import CheckedReference, Finding, Report
+from sphinx_copyfrom.cli import main
+from sphinx_copyfrom.comparison.changes import Change, Comparison, Value
 from sphinx_copyfrom.reports.rulebook import rules_as_markdown
 from sphinx_copyfrom.settings import Settings
 
+# The keys and their types come from the classes, so one that is added here or there alone fails.
+JSON: dict[str, tuple[Any, dict[str, str]]] = {
+    "## The report of check and run": (
+        Report,
+        {
+            "references": "See below.",
+            "findings": "See below.",
+            "warnings": "Messages about the run as a whole.",
+            "claims_checked": "[Claims](claims.md) that were compared.",
+            "claims_unverifiable": "Those with nothing to compare with.",
+            "suppressed": "Findings that a comment turned off.",
+            "baselined": "Findings that the baseline excused.",
+        },
+    ),
+    "### A reference": (
+        CheckedReference,
+        {
+            "path": "Its page.",
+            "line": "Its line.",
+            "target": "What it names.",
+            "status": "`resolved`, or the rule that stopped it.",
+            "code": "What the page shows.",
+            "language": "The lexer for that.",
+            "verdict": "The [verdict](examples.md). `null` if running was off.",
+            "reason": "Why it was skipped.",
+            "cached": "Whether the verdict came from the [cache](cache.md).",
+            "seconds": "How long the example ran.",
+            "statements_run": "A count.",
+            "statements_skipped": "A count.",
+        },
+    ),
+    "### A finding": (
+        Finding,
+        {
+            "rule": "See [rules](rules.md).",
+            "severity": "`error`, `warning` or `note`.",
+            "path": "The page.",
+            "line": "Its line.",
+            "message": "What is wrong.",
+            "suggestion": "The target, marker, name or signature that was probably meant.",
+            "help": "What to do.",
+            "origin": "`path` and `line` of the cause in the library.",
+            "detail": "A diff, a traceback, or the last words of a process that died.",
+            "subject": "What a baseline knows it by, where that is not the message.",
+        },
+    ),
+    "## The report of compare": (
+        Comparison,
+        {
+            "old": "The old library.",
+            "new": "The new one.",
+            "changes": "See below. They are ranked.",
+            "unstable": "The targets of which some output was set aside.",
+            "warnings": "Messages about the run as a whole.",
+            "objects": "How many were compared.",
+            "examples": "How many were compared.",
+            "not_compared": "Examples that were skipped on both sides.",
+        },
+    ),
+    "### A change": (
+        Change,
+        {
+            "kind": "See [Comparing versions](comparing.md).",
+            "target": "The object or example.",
+            "message": "What changed.",
+            "places": "`path` and `line` of each page that documents it.",
+            "values": "See below.",
+            "error": "The largest of its values' errors.",
+        },
+    ),
+    "### A value": (
+        Value,
+        {
+            "name": "A statement, a variable or the signature.",
+            "old": "As it was.",
+            "new": "As it is.",
+            "error": "The largest relative error, if only numbers differ.",
+        },
+    ),
+}
+KINDS = {
+    "str": "text",
+    "int": "integer",
+    "float": "number",
+    "bool": "boolean",
+    "Location": "object",
+}
+
 
 def table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
-    return "".join(f"| {' | '.join(row)} |\n" for row in (header, ("---",) * len(header), *rows))
+    lines = (header, ("---",) * len(header), *rows)
+    return "".join("| " + " | ".join(c.replace("|", "\\|") for c in row) + " |\n" for row in lines)
 
 
-TABLES = {
+def json_sections() -> Iterator[str]:
+    for heading, (kind, meanings) in JSON.items():
+        types = {field.name: str(field.type) for field in fields(kind)}
+        assert list(types) == list(meanings), heading
+        rows = [("`version`", "integer", "1")] if heading.startswith("## ") else []
+        for name, written in types.items():
+            own = "list" if "[" in written else KINDS.get(written.split()[0], "text")
+            rows.append((f"`{name}`", own + " or null" * ("None" in written), meanings[name]))
+        yield f"{heading}\n\n{table(('Key', 'Type', 'Value'), rows)}"
+
+
+def command_sections() -> Iterator[str]:
+    def prose(text: str) -> str:
+        return re.sub(r"(?<![\w-])(--[a-z][\w-]*|__\w+__|>>>|\*)", r"`\1`", text)
+
+    for name, command in main.commands.items():
+        context = click.Context(command)
+        usage = " ".join(["copyfrom", name, *command.collect_usage_pieces(context)])
+        records = filter(None, (option.get_help_record(context) for option in command.params))
+        rows = [(f"`{flag}`", prose(meaning)) for flag, meaning in records]
+        text = prose(inspect.cleandoc(command.help or ""))
+        flags = f"\n{table(('Flag', 'Meaning'), rows)}" if rows else ""
+        yield f"## {name}\n\n`{usage}`\n\n{text}\n{flags}"
+
+
+PAGES = {
+    "commands": "\n".join(command_sections()),
+    "json": "\n".join(json_sections()),
+    "rules": rules_as_markdown(),
     "settings": table(
         ("Key", "Default", "Meaning"),
         (
@@ -22,10 +146,9 @@ TABLES = {
             for key in fields(Settings)
         ),
     ),
-    "rules": rules_as_markdown(),
 }
 
-for name, text in TABLES.items():
+for name, text in PAGES.items():
     page = Path(__file__).with_name(f"{name}.md")
     old = page.read_text(encoding="utf-8")
     before, after = re.split(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", old, flags=re.DOTALL)

@@ -1,9 +1,12 @@
+import compileall
 import os
 
 import hypothesis
 import pytest
 from serving import Server
 from support import Site, program
+
+import sphinx_copyfrom
 
 # The same examples in every run, unless COPYFROM_FUZZ asks for that many new ones.
 FUZZ = int(os.environ.get("COPYFROM_FUZZ", 0))
@@ -16,6 +19,11 @@ hypothesis.settings.register_profile(
     suppress_health_check=list(hypothesis.HealthCheck),
 )
 hypothesis.settings.load_profile("ours")
+
+
+def pytest_configure():
+    """Where no bytecode is written, each of some thousand processes would compile us again."""
+    compileall.compile_dir(sphinx_copyfrom.__path__[0], quiet=1)
 
 
 @pytest.fixture

@@ -14,13 +14,13 @@ from pathlib import Path
 
 
 class Server:
-    def __init__(self, folder, *arguments, env=os.environ):
+    def __init__(self, folder, *arguments, env=os.environ, python=sys.executable):
         self._scratch = tempfile.TemporaryDirectory()
         self.temporary, self._log = Path(self._scratch.name, "tmp"), Path(self._scratch.name, "log")
         self.temporary.mkdir()
         self.mark = f"TMPDIR={self.temporary}"  # every process that it starts has this
         command = [
-            sys.executable,
+            python,
             "-m",
             "sphinx_copyfrom",
             "serve",

@@ -115,3 +115,17 @@ def test_diff_of_long_output_is_short_and_keeps_the_token():
     assert len(drawn) < 30
     mark = [number for number, line in enumerate(drawn) if line.startswith("?")][-1]
     assert drawn[mark - 1][drawn[mark].index("^")] == "7"
+
+
+@pytest.mark.parametrize(
+    ("written", "matches"),
+    [
+        ("0.", True),
+        ("3.09e-17", True),
+        ("1.7764e-33", False),
+        ("-2.7764e-33", False),
+        ("-1.7764e-30", False),
+    ],
+)
+def test_a_tiny_number_may_be_noise_but_no_slip(written, matches):
+    assert (compare(f"[1., {written}]", "[1., -1.7764e-33]", Rules()) is None) == matches

@@ -15,7 +15,7 @@ from .options import checking_options, flag_layer, library_options, report_optio
 from .output import Delivery
 
 
-@click.command()
+@click.command(short_help="Check the pages against the library.")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @checking_options
 @click.option(
@@ -50,7 +50,7 @@ def check(
     """Resolve every reference under PATH, and run its example.
 
     PATH is a docs folder, or a folder or page inside one. The default is ./docs, or else the
-    working folder.
+    working folder. Without a conf.py, all .rst and .md files are pages.
 
     Exits 0 with no errors, 1 with errors, and 2 when it could not check.
     """

@@ -11,22 +11,24 @@ import click
 
 from ..model import CheckError
 from ..settings.values import BadValue, interpreter
-from .options import flag_layer, format_options, running_options
+from .options import config_option, flag_layer, format_options, running_options
 from .output import Delivery
 from .progress import progress_bar
 
 _FORMATS = ("text", "json", "markdown", "html")
 
 
-@click.command()
+@click.command(short_help="Show what a library upgrade changes.")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--old", required=True, metavar="EXE", help="The interpreter with the old library.")
 @click.option("--new", required=True, metavar="EXE", help="The interpreter with the new library.")
-@click.option("--config", metavar="FILE", help="Read settings from FILE, for both sides.")
+@config_option
 @running_options
 @format_options(_FORMATS)
 def compare(paths: tuple[str, ...], old: str, new: str, config: str | None, **flags: Any) -> None:
     """Show what an upgrade does to the objects and examples that the pages under PATH document.
+
+    PATH is as for check.
 
     Exits 0 with no change, 1 with a change, and 2 when it could not compare.
     """

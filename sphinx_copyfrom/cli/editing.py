@@ -49,13 +49,15 @@ def _sites(plan: Plan, paths: Sequence[str], config: str | None, **flags: Any) -
                 yield pages
 
 
-@click.command()
+@click.command(short_help="Repair signatures and stray markers.")
 @_paths
 @click.option("--unsafe", is_flag=True, help="Also write best guesses, such as a likely name.")
 @diff_option
 @library_options
 def fix(paths: tuple[str, ...], unsafe: bool, diff: bool, **flags: Any) -> None:
     """Repair signatures and stray markers under PATH, where the repair is certain.
+
+    PATH is as for check.
 
     Exits 1 if an error is left or --diff shows an edit, 2 if it could not start, and else 0.
     """
@@ -69,13 +71,15 @@ def fix(paths: tuple[str, ...], unsafe: bool, diff: bool, **flags: Any) -> None:
     conclude(plan, diff)
 
 
-@click.command()
+@click.command(short_help="Replace repeated examples with references.")
 @_paths
 @click.option("--tag", is_flag=True, help="Give each copied block a :name: in its docstring.")
 @diff_option
 @library_options
 def migrate(paths: tuple[str, ...], tag: bool, diff: bool, **flags: Any) -> None:
     """Replace code blocks under PATH that equal a docstring's example with references.
+
+    PATH is as for check.
 
     Exits 1 if an equal block is left or --diff shows an edit, 2 if it could not start, and else 0.
     """
@@ -89,7 +93,7 @@ def migrate(paths: tuple[str, ...], tag: bool, diff: bool, **flags: Any) -> None
     conclude(plan, diff)
 
 
-@click.command()
+@click.command(short_help="Rewrite stale output in docstrings.")
 @click.argument("subjects", nargs=-1, metavar="[PATH|TARGET]...")
 @diff_option
 @docs_option
@@ -136,7 +140,7 @@ def _is_target(text: str) -> bool:
     )
 
 
-@click.command()
+@click.command(short_help="Write references out as plain code blocks.")
 @click.argument("docs", required=False)
 @click.option("--out", metavar="DIR", help="Write a copy of the docs folder there.")
 @click.option("--in-place", is_flag=True, help="Rewrite the pages themselves.")
@@ -152,6 +156,8 @@ def expand(
     **flags: Any,
 ) -> None:
     """Write each reference in DOCS out as a plain code block. No example is run.
+
+    DOCS is the docs folder. The default is ./docs, or else the working folder.
 
     Exits 1 if a reference is left or --diff shows an edit, 2 if it could not start, and else 0.
     """

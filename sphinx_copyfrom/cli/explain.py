@@ -12,7 +12,7 @@ from ..rules import LIBRARY, RULES
 from ..wording import did_you_mean
 
 
-@click.command()
+@click.command(short_help="Say what a rule means.")
 @click.argument("rule", required=False)
 def explain(rule: str | None) -> None:
     """Say what RULE means, with a bad and a good snippet. Without RULE, list the rules."""

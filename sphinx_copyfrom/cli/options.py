@@ -53,15 +53,19 @@ def format_options(formats: Sequence[str]) -> Callable[[Command], Command]:
 docs_option = click.option(
     "--docs", metavar="DIR", help="Use this project's settings. [default: ./docs or .]"
 )
-library_options = _together(
-    click.option("--python", metavar="EXE", help="The interpreter that has the library."),
-    click.option(
-        "--config",
-        metavar="FILE",
-        help="Read settings from FILE, not from the nearest copyfrom.toml or pyproject.toml.",
-    ),
+config_option = click.option(
+    "--config",
+    metavar="FILE",
+    help="Read settings from FILE, not from the nearest copyfrom.toml or pyproject.toml.",
+)
+cache_options = _together(
     click.option("--cache-dir", metavar="DIR", help="Where results are kept for reuse."),
     click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
+)
+library_options = _together(
+    click.option("--python", metavar="EXE", help="The interpreter that has the library."),
+    config_option,
+    cache_options,
 )
 checking_options = _together(
     click.option(
@@ -76,9 +80,13 @@ checking_options = _together(
 )
 running_options = _together(
     click.option("-j", "--jobs", metavar="N", help="Examples at once. [default: the usable cores]"),
-    click.option("--timeout", metavar="SECONDS", help="The time limit of each example."),
     click.option(
-        "--isolation", metavar="auto|fork|spawn", help="How each example gets its process."
+        "--timeout", metavar="SECONDS", help="The time limit of each example. [default: 60]"
+    ),
+    click.option(
+        "--isolation",
+        metavar="auto|fork|spawn",
+        help="How each example gets its process. [default: auto]",
     ),
 )
 diff_option = click.option("--diff", is_flag=True, help="Print the edits, and write nothing.")

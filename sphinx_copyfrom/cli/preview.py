@@ -12,10 +12,17 @@ import click
 
 from ..model import CheckError
 from ..reports.as_text import printable
-from .options import checking_options, flag_layer, running_options, sphinx_folder
+from .options import (
+    cache_options,
+    checking_options,
+    config_option,
+    flag_layer,
+    running_options,
+    sphinx_folder,
+)
 
 
-@click.command()
+@click.command(short_help="Build a site that shows what a commit changes.")
 @click.argument("docs", required=False)
 @click.option("--name", metavar="NAME", help="The preview's folder, such as pr-6005.")
 @click.option("--out", required=True, metavar="DIR", help="The folder that holds all previews.")
@@ -28,9 +35,8 @@ from .options import checking_options, flag_layer, running_options, sphinx_folde
 @click.option(
     "--prune", type=click.FloatRange(0), metavar="DAYS", help="Remove previews older than this."
 )
-@click.option("--config", metavar="FILE", help="Read settings from FILE, for both builds.")
-@click.option("--cache-dir", metavar="DIR", help="Where libraries and results are kept for reuse.")
-@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+@config_option
+@cache_options
 @checking_options
 @running_options
 def preview(

@@ -12,7 +12,7 @@ from .options import docs_option, library_options, open_checker, report_options,
 from .output import Delivery
 
 
-@click.command()
+@click.command(short_help="Run docstring examples, copied or not.")
 @click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
 @docs_option
 @library_options
@@ -24,7 +24,11 @@ def run(targets: tuple[str, ...], **flags: Any) -> None:
     TARGET is the dotted path of a package, a module, a class or a function, and stands for all
     that it holds. With :NAME after it, only that example runs.
 
-    Exits 0 with no errors, 1 with errors, and 2 when it could not check.
+    It imports every submodule, except __main__ and those that the skip setting matches. It finds
+    what can be reached by name, so not property setters, nested functions or __test__. A function
+    hides a module of the same name; run the package for that module.
+
+    Exits 0 with no errors, 1 with errors, and 2 when it could not check or found no example.
     """
     from ..pipeline.docstrings import run_docstrings
 

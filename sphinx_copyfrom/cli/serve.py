@@ -14,7 +14,7 @@ from ..settings import merge_layers
 from .options import checking_options, flag_layer, library_options, running_options, sphinx_folder
 
 
-@click.command()
+@click.command(short_help="Serve the docs, and follow each save.")
 @click.argument("docs", required=False)
 @click.option("--sites", metavar="DIR", help="Serve the previews in DIR, and build nothing.")
 @click.option(

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..pipeline.listing import Entry
 
 
-@click.command()
+@click.command(short_help="List a docstring's examples.")
 @click.argument("target")
 @docs_option
 @library_options

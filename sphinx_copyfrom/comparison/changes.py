@@ -37,10 +37,7 @@ class Change:
     message: str
     places: tuple[Location, ...]
     values: tuple[Value, ...] = ()
-
-    @property
-    def error(self) -> float | None:
-        return max((value.error for value in self.values if value.error is not None), default=None)
+    error: float | None = None
 
     @property
     def rank(self) -> tuple[int, float, str]:

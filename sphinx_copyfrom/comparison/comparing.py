@@ -162,7 +162,8 @@ def _example_changes(
             yield Change("verdict", target, text, where)
         if values := sorted(values_of(pair, new), key=lambda value: -(value.error or 0)):
             more = f", and {len(values) - 1} more" if values[1:] else ""
-            yield Change("result", target, f"{values[0].name}{more}", where, tuple(values))
+            message, worst = f"{values[0].name}{more}", values[0].error
+            yield Change("result", target, message, where, tuple(values), worst)
 
 
 def _lacks_example(resolution: Resolved | Finding) -> bool:

@@ -82,7 +82,6 @@ def _warnings(comparison: Comparison) -> list[str]:
 def _json(comparison: Comparison) -> str:
     changes = [
         asdict(change)
-        | {"error": change.error}
         | {"places": [{"path": display_path(p.path), "line": p.line} for p in change.places]}
         for change in comparison.changes
     ]

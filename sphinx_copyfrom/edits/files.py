@@ -8,7 +8,7 @@ import re
 import shutil
 import stat
 import tempfile
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -73,9 +73,6 @@ class SourceFile:
 
     def offset(self, number: int) -> int:
         return min(self._starts[min(max(number, 1), len(self._starts)) - 1], len(self.text))
-
-    def number_at(self, offset: int) -> int:
-        return bisect_right(self._starts, offset)
 
     def replace_lines(self, first: int, last: int, lines: Iterable[str]) -> Edit:
         return Edit(self.offset(first), self.offset(last) + len(self.line(last)), "\n".join(lines))

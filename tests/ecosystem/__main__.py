@@ -99,7 +99,7 @@ def measure(package, scratch):
 
 if [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))]:
     sys.exit("these are other people's examples; run them without a network, as nox does")
-os.environ |= {"MPLBACKEND": "Agg", "PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}
+os.environ["MPLBACKEND"] = "Agg"
 rows = {}
 with tempfile.TemporaryDirectory() as scratch:
     for package in [name for name in LIBRARIES if name in sys.argv] or LIBRARIES:
