@@ -62,7 +62,12 @@ def test_the_start(tmp_path):
 
 @pytest.fixture
 def demo(tmp_path):
-    shutil.copytree(PROJECT / "docs/demo", tmp_path / "docs", ignore=shutil.ignore_patterns(".*"))
+    shutil.copytree(
+        PROJECT / "docs/demo",
+        tmp_path / "docs",
+        ignore=shutil.ignore_patterns(".*"),
+        dirs_exist_ok=True,
+    )
     return tmp_path
 
 
@@ -84,7 +89,7 @@ def test_a_page(page, demo):
         type_in(command, demo)
 
 
-def test_the_readme_shows_a_real_failure(demo, site):
+def test_the_readme_shows_a_real_failure(site, demo):
     page = demo / "docs/en/sgd.rst"
     page.write_text(
         page.read_text().replace(

@@ -85,7 +85,9 @@ def measure(package, scratch):
         case.path for case in every if not case.passes and case.path in ran - failures.keys()
     ]
     tried, survived = survivors(
-        [c for c in passing if c not in disputed], setup, scratch / f"{package}-false"
+        [case for case in every if case.path in ran - failures.keys()],
+        setup,
+        scratch / f"{package}-false",
     )
     for case in disputed:
         problems = [f"{f.message}\n{f.detail or ''}" for f in failures.get(case.path, ())]
