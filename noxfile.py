@@ -36,7 +36,15 @@ def tests(session: nox.Session) -> None:
 def stacks(session: nox.Session, resolution: str) -> None:
     """Run the tests on the oldest and the newest Python and dependencies that we claim."""
     session.install("uv")
-    session.run("uv", "pip", "install", f"--resolution={resolution}", "-e", ".[preview]")
+    session.run(
+        "uv",
+        "pip",
+        "install",
+        "--compile-bytecode",
+        f"--resolution={resolution}",
+        "-e",
+        ".[preview]",
+    )
     session.install("-e", ".[test]")
     session.run("sphinx-build", "--version")
     session.run(*PYTEST, *session.posargs)

@@ -122,6 +122,8 @@ def test_diff_of_long_output_is_short_and_keeps_the_token():
     [
         ("0.", True),
         ("3.09e-17", True),
+        ("-1.7761e-33", True),
+        ("-2.7761e-33", False),
         ("1.7764e-33", False),
         ("-2.7764e-33", False),
         ("-1.7764e-30", False),

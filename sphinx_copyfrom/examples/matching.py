@@ -192,7 +192,10 @@ class _Matcher:
 
 
 def _is_a_slip(written: str, real: str) -> bool:
-    """Rounding noise changes every digit of a tiny number, and not just its first, or its sign."""
-    parts = [text.lower().lstrip("+-").partition("e") for text in (written, real)]
-    tails = [digits.replace(".", "").strip("0")[1:] for digits, _, _ in parts]
-    return bool(parts[0][1] and parts[1][1]) and tails[0] == tails[1]
+    """Rounding noise changes every digit of a tiny number, and not just its sign or its size."""
+    (digits, has_exponent, _), (theirs, too, _) = (
+        t.lower().partition("e") for t in (written, real)
+    )
+    following = [re.sub(r"\D", "", text).strip("0")[1:3] for text in (digits, theirs)]
+    is_near = math.isclose(float(written), float(real), rel_tol=0.05)
+    return bool(has_exponent and too) and following[0] == following[1] and not is_near
