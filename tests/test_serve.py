@@ -96,6 +96,13 @@ def test_a_code_edit_reruns_only_the_examples_that_it_affects(site, serve):
     assert "example-mismatch" in server.text("/_copyfrom/findings")
 
 
+def test_it_shares_the_cache_of_the_check(project, serve):
+    project.cli("check")
+    server = serve("docs")
+    server.settle()
+    assert "1 from the cache" in server.text("/_copyfrom/findings")
+
+
 def test_the_page_does_not_wait_for_an_example_and_a_save_does_not_restart_it(project, serve):
     gate, starts = project.root / "gate", project.write("starts", "")
     wait = f"import os, time\nopen({str(starts)!r}, 'a').write('.')\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.05)"

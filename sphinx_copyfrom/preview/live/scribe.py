@@ -37,7 +37,7 @@ class Scribe:
         self._build = LiveBuild(self._root, [flags], order["config"] and Path(order["config"]))
         self._publisher = Publisher(self._work / "html", Path(order["served"]))
         self._staleness = Staleness()
-        self._environment = dict(os.environ)
+        self._environment: dict[str, str] = {}
         self._path = list(sys.path)
         self._retired = threading.Event()
         self._serial: int = order["serial"]
@@ -61,10 +61,12 @@ class Scribe:
         distrust_stale_caches()
         try:
             with patch_docutils(self._root), docutils_namespace():
+                self._environment = dict(os.environ)  # with what Sphinx itself has just set
                 self._channel.progress("Starting Sphinx")
                 progress = self._channel.progress
                 self._sphinx = Application(self._root, self._work, self._build, progress)
                 self._staleness.note(self._sphinx.app)
+                self._report_sources()  # now, since an import may hang the first reading
                 self._keep_up()
         except (Exception, SystemExit) as error:
             self._report_sources(files_in(error))
