@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import subprocess
 import sys
@@ -23,6 +24,11 @@ def start_our_own(module: str, stdout: int) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         our_command(module), stdin=subprocess.PIPE, stdout=stdout, stderr=subprocess.DEVNULL
     )
+
+
+def collect_seldom() -> None:
+    """For a short-lived process of ours. Python's default spends much of a parse on collecting."""
+    gc.set_threshold(50_000)
 
 
 def leave_with_parent() -> None:

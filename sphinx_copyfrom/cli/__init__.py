@@ -10,6 +10,7 @@ import click
 
 from .. import __version__
 from ..model import CheckError
+from ..processes import collect_seldom
 from ..reports.as_text import printable
 from .check import check
 from .compare import compare
@@ -44,6 +45,8 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="copyfrom")
 def main() -> None:
     """Keep documentation true to a Python library."""
+    if click.get_current_context().invoked_subcommand != "serve":
+        collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

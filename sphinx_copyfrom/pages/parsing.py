@@ -17,6 +17,7 @@ from docutils.parsers import rst
 from docutils.parsers.rst import states
 
 from ..model import CheckError, Finding
+from ..processes import collect_seldom
 from ..wording import first_line
 from .claims import read_claims
 from .conf import Conf
@@ -84,6 +85,7 @@ def parse_text(project: Project, page: Path, text: str, markup: str | None) -> n
 
 def serve() -> None:
     """Parse the pages that standard input names, as a child of `loading`."""
+    collect_seldom()
     order = json.load(sys.stdin)
     project = Project(Path(order["root"]), Conf(order["conf"]))
     for page in order["pages"]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..pages.conf import Conf
 from ..pages.projects import Project
-from ..processes import leave_with_parent, start_our_own
+from ..processes import collect_seldom, leave_with_parent, start_our_own
 from ..settings import Settings
 from . import read_pages
 from .checker import Checker
@@ -46,6 +46,7 @@ class Warming:
 def serve() -> None:
     root, names, pages, values = json.loads(sys.stdin.buffer.readline())
     leave_with_parent()
+    collect_seldom()
     project = Project(Path(root), Conf(names), tuple(map(Path, pages)))
     with Checker(replace(Settings(**values), jobs=1), project.root) as checker:
         contents = read_pages(project, checker)

@@ -20,7 +20,7 @@ from sphinx.util.docutils import docutils_namespace, patch_docutils
 from ...cache.files import is_module
 from ...extension import Build, HostedSphinx, as_read
 from ...model import CheckError, Report, display_path
-from ...processes import leave_with_parent, our_command, portable_environment
+from ...processes import collect_seldom, leave_with_parent, our_command, portable_environment
 from ...reports.as_json import report_from
 from ...settings import Settings
 from ...wording import how_it_ended
@@ -137,6 +137,7 @@ def _build_here(root: Path, work: Path, settings: Settings) -> dict[str, Any]:
 def serve() -> None:
     order = json.loads(sys.stdin.buffer.readline())
     leave_with_parent()
+    collect_seldom()
     root, work = Path(order["root"]), Path(order["work"])
     sys.meta_path.insert(0, _Pinned(order["homes"]))
     sys.path += [
