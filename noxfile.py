@@ -4,26 +4,52 @@ from pathlib import Path
 
 import nox
 
-nox.options.sessions = ["lint", "tests", "docs", "demo"]
+nox.options.sessions = ["everything"]
 nox.options.reuse_venv = "yes"
-PYTEST = ("pytest", "-q", "-n", "auto", "--dist", "loadfile")
+PYTEST = ("pytest", "-q", "-n", "auto", "--dist", "worksteal")
+LINTERS = (
+    ("ruff", "check", "."),
+    ("ruff", "format", "--check", "."),
+    ("mypy",),
+    ("lint-imports", "--no-cache"),
+    ("python", "docs/write_tables.py", "--check"),
+)
+SITES = {"docs": "docs/_build/html", "docs/demo": "docs/_build/demo"}
+
+
+def install(session: nox.Session, extras: str) -> None:
+    # Most of what is installed is never imported, so bytecode is left to the first import.
+    session.env["PYTHONDONTWRITEBYTECODE"] = None
+    session.install("--no-compile", "-e", f".[{extras}]")
+
+
+def build(session: nox.Session, source: str) -> None:
+    session.run("sphinx-build", "-W", "--keep-going", source, SITES[source])
+    session.log(f"Open {Path(SITES[source], 'index.html').resolve()}")
+
+
+@nox.session
+def everything(session: nox.Session) -> None:
+    """Do what lint, tests, docs and demo do, in one environment."""
+    install(session, "lint,test,docs")
+    for command in (*LINTERS, PYTEST):
+        session.run(*command)
+    for source in SITES:
+        build(session, source)
 
 
 @nox.session
 def lint(session: nox.Session) -> None:
     """Run ruff on all code, and strict mypy and import-linter on the source."""
-    session.install("-e", ".[lint,test]")
-    session.run("ruff", "check", ".")
-    session.run("ruff", "format", "--check", ".")
-    session.run("mypy")
-    session.run("lint-imports", "--no-cache")
-    session.run("python", "docs/write_tables.py", "--check")
+    install(session, "lint,test")
+    for command in LINTERS:
+        session.run(*command)
 
 
 @nox.session
 def tests(session: nox.Session) -> None:
     """Run pytest, with any arguments after --."""
-    session.install("-e", ".[test]")
+    install(session, "test")
     session.run(*PYTEST, *session.posargs)
 
 
@@ -78,22 +104,18 @@ def ecosystem(session: nox.Session) -> None:
     session.run(*command, env={"PYTHONHASHSEED": "0"}, external=True)
 
 
-def build(session: nox.Session, source: str, output: str) -> None:
-    session.install("-e", ".[docs]")
-    session.run("sphinx-build", "-W", "--keep-going", source, output)
-    session.log(f"Open {Path(output, 'index.html').resolve()}")
-
-
 @nox.session
 def docs(session: nox.Session) -> None:
     """Build the manual."""
-    build(session, "docs", "docs/_build/html")
+    install(session, "docs")
+    build(session, "docs")
 
 
 @nox.session
 def demo(session: nox.Session) -> None:
     """Build the demo."""
-    build(session, "docs/demo", "docs/_build/demo")
+    install(session, "docs")
+    build(session, "docs/demo")
 
 
 @nox.session

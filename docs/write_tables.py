@@ -13,7 +13,7 @@ import click
 from sphinx_copyfrom import CheckedReference, Finding, Report
 from sphinx_copyfrom.cli import main
 from sphinx_copyfrom.comparison.changes import Change, Comparison, Value
-from sphinx_copyfrom.reports.rulebook import rules_as_markdown
+from sphinx_copyfrom.rules import LIBRARY, RULES
 from sphinx_copyfrom.settings import Settings
 
 # The keys and their types come from the classes, so one that is added here or there alone fails.
@@ -135,10 +135,19 @@ def command_sections() -> Iterator[str]:
         yield f"## {name}\n\n`{usage}`\n\n{text}\n{flags}"
 
 
+def rule_sections() -> Iterator[str]:
+    yield f"The pages below are about this module, `lib`:\n\n````python\n{LIBRARY}````\n"
+    languages = {"module": "python", "conf.py": "python", "baseline": "text"}
+    for name, rule in RULES.items():
+        yield f"## {name}\n\n{rule.severity.capitalize()}. {rule.summary}\n"
+        for caption, snippet in rule.snippets.items():
+            yield f"{caption}\n\n```{languages.get(rule.file, 'rst')}\n{snippet}\n```\n"
+
+
 PAGES = {
     "commands": "\n".join(command_sections()),
     "json": "\n".join(json_sections()),
-    "rules": rules_as_markdown(),
+    "rules": "\n".join(rule_sections()),
     "settings": table(
         ("Key", "Default", "Meaning"),
         (

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from . import limits
 
 Severity = Literal["error", "warning", "note"]
+Progress = Callable[[str, int, int], object]  # the stage, how much is done, and of how much
 Verdict = Literal["passed", "failed", "timeout", "crashed", "skipped"]
 
 
@@ -150,6 +152,10 @@ class Report:
     def ok(self) -> bool:
         """Whether no finding is an error."""
         return all(finding.severity != "error" for finding in self.findings)
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity))
 
 
 def display_path(path: str | os.PathLike[str]) -> str:

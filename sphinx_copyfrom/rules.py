@@ -34,6 +34,12 @@ class Rule:
     good: str
     file: str = "page"
 
+    @property
+    def snippets(self) -> dict[str, str]:
+        """By caption."""
+        place = "the conf.py of UTF-8 pages" if self.file == "conf.py" else f"a {self.file}"
+        return {f"Bad, in {place}:": self.bad, "Good:": self.good}
+
 
 def _example(severity: Severity, summary: str, bad: str, good: str) -> Rule:
     return Rule(severity, "examples", summary, bad, good, "docstring")

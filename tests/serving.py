@@ -13,6 +13,12 @@ import time
 from pathlib import Path
 
 
+def heed_signals():
+    """Under nohup or in a background job, these are ignored, and a child would inherit that."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
 class Server:
     def __init__(self, folder, *arguments, env=os.environ, python=sys.executable):
         self._scratch = tempfile.TemporaryDirectory()
@@ -35,6 +41,7 @@ class Server:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
+                preexec_fn=heed_signals,
             )
         found = self.until(lambda: re.search(r"http://127.0.0.1:(\d+)/", self.output()))
         self.url, self.port = found[0], int(found[1])

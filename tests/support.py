@@ -6,12 +6,12 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import textwrap
 import time
 from pathlib import Path
 
 import pytest
+import warm
 
 import sphinx_copyfrom
 from sphinx_copyfrom.rules import RULES
@@ -81,17 +81,9 @@ class Site:
     def check(self, **settings):
         return Checked(sphinx_copyfrom.check(self.docs, **settings))
 
-    def run(self, *command, env=None, cwd=None):
-        return subprocess.run(
-            [sys.executable, "-m", *map(str, command)],
-            cwd=cwd or self.root,
-            env={**os.environ, "NO_COLOR": "1", **(env or {})},
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=240,
-            check=False,
-        )
+    def run(self, module, *arguments, env=None, cwd=None):
+        env = {**os.environ, "NO_COLOR": "1", **(env or {})}
+        return warm.run(module, list(map(str, arguments)), cwd or self.root, env)
 
     def cli(self, *arguments, **how):
         return self.run("sphinx_copyfrom", *arguments, **how)

@@ -68,7 +68,12 @@ def test_a_partial_check_keeps_the_other_entries(faulty):
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [("my notes", "is no baseline"), ("[]", "is no baseline"), ('{"version": 2}', "upgrade")],
+    [
+        ("my notes", "is no baseline"),
+        ("[]", "is no baseline"),
+        ('{"format": "other", "version": 1}', "is no baseline"),
+        ('{"format": "copyfrom-baseline", "version": 2}', "upgrade"),
+    ],
 )
 def test_another_file_is_never_overwritten(faulty, text, words):
     file = faulty.write("notes.json", text)
@@ -179,8 +184,8 @@ def test_changed_since(site):
             ["git", *identity, *arguments], cwd=site.root, check=True, capture_output=True
         )
 
-    def checked():
-        report = site.json("--changed-since", "base")
+    def checked(**how):
+        report = site.json("--changed-since", "base", **how)
         return sorted({item["path"][5:-4] for item in report["references"] + report["findings"]})
 
     for name in "abc":
@@ -198,7 +203,8 @@ def test_changed_since(site):
     assert checked() == []
     site.write("docs/part.txt", "Text.")
     site.page("lib.a.f", name="new page.rst")
-    assert checked() == ["d", "new page"]
+    as_in_a_hook = {"GIT_DIR": str(site.root / ".git"), "GIT_INDEX_FILE": ".git/index"}
+    assert checked() == checked(env=as_in_a_hook) == ["d", "new page"]
     site.write("src/lib/b.py", with_example("f", ">>> 2"))
     git("commit", "-am", "work")
     assert checked() == ["b", "claim", "d", "new page"]

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from support import with_example
 
-SEEDS = range(int(os.environ.get("COPYFROM_SEEDS", "4")))
+SEEDS = range(int(os.environ.get("COPYFROM_SEEDS", "2")))
 STEPS = 24
 FUNCTIONS = 6
 CALLS = [

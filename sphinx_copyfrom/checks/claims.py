@@ -26,9 +26,8 @@ _CALLABLE_ROLES = {
     "decorator",
     "decoratormethod",
 }
-_PLACEHOLDER = re.compile(
-    r"\(.*\)|<.*>|[a-z]+(-[a-z]+)+|[\w ]*\.\.\."
-)  # as in `iterable-or-mapping`
+# As in `iterable-or-mapping`.
+_PLACEHOLDER = re.compile(r"\(.*\)|<.*>|[a-z]+(-[a-z]+)+|[\w ]*\.\.\.")
 _OPERATORS = {"len", "iter", "next", "str", "repr", "bool", "hash", "reversed"}
 _NOUNS = {"enum": "class", "value": "plain value"}
 
@@ -183,10 +182,8 @@ def _slips(question: Question, name: str, live: Live | None) -> Iterator[Finding
 
 
 def _wrong_kind(claim: Claim, name: str, live: Live) -> Iterator[Finding]:
-    capital, is_class = (
-        name.rpartition(".")[2].lstrip("_")[:1].isupper(),
-        live.kind in ("class", "enum"),
-    )
+    capital = name.rpartition(".")[2].lstrip("_")[:1].isupper()
+    is_class = live.kind in ("class", "enum")
     is_data = live.kind in ("property", "value")
     if claim.form in ("title", "fence"):
         wrong, hint = bool(claim.text) and is_data, "write it without brackets"

@@ -65,7 +65,7 @@ class Parameter:
 
 @dataclass
 class Signature:
-    """`values` counts arguments that are no parameters, as in a call; `slips` are its faults."""
+    """`values` are arguments that are no parameters, as in a call; `slips` are its faults."""
 
     parameters: list[Parameter] = field(default_factory=list)
     abbreviated: bool = False

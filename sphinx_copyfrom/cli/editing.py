@@ -14,6 +14,7 @@ from ..model import CheckError
 from ..reports.as_text import printable
 from .options import (
     diff_option,
+    docs_folder,
     docs_option,
     flag_layer,
     library_options,
@@ -165,12 +166,11 @@ def expand(
     from ..edits.copying import require_ours, write_copy
     from ..edits.expanding import plan_expansion
     from ..edits.plan import Plan
-    from ..pages.projects import default_folder
     from .outcome import conclude
 
     if bool(out) == in_place and (out or not diff):
         raise CheckError("give either --out DIR or --in-place")
-    root = Path(os.path.abspath(docs)) if docs else default_folder()
+    root = docs_folder(docs)
     if out and root.is_file():
         raise CheckError(f"--out copies a folder, and {docs} is a file; name its folder")
     if out:

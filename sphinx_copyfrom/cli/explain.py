@@ -7,7 +7,6 @@ import textwrap
 import click
 
 from ..model import CheckError
-from ..reports.rulebook import snippet_captions
 from ..rules import LIBRARY, RULES
 from ..wording import did_you_mean
 
@@ -26,7 +25,7 @@ def explain(rule: str | None) -> None:
     entry = RULES[name]
     click.secho(f"{name} ({entry.severity})", bold=True)
     click.echo(textwrap.fill(entry.summary, 100))
-    parts = list(zip(snippet_captions(entry), (entry.bad, entry.good), strict=True))
+    parts = list(entry.snippets.items())
     if entry.file == "page":
         parts.insert(0, ("Given this module, lib:", LIBRARY.rstrip()))
     for caption, snippet in parts:

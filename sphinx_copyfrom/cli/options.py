@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..model import CheckError
+from ..model import CheckError, Progress
 from ..reports import FORMATS
 from ..settings import Layer
 
 if TYPE_CHECKING:
-    from ..pipeline.checker import Checker, Progress
+    from ..pipeline.checker import Checker
 
 Command = Callable[..., None]
 
@@ -112,11 +112,17 @@ def flag_layer(no_cache: bool = False, **flags: Any) -> Layer:
     return Layer(given, "command line", Path.cwd(), "--")
 
 
+def docs_folder(docs: str | None) -> Path:
+    from ..pages.projects import default_folder
+
+    return Path(os.path.abspath(docs)) if docs else default_folder()
+
+
 def sphinx_folder(docs: str | None) -> Path:
     """For a command that runs Sphinx."""
-    from ..pages.projects import default_folder, sphinx_root
+    from ..pages.projects import sphinx_root
 
-    folder = Path(os.path.abspath(docs)) if docs else default_folder()
+    folder = docs_folder(docs)
     if not folder.is_dir():
         raise CheckError(f"{docs} is not a folder; name the one that holds conf.py")
     root = folder if (folder / "conf.py").is_file() else sphinx_root(folder)
@@ -129,11 +135,11 @@ def open_checker(
     docs: str | None, config: str | None, progress: Progress | None = None, **flags: Any
 ) -> Checker:
     """For a command that names objects, and needs a project only for its settings."""
-    from ..pages.projects import default_folder, open_project, sphinx_root
+    from ..pages.projects import open_project, sphinx_root
     from ..pipeline import project_settings
     from ..pipeline.checker import Checker, silent
 
-    folder = Path(os.path.abspath(docs)) if docs else default_folder()
+    folder = docs_folder(docs)
     if not folder.is_dir():
         raise CheckError(f"--docs {docs} is not a folder")
     project = open_project(sphinx_root(folder) or folder)

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..model import CheckError, Report
+from ..model import CheckError, Progress, Report
 from ..reports import FORMATS, render
 from ..reports.as_text import render_durations
 from ..wording import did_you_mean
@@ -58,7 +58,7 @@ class Delivery:
         if any(problems):
             raise CheckError("; ".join(filter(None, problems)))
 
-    def deliver(self, make: Callable[[Callable[[str, int, int], object]], Report]) -> NoReturn:
+    def deliver(self, make: Callable[[Progress], Report]) -> NoReturn:
         with progress_bar() as progress:
             report = make(progress)
         if self.durations is not None:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import click
 
-from ..model import Report
+from ..model import Progress, Report
 from .options import docs_option, library_options, open_checker, report_options, running_options
 from .output import Delivery
 
@@ -34,7 +33,7 @@ def run(targets: tuple[str, ...], **flags: Any) -> None:
 
     delivery = Delivery.take_from(flags)
 
-    def make(progress: Callable[[str, int, int], object]) -> Report:
+    def make(progress: Progress) -> Report:
         with open_checker(progress=progress, run=True, **flags) as checker:
             return run_docstrings(targets, checker)
 

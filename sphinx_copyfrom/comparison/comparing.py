@@ -14,11 +14,11 @@ from ..examples.judging import Outcome
 from ..library.installs import label, own_copy_first
 from ..library.lanes import locate
 from ..library.objects import Broken, Description, Live, Missing
-from ..model import CheckError, Finding, Location, Reference
+from ..model import CheckError, Finding, Location, Progress, Reference
 from ..pages.content import PageContent
 from ..pages.projects import Project
 from ..pipeline import read_pages
-from ..pipeline.checker import Checker, Progress, Resolutions
+from ..pipeline.checker import Checker, Resolutions
 from ..pipeline.claiming import packages_of, questions_by_page
 from ..settings import Settings
 from .changes import Change, Comparison
@@ -146,10 +146,8 @@ def _example_changes(
         pair, where = pairs[example], tuple(places[target])
         outcomes = pair.old.outcome, pair.new.outcome
         is_compared = any(outcome.verdict != "skipped" for outcome in outcomes)
-        into.examples, into.not_compared = (
-            into.examples + is_compared,
-            into.not_compared + (not is_compared),
-        )
+        into.examples += is_compared
+        into.not_compared += not is_compared
         into.unstable += [target] if pair.is_unstable else []
         if VERDICT in pair.differing:
             yield Change("verdict", target, _verdicts("its example", *outcomes), where)

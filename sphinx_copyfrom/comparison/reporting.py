@@ -7,16 +7,22 @@ from collections import Counter
 from dataclasses import asdict
 from itertools import groupby
 
-from ..model import Finding, Report, display_path
+from ..model import Finding, Report, Severity, display_path
 from ..reports.as_html import render_html
 from ..reports.as_markdown import code_span
 from ..reports.as_text import printable
 from ..wording import count
-from .changes import KINDS, Change, Comparison, Value
+from .changes import KINDS, Change, Comparison, Kind, Value
 
 VERSION = 1
 _MOST_VALUES, _MOST_ROWS = 3, 100
 _EXCERPT, _LEAD = 240, 90
+_SEVERITIES: dict[Kind, Severity] = {
+    "gone": "error",
+    "moved": "error",
+    "verdict": "error",
+    "new": "note",
+}
 
 
 def render(comparison: Comparison, form: str) -> str:
@@ -108,11 +114,7 @@ def _html(comparison: Comparison) -> str:
     findings = tuple(
         Finding(
             rule=change.kind,
-            severity="error"
-            if change.kind in ("gone", "moved", "verdict")
-            else "note"
-            if change.kind == "new"
-            else "warning",
+            severity=_SEVERITIES.get(change.kind, "warning"),
             path=change.places[0].path,
             line=change.places[0].line,
             message=_headline(change),

@@ -15,8 +15,7 @@ from ..examples.matching import Rules, compare
 from ..examples.tokens import tokenize
 from ..library.objects import import_failure
 from ..library.pool import Pool
-from ..model import CheckError
-from ..pipeline.checker import Progress
+from ..model import CheckError, Progress
 from ..settings import Settings
 from ..wording import first_line
 from ..worker.folder import Event

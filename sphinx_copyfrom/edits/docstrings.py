@@ -74,10 +74,8 @@ class Docstring:
         self._require_own_lines(first, last)
         margin = indent_of(self.written(level_with))
         edit = self.file.replace_lines(self._numbers[first], self._numbers[last], ())
-        end, text = (
-            min(edit.end, self._end - 3),
-            "\n".join(margin + self._escaped(x) for x in lines),
-        )
+        end = min(edit.end, self._end - 3)
+        text = "\n".join(margin + self._escaped(line) for line in lines)
         if end < edit.end and text.endswith((self._quotes[0], "\\")):
             text += "\n" + margin  # or it would run into the closing quotes
         return Edit(edit.start, end, text)

@@ -12,7 +12,6 @@ from ..library.objects import Description, Live
 from ..model import Finding, Location, Reference
 from ..pages.markers import Target, parse_target
 from ..pipeline.claiming import questions_by_page
-from ..pipeline.sieve import Sieve
 from . import markers
 from .files import Edit, Refusal
 from .pages import Pages, with_underlines
@@ -32,9 +31,7 @@ class _Fixer:
     def __init__(self, pages: Pages, unsafe: bool) -> None:
         self._pages, self._plan, self._checker = pages, pages.plan, pages.checker
         self._unsafe = unsafe
-        # What a comment or a severity excuses is meant so. What a baseline excuses is still wrong.
-        self._sieve = Sieve(pages.checker.settings, None)
-        self._sieve.add(s for content in pages.contents.values() for s in content.suppressions)
+        self._sieve = pages.sieve
         self._renamed: set[tuple[str, int]] = set()
         self._declared: set[str] = set()
         self._gone: set[tuple[str, str | None]] = set()  # by page

@@ -13,7 +13,6 @@ from ..examples.display import show
 from ..examples.lines import has_prompts
 from ..model import Claim, Location
 from ..pipeline.claiming import copies, questions_by_page
-from ..pipeline.sieve import Sieve
 from .docstrings import Docstring
 from .files import Edit, Refusal, SourceFile, indent_of
 from .pages import Pages, is_rest_at, squeezed
@@ -29,13 +28,11 @@ _TAKES_A_NAME = re.compile(r"(\.\. |\{)(code-block|code|sourcecode)(::|\})")
 
 def plan_migration(pages: Pages, *, tag: bool) -> None:
     plan, checker = pages.plan, pages.checker
-    sieve = Sieve(checker.settings, None)
-    sieve.add(s for content in pages.contents.values() for s in content.suppressions)
     asked = questions_by_page(pages.contents, checker).values()
     code = list({q.claim: None for page in asked for q in page if q.claim.form == "code"})
     for copy in copies(code, checker):
         place = Location(copy.claim.path, copy.claim.line)
-        if sieve.is_suppressed(copy.finding()):
+        if pages.sieve.is_suppressed(copy.finding()):
             continue
         if not copy.is_equal:
             text = f"this code is near the example of {copy.target}, and is left alone"

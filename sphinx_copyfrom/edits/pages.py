@@ -18,6 +18,7 @@ from ..pages.projects import Project
 from ..pages.reader import read_doctree
 from ..pipeline import read_pages
 from ..pipeline.checker import Checker
+from ..pipeline.sieve import Sieve
 from .files import Edit, Refusal, SourceFile, indent_of
 from .plan import Plan
 
@@ -40,6 +41,9 @@ class Pages:
         self.project, self.checker, self.plan = project, checker, plan
         plan.remember(project.pages)
         self.contents = read_pages(project, checker, preload=False)
+        # What a comment or a severity excuses is meant so. What a baseline excuses is still wrong.
+        self.sieve = Sieve(checker.settings, None)
+        self.sieve.add(s for content in self.contents.values() for s in content.suppressions)
         self._holders = {f: page for page, c in self.contents.items() for f in c.included}
 
     def file(self, path: str | Path) -> SourceFile:

@@ -44,9 +44,7 @@ class Missing:
     depth: int
     similar: str | None = None
     sources: tuple[Source, ...] = ()
-    on_instances: bool = (
-        False  # a class lacks it, but its code sets it; or the holder is a property
-    )
+    on_instances: bool = False  # the class's code sets it, or the holder is a property
     dynamic: bool = False  # the class has `__getattr__`
 
 

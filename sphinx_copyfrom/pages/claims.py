@@ -277,9 +277,7 @@ class _Reader:
             name, written = match[1], match[2].strip()
             is_named = any(f".{full}".endswith(f".{name}") for full in subject.names)
             if not is_named or name.rpartition(".")[2] not in heading:
-                if (
-                    "." in name and len(matches) == 1
-                ):  # a table below is about this, not the heading
+                if "." in name and len(matches) == 1:  # a table below is about this instead
                     self._latest[name.partition(".")[0]] = (name,)
                 return
             if is_definition := text.startswith(("def ", "class ", "async ")):

@@ -56,9 +56,12 @@ class _Skip(Directive):
 
     def run(self) -> list[nodes.Node]:
         text = "\n".join(self.content)
-        block = nodes.literal_block(text, text, language=f"directive {self.name.lower()}")
+        block = nodes.literal_block(text, text, language=self.language())
         block.source, block.line = self.state_machine.get_source_and_line(self.lineno)
         return [block]
+
+    def language(self) -> str:
+        return f"directive {self.name.lower()}"
 
 
 class _ReadInto(_Skip):
@@ -76,12 +79,8 @@ class _Admonition(_ReadInto):
 
 
 class _Code(_Skip):
-    def run(self) -> list[nodes.Node]:
-        text = "\n".join(self.content)
-        language = "".join(self.arguments) if self.name != "doctest" else ""
-        block = nodes.literal_block(text, text, language=language)
-        block.source, block.line = self.state_machine.get_source_and_line(self.lineno)
-        return [block]
+    def language(self) -> str:
+        return "".join(self.arguments) if self.name != "doctest" else ""
 
 
 class _PythonObject(_ReadInto):
@@ -160,9 +159,8 @@ def sphinx_markup(root: Path, page: Path, domain: str | None) -> Iterator[None]:
 
     def directive(name: str, language: Any, document: Any) -> Any:
         name = f"{domain}:{name}" if name.lower() in _PYTHON_ROLES else name
-        return ours.get(name.lower()) or find_directive(name, language, document)[
-            0
-        ] or _ReadInto, []
+        found = ours.get(name.lower()) or find_directive(name, language, document)[0]
+        return found or _ReadInto, []
 
     directives.directive, roles.role = directive, lambda *_: (_any_role, [])  # type: ignore[assignment]
     try:

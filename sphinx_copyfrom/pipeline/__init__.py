@@ -10,14 +10,14 @@ from operator import add
 from pathlib import Path
 from typing import Any
 
-from ..model import CheckError, Report
+from ..model import CheckError, Progress, Report
 from ..pages.content import PageContent, Wanted
 from ..pages.loading import load_pages
 from ..pages.projects import Project, find_projects
 from ..rules import RULES
 from ..settings import Layer, Settings, conf_layer, load_settings, with_conf_additions
 from .changes import affected, changed_files
-from .checker import Checker, Progress, silent
+from .checker import Checker, silent
 from .shards import Shard
 from .sites import Extent, check_site
 

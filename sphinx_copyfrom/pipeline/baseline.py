@@ -32,9 +32,9 @@ class Baseline:
         try:
             text = self.file.read_text(encoding="utf-8-sig")
             data = json.loads(text)
-            if (version := data["version"]) == FORMAT_VERSION and data[
-                "format"
-            ] == "copyfrom-baseline":
+            if data["format"] != "copyfrom-baseline":
+                raise KeyError("format")
+            if (version := data["version"]) == FORMAT_VERSION:
                 self._left.update(
                     (str(e["path"]), str(e["rule"]), str(e["subject"])) for e in data["findings"]
                 )

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
 from ..cache.files import is_module
+from ..git import FETCH, GitError, git
 from ..library.objects import Broken, Description, Missing
 from ..model import CheckError
 from ..pages.content import PageContent
-from ..wording import first_line
 from .checker import Checker
 from .claiming import questions_by_page
 
@@ -20,23 +19,14 @@ _SETTINGS_FILES = {"conf.py", "copyfrom.toml", "pyproject.toml"}
 
 def changed_files(folder: Path, ref: str) -> set[str]:
     """Since the point where HEAD left `ref`, with uncommitted and untracked files."""
-
-    def git(*arguments: str, cwd: Path | str = folder) -> str:
-        try:
-            done = subprocess.run(["git", *arguments], cwd=cwd, capture_output=True, check=False)
-        except OSError as error:
-            raise CheckError(f"--changed-since needs git: {error.strerror}") from None
-        if done.returncode:
-            cause = (
-                first_line(done.stderr.decode(errors="replace")) or "it shares no commit with HEAD"
-            )
-            raise CheckError(f"--changed-since {ref}: {cause}; in CI, fetch the whole history")
-        return os.fsdecode(done.stdout)
-
-    top = git("rev-parse", "--show-toplevel").rstrip("\n")
-    base = git("merge-base", "--end-of-options", ref, "HEAD").strip()
-    names = git("diff", "--name-only", "--no-renames", "-z", base, "--", cwd=top)
-    names += git("ls-files", "--others", "--exclude-standard", "-z", cwd=top)
+    try:
+        top = Path(git(folder, "rev-parse", "--show-toplevel"))
+        base = git(folder, "merge-base", "--end-of-options", ref, "HEAD")
+        names = git(top, "diff", "--name-only", "--no-renames", "-z", base, "--")
+        names += git(top, "ls-files", "--others", "--exclude-standard", "-z")
+    except GitError as error:
+        cause = str(error) or "it shares no commit with HEAD"
+        raise CheckError(f"--changed-since {ref}: {cause}; {FETCH}") from None
     return {os.path.realpath(os.path.join(top, name)) for name in names.split("\0") if name}
 
 

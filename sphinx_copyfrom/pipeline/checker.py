@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -17,11 +17,10 @@ from ..library.lanes import environment, probe
 from ..library.objects import Broken, Description, Missing, describe, is_described
 from ..library.origins import Origins
 from ..library.pool import Pool
-from ..model import CheckedReference, Finding, Reference
+from ..model import CheckedReference, Finding, Progress, Reference
 from ..settings import Settings
 from .running import Answer, Runner
 
-Progress = Callable[[str, int, int], object]  # the stage, how much is done, and of how much
 Resolutions = Mapping[Reference, Resolved | Finding]
 
 
@@ -56,6 +55,9 @@ class Checker:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         try:
             self._pool.close()
         finally:

@@ -45,10 +45,8 @@ def check_site(
 ) -> tuple[Report, Mapping[Reference, Result]]:
     settings = checker.settings
     sieve = open_sieve(checker, contents.values(), extent.write_baseline)
-    packages, questions = (
-        packages_of(contents.values(), checker),
-        questions_by_page(contents, checker),
-    )
+    packages = packages_of(contents.values(), checker)
+    questions = questions_by_page(contents, checker)
     pages = list(contents if extent.pages is None else extent.pages)
     references = [reference for page in pages for reference in contents[page].references]
     if shard := extent.shard:

@@ -25,10 +25,8 @@ def render_junit(report: Report) -> str:
         page = printable(web_path(path))
         seen[page, name] += 1
         name += f"[{seen[page, name]}]" if seen[page, name] > 1 else ""
-        case, text = (
-            TestCase(printable(name), page, seconds),
-            "\n".join(map(render_finding, findings)),
-        )
+        case = TestCase(printable(name), page, seconds)
+        text = "\n".join(map(render_finding, findings))
         if error := next((finding for finding in findings if finding.severity == "error"), None):
             failure = Failure(printable(error.message), error.rule)
             failure.text = text

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from ..model import Location, Report
+from ..model import Location, Report, worst_first
 from .as_text import printable, summary
 
 _MOST_ROWS = 300  # GitHub drops a summary of more than 1 MiB
 _MOST_CHARACTERS = 400
-_ORDER = {"error": 0, "warning": 1, "note": 2}
 
 
 def render_markdown(report: Report) -> str:
@@ -22,7 +21,7 @@ def render_markdown(report: Report) -> str:
     tally = Counter((finding.rule, finding.severity) for finding in report.findings)
     lines += [f"| {rule} | {severity} | {n:,} |" for (rule, severity), n in tally.most_common()]
     lines += ["", "| Where | Rule | Problem | Help |", "| --- | --- | --- | --- |"]
-    for finding in sorted(report.findings, key=lambda f: _ORDER[f.severity])[:_MOST_ROWS]:
+    for finding in worst_first(report.findings)[:_MOST_ROWS]:
         place = code_span(str(Location(finding.path, finding.line)))
         cells = place, finding.rule, code_span(finding.message), code_span(finding.help)
         lines.append(f"| {' | '.join(cells)} |")

@@ -9,7 +9,7 @@ import gc
 import os
 import pickle
 import shutil
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,6 +19,7 @@ from sphinx.util.parallel import SerialTasks
 
 from ...cache.files import is_module
 from ...extension import Build, HostedSphinx, project_of
+from ...model import Progress
 from ...pages.content import Wanted
 from ...pages.parsing import read_page
 
@@ -43,9 +44,7 @@ class Warnings:
 
 
 class Application:
-    def __init__(
-        self, root: Path, work: Path, build: Build, progress: Callable[[str, int, int], object]
-    ) -> None:
+    def __init__(self, root: Path, work: Path, build: Build, progress: Progress) -> None:
         self.warnings = Warnings()
         self.app = app = HostedSphinx(root, work, build, self.warnings)
         self.env, self.builder = app.env, cast(StandaloneHTMLBuilder, app.builder)

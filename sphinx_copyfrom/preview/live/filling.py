@@ -53,7 +53,7 @@ class LiveBuild(Build):
 
     def forget_library(self) -> None:
         if self._checker:
-            self._checker.__exit__()
+            self._checker.close()
         self._checker, self._known = None, {}
 
     def _library(self) -> Checker:

@@ -140,9 +140,8 @@ def serve() -> None:
     collect_seldom()
     root, work = Path(order["root"]), Path(order["work"])
     sys.meta_path.insert(0, _Pinned(order["homes"]))
-    sys.path += [
-        folder for folders in order["homes"].values() for folder in folders
-    ]  # for its needs
+    # What the library needs may lie beside it.
+    sys.path += [folder for folders in order["homes"].values() for folder in folders]
     try:
         with patch_docutils(root), docutils_namespace():
             answer = _build_here(root, work, Settings(**order["settings"]))

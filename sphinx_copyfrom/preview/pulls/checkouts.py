@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ...git import git
 from ...library.installs import label, own_copy_first
 from ...library.lanes import locate
 from ...model import CheckError
@@ -20,7 +21,7 @@ from ...pipeline import read_pages
 from ...pipeline.checker import Checker
 from ...settings import Layer, Settings, conf_layer, file_layer, merge_layers, with_conf_additions
 from .environments import Paired
-from .repository import Repository, git
+from .repository import Repository
 
 FROM_THE_BASE = ("packages", "pair_pattern", "pair_library")
 

@@ -6,13 +6,12 @@ import json
 import os
 import posixpath
 import shutil
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ...model import Finding
+from ...model import worst_first
 from ...reports.as_html import finding_row
 from ...reports.as_text import summary
 from .. import ASSETS, render_page
@@ -46,7 +45,7 @@ def compose(
     rows = [finding_row(finding) | {"link": links.get(finding.path)} for finding in findings]
     home = {"before": before and quote(before.home), "after": quote(after.home)}
     _write(site / "index.html", render_page("landing", **record, findings=rows, home=home))
-    _write(site / "comment.md", render_comment(record, _worst_first(findings), url))
+    _write(site / "comment.md", render_comment(record, worst_first(findings), url))
     _write(site / RECORD, json.dumps(record, indent=2) + "\n")
     return record
 
@@ -54,12 +53,6 @@ def compose(
 def _links(folder: str, names: list[str]) -> list[str]:
     """Whoever publishes the site would follow them."""
     return [name for name in names if os.path.islink(os.path.join(folder, name))]
-
-
-def _worst_first(findings: Sequence[Finding]) -> list[Finding]:
-    return sorted(
-        findings, key=lambda finding: ("error", "warning", "note").index(finding.severity)
-    )
 
 
 def _page_links(built: Built) -> dict[str, str]:

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from ...cache.store import digest
+from ...git import GitError, git, git_environment
 from ...library.lanes import probe
 from ...model import CheckError
 from ...settings import Settings
 from ...worker.traces import is_installed
-from .repository import GitError, git, git_environment
 
 _GIT = re.compile(r"(?:[\w.\[\],-]+ *@ *)?git\+(\w+://[^/]*/[^@#]*)(?:@([^#]+))?(?:#.*)?")
 _PINNED = re.compile(r"[\w.\[\],-]+ *===? *[\w.+!-]+")

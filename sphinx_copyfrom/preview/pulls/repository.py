@@ -3,47 +3,11 @@
 from __future__ import annotations
 
 import os
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...git import FETCH, GitError, git
 from ...model import CheckError, display_path
-from ...wording import first_line
-
-_WHICH_REPOSITORY = (
-    "GIT_COMMON_DIR",
-    "GIT_DIR",
-    "GIT_INDEX_FILE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_WORK_TREE",
-)
-_FETCH = "in CI, fetch the whole history"
-
-
-class GitError(CheckError):
-    pass
-
-
-def git_environment() -> dict[str, str]:
-    """A git hook's variables would aim every command at the user's repository."""
-    ours = {name: value for name, value in os.environ.items() if name not in _WHICH_REPOSITORY}
-    return ours | {"GIT_TERMINAL_PROMPT": "0"}
-
-
-def git(folder: Path, *arguments: str, given: str = "") -> str:
-    try:
-        done = subprocess.run(
-            ["git", "-C", folder, *arguments],
-            input=os.fsencode(given),
-            capture_output=True,
-            env=git_environment(),
-            check=False,
-        )
-    except OSError as error:
-        raise CheckError(f"a preview needs git: {error.strerror}") from None
-    if done.returncode:
-        raise GitError(first_line(done.stderr.decode(errors="replace")))
-    return os.fsdecode(done.stdout).removesuffix("\n")
 
 
 @dataclass(frozen=True)
@@ -69,13 +33,13 @@ class Repository:
                 )
             except GitError:
                 continue
-        raise CheckError(f"{flag} {ref} names no commit of this repository; {_FETCH}")
+        raise CheckError(f"{flag} {ref} names no commit of this repository; {FETCH}")
 
     def fork_point(self, base: str, head: str) -> str:
         try:
             return git(self.top, "merge-base", base, head)
         except GitError:
-            raise CheckError(f"--base and --ref share no commit; {_FETCH}") from None
+            raise CheckError(f"--base and --ref share no commit; {FETCH}") from None
 
     def is_tracked(self, path: Path) -> bool:
         return bool(git(self.top, "--literal-pathspecs", "ls-files", "--", str(path)))
@@ -106,7 +70,7 @@ class Repository:
         except GitError as error:
             place = display_path(self.top)
             raise CheckError(
-                f"cannot check out {commit[:10]} of {place}: {error}; {_FETCH}"
+                f"cannot check out {commit[:10]} of {place}: {error}; {FETCH}"
             ) from None
         for entry in git(folder, "ls-files", "--stage", "-z").split("\0"):
             facts, _, name = entry.partition("\t")
