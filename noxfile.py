@@ -4,7 +4,7 @@ from pathlib import Path
 
 import nox
 
-nox.options.sessions = ["everything"]
+nox.options.sessions = ["quick"]
 nox.options.reuse_venv = "yes"
 PYTEST = ("pytest", "-q", "-n", "auto", "--dist", "worksteal")
 LINTERS = (
@@ -29,13 +29,20 @@ def build(session: nox.Session, source: str) -> None:
 
 
 @nox.session
-def everything(session: nox.Session) -> None:
-    """Do what lint, tests, docs and demo do, in one environment."""
+def quick(session: nox.Session) -> None:
+    """Lint, run all tests but the slow ones, and build the manual and the demo."""
     install(session, "lint,test,docs")
-    for command in (*LINTERS, PYTEST):
+    for command in (*LINTERS, (*PYTEST, "-m", "not slow")):
         session.run(*command)
     for source in SITES:
         build(session, source)
+
+
+@nox.session
+def slow(session: nox.Session) -> None:
+    """Run the tests that quick leaves out."""
+    install(session, "test")
+    session.run(*PYTEST, "-m", "slow")
 
 
 @nox.session
@@ -48,7 +55,7 @@ def lint(session: nox.Session) -> None:
 
 @nox.session
 def tests(session: nox.Session) -> None:
-    """Run pytest, with any arguments after --."""
+    """Run all tests, with any arguments of pytest after --."""
     install(session, "test")
     session.run(*PYTEST, *session.posargs)
 

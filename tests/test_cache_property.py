@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from support import with_example
 
-SEEDS = range(int(os.environ.get("COPYFROM_SEEDS", "2")))
+SEEDS = range(int(os.environ.get("COPYFROM_SEEDS", "4")))
 STEPS = 24
 FUNCTIONS = 6
 CALLS = [
@@ -95,6 +95,7 @@ def write_library(site, knobs):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 def test_a_cached_check_equals_one_without(site, seed):
     generator = random.Random(seed)
     pairs = enumerate(zip(CALLS, EXPECTED, strict=True))

@@ -95,6 +95,7 @@ def cases(command, chance, name, is_rest):
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("command", ["fix", "migrate", "update", "expand"])
+@pytest.mark.slow
 def test_a_command_on_random_files(site, command, seed):
     chance, templates = random.Random(seed), {"src/lib/__init__.py": ""}
     for number in range(4 if command == "update" else 20):

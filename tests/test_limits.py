@@ -62,6 +62,7 @@ def test_sphinx_refuses_the_same(site):
     ] * 2
 
 
+@pytest.mark.slow
 def test_docstrings_and_output(site):
     site.library(
         "def long(): pass\nlong.__doc__ = '>>> 1\\n' * 1_000_000\n",

@@ -74,6 +74,7 @@ def demo(tmp_path):
 @pytest.mark.parametrize(
     "page", [p for p in sorted(PAGES) if p.name != "index.md" and commands(p)], ids=lambda p: p.name
 )
+@pytest.mark.slow
 def test_a_page(page, demo):
     if page.name == "adopting.md":
         with open(demo / "docs/copyfrom.toml", "a") as settings:

@@ -259,6 +259,7 @@ def test_import_errors(site, source, cause, module, isolation):
 
 
 @pytest.mark.usefixtures("quick_imports")
+@pytest.mark.slow
 def test_imports_that_hang_and_lazy_attributes_that_crash(site):
     site.examples(
         "import os\ndef __getattr__(name):\n"

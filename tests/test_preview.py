@@ -169,6 +169,7 @@ def test_what_a_pull_request_changes(repo):
         assert (repo.sites / link.replace("%20%28b%29%23", " (b)#")).is_file()
 
 
+@pytest.mark.slow
 def test_a_pull_request_paired_with_a_library_branch(repo, library, serve, page):
     template = f"git+{library.root.as_uri()}@change-{{}}"
     repo.settings(f"pair-pattern = 'LIBRARY_PR=(\\S+)'\npair-library = {template!r}\n")
@@ -207,6 +208,7 @@ def test_a_pull_request_paired_with_a_library_branch(repo, library, serve, page)
     assert (snapshot(repo.sites / "pr-1"), os.listdir(repo.sites)) == (kept, ["pr-1"])
 
 
+@pytest.mark.slow
 def test_pairing_with_a_folder_an_interpreter_or_the_wrong_thing(repo, library):
     repo.write("docs/auto.rst", "Auto\n====\n\n.. autofunction:: lib.f\n")
     repo.conf(
@@ -247,6 +249,7 @@ def test_packages_is_read_from_the_base(repo):
     assert not (repo.root.parent / "imported").exists()
 
 
+@pytest.mark.slow
 def test_an_editable_library_is_taken_from_each_commit(repo):
     (repo.root / "venv/bin").mkdir(parents=True)
     repo.write("venv/bin/python", f'#!/bin/sh\nexec {sys.executable} "$@"\n').chmod(0o755)

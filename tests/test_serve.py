@@ -26,7 +26,7 @@ def files(folder):
     return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
-@pytest.mark.parametrize("theme", ["alabaster", "furo"])
+@pytest.mark.parametrize("theme", ["alabaster", pytest.param("furo", marks=pytest.mark.slow)])
 def test_the_site_ends_equal_to_a_clean_build(project, serve, theme):
     project.conf(
         f"html_theme = {theme!r}\nhtml_sidebars = {{}}\nhtml_static_path = ['_static']\n"
@@ -117,6 +117,7 @@ def test_the_page_does_not_wait_for_an_example_and_a_save_does_not_restart_it(pr
     assert starts.read_text() == "."
 
 
+@pytest.mark.slow
 def test_an_installed_library_is_found_and_autodoc_follows_it(site, serve, monkeypatch):
     site.write("docs/copyfrom.toml", "")
     monkeypatch.setenv("PYTHONPATH", str(site.root / "src"))
@@ -138,6 +139,7 @@ def test_an_installed_library_is_found_and_autodoc_follows_it(site, serve, monke
     server.until(lambda: server.states() == ["passed"])
 
 
+@pytest.mark.slow
 def test_it_recovers_from_a_crash_a_hang_and_bad_settings(project, serve):
     project.write("tools/fault.py", "def setup(app):\n    import os; os._exit(7)\n")
     project.conf(
@@ -158,6 +160,7 @@ def test_it_recovers_from_a_crash_a_hang_and_bad_settings(project, serve):
     server.until(lambda: 'add "sphinx_copyfrom"' in (server.view()["problem"] or ""))
 
 
+@pytest.mark.slow
 def test_a_library_that_conf_imports_is_watched_though_no_build_has_worked(project, serve):
     project.write("docs/copyfrom.toml", "")
     project.library("def f(:\n")
@@ -186,6 +189,7 @@ def test_claims_and_sphinx_warnings_follow_the_page(project, serve):
     assert [server.view()[key] for key in ("findings", "errors", "warnings")] == [[], 0, 0]
 
 
+@pytest.mark.slow
 def test_a_page_with_a_missing_image_is_read_again_only_when_that_comes(project, serve):
     log = project.root / "read.log"
     project.conf(
@@ -203,6 +207,7 @@ def test_a_page_with_a_missing_image_is_read_again_only_when_that_comes(project,
     assert server.get("/_images/dot.gif")[0] == 200
 
 
+@pytest.mark.slow
 def test_a_build_that_writes_its_own_sources_comes_to_rest(project, serve):
     project.conf(
         "def setup(app):\n    app.connect('env-updated', lambda *_: [(app.srcdir / 'made.txt').write_text('x')][:0])"
@@ -246,6 +251,7 @@ def test_nothing_outside_the_root_is_served(project, serve, mode):
 
 
 @linux
+@pytest.mark.slow
 def test_200_quick_saves_with_20_streams(project, serve):
     server = serve("docs")
     server.settle()

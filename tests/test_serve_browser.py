@@ -41,6 +41,7 @@ def test_editing_a_page_and_a_docstring(project, serve, page):
     expect(page.locator(".badge")).to_have_text("not connected")
 
 
+@pytest.mark.slow
 def test_breaking_and_mending_an_example(project, serve, page):
     def library(body):
         skipped = with_example("g", ">>> 1  # doctest: +SKIP('needs a GPU')")
@@ -78,6 +79,7 @@ def test_breaking_and_mending_an_example(project, serve, page):
     expect(page.locator(".badge").first).to_have_text("passed")
 
 
+@pytest.mark.slow
 def test_progress_then_a_broken_conf(project, serve, page):
     gate = project.root / "gate"
     project.conf(f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.05)")
