@@ -62,7 +62,8 @@ def doctest_runners(groups, setup, scratch, env):
     for name, (command, summary) in runners.items():
         run = module(*command, cwd=scratch, env=env, limit=LIMIT_SECONDS)
         found = re.findall(summary, run.output)
-        ending = "stopped unfinished" if run.status is None else f"died with status {run.status}"
+        stopped = "stopped for its use of memory" if run.greedy else "stopped unfinished"
+        ending = stopped if run.status is None else f"died with status {run.status}"
         row(
             f"{name}, in one process",
             run.seconds,

@@ -20,12 +20,14 @@ ENV |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREAD
 class Run:
     seconds: float
     output: str
-    status: int | None  # None if it was stopped at its limit
+    status: int | None  # None if it was stopped
     megabytes: float
+    greedy: bool  # it was stopped for taking half of the machine's free memory
 
 
 def timed(*command, cwd=None, env=None, limit=3600, memory=False):
     with tempfile.TemporaryFile() as log:
+        reserve, greedy = _free_memory() / 2, False
         started, peak = time.perf_counter(), 0
         process = subprocess.Popen(
             list(map(str, command)),
@@ -36,16 +38,21 @@ def timed(*command, cwd=None, env=None, limit=3600, memory=False):
             stderr=log,
             start_new_session=True,
         )
-        while process.returncode is None and time.perf_counter() - started < limit:
+        while process.returncode is None and time.perf_counter() - started < limit and not greedy:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.25)
             peak = max(peak, _megabytes(process.pid)) if memory else 0
+            greedy = _free_memory() < reserve
         seconds, status = time.perf_counter() - started, process.returncode
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
         log.seek(0)
-        return Run(seconds, log.read().decode(errors="replace"), status, peak)
+        return Run(seconds, log.read().decode(errors="replace"), status, peak, greedy)
+
+
+def _free_memory():
+    return int(Path("/proc/meminfo").read_text().split("MemAvailable:")[1].split()[0])
 
 
 def _megabytes(root):
