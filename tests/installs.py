@@ -17,7 +17,12 @@ def sources(tmp_path_factory):
     dist = tmp_path_factory.mktemp("dist")
     subprocess.run([sys.executable, "-m", "build", "--outdir", dist, PROJECT], check=True)
     (wheel,), (sdist,) = dist.glob("*.whl"), dist.glob("*.tar.gz")
-    return {"wheel": wheel.as_uri(), "sdist": sdist.as_uri(), "git": f"git+{PROJECT.as_uri()}"}
+    # Older pips take a named git URL only if it has a host.
+    return {
+        "wheel": wheel.as_uri(),
+        "sdist": sdist.as_uri(),
+        "git": f"git+file://localhost{PROJECT}",
+    }
 
 
 @pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
