@@ -159,6 +159,7 @@ def expand(
     """Write each reference in DOCS out as a plain code block. No example is run.
 
     DOCS is the docs folder. The default is ./docs, or else the working folder.
+    Give one of --out, --in-place and --diff.
 
     Exits 1 if a reference is left or --diff shows an edit, 2 if it could not start, and else 0.
     """

@@ -59,23 +59,33 @@ config_option = click.option(
     help="Read settings from FILE, not from the nearest copyfrom.toml or pyproject.toml.",
 )
 cache_options = _together(
-    click.option("--cache-dir", metavar="DIR", help="Where results are kept for reuse."),
+    click.option(
+        "--cache-dir", metavar="DIR", help="Where results are kept. [default: .copyfrom_cache]"
+    ),
     click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
 )
 library_options = _together(
-    click.option("--python", metavar="EXE", help="The interpreter that has the library."),
+    click.option(
+        "--python", metavar="EXE", help="The interpreter that has the library. [default: this one]"
+    ),
     config_option,
     cache_options,
 )
 checking_options = _together(
     click.option(
-        "--run/--no-run", default=None, help="Run the examples, or only resolve references."
+        "--run/--no-run",
+        default=None,
+        help="Run the examples, or only resolve references. [default: run]",
     ),
     click.option(
-        "--claims/--no-claims", default=None, help="Check signatures, lists and tables too."
+        "--claims/--no-claims",
+        default=None,
+        help="Check signatures, lists and tables too. [default: no]",
     ),
     click.option(
-        "--run-inline/--no-run-inline", default=None, help="Run the pages' own >>> blocks too."
+        "--run-inline/--no-run-inline",
+        default=None,
+        help="Run the pages' own >>> blocks too. [default: no]",
     ),
 )
 running_options = _together(

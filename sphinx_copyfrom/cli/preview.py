@@ -56,6 +56,7 @@ def preview(
     """Build a site that shows what a commit changes in the docs. This runs the commit's code.
 
     DOCS is the folder that holds conf.py. The default is ./docs, or else the working folder.
+    Give --name and --base, unless you only --prune.
 
     Exits 0 when the site is built, whatever its findings, and 2 when it is not.
     """

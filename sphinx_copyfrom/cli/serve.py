@@ -45,6 +45,8 @@ def serve(
     """Serve the docs on this machine, and follow each save of a page or of the library.
 
     DOCS is the folder that holds conf.py. The default is ./docs, or else the working folder.
+
+    Exits 0 when it is stopped, as by Ctrl-C, and 2 when it could not start.
     """
     if absent := [name for name in ("starlette", "uvicorn", "watchfiles") if not find_spec(name)]:
         hint = "install the preview extra: pip install 'sphinx-copyfrom[preview]'"
