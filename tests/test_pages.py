@@ -28,6 +28,10 @@ FOUND = {
         A line with ``a literal
         over two lines`` in it.
         COPY-FROM: lib.gone8
+
+        COPY--FROM﹕ lib.gone9
+
+        ＣＯＰＹ－ＦＲＯＭ：lib.gone10
     """,
     "nested.rst": """
         - COPY-FROM: lib.gone1
@@ -171,6 +175,8 @@ FOUND = {
 
         copy_from: the source array
 
+        copy_from = lib.no12
+
         .. parsed-literal::
 
            COPY-FROM: lib.no9
@@ -243,6 +249,16 @@ STRAY = {
         .. container:: wide
            COPY-FROM: lib.gone15
 
+        .. copy-from：： lib.gone16
+
+        .. copy-from： lib.gone17
+
+        COPY-FROM; lib.gone18
+
+        copy-from = lib.gone19
+
+        :COPY-FROM: lib.gone20
+
         COPY-FROM: lib.gone9
         --------------------
     """,
@@ -261,6 +277,13 @@ STRAY = {
 
         ```copy-from lib.gone5
         ```
+
+        ```｛copy-from｝ lib.gone6
+        ```
+
+        :COPY-FROM: lib.gone7
+
+        COPY-FROM； lib.gone8
     """,
 }
 CARD = """

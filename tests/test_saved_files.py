@@ -39,6 +39,16 @@ def test_pages(site):
         ("copyfrom.toml", "path = “../src”".encode(), "line 1"),
         ("CopyFrom.toml", b"path = '../src'", "name it copyfrom.toml"),
         ("pyproject.toml", b"[tool.sphinx-copyfrom]\npath = '../src'", r"write \[tool.copyfrom\]"),
+        ("pyproject.toml", b"[Tools.copyfrom]\npath = '../src'", r"write \[tool.copyfrom\]"),
+        ("pyproject.toml", b"[copyfrom]\npath = '../src'", r"write \[tool.copyfrom\]"),
+        (".copyfrom.toml", b"path = '../src'", "name it copyfrom.toml"),
+        ("copyfrom.toml", b"[skip]\n'a' = 'b'\nsetup = 'x'", "setup stands in the table skip"),
+        ("pyproject.toml", b"[tool.copyfrom.env]\npath = '../src'", "move it above"),
+        ("copyfrom.toml", b"path = '../src'\n[env]\n'path' = 'meant'", None),
+        ("copyfrom.toml", b"env.path = 'meant'\npath = '../src'", None),
+        ("conf.py", b"extensions = []\nCOPYFROM_RUN_INLINE = True", "write copyfrom_run_inline"),
+        ("conf.py", b"extensions = []\ncopy_from_claims = True", "write copyfrom_claims"),
+        ("conf.py", b"copy_from_path = COPYFROM_PATH = '../src'\ncopyfrom_path = '../src'", None),
     ],
 )
 def test_settings(site, name, data, cause):
@@ -50,3 +60,20 @@ def test_settings(site, name, data, cause):
     else:
         with pytest.raises(ValueError, match=cause):
             site.check()
+
+
+def test_other_files_name_their_encoding(site):
+    site.conf("source_encoding = 'latin-1'")
+    site.write("docs/page.rst", "COPY-FROM: lib.f".encode("utf-8-sig"))
+    assert "marked as UTF-8" in site.check().findings[0].message
+    with pytest.raises(ValueError, match="is not UTF-8"):
+        site.check(baseline=site.write("known.json", "{}".encode("utf-16")))
+    site.write("docs/conf.py", "extensions = []".encode("utf-16"))
+    with pytest.raises(ValueError, match="save it as UTF-8"):
+        site.check()
+
+
+def test_a_suppression_in_other_letters(site):
+    comments = ".. Copyfrom： ignore[missing-target] soon\n.. COPYFROM: ignore[missing-name] too\n"
+    site.write("docs/page.rst", f"{comments}\nCOPY-FROM: lib.gone\n")
+    assert (site.check().rules, site.check().report.suppressed) == ([], 1)

@@ -1,5 +1,7 @@
 """Settings, and which pages a path stands for."""
 
+from pathlib import Path
+
 import pytest
 from support import command_findings, sphinx_findings
 
@@ -117,3 +119,42 @@ def test_a_folder_above_projects_checks_each_with_its_own_conf(site):
         "json has no attribute 'gone'",
         "lib has no attribute 'gone'",
     ]
+
+
+@pytest.mark.parametrize(
+    ("conf", "warned"),
+    [
+        ("extensions = []  # 'sphinx_copyfrom'", True),
+        ("extensions = ['sphinx_copyfrom']", False),
+        ("def setup(app):\n    app.setup_extension('sphinx_copyfrom')", False),
+        ("suppress_warnings = ['copyfrom.no-extension']", False),
+    ],
+)
+def test_a_conf_without_the_extension(site, conf, warned):
+    site.examples(f=">>> 1\n1")
+    site.write("docs/conf.py", conf)
+    assert ["does not load" in text for text in site.check().report.warnings] == [True] * warned
+
+
+def test_markdown_that_sphinx_does_not_read(site):
+    site.write("docs/conf.py", "extensions = ['sphinx_copyfrom']")
+    site.write("docs/index.rst", ".. include:: part.md")
+    for name in ("a.md", "b.markdown", "part.md"):
+        site.page("json.gone", name=name)
+    site.write("docs/README.md", "```\nCOPY-FROM: lib.f\n```")
+    warnings = site.check().report.warnings
+    assert [Path(text.partition(" has references")[0]).name for text in warnings] == [
+        "a.md",
+        "b.markdown",
+    ]
+    with pytest.raises(ValueError, match="myst_parser"):
+        check(site.docs / "a.md")
+
+
+def test_a_misspelt_package_does_not_turn_claims_off_in_silence(site):
+    site.write("docs/page.rst", ".. py:function:: lib.gone(x)")
+    (warning,) = site.check(claims=True, packages=["Lib", "json"]).report.warnings
+    assert warning.startswith("packages names 'Lib'")
+    assert warning.endswith("did you mean 'lib'?")
+    checked = site.check(claims=True, packages=["lib", "json"])
+    assert (checked.rules, checked.report.warnings) == (["missing-object"], ())

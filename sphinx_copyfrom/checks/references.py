@@ -138,7 +138,8 @@ def missing_example(
 ) -> Finding:
     lack = "no example in its docstring" if found.docstring else "no docstring, so no example"
     if blocks:
-        lack = "no Python example in its docstring"
+        languages = ", ".join(dict.fromkeys(block.language for block in blocks))
+        lack = f"no Python example in its docstring, only {languages}"
     where = f" at {origin.definition}" if origin else ""
     tagged = f" with :name: {reference.name}" if reference.name else ""
     hint = (

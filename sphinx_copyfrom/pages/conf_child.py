@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import sys
 import traceback
 from typing import Any
 
+_OURS = re.compile(r"(sphinx_)?copy_?from_", re.IGNORECASE)  # with its likely slips
 _KEYS = {
     "exclude_patterns",
     "extensions",
@@ -41,13 +43,16 @@ def _run(conf: str) -> dict[str, Any]:
     names: dict[str, Any] = {"__file__": conf, "tags": _Tags()}
     try:
         with open(conf, "rb") as file:
-            exec(compile(file.read(), conf, "exec"), names)
+            source = file.read()
+        if b"\0" in source:
+            return {"error": "it holds NUL bytes, as UTF-16 does; save it as UTF-8", "line": 1}
+        exec(compile(source, conf, "exec"), names)
     except BaseException as error:
         lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == conf]
         line = lines[-1] if lines else getattr(error, "lineno", None)
         return {"error": f"{type(error).__name__}: {error}", "line": line or 1}
     return {
-        "names": {k: v for k, v in names.items() if k in _KEYS or k.startswith("copyfrom_")},
+        "names": {k: v for k, v in names.items() if k in _KEYS or _OURS.match(k)},
         "path": [os.fspath(entry) for entry in sys.path if entry not in path],
         "env": {k: v for k, v in os.environ.items() if environment.get(k) != v},
     }

@@ -21,6 +21,8 @@ def decode_page(path: Path, encoding: str) -> str | Finding:
     if len(data) > limits.PAGE_BYTES:
         return _too_large(path, f"is larger than {limits.PAGE_BYTES // 10**6} MB")
     name = encoding.removesuffix("-sig")
+    if data.startswith(codecs.BOM_UTF8) and not codecs.lookup(encoding).name.startswith("utf-8"):
+        return unreadable(str(path), f"the page is marked as UTF-8, not {name}", encoding)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:

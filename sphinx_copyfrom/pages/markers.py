@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from unicodedata import normalize
 
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
 _JOIN = r"\\?[-_\u2010-\u2015\u2212\uff0d]"
-_WORDS = rf"copy\s?(?:{_JOIN})?\s?f(?:ro|or)m"
-_START = re.compile(rf"\s*({_WORDS})(?![\w-])\s*([:：]*)\s*(.*)", re.IGNORECASE)
+_WORDS = rf"[cｃ][oｏ][pｐ][yｙ]\s?(?:{_JOIN}){{0,2}}\s?[fｆ](?:[rｒ][oｏ]|or)[mｍ]"
+_START = re.compile(rf"\s*({_WORDS})(?![\w-])\s*([:：﹕︓∶]*)\s*(.*)", re.IGNORECASE)
 _PATH = r"[^\W\d]\w*+(?:\.\w++)*+"
 _TARGET = re.compile(rf"({_PATH})(?:\(\))?(?:\s*[:：]\s*([^\s:：`][^:：`]*))?")
 _IN_PASSING = re.compile(rf"(?:COPY{_JOIN}FROM|(?i:copy-from))\s*[:：]+\s*(?=[^\W\d]\w*+\.\w)")
@@ -56,6 +57,9 @@ def parse_line(line: str, *, alone: bool = False) -> Target | Stray | None:
     if not match:
         return None
     words, colon, rest = match.groups()
+    words = normalize("NFKC", words)
+    if not colon and (words.isupper() or "-" in words):
+        rest = rest.lstrip(";；=＝")
     target = parse_target(rest)
     dotted = isinstance(target, Target) and "." in target.object_path
     spaced = not re.search(_JOIN, words) and len(words) > len("copyfrom")

@@ -27,6 +27,7 @@ class Project:
     pages: tuple[Path, ...] = ()
     other_pages: tuple[Path, ...] = ()
     parts: tuple[Path, ...] = ()  # the paths that were asked for
+    unread_markdown: tuple[Path, ...] = ()  # files under those that are no pages to Sphinx
 
     def markup(self, page: Path) -> str | None:
         return next(
@@ -53,11 +54,13 @@ def find_projects(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Project
         inner = [] if project.conf is not WITHOUT_SPHINX else _inner_roots(root, parts)
         files, suffixes = _files(project), tuple(project.conf.markups)
         every = _with_suffixes(project, files, suffixes)
-        for file in files:
-            is_near = not file.endswith(suffixes) and file.lower().endswith(suffixes)
-            if is_near and _within(root / file, chosen):
+        markdown = []
+        for file in (file for file in files if not file.endswith(suffixes)):
+            if file.lower().endswith(suffixes) and _within(root / file, chosen):
                 place = display_path(root / file)
                 warnings.append(f"{place} is no page to Sphinx, since its suffix has capitals")
+            elif file.lower().endswith((".md", ".markdown")) and _within(root / file, chosen):
+                markdown.append(root / file)
         pages = [
             page
             for page in every
@@ -66,7 +69,9 @@ def find_projects(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Project
         seen.update(pages)
         if pages:
             others = tuple(sorted(set(every) - set(pages)))
-            projects.append(Project(root, project.conf, tuple(pages), others, tuple(chosen)))
+            projects.append(
+                Project(root, project.conf, tuple(pages), others, tuple(chosen), tuple(markdown))
+            )
     empty = [path for path in wanted if not any(_within(page, [path]) for page in seen)]
     return projects, warnings + [f"there are no pages in {display_path(path)}" for path in empty]
 

@@ -135,7 +135,8 @@ class _Reader:
         if depth >= limits.MARKDOWN_DEPTH:
             path, line = self._places.rough(empty)
             message = "lists and quotations are nested too deeply here, so their text is dropped"
-            hint = f"nest fewer than {limits.MARKDOWN_DEPTH // 2} lists"
+            most = limits.MARKDOWN_DEPTH
+            hint = f"nest fewer than {most // 2} lists, or {most} quotations"
             self.content.findings.append(
                 Finding(rule="unreadable-page", path=path, line=line, message=message, help=hint)
             )

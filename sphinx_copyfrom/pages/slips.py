@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from unicodedata import normalize
 
 from .markers import MENTION, Stray, Target, parse_line, parse_target
 
 _NAME = r"copy[-_ ]?f(?:ro|or)m"
-_REST_DIRECTIVE = re.compile(rf"\s*\.\.\s*({_NAME})\s*(:+)\s*(\S+)\s*", re.IGNORECASE)
+_REST_DIRECTIVE = re.compile(rf"\s*\.\.\s*({_NAME})\s*(:++)\s*(\S+)\s*", re.IGNORECASE)
 _MYST_DIRECTIVE = re.compile(rf"\s*(?:```+|~~~+|:::+)\s*\{{?\s*{_NAME}[\s}}:]+([^\s}}]+).*", re.I)
+_FIELD = re.compile(r"\s*:copy-from:++\s*(\S+)\s*", re.IGNORECASE)
 _ANY_DIRECTIVE = re.compile(r"\s*\.\. ([\w:.-]+?)\s?::(\s.*)?")
 
 
@@ -21,6 +23,9 @@ def slips(lines: Sequence[str]) -> Iterator[tuple[int, Stray]]:
 
 
 def _slip(line: str, above: str) -> Stray | None:
+    line = normalize("NFKC", line)  # full-width punctuation, which markup does not know
+    if match := _FIELD.fullmatch(line):
+        return _misspelt(match[1], "COPY-FROM: {}")
     if match := _REST_DIRECTIVE.fullmatch(line):
         commented_out = match[1].isupper() and match[2] == ":"
         return None if commented_out else _misspelt(match[3], ".. copy-from:: {}")

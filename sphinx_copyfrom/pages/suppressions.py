@@ -9,7 +9,8 @@ from ..model import Finding, Suppression
 from ..rules import RULES
 from ..wording import did_you_mean
 
-COMMENT = re.compile(r"\s*(?:<!--)?\s*copyfrom\s*:\s*ignore\b(.*?)(?:-->\s*)?", re.DOTALL | re.I)
+_WORDS = r"\s*copyfrom\s*[:：]\s*ignore\b"
+COMMENT = re.compile(rf"\s*(?:<!--)?{_WORDS}(.*?)(?:-->\s*)?", re.DOTALL | re.I)
 _RULES_AND_REASON = re.compile(r"\s*\[([^\]]*)\][\s:-]*(.*)", re.DOTALL)
 _FENCE = re.compile(r"\s*(```+|~~~+)")
 _SPANS_LINES = re.compile(r"\s*(\||\+[-=]|([^\w\s])\2{2})|.*\|")  # a table, or an overlined title
@@ -44,7 +45,7 @@ def read_suppression(
 
 
 def _is_filler(line: str) -> bool:
-    return not line.strip() or bool(re.match(r"\s*(\.\.|%|<!--)\s*copyfrom\s*:\s*ignore", line))
+    return not line.strip() or bool(re.match(rf"\s*(\.\.|%|<!--){_WORDS}", line, re.I))
 
 
 def _last_line(lines: Sequence[str], first: int) -> int:

@@ -20,6 +20,7 @@ from .changes import affected, changed_files
 from .checker import Checker, silent
 from .shards import Shard
 from .sites import Extent, check_site
+from .unpublished import unpublished
 
 StrPath = str | os.PathLike[str]
 
@@ -66,6 +67,7 @@ def check_paths(
             pages = None if changed is None else affected(contents, changed, checker, config)
             extent = Extent(pages, project.parts, choices.shard, choices.write_baseline)
             reports.append(check_site(checker, project.root, contents, extent)[0])
+        reports.append(Report(warnings=tuple(unpublished(project, contents.values()))))
     return Report(
         **{f.name: reduce(add, (vars(r)[f.name] for r in reports)) for f in fields(Report)}
     )
@@ -75,14 +77,18 @@ def projects_with_pages(paths: Sequence[StrPath]) -> tuple[list[Project], list[s
     """At least one, and the warnings about what is no page."""
     projects, nothing = find_projects(paths)
     if not projects:
-        hint = "name a folder of .rst or .md files, and see source_suffix and exclude_patterns"
+        hint = (
+            "name a folder of .rst or .md files, and see source_suffix, exclude_patterns "
+            "and, for Markdown, myst_parser in conf.py"
+        )
         raise CheckError(f"{nothing[0]}; {hint}")
     return projects, nothing
 
 
 def _with_choices(settings: Settings, choices: Choices) -> Settings:
     if choices.write_baseline and not settings.baseline:
-        raise CheckError("--write-baseline needs a file: name one after it, or set baseline")
+        hint = "set baseline, or write --write-baseline baseline.json"
+        raise CheckError(f"--write-baseline needs a file that is no folder or page; {hint}")
     selected = set(RULES if choices.select is None else choices.select) - set(choices.ignore)
     stages = {RULES[rule].stage for rule in selected}
     return replace(

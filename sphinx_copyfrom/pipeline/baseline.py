@@ -46,6 +46,8 @@ class Baseline:
             ) from None
         except OSError as error:
             raise CheckError(f"the baseline {place} cannot be read: {error.strerror}") from None
+        except UnicodeError:
+            raise CheckError(f"the baseline {place} is not UTF-8; save it as that") from None
         except (ValueError, KeyError, TypeError) as error:
             problem = (
                 f"line {error.lineno}: {error.msg}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from ..checks.copies import Copy, find_copy
 from ..checks.inline import INLINE, PageExample
 from ..checks.references import unavailable
 from ..examples.judging import Outcome
+from ..library.objects import Missing
 from ..model import CheckedReference, Claim, Finding, Reference
 from ..pages.content import PageContent
 from .checker import Checker, Result, with_outcome
@@ -42,6 +43,25 @@ def questions_by_page(
 ) -> dict[Path, list[Question]]:
     packages = packages_of(contents.values(), checker)
     return {page: questions(c.claims, packages, checker.settings) for page, c in contents.items()}
+
+
+def unchecked_packages(
+    contents: Collection[PageContent], asked: Iterable[list[Question]], checker: Checker
+) -> Iterator[str]:
+    """Claims about other packages are passed over, so a wrong list must not go unnoticed."""
+    if not checker.settings.claims:
+        return
+    if not packages_of(contents, checker):
+        yield "no claim was checked, since no reference names a package; set packages"
+    paths = [r.object_path for content in contents for r in content.references]
+    paths += [name for page in asked for question in page for name in question.claim.names]
+    idle = set(checker.settings.packages or ()) - {path.partition(".")[0] for path in paths}
+    for name, answer in sorted(checker.describe(idle).items() if idle else ()):
+        if isinstance(answer, Missing):
+            hint = (
+                f"did you mean {answer.similar!r}?" if answer.similar else "correct or install it"
+            )
+            yield f"packages names {name!r}, which {checker.settings.python} lacks; {hint}"
 
 
 def verify(asked: Iterable[Question], checker: Checker) -> Verified:

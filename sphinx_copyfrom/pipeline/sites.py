@@ -12,7 +12,14 @@ from ..pages.content import PageContent
 from ..rules import with_severities
 from .baseline import Baseline
 from .checker import Checker, Result
-from .claiming import Verified, packages_of, questions_by_page, run_inline, verify
+from .claiming import (
+    Verified,
+    packages_of,
+    questions_by_page,
+    run_inline,
+    unchecked_packages,
+    verify,
+)
 from .shards import Shard
 from .sieve import Sieve
 
@@ -68,9 +75,7 @@ def check_site(
     sieve.checked_claims &= bool(packages)
     files = {str(file) for page in pages for file in (page, *contents[page].included)}
     findings = _against_baseline(findings, sieve, files, checker, extent)
-    warnings = []
-    if settings.claims and not packages:
-        warnings.append("no claim was checked, since no reference names a package; set packages")
+    warnings = list(unchecked_packages(contents.values(), questions.values(), checker))
     return report_of(results, findings, sieve, verified, warnings), by_reference
 
 

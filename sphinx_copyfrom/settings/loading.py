@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
@@ -13,6 +12,7 @@ from typing import Any
 from ..model import CheckError, display_path
 from ..rules import RULES
 from ..wording import did_you_mean
+from . import slips
 from .schema import Settings
 from .values import BadValue
 
@@ -36,12 +36,16 @@ class Layer:
 
 def conf_layer(names: Mapping[str, Any], folder: Path) -> Layer:
     """The `copyfrom_*` values among the names of a `conf.py`."""
+    place = display_path(folder / "conf.py")
+    given = {name: value for name, value in names.items() if value is not None}
+    for name, setting in slips.misnamed_values(given):
+        raise CheckError(f"{place}: {name} would be ignored; write {CONF_PREFIX}{setting}")
     values = {
         name.removeprefix(CONF_PREFIX): value
-        for name, value in names.items()
-        if name.startswith(CONF_PREFIX) and value is not None
+        for name, value in given.items()
+        if name.startswith(CONF_PREFIX)
     }
-    return Layer(values, display_path(folder / "conf.py"), folder, CONF_PREFIX)
+    return Layer(values, place, folder, CONF_PREFIX)
 
 
 def load_settings(folder: Path, layers: Iterable[Layer] = (), file: Path | None = None) -> Settings:
@@ -99,7 +103,7 @@ def with_conf_additions(
 def _nearest(folder: Path) -> Layer | None:
     for parent in (folder, *folder.parents):
         if not (parent / "copyfrom.toml").is_file():
-            for file in parent.glob("[Cc][Oo][Pp][Yy][Ff][Rr][Oo][Mm].[Tt][Oo][Mm][Ll]"):
+            for file in slips.misnamed_files(parent):
                 raise CheckError(f"{display_path(file)} would be ignored; name it copyfrom.toml")
         for file in (parent / "copyfrom.toml", parent / "pyproject.toml"):
             if file.is_file() and (layer := _read(file)):
@@ -117,7 +121,8 @@ def _named(file: Path) -> Layer:
 def _read(file: Path) -> Layer | None:
     place = display_path(file)
     try:
-        data = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        text = file.read_text(encoding="utf-8-sig")
+        data = tomllib.loads(text)
     except OSError as error:
         raise CheckError(f"{place}: cannot be read: {error.strerror}") from None
     except UnicodeError:
@@ -126,14 +131,18 @@ def _read(file: Path) -> Layer | None:
         raise CheckError(f"{place}: is not valid TOML: {error}") from None
     tools = data.get("tool")
     if file.name == "pyproject.toml" or (isinstance(tools, dict) and len(data) == 1):
-        for name in tools if isinstance(tools, dict) else ():
-            if name != "copyfrom" and re.fullmatch(r"(?i)(sphinx.)?copy.?from", name):
-                raise CheckError(f"{place}: [tool.{name}] would be ignored; write [tool.copyfrom]")
+        for name in slips.misnamed_tables(data):
+            raise CheckError(f"{place}: [{name}] would be ignored; write [tool.copyfrom]")
         if not isinstance(tools, dict) or "copyfrom" not in tools:
             return None
         data = tools["copyfrom"]
         if not isinstance(data, dict):
             raise CheckError(f"{place}: tool.copyfrom must be a table")
+    for table, key in slips.swallowed_keys(data, text):
+        raise CheckError(
+            f"{place}: {key} stands in the table {table}, so it is no setting; "
+            "move it above the first table, or put it in quotes if it belongs there"
+        )
     version = data.pop("version", FORMAT_VERSION)
     if version != FORMAT_VERSION:
         raise CheckError(

@@ -1,0 +1,49 @@
+"""Settings that a slip would leave unread, and so turn a check off in silence."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from .schema import Settings
+
+_NAMES = {field.name for field in fields(Settings)}
+_OURS = r"(?i)(?:sphinx.)?copy.?from"
+_ANY_CASE = "[Cc][Oo][Pp][Yy][Ff][Rr][Oo][Mm].[Tt][Oo][Mm][Ll]"
+
+
+def misnamed_files(folder: Path) -> list[Path]:
+    return [*folder.glob(_ANY_CASE), *folder.glob(f".{_ANY_CASE}")]
+
+
+def misnamed_tables(data: Mapping[str, Any]) -> Iterator[str]:
+    for outer, table in data.items():
+        if re.fullmatch(_OURS, outer):
+            yield outer
+        elif outer.lower() in ("tool", "tools") and isinstance(table, dict):
+            names = (f"{outer}.{name}" for name in table if re.fullmatch(_OURS, name))
+            yield from (name for name in names if name != "tool.copyfrom")
+
+
+def misnamed_values(names: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each such name of a `conf.py`, and the setting that it was meant for."""
+    for name in names:
+        match = re.fullmatch(rf"{_OURS}_(\w+)", name)
+        if name == "copy_from_path" or not match:  # that one is likelier the project's own
+            continue
+        if (setting := match[1].lower()) in _NAMES and f"copyfrom_{setting}" not in names:
+            yield name, setting
+
+
+def swallowed_keys(data: Mapping[str, Any], text: str) -> Iterator[tuple[str, str]]:
+    """A line added to the end of a file joins its last table. Quotes say that this is meant."""
+    for table, keys in data.items():
+        for key in keys if isinstance(keys, dict) else ():
+            if key.replace("-", "_") not in _NAMES:
+                continue
+            below = text.partition(f"{table}]")[2].partition("\n[")[0]
+            if re.search(rf"^[ \t]*{key}[ \t]*=", below, re.MULTILINE):
+                yield table, key
