@@ -5,7 +5,7 @@ from __future__ import annotations
 import keyword
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 WIDE = {
@@ -70,6 +70,7 @@ class Signature:
     parameters: list[Parameter] = field(default_factory=list)
     abbreviated: bool = False
     values: list[str] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
     repeated: set[str] = field(default_factory=set)
     slips: list[str] = field(default_factory=list)
     rest: str = ""  # what follows the closing bracket
@@ -93,21 +94,20 @@ def parse_signature(text: str) -> Signature:
     elif opened < 0 and tokens.index(")") < len(tokens) - 1 and tokens[-1] == ")":
         signature.slips.append("a stray closing bracket")
         del tokens[_first_close(tokens)]
-    kind = POSITIONAL
+    kind, slash = POSITIONAL, 0
     for piece, bracketed in _pieces(tokens, signature):
         signature.pieces += [piece] if piece in MARKS else []
         if piece in ("...", "…", "**"):
             signature.abbreviated = True
         elif piece == "/":
-            signature.parameters[:] = [
-                Parameter(p.name, POSITIONAL_ONLY, p.default, p.bracketed)
-                for p in signature.parameters
-            ]
+            slash = len(signature.parameters)
         elif piece == "*":
             kind = KEYWORD_ONLY
         else:
             _add(signature, piece, kind, bracketed)
             kind = KEYWORD_ONLY if re.match(r"\*\s*\w", piece) else kind
+    before = signature.parameters[:slash]
+    signature.parameters[:slash] = [replace(p, kind=POSITIONAL_ONLY) for p in before]
     return signature
 
 
@@ -182,7 +182,7 @@ def _add(signature: Signature, piece: str, kind: str, bracketed: bool) -> None:
     stars, name, default = match[1], match[2], match["default"]
     if default == "":
         signature.slips.append(f"no value after {name}=")
-    if any(parameter.name == name for parameter in signature.parameters):
+    if name in signature.names:
         signature.slips.append(f"the parameter {name!r} twice")
         signature.repeated.add(name)
         return
@@ -192,6 +192,7 @@ def _add(signature: Signature, piece: str, kind: str, bracketed: bool) -> None:
         else {"text": " ".join(default.split()) if "\n" in default else default or "..."}
     )
     kind = {"*": ARGS, "**": KWARGS}.get(stars, kind)
+    signature.names.add(name)
     signature.parameters.append(Parameter(name, kind, written, bracketed))
 
 

@@ -1,5 +1,6 @@
 """How time grows with awkward input. Four times as much should take about four times as long."""
 
+import gc
 import signal
 import time
 from pathlib import Path
@@ -54,6 +55,7 @@ OUTPUTS = {  # written and real, for a given size
 }
 SIGNATURES = {
     "parameters": "a{}=1, ",
+    "slashes": "a{}, /, ",
     "spaces": " ",
     "colons": "a: ",
     "quotes": "\\'",
@@ -65,6 +67,7 @@ def seconds(work):
     def too_long(*_):
         raise TimeoutError
 
+    gc.collect()  # or a case pays for the garbage of the one before
     signal.signal(signal.SIGALRM, too_long)
     signal.alarm(20)
     started = time.process_time()
