@@ -7,6 +7,8 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 _SERVE = (
@@ -29,6 +31,17 @@ def start_our_own(module: str, stdout: int) -> subprocess.Popen[bytes]:
 def collect_seldom() -> None:
     """For a short-lived process of ours. Python's default spends much of a parse on collecting."""
     gc.set_threshold(50_000)
+
+
+@contextmanager
+def without_full_collections() -> Iterator[None]:
+    """For work that someone waits for. With a large site in memory, one takes as long as a page."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(*thresholds[:2], 1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def leave_with_parent() -> None:

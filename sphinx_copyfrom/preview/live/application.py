@@ -169,6 +169,9 @@ class Application:
         self.builder.finish()
         self.app.emit("build-finished", None)
 
+    def size(self, docname: str) -> int:
+        return Path(self.app.doctreedir, f"{docname}.doctree").stat().st_size
+
     def address(self, docname: str) -> str:
         return f"{docname}{self.builder.out_suffix}"
 

@@ -15,6 +15,7 @@ from sphinx.util.docutils import docutils_namespace, patch_docutils
 from ...extension import as_read, project_of
 from ...library.lanes import locate
 from ...model import Reference
+from ...processes import without_full_collections
 from ...settings import Layer
 from ...worker.bytecode import distrust_stale_caches
 from ..failures import explain, files_in
@@ -77,11 +78,12 @@ class Scribe:
     def _keep_up(self) -> None:
         is_first = True
         while not self._retired.is_set():
-            edited = self._read(is_first)
-            self._sphinx.prepare(whole=False, assets=is_first)
-            if is_first:
-                self._announce(self._publisher.publish_assets())
-            self._write_early(edited if len(edited) <= _MOST_EDITED else [])
+            with without_full_collections():
+                edited = self._read(is_first)
+                self._sphinx.prepare(whole=False, assets=is_first)
+                if is_first:
+                    self._announce(self._publisher.publish_assets())
+                self._write_early(edited if len(edited) <= _MOST_EDITED else [])
             self._channel.send("current", serial=self._serial)
             self._report_sources()
             if is_first:
@@ -191,7 +193,8 @@ class Scribe:
     def _catch_up(self) -> bool:
         """Write the whole site, unless a change comes first."""
         sphinx = self._sphinx
-        docnames = sorted(sphinx.env.found_docs)
+        # A save waits for the page that is being written, so large ones come after a long quiet.
+        docnames = sorted(sorted(sphinx.env.found_docs), key=sphinx.size)
         sphinx.prepare(whole=True, assets=True)
         self._publisher.note_outputs(sphinx.outputs(docnames))
         self._written = set()
