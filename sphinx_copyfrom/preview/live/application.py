@@ -9,7 +9,8 @@ import gc
 import os
 import pickle
 import shutil
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
@@ -76,6 +77,21 @@ class Application:
             gc.freeze()  # or the collector would walk the whole environment during an edit
         self._is_new, self._unsaved = False, True
         return read
+
+    def are_pages(self, files: Iterable[str]) -> bool:
+        """Whether each is one that Sphinx has read before, and still exists."""
+        return all(self.env.path2doc(f) in self.env.all_docs and os.path.isfile(f) for f in files)
+
+    @contextmanager
+    def without_survey(self) -> Iterator[None]:
+        """Sphinx looks at every file before it reads one, which is most of an edit's time."""
+        state = vars(self.env)
+        state["find_files"] = lambda *_: None
+        state["get_outdated_files"] = lambda *_: (set(), set(), set())
+        try:
+            yield
+        finally:
+            del state["find_files"], state["get_outdated_files"]
 
     def _note_missing_includes(self, docnames: Iterable[str]) -> None:
         """Sphinx notes only those that it could open, and so would not see one appear."""

@@ -79,11 +79,11 @@ class Scribe:
         is_first = True
         while not self._retired.is_set():
             with without_full_collections():
-                edited = self._read(is_first)
-                self._sphinx.prepare(whole=False, assets=is_first)
-                if is_first:
-                    self._announce(self._publisher.publish_assets())
-                self._write_early(edited if len(edited) <= _MOST_EDITED else [])
+                is_edit = not is_first and 0 < len(self._changed) <= _MOST_EDITED
+                if is_edit and self._sphinx.are_pages(self._changed):
+                    with self._sphinx.without_survey():
+                        self._update(is_first)
+                self._update(is_first)
             self._channel.send("current", serial=self._serial)
             self._report_sources()
             if is_first:
@@ -92,6 +92,13 @@ class Scribe:
             if self._undisturbed(_PAUSE_SECONDS) and self._catch_up():
                 while self._undisturbed(None):
                     pass
+
+    def _update(self, is_first: bool) -> None:
+        edited = self._read(is_first)
+        self._sphinx.prepare(whole=False, assets=is_first)
+        if is_first:
+            self._announce(self._publisher.publish_assets())
+        self._write_early(edited if len(edited) <= _MOST_EDITED else [])
 
     def _read(self, is_first: bool) -> list[str]:
         sphinx, changed, self._changed = self._sphinx, self._changed, set()
