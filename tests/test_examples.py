@@ -89,6 +89,8 @@ FAILING = {
         "c = 24",
     ),
     "syntax": (">>> 1\n1\n>>> 25 +", "failed", "SyntaxError", "25 +"),
+    # Python counts in the example's file, whose first line is the setup.
+    "syntax_line": (">>> 1\n>>> 2\n>>> '45", "failed", "(detected at line 4)", "'45"),
     "unclosed_skip": (">>> f(  # doctest: +SKIP\n>>> 26 / 0", "failed", "Zero", "26 / 0"),
     "unknown": (">>> 1\n>>> 27  # doctest: +SKPI", "failed", "did you mean 'SKIP'", "+SKPI"),
     "bad_requires": (">>> # doctest: +REQUIRES(gpu)\n>>> 1", "failed", "env:NAME", "(gpu)"),

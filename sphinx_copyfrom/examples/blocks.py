@@ -54,10 +54,11 @@ def find_blocks(docstring: str) -> list[Block]:
     lines = [line.rstrip() for line in docstring.split("\n")]
     blocks: list[Block] = []
     bare: list[int] = []
+    unclosed: set[str] = set()  # fences whose end need not be looked for again
     under_examples = bare_under_examples = False
     at = 0
     while at < len(lines):
-        found = _directive(lines, at) or _fence(lines, at)
+        found = _directive(lines, at) or _fence(lines, at, unclosed)
         if found:
             language, options, content, end = found
             if block := _block(lines, at, content, language, options, under_examples):
@@ -111,7 +112,7 @@ def _is_inside(lines: list[str], at: int, margin: int, python: bool) -> bool:
     return python and bool(lines[at - 1]) and not _starts_something(lines, at)
 
 
-def _fence(lines: list[str], at: int) -> _Found | None:
+def _fence(lines: list[str], at: int, unclosed: set[str]) -> _Found | None:
     match = _FENCE.fullmatch(lines[at])
     if not match:
         return None
@@ -122,8 +123,10 @@ def _fence(lines: list[str], at: int) -> _Found | None:
     if directive and not re.fullmatch(_DIRECTIVES, directive):
         return None  # another MyST directive, which may hold blocks
     closing = re.compile(rf"\s*{fence}+")
-    end = next((n for n in range(at + 1, len(lines)) if closing.fullmatch(lines[n])), None)
+    rest = () if fence in unclosed else range(at + 1, len(lines))
+    end = next((n for n in rest if closing.fullmatch(lines[n])), None)
     if end is None and not language:
+        unclosed.add(fence)
         return None
     end = len(lines) if end is None else end
     start = min(_after_options(lines, at + 1), end)

@@ -4,6 +4,7 @@ from __future__ import annotations
 import __future__
 
 import ast
+import re
 import types
 from typing import Any
 
@@ -52,9 +53,14 @@ class Script:
     def _parse(self, statement: Statement) -> ast.Module:
         above = statement.first_line - 1
         try:
-            return ast.increment_lineno(ast.parse(statement.source + "\n", self.path), above)
-        except SyntaxError:  # again at its true line, which its message may mention
-            return ast.parse("\n" * above + statement.source + "\n", self.path)
+            # Under the file's name, an error would quote that file at the wrong line.
+            return ast.increment_lineno(ast.parse(statement.source + "\n", "<example>"), above)
+        except SyntaxError as error:
+            error.filename, error.lineno = self.path, (error.lineno or 1) + above
+            if getattr(error, "end_lineno", None):
+                error.end_lineno += above  # type: ignore[operator]
+            error.msg = re.sub(r"(?<= line )\d+", lambda line: str(int(line[0]) + above), error.msg)
+            raise
 
     def write(self, statements: list[Statement]) -> None:
         lines = [""] * self._next_line

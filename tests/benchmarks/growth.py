@@ -42,6 +42,7 @@ DOCSTRINGS = {
     "blocks": ("", ".. code-block:: python\n\n   x\n\n", "", 500),
     "open brackets": ("", ">>> f(\n", "", 1000),
     "open fences": ("", "text\n\n~~~ `\n", "", 1000),
+    "open fences with no language": ("", "text\n\n~~~ {\n", "", 1000),
     "blank lines": (">>> if x:\n", "\n", "...     y", 5000),
     "directives": (">>> x", "  # doctest: +ELLIPSIS", "", 1000),
     "spaces": (".. code-block::", " ", "x y\n>>> 1", 20_000),
@@ -78,6 +79,10 @@ def seconds(work):
     finally:
         signal.alarm(0)
     return time.process_time() - started
+
+
+def best_of_three(work):
+    return min(seconds(work) for _ in range(3))
 
 
 def read_docstring(text):
@@ -120,7 +125,7 @@ def cases(scratch):
 
 def measure(scratch):
     table("Four times the input")
-    results = [(name, *map(seconds, works)) for name, works in cases(scratch)]
+    results = [(name, *map(best_of_three, works)) for name, works in cases(scratch)]
     # Below a tenth of a second, a ratio is noise.
     slow = [(large / small, large, name) for name, small, large in results if large > 0.1]
     for ratio, large, name in sorted(slow, reverse=True)[:3]:
