@@ -86,6 +86,8 @@ def test_a_read_only_or_full_store_is_still_read(site, file, monkeypatch, pragma
         return connection
 
     monkeypatch.setattr(sqlite3, "connect", limited)
+    # On a slow machine, an early small write would still fit, and replace what is to be read.
+    monkeypatch.setattr(store, "_FLUSH_SECONDS", float("inf"))
     site.write("src/lib/big.py", f"def f():\n    '''>>> 1  # {os.urandom(20_000).hex()}'''")
     site.page("lib.f", "lib.g", "lib.big.f")
     size = file.stat().st_size
