@@ -12,9 +12,10 @@ from ..pages.content import PageContent, Wanted
 from ..pages.decoding import decode_page
 from ..pages.markers import MENTION
 from ..pages.projects import Project
+from ..settings import is_suppressed
 
 _EXTENSION = "sphinx_copyfrom"
-_WARNING = "copyfrom.no-extension"
+_WARNING = "no-extension"
 
 
 def unpublished(project: Project, contents: Iterable[PageContent]) -> Iterator[str]:
@@ -24,7 +25,7 @@ def unpublished(project: Project, contents: Iterable[PageContent]) -> Iterator[s
     if any(page.references for page in pages) and _lacks_extension(project):
         yield (
             f"{display_path(project.root / 'conf.py')} does not load {_EXTENSION!r}, so a build "
-            f"shows no example; add it to extensions, or {_WARNING!r} to suppress_warnings"
+            f"shows no example; add it to extensions, or 'copyfrom.{_WARNING}' to suppress_warnings"
         )
     included = {file for page in pages for file in page.included}
     for file in project.unread_markdown:
@@ -50,6 +51,6 @@ def _lacks_extension(project: Project) -> bool:
     source = (project.root / "conf.py").read_bytes()  # only a build calls its `setup`
     return not (
         _EXTENSION in conf.strings("extensions")
-        or {_WARNING, "copyfrom", "copyfrom.*"}.intersection(conf.strings("suppress_warnings"))
+        or is_suppressed(_WARNING, conf.strings("suppress_warnings"))
         or re.search(rb"setup_extension\(\s*.sphinx_copyfrom", source)
     )

@@ -90,14 +90,17 @@ def with_conf_additions(
     settings: Settings, path: Iterable[str], env: Mapping[str, str], suppressed: Collection[str]
 ) -> Settings:
     """Add what `conf.py` does to `sys.path` and the environment, and its `suppress_warnings`."""
-    everything = "copyfrom" in suppressed or "copyfrom.*" in suppressed
-    off = {rule: "off" for rule in RULES if everything or f"copyfrom.{rule}" in suppressed}
+    off = {rule: "off" for rule in RULES if is_suppressed(rule, suppressed)}
     return replace(
         settings,
         path=(*settings.path, *path),
         env={**env, **settings.env},
         severity={**settings.severity, **off},
     )
+
+
+def is_suppressed(warning: str, suppress_warnings: Collection[str]) -> bool:
+    return not {"copyfrom", "copyfrom.*", f"copyfrom.{warning}"}.isdisjoint(suppress_warnings)
 
 
 def _nearest(folder: Path) -> Layer | None:
@@ -130,7 +133,8 @@ def _read(file: Path) -> Layer | None:
     except tomllib.TOMLDecodeError as error:
         raise CheckError(f"{place}: is not valid TOML: {error}") from None
     tools = data.get("tool")
-    if file.name == "pyproject.toml" or (isinstance(tools, dict) and len(data) == 1):
+    in_tool_table = file.name == "pyproject.toml" or (isinstance(tools, dict) and len(data) == 1)
+    if in_tool_table:
         for name in slips.misnamed_tables(data):
             raise CheckError(f"{place}: [{name}] would be ignored; write [tool.copyfrom]")
         if not isinstance(tools, dict) or "copyfrom" not in tools:
@@ -138,7 +142,7 @@ def _read(file: Path) -> Layer | None:
         data = tools["copyfrom"]
         if not isinstance(data, dict):
             raise CheckError(f"{place}: tool.copyfrom must be a table")
-    for table, key in slips.swallowed_keys(data, text):
+    for table, key in slips.swallowed_keys(text, in_tool_table):
         raise CheckError(
             f"{place}: {key} stands in the table {table}, so it is no setting; "
             "move it above the first table, or put it in quotes if it belongs there"

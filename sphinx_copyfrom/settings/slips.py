@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -12,6 +13,9 @@ from .schema import Settings
 
 _NAMES = {field.name for field in fields(Settings)}
 _OURS = r"(?i)(?:sphinx.)?copy.?from"
+_ANY_NAME = "|".join(name.replace("_", "[-_]") for name in _NAMES)
+_BARE_SETTING = re.compile(rf"^[ \t]*(?:{_ANY_NAME})(?=[ \t]*=)", re.MULTILINE)
+_MARK = "--written-bare"
 _ANY_CASE = "[Cc][Oo][Pp][Yy][Ff][Rr][Oo][Mm].[Tt][Oo][Mm][Ll]"
 
 
@@ -38,12 +42,10 @@ def misnamed_values(names: Collection[str]) -> Iterator[tuple[str, str]]:
             yield name, setting
 
 
-def swallowed_keys(data: Mapping[str, Any], text: str) -> Iterator[tuple[str, str]]:
+def swallowed_keys(text: str, in_tool_table: bool) -> Iterator[tuple[str, str]]:
     """A line added to the end of a file joins its last table. Quotes say that this is meant."""
-    for table, keys in data.items():
-        for key in keys if isinstance(keys, dict) else ():
-            if key.replace("-", "_") not in _NAMES:
-                continue
-            below = text.partition(f"{table}]")[2].partition("\n[")[0]
-            if re.search(rf"^[ \t]*{key}[ \t]*=", below, re.MULTILINE):
-                yield table, key
+    # Headers have many spellings, so let the parser say where each marked key ends up.
+    data = tomllib.loads(_BARE_SETTING.sub(rf"\g<0>{_MARK}", text))
+    for table, keys in (data["tool"]["copyfrom"] if in_tool_table else data).items():
+        if isinstance(keys, dict) and not table.endswith(_MARK):
+            yield from ((table, key.removesuffix(_MARK)) for key in keys if key.endswith(_MARK))
