@@ -259,6 +259,14 @@ STRAY = {
 
         :COPY-FROM: lib.gone20
 
+        .. copy\u2013from:: lib.gone21
+
+        .. copy--from:: lib.gone22
+
+        See COPY--FROM\u2236 lib.gone23.
+
+        See ＣＯＰＹ－ＦＲＯＭ：lib.gone24.
+
         COPY-FROM: lib.gone9
         --------------------
     """,
@@ -323,7 +331,9 @@ def test_each_marker_is_reported_at_its_line(hard, name):
     site, findings, _ = hard
     path = site.docs / name
     pattern, rule = (
-        (r"(?i)copy.?f(ro|or)m", "stray-marker") if name in STRAY else ("gone", "missing-target")
+        (r"(?i)copy.?f(ro|or)m|gone", "stray-marker")
+        if name in STRAY
+        else ("gone", "missing-target")
     )
     lines = enumerate(path.read_text(encoding="utf-8").split("\n"), 1)
     expected = [(number, rule) for number, line in lines if re.search(pattern, line)]

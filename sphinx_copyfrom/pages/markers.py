@@ -9,10 +9,13 @@ from unicodedata import normalize
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
 _JOIN = r"\\?[-_\u2010-\u2015\u2212\uff0d]"
 _WORDS = rf"[cｃ][oｏ][pｐ][yｙ]\s?(?:{_JOIN}){{0,2}}\s?[fｆ](?:[rｒ][oｏ]|or)[mｍ]"
-_START = re.compile(rf"\s*({_WORDS})(?![\w-])\s*([:：﹕︓∶]*)\s*(.*)", re.IGNORECASE)
+_COLON = "[:：﹕︓∶]"
+_START = re.compile(rf"\s*({_WORDS})(?![\w-])\s*({_COLON}*)\s*(.*)", re.IGNORECASE)
 _PATH = r"[^\W\d]\w*+(?:\.\w++)*+"
 _TARGET = re.compile(rf"({_PATH})(?:\(\))?(?:\s*[:：]\s*([^\s:：`][^:：`]*))?")
-_IN_PASSING = re.compile(rf"(?:COPY{_JOIN}FROM|(?i:copy-from))\s*[:：]+\s*(?=[^\W\d]\w*+\.\w)")
+_IN_PASSING = re.compile(
+    rf"(?:COPY(?:{_JOIN}){{1,2}}FROM|(?i:copy-from))\s*:+\s*(?=[^\W\d]\w*+\.\w)"
+)
 
 MENTION = re.compile(_WORDS, re.IGNORECASE)
 """Text that does not match this holds no reference and no stray marker."""
@@ -40,6 +43,11 @@ def visible(text: str) -> str:
     return _INVISIBLE.sub("", text)
 
 
+def narrowed(text: str) -> str:
+    """With full-width letters and punctuation, which markup does not know, made plain."""
+    return re.sub(_COLON, ":", normalize("NFKC", visible(text)))
+
+
 def parse_target(text: str) -> Target | Stray:
     text = re.sub(r"\\(?=_)", "", visible(text)).strip()
     if not text:
@@ -57,7 +65,7 @@ def parse_line(line: str, *, alone: bool = False) -> Target | Stray | None:
     if not match:
         return None
     words, colon, rest = match.groups()
-    words = normalize("NFKC", words)
+    words = narrowed(words)
     if not colon and (words.isupper() or "-" in words):
         rest = rest.lstrip(";；=＝")
     target = parse_target(rest)
@@ -77,6 +85,7 @@ def parse_line(line: str, *, alone: bool = False) -> Target | Stray | None:
 
 def mentioned_target(text: str) -> Target | None:
     """The target of a marker that stands in the middle of some text."""
+    text = narrowed(text)
     match = _IN_PASSING.search(text)
     if not match:
         return None

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from unicodedata import normalize
 
-from .markers import MENTION, Stray, Target, parse_line, parse_target
+from .markers import MENTION, Stray, Target, narrowed, parse_line, parse_target
 
-_NAME = r"copy[-_ ]?f(?:ro|or)m"
+_NAME = MENTION.pattern
 _REST_DIRECTIVE = re.compile(rf"\s*\.\.\s*({_NAME})\s*(:++)\s*(\S+)\s*", re.IGNORECASE)
 _MYST_DIRECTIVE = re.compile(rf"\s*(?:```+|~~~+|:::+)\s*\{{?\s*{_NAME}[\s}}:]+([^\s}}]+).*", re.I)
 _FIELD = re.compile(r"\s*:copy-from:++\s*(\S+)\s*", re.IGNORECASE)
@@ -23,7 +22,7 @@ def slips(lines: Sequence[str]) -> Iterator[tuple[int, Stray]]:
 
 
 def _slip(line: str, above: str) -> Stray | None:
-    line = normalize("NFKC", line)  # full-width punctuation, which markup does not know
+    line = narrowed(line)
     if match := _FIELD.fullmatch(line):
         return _misspelt(match[1], "COPY-FROM: {}")
     if match := _REST_DIRECTIVE.fullmatch(line):
