@@ -159,7 +159,7 @@ def expand(
     """Write each reference in DOCS out as a plain code block. No example is run.
 
     DOCS is the docs folder. The default is ./docs, or else the working folder.
-    Give one of --out, --in-place and --diff.
+    Give --out or --in-place, or --diff to see the edits without making them.
 
     Exits 1 if a reference is left or --diff shows an edit, 2 if it could not start, and else 0.
     """

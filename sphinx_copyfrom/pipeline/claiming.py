@@ -46,16 +46,21 @@ def questions_by_page(
 
 
 def unchecked_packages(
-    contents: Collection[PageContent], asked: Iterable[list[Question]], checker: Checker
+    packages: Collection[str],
+    contents: Iterable[PageContent],
+    asked: Iterable[list[Question]],
+    checker: Checker,
 ) -> Iterator[str]:
     """Claims about other packages are passed over, so a wrong list must not go unnoticed."""
     if not checker.settings.claims:
         return
-    if not packages_of(contents, checker):
+    if not packages:
         yield "no claim was checked, since no reference names a package; set packages"
+    if not checker.settings.packages:
+        return
     paths = [r.object_path for content in contents for r in content.references]
     paths += [name for page in asked for question in page for name in question.claim.names]
-    idle = set(checker.settings.packages or ()) - {path.partition(".")[0] for path in paths}
+    idle = set(packages) - {path.partition(".")[0] for path in paths}
     for name, answer in sorted(checker.describe(idle).items() if idle else ()):
         if isinstance(answer, Missing):
             hint = (

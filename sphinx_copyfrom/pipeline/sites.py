@@ -75,7 +75,7 @@ def check_site(
     sieve.checked_claims &= bool(packages)
     files = {str(file) for page in pages for file in (page, *contents[page].included)}
     findings = _against_baseline(findings, sieve, files, checker, extent)
-    warnings = list(unchecked_packages(contents.values(), questions.values(), checker))
+    warnings = list(unchecked_packages(packages, contents.values(), questions.values(), checker))
     return report_of(results, findings, sieve, verified, warnings), by_reference
 
 
