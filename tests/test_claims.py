@@ -36,6 +36,16 @@ LIBRARY = """
     def span(*args, **kwargs): pass
 
     def move(device=None, dtype=None): pass
+    def cast(dtype="float32", table={}): pass
+
+    class Compiled:
+        def __init__(self, doc): self.__doc__ = doc
+        def __call__(self, *args, **kwargs): pass
+
+    bound = Compiled("bound(x: int, scale: float = 2.0, kind: Kind = <Kind.A: 1>) -> int")
+    either = Compiled(
+        "either(*args, **kwargs)\\nOverloaded function.\\n\\n1. either(x: int) -> int\\n\\n2. either(text: str) -> str"
+    )
 
     class no_grad(contextlib.nullcontext):
         def __init__(self, mode): pass
@@ -123,6 +133,21 @@ PAGES = {
         .. py:function:: lib.tensor(data, dtype=None, place=None, frozen=Ture) #signature-mismatch
         .. py:function:: lib.SGD(rate, momentum=0.0) #wrong-kind
         .. py:class:: lib.Point(x=0, y=0) #signature-mismatch
+    """,
+    "spellings.rst": """
+        .. py:function:: lib.reduce(op=0, mode="fast", ...)
+        .. py:function:: lib.cast(dtype=numpy.float32, table={})
+        .. py:function:: lib.tune(eps="a" * 2, size=2**23, rate=11025, shape=(), third=1/3, top=numpy.inf)
+        .. py:function:: lib.bound(x, scale=2, kind=Kind.A)
+        .. py:function:: lib.either(text)
+    """,
+    "misspellings.rst": """
+        .. py:function:: lib.reduce(op=0, mode="slow", ...) #signature-mismatch
+        .. py:function:: lib.tune(eps=inf, ...) #signature-mismatch
+        .. py:function:: lib.cast(dtype={}, table={}) #signature-mismatch
+        .. py:function:: lib.pad(x, width=) #bad-signature
+        .. py:function:: lib.bound(x, scale=3.0, kind=Kind.A) #signature-mismatch
+        .. py:function:: lib.either(text, extra) #signature-mismatch
     """,
     "enum.rst": ".. py:function:: lib.reduce(op=0, mode=Mode.SLOW, ...) #signature-mismatch",
     "slips.rst": """
@@ -302,6 +327,39 @@ PAGES = {
         lib.pad(my_image)
         ```
     """,
+    "emphasis.md": r"""
+        # lib.addmm(*input*, *x*, *y*, *beta=1.0*, **alpha**=1.0, <em>name=None</em>)
+        # lib.pad(*x*, *widht=1*) #signature-mismatch
+        # **lib.no_grad**(mood) #signature-mismatch
+        # lib.**Point**(_x_, _y=0_)
+        # lib.move(_device=None_, _dtype=(1, 2)_) #signature-mismatch
+        # lib.tensor(*data, dtype=None, place=None, frozen=False*) #signature-mismatch
+        # lib.flexible(*first*, *\*values*, *\*\*options*)
+        # *lib.gone(x)* #missing-object
+        # <a id="span"></a>lib.span(<var>start</var>,&nbsp;<var>end</var>) #signature-mismatch
+        # lib.SGD(__rate__, __momentum__=0.0)
+
+        Args:
+
+        - *rate*: right.
+        - _momentum_: right.
+        - __momentum__: right.
+        - *speed*: wrong. #parameter-list
+        - <b>`decay`</b>: wrong. #parameter-list
+
+        | Other | Ours |
+        | ----- | ---- |
+        | lr | _rate_ |
+        | beta | _beta_ | #parameter-table
+    """,
+    "italics.rst": """
+        lib.pad(*x*, *width=2*) #signature-mismatch
+        =======================
+
+        **lib.flexible(first, *values, **options)**
+        ===========================================
+    """,
+    "stars.md": "# lib.flexible(first,*values,glob='(.*)',n=2*3,_a=1,b_=2,**options)",
     "stdlib.rst": """
         .. module:: textwrap
 

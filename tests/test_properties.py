@@ -29,6 +29,7 @@ from sphinx_copyfrom.model import Claim
 from sphinx_copyfrom.pages.claims import read_claims
 from sphinx_copyfrom.pages.conf import WITHOUT_SPHINX
 from sphinx_copyfrom.pages.markers import Target, mentioned_target, parse_line
+from sphinx_copyfrom.pages.names import undressed
 from sphinx_copyfrom.pages.parsing import parse_text
 from sphinx_copyfrom.pages.places import Places
 from sphinx_copyfrom.pages.projects import Project
@@ -223,6 +224,13 @@ def test_a_signature_that_python_wrote_is_read_and_found_right(signature):
         (str(p), p.kind) for p in live.parameters
     ]
     assert (written.slips, compare_signature(written, [live], (), partial=False)[1]) == ([], [])
+
+
+@given(signatures(), st.sampled_from(["{}", "*{}*", "**{}**", "`{}`", "<em>{}</em>"]))
+def test_a_title_says_the_same_whatever_its_parameters_wear(signature, dress):
+    pieces = [str(parameter) for parameter in signature.parameters.values()]
+    title = "lib.f({}, *args, **kwargs)".format
+    assert undressed(title(", ".join(map(dress.format, pieces)))) == title(", ".join(pieces))
 
 
 @given(signatures().map(str) | soup(*SIGNATURE).map("({}".format), signatures())

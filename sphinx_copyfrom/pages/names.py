@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Iterable
 
@@ -9,14 +10,27 @@ NAME = r"[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)*+"
 _LINK = re.compile(r"\[([^\[\]]*+)\]\((?:[^()]|\([^()]*\))*\)")
 _DRESSING = re.compile(
     r"(?::[\w:]+:|\{[\w:]+\})?`+~?([^`<]*)(?:<[^`>]*>)?`+_{0,2}"
-    r"|\\(\W|_)|</?(?:font|b|code|strong|span)\b[^>]*>|\{#[\w-]+\}$"
+    r"|\\(\W|_)|(&#?\w++;)|</?(?:a|font|b|i|var|code|strong|em|span)\b[^<>]*+>|\{#[\w-]+\}$"
+)
+# Stars are emphasis only in pairs around whole words, so those of `f(*args, **kwargs)` stay.
+_EMPHASIS = re.compile(
+    r"(?<!`)`++[^`]*+`++|\\."
+    r"|(?<![^\s(\[,.=（，])(?P<stars>\*{1,3}+)(?=[\w\\`'\"])"
+    r"""(?P<starred>(?:[^*()'"\\]|\\.|\([^()*]*+\)|'[^']{0,80}+'|"[^"]{0,80}+"){1,200}+)"""
+    r"(?<![\s,])(?P=stars)(?![^\s()\[\],=:（），])"
+    r"|(?:(?<=[(\[,])|(?<=, ))(?P<lines>__?)(?=[^\W_])"
+    r"(?P<underlined>(?:[^,()]|\([^()]*+\)){1,80}?)(?P=lines)(?=[)\[\],=:])"
 )
 _PARAMETERS = re.compile(
     r"(?P<keyword>关键字|其他|keyword |other |optional )?"
     r"(参数(说明|列表)?|參數|引数|パラメータ|매개변수|parameters|params|arguments|args)",
     re.IGNORECASE,
 )
-_DRESSED = re.compile(r"\*\*(.+?)\*\*(?!\*)|``(.+?)``|`(.+?)`")
+_DRESSED = re.compile(
+    r"\*\*(.+?)\*\*(?!\*)|``(.+?)``|`(.+?)`|\*(\w++)\*|(__?)([^\W_]\w*?)\5\b"
+    r"|<(b|i|code|strong|em)>(.+?)</\7>"
+)
+_ITALIC_NAME = re.compile(r"^_([^\W_]\w*)_$")
 _PLAIN = re.compile(r"((?:\\?\*){0,2}[a-z_]\w*+)\s*(?:[(（:：]|[-–—]\s|$)", re.ASCII)
 _IMPORT = re.compile(rf"\b(?:from ({NAME}) )?import (\([^()]*+\)|[\w., ]++)", re.ASCII)
 _CALL = re.compile(rf"(?<![\w.])({NAME})\(|\)(\.\w++)\(", re.ASCII)
@@ -27,9 +41,10 @@ def undressed(text: str) -> str:
     def plain(match: re.Match[str]) -> str:
         # In code, a backslash stays, unless it is the usual slip.
         code = match[1] and re.sub(r"\\(?=[_*])", "", match[1].strip())
-        return code or match[2] or ""
+        return code or match[2] or html.unescape(match[3] or "").replace("\xa0", " ")
 
-    text = _DRESSING.sub(plain, _LINK.sub(r"\1", text)).strip()
+    text = _EMPHASIS.sub(lambda m: m["starred"] or m["underlined"] or m[0], _LINK.sub(r"\1", text))
+    text = _DRESSING.sub(plain, text).strip()
     return text[2:-2].strip() if len(text) > 4 and text[:2] == text[-2:] == "**" else text
 
 
@@ -41,7 +56,8 @@ def parameters_heading(text: str) -> str | None:
 
 def names_in(text: str) -> list[str] | None:
     """The parameters that a cell or the start of a bullet names; None if it is prose."""
-    text = re.sub(r"[${}`]|\([^()]*\)|（[^（）]*）|=.*", "", undressed(text))
+    text = undressed(_ITALIC_NAME.sub(r"\1", text.strip()))
+    text = re.sub(r"[${}`]|\([^()]*\)|（[^（）]*）|=.*", "", text)
     names = [name.strip("*:： ") for name in re.split(r"[,，、/]|<br\s*/?>", text) if name.strip()]
     is_plain = all(re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) for name in names)
     return names if names and is_plain else None
