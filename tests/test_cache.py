@@ -389,3 +389,22 @@ def test_recording_leaves_os_functions_usable(site):
         f="import os, pickle\nassert pickle.loads(pickle.dumps(os.stat)) in os.supports_fd"
     )
     assert site.check().verdicts == ["passed"]
+
+
+def test_a_library_in_a_zip_file(site):
+    site.write("docs/copyfrom.toml", "path = ['../lib.zip']")
+    site.page("lib.f")
+    for value, verdict in ((1, "passed"), (2, "failed")):
+        site.library(with_example("f", ">>> import lib\n>>> lib.f()\n1", f"return {value}"))
+        shutil.make_archive(site.root / "lib", "zip", site.root / "src")
+        assert site.check().verdicts == [verdict]
+
+
+def test_a_module_behind_a_linked_folder(site):
+    site.examples(f=">>> from lib.linked import part\n>>> part.VALUE\n1")
+    site.write("elsewhere/__init__.py", "")
+    (site.root / "src/lib/linked").symlink_to(site.root / "elsewhere")
+    (site.root / "elsewhere/loop").symlink_to(site.root / "elsewhere")
+    for value, verdict in ((1, "passed"), (22, "failed")):
+        site.write("elsewhere/part.py", f"VALUE = {value}")
+        assert site.check().verdicts == [verdict]

@@ -117,6 +117,9 @@ def test_no_run(site):
         (["--config", "nowhere.toml"], "nowhere.toml: cannot be read"),
         (["--output", "nowhere/report"], "does not exist"),
         (["--output", "docs"], "is a folder"),
+        (["--format=json=a.json", "--output=b"], "has no --format of its own"),
+        (["--shard=1/2", "--write-baseline=b.json"], "leave out --shard"),
+        (["--baseline=src"], "the baseline src cannot be read"),
         (["--output", "docs/page.rst"], "would overwrite"),
     ],
 )
@@ -157,11 +160,22 @@ def test_show_gives_lines_that_work_when_pasted(site):
         ("lib.stpe", 1, "did you mean lib.step?"),
         ("lib.bare", 1, "[missing-example]"),
         ("lib.step:x", 1, "[missing-name]"),
+        ("lib.step:2", 1, "Python blocks count from 1"),
+        ("lib.shell:1", 1, "it has 'install'"),
+        ("lib.literal", 1, "fences and >>> lines are examples"),
+        ("lib.__main__.f", 1, "is never imported"),
+        ("lbi.step", 1, "did you mean lib.step?"),
         ("not a path", 2, "dotted path"),
     ],
 )
 def test_show_explains_what_is_missing(site, target, status, words):
-    site.library(with_example("step", ">>> 1"), "def bare(): pass")
+    site.library(
+        with_example("step", ">>> 1"),
+        function("shell", ".. code-block:: sh\n   :name: install\n\n   make"),
+        function("literal", "Like this::\n\n    literal()"),
+        "def bare(): pass",
+    )
+    site.settings("packages = ['lib']")
     result = site.cli("show", target, cwd=site.docs)
     assert result.returncode == status
     assert words in result.stderr

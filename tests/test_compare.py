@@ -67,13 +67,17 @@ def library(new):
     )
 
 
+def install(site, **sources):
+    for side, source in sources.items():
+        site.write(f"{side}/lib/__init__.py", source)
+        script = f'#!/bin/sh\nPYTHONPATH={site.root / side} exec {sys.executable} "$@"\n'
+        site.write(f"{side}/python", script).chmod(0o755)
+
+
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("compare"))
-    for side in ("old", "new"):
-        site.write(f"{side}/lib/__init__.py", library(side == "new"))
-        script = f'#!/bin/sh\nPYTHONPATH={site.root / side} exec {sys.executable} "$@"\n'
-        site.write(f"{side}/python", script).chmod(0o755)
+    install(site, old=library(False), new=library(True))
     names = (
         "SGD.step large echoed slight load:9 noise dtype breaks rewritten reworded arrives leaves"
     )
@@ -120,6 +124,57 @@ def test_an_upgrade(project):
     )
     assert "&lt;b&gt;int64" in project.read("report.html")
     assert "| ` 'int32' ` | ` '<b>int64' ` |" in project.read("report.markdown")
+
+
+# The old source, the new one, and what is said of it.
+DEFINITIONS = {
+    "kind": ("def kind(): pass", "kind = 3", "it was a function, and is a "),
+    "LIMIT": ("LIMIT = 3", "LIMIT = 4", "it was 3, and is 4"),
+    "SAME": ("SAME = 1", "SAME = 1.0", None),
+    "Box.make": ("class Box:\n    @staticmethod\n    def make(x): pass", "class Box:\n    def make(self, x): pass", "it now needs an instance"),
+    "Bag.size": ("class Bag:\n    size = 1", "class Bag:\n    def __init__(self): self.size = 1", None),
+    "grows": ("def grows(x): pass", "def grows(x, y, z=1): pass", "'y' is new and required; 'z' is new"),
+    "needs": ("def needs(x=1): pass", "def needs(x): pass", "'x' is now required"),
+    "keyed": ("def keyed(key=len): pass", "def keyed(key=abs): pass", "'key' defaulted to len, now abs"),
+    "nameless": ("def nameless(a, /): pass", "def nameless(b, /): pass", None),
+    "part.f": ("", "", "it can no longer be imported"),
+}  # fmt: skip
+EXAMPLES = {
+    "lost": (with_example("lost", ">>> 1"), "def lost(*args): pass", "its example is gone"),
+    "gained": ("def gained(*args): pass", with_example("gained", ">>> 1"), "its example is new"),
+    **{
+        name: (*(with_example(name, f">>> import lib\n>>> {code}", f"return {value}") for value in values), said)
+        for name, code, values, said in [
+            ("loose", "lib.loose()  # doctest: +TOLERANCE(0.1)", (1.0, 1.01), None),
+            ("masked", "lib.masked()", ("'on cpu'", "'on gpu'"), None),
+            ("skipped", "lib.skipped()", (1, 2), None),
+            ("held", "x = {'k': lib.held()}", ("Box()", "Bag()"), "the variable x"),
+            ("tail", "x = 'a ' * 200_000 + lib.tail()", ("'b'", "'c'"), "the variable x, at its end"),
+        ]
+    },
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def messages(tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("kinds"))
+    old, new, _ = zip(*(DEFINITIONS | EXAMPLES).values(), strict=True)
+    install(site, old="\n".join(old), new="\n".join(new))
+    site.write("old/lib/part.py", "def f(): pass")
+    site.write("new/lib/part.py", "1 / 0")
+    site.settings("rewrite.'on .pu' = 'anywhere'\nskip.'lib.skipped' = 'slow'")
+    site.page(*(f"lib.{name}" for name in EXAMPLES))
+    site.write("docs/api.rst", "".join(f".. py:data:: lib.{name}\n" for name in DEFINITIONS))
+    result = site.cli("compare", "--old=old/python", "--new=new/python", "--format=json")
+    assert result.returncode == 1, result.stderr
+    return [(c["target"], c["message"]) for c in json.loads(result.stdout)["changes"]]
+
+
+@pytest.mark.parametrize("name", DEFINITIONS | EXAMPLES)
+def test_each_kind_of_change(messages, name):
+    words = (DEFINITIONS | EXAMPLES)[name][2]
+    said = [message for target, message in messages if target == f"lib.{name}"]
+    assert [words and words in message for message in said] == [True] * bool(words), said
 
 
 def test_a_library_against_itself(project):

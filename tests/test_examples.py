@@ -41,6 +41,10 @@ PASSING = {
     "skip_comparison": ">>> x = 1; print(x)\n>>> # doctest: +SKIP\n2\n>>> # doctest: -SKIP\n>>> x\n1",
     "unmet_comparison": ">>> print(1)\n>>> # doctest: +REQUIRES(env:COPYFROM_UNSET)\n2",
     "requires_met": ">>> # xdoctest: +REQUIRES(env: HAVE, module:json, env:HAVE==yes)\n>>> 1\n1",
+    "requires_platform": f">>> # doctest: +REQUIRES({sys.platform}, module:wave)\n>>> 1\n1",
+    "output_then_exception": f">>> print('a'); 1 / 0\na\n{TRACEBACK}ZeroDivisionError: ...",
+    "forked_child_exits": ">>> import os, sys\n>>> if not os.fork(): sys.exit(3)\n"
+    ">>> os.waitstatus_to_exitcode(os.wait()[1])\n3",
     "tolerance": ">>> 1.004  # doctest: +TOLERANCE(1e-2)\n1.0",
     "stdlib_flags": ">>> 1  # doctest: +ELLIPSIS, +NORMALIZE_WHITESPACE -REPORT_NDIFF\n1",
     "directive_in_string": ">>> '# doctest: +BOGUS'\n'# doctest: +BOGUS'",
@@ -81,6 +85,19 @@ FAILING = {
     "other_type": (f">>> 20 / 0\n{TRACEBACK}ValueError: ...", "mismatch", "Zero", "20 / 0"),
     "other_text": (f">>> 21 / 0\n{TRACEBACK}ZeroDivisionError: no", "mismatch", "Zero", "21 / 0"),
     "type_suffix": (f">>> 22 / 0\n{TRACEBACK}DivisionError: ...", "mismatch", "Zero", "22 / 0"),
+    "wrong_before_raising": (
+        f">>> print(2301); 1 / 0\n1\n{TRACEBACK}ZeroDivisionError: ...",
+        "mismatch",
+        "before the exception",
+        "2301",
+    ),
+    "deep": (">>> def f(): f()\n>>> f() or 2302", "failed", "RecursionError", "2302"),
+    "mute_exception": (
+        ">>> class Mute(Exception): __str__ = None\n>>> raise Mute(2303)",
+        "failed",
+        "Mute",
+        "2303",
+    ),
     "no_type": (f">>> 23 / 0\n{TRACEBACK}", "mismatch", "Zero", "23 / 0"),
     "not_raised": (
         f">>> c = 24\n{TRACEBACK}KeyError: 1",
@@ -125,6 +142,8 @@ SKIPPED = {
     "bare_skip": (">>> 1 / 0  # doctest: +SKIP", "marked SKIP"),
     "skip_in_words": (">>> 1 / 0  # doctest: +SKIP too slow", "too slow"),
     "unmet": (">>> # doctest: +REQUIRES(env:HAVE, env:GPU_X)\n>>> 1 / 0", "requires env:GPU_X"),
+    "no_module": (">>> # doctest: +REQUIRES(module:no.such)\n>>> 1 / 0", "requires module:no.such"),
+    "other_python": (">>> # doctest: +REQUIRES(pypy)\n>>> 1 / 0", "requires pypy"),
     "only_comments": (">>> # nothing", "the block holds no statement"),
     "by_setting": (">>> 1 / 0", "not today"),
 }

@@ -435,3 +435,17 @@ def test_a_declared_encoding(site):
     site.conf("source_encoding = 'gbk'")
     site.write("docs/page.rst", "示例\n====\n\nCOPY-FROM：lib.gone\n".encode("gbk"))
     assert site.check().rules == ["missing-target"]
+
+
+def test_files_that_a_table_or_raw_block_reads(site):
+    site.library(with_example("f", ">>> 1\n1"))
+    site.conf()
+    site.write("docs/cells.csv", "COPY-FROM: lib.f\nCOPY-FROM: lib.gone\n")
+    site.write("docs/part.html", "<b>bold</b>")
+    site.write(
+        "docs/deep/page.rst",
+        "T\n=\n\n.. csv-table::\n   :file: ../cells.csv\n\n.. raw:: html\n   :file: ../part.html\n",
+    )
+    checked = site.check()
+    assert (checked.reference("f").verdict, checked.rules) == ("passed", ["missing-target"])
+    assert sphinx_findings(site.build()) == command_findings(site)

@@ -283,6 +283,35 @@ def test_an_editable_library_is_taken_from_each_commit(repo):
     assert "has no src/lib" in repo.preview("--ref", deleted, env=env).stderr
 
 
+def test_a_shallow_clone_as_ci_makes_one(repo):
+    repo.commit()
+    base = repo.commit()
+    repo.page("lib.f", name="added.rst")
+    repo.commit("topic")
+    for depth in (1, 2):
+        folder = repo.root.with_name(f"depth-{depth}")
+        repo.git("clone", f"--depth={depth}", "--no-single-branch", repo.root.as_uri(), folder)
+        clone = Repository(folder)
+        clone.git("restore", ".")
+        if depth == 1:
+            result = clone.preview()
+            assert (result.returncode, "share no commit" in result.stderr) == (2, True)
+        else:
+            record = clone.record()
+            assert record["base"]["commit"] == base
+            assert changes(record)["docs/added.rst"] == ("added", None)
+
+
+def test_a_library_in_a_submodule_is_taken_from_each_commit(repo, library):
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "vendor")
+    repo.write("docs/copyfrom.toml", "path = ['../vendor/src']")
+    repo.git("-C", "vendor", "checkout", "origin/main")
+    repo.commit()
+    repo.git("-C", "vendor", "checkout", "change-7")
+    repo.commit("topic")
+    assert changes(repo.record()) == {"docs/page.rst": ("changed", "docstring")}
+
+
 def test_a_broken_build_on_either_side(repo):
     repo.conf("1 / 0")
     repo.commit()
@@ -302,19 +331,20 @@ def test_a_broken_build_on_either_side(repo):
 
 
 @pytest.mark.parametrize(
-    ("flag", "message"),
+    ("flags", "message"),
     [
         ("--name=../up", "must be letters"),
         ("--name=mine", "is no preview"),
         ("--base=nowhere", "names no commit"),
         ("--ref=--all", "names no commit"),
         ("--pr-body=README", "needs the settings"),
+        ("--pr-body=README --library=.", "give one"),
     ],
 )
-def test_bad_arguments(repo, flag, message):
+def test_bad_arguments(repo, flags, message):
     repo.commit()
     repo.write("../sites/mine/notes.txt", "mine")
-    result = repo.preview(flag)
+    result = repo.preview(*flags.split())
     assert (result.returncode, message in result.stderr) == (2, True), result.stderr
     assert os.listdir(repo.sites) == ["mine"]
 

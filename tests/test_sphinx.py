@@ -70,6 +70,15 @@ def test_directive_options(site):
     assert site.check().verdicts == ["passed", None]
 
 
+@pytest.mark.parametrize("lines", ["3", "x"])
+def test_emphasis_that_the_example_lacks(site, lines):
+    site.library(with_example("f", ">>> 1 + 1\n2"))
+    site.conf()
+    site.write("docs/page.rst", f"T\n=\n\n.. copy-from:: lib.f\n   :emphasize-lines: {lines}\n")
+    assert "does not fit an example of 2 lines" in site.build().stderr
+    assert site.code_blocks("page") == [">>> 1 + 1\n2"]
+
+
 def test_a_docstring_change_rewrites_exactly_the_pages_that_copy_it(site):
     site.conf()
     site.page("lib.f", name="a.rst")
