@@ -1,3 +1,4 @@
+import json
 import os
 import tempfile
 from pathlib import Path
@@ -94,6 +95,11 @@ def coverage(session: nox.Session) -> None:
         session.env["PYTHONWARNINGS"] = "ignore"
         session.run("coverage", "combine", "--quiet")
         session.run("coverage", "report")
+        # The report's figure counts lines too, which flatters it.
+        session.run("coverage", "json", "--quiet", "-o", report := Path(folder, "report.json"))
+        totals = json.loads(report.read_bytes())["totals"]
+    share = totals["covered_branches"] / totals["num_branches"]
+    (session.log if share >= 0.9 else session.error)(f"Branches alone: {share:.1%}; 90% is needed")
 
 
 @nox.session

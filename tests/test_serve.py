@@ -171,6 +171,32 @@ def test_a_library_that_conf_imports_is_watched_though_no_build_has_worked(proje
     server.until(lambda: server.states() == ["passed"])
 
 
+def test_it_recovers_from_a_broken_baseline(project, serve):
+    project.settings("baseline = 'known.json'")
+    project.cli("check", "--write-baseline")
+    sound = project.read("docs/known.json")
+    server = serve("docs")
+    server.settle()
+    project.write("docs/known.json", "<<<<<<< ours")
+    server.until(lambda: "known.json" in (server.view()["problem"] or ""))
+    project.write("docs/known.json", sound)
+    server.until(lambda: server.view()["problem"] is None)
+    server.until(lambda: server.states() == ["passed"])
+
+
+def test_another_root_page_and_pages_that_autosummary_writes(project, serve):
+    project.conf("root_doc = 'page'\nextensions += ['sphinx.ext.autosummary']")
+    (project.docs / "index.rst").unlink()
+    server = serve("docs")
+    server.shows("1 + 1")
+    with server.request("/") as response:
+        assert response.getheader("Location") == "/page.html"
+    project.write(
+        "docs/page.rst", "T\n=\n\n.. autosummary::\n   :toctree: api\n\n   colorsys.rgb_to_hls\n"
+    )
+    server.shows("colorsys.rgb_to_hls(", "/api/colorsys.rgb_to_hls.html")
+
+
 def test_claims_and_sphinx_warnings_follow_the_page(project, serve):
     project.write(
         "docs/page.rst",
