@@ -19,6 +19,7 @@ MATCHES = [
     ("1e-08", "0.00000001"),
     ("a\n  b", "a b"),
     ("a\n<BLANKLINE>\nb", "a\n\nb"),
+    ("a\n<BLANKLINE> \t\r\nb", "a\n\nb"),
     ("[1, ..., 4]", "[1, 2, 3, 4]"),
     ("<Thing at 0x...>", "<Thing at 0x7f12ab>"),
     ("0.33...", "0.3333333"),

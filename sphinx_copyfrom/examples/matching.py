@@ -17,7 +17,7 @@ _SCALAR = re.compile(
     r"""\(('[^'\n]*'|"[^"\n]*"|[^()\n]*)\))"""
 )
 _LEAST_BUDGET = 100_000
-_BLANKLINE = re.compile(r"^[ \t]*<BLANKLINE>$", re.MULTILINE)
+_BLANKLINE = re.compile(r"^[ \t]*<BLANKLINE>[^\S\n]*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
