@@ -99,7 +99,10 @@ def coverage(session: nox.Session) -> None:
         session.run("coverage", "json", "--quiet", "-o", report := Path(folder, "report.json"))
         totals = json.loads(report.read_bytes())["totals"]
     share = totals["covered_branches"] / totals["num_branches"]
-    (session.log if share >= 0.9 else session.error)(f"Branches alone: {share:.1%}; 90% is needed")
+    message = f"Branches alone: {share:.1%}; 90% is needed"
+    if share < 0.9:
+        session.error(message)
+    session.log(message)
 
 
 @nox.session
