@@ -11,10 +11,10 @@ from typing import Any
 import click
 
 from sphinx_copyfrom import CheckedReference, Finding, Report
+from sphinx_copyfrom.checks.registry import RULES, SNIPPET_LIBRARY
 from sphinx_copyfrom.cli import main
-from sphinx_copyfrom.comparison.changes import Change, Comparison, Value
-from sphinx_copyfrom.rules import LIBRARY, RULES
-from sphinx_copyfrom.settings import Settings
+from sphinx_copyfrom.compare.changes import ApiChange, ChangedValue, Comparison
+from sphinx_copyfrom.core.settings.schema import Settings
 
 # The keys and their types come from the classes, so one that is added here or there alone fails.
 JSON: dict[str, tuple[Any, dict[str, str]]] = {
@@ -76,7 +76,7 @@ JSON: dict[str, tuple[Any, dict[str, str]]] = {
         },
     ),
     "### A change": (
-        Change,
+        ApiChange,
         {
             "kind": "See [Comparing versions](comparing.md).",
             "target": "The object or example.",
@@ -87,7 +87,7 @@ JSON: dict[str, tuple[Any, dict[str, str]]] = {
         },
     ),
     "### A value": (
-        Value,
+        ChangedValue,
         {
             "name": "A statement, a variable or the signature.",
             "old": "As it was.",
@@ -97,7 +97,8 @@ JSON: dict[str, tuple[Any, dict[str, str]]] = {
     ),
 }
 KINDS = {
-    "str": "text",
+    "list": "list",
+    "tuple": "list",
     "int": "integer",
     "float": "number",
     "bool": "boolean",
@@ -112,12 +113,18 @@ def table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
 
 def json_sections() -> Iterator[str]:
     for heading, (kind, meanings) in JSON.items():
-        types = {field.name: str(field.type) for field in fields(kind)}
+        types = {
+            field.name: inspect.formatannotation(field.type)
+            for field in fields(kind)
+            if field.compare
+        }
         assert list(types) == list(meanings), heading
         rows = [("`version`", "integer", "1")] if heading.startswith("## ") else []
         for name, written in types.items():
-            own = "list" if "[" in written else KINDS.get(written.split()[0], "text")
-            rows.append((f"`{name}`", own + " or null" * ("None" in written), meanings[name]))
+            first = re.search(r"(\w+)(\[| |$)", written.removeprefix("Optional["))[1]
+            own = KINDS.get(first, "text")
+            is_optional = "None" in written or written.startswith("Optional")
+            rows.append((f"`{name}`", own + " or null" * is_optional, meanings[name]))
         yield f"{heading}\n\n{table(('Key', 'Type', 'Value'), rows)}"
 
 
@@ -136,7 +143,7 @@ def command_sections() -> Iterator[str]:
 
 
 def rule_sections() -> Iterator[str]:
-    yield f"The pages below are about this module, `lib`:\n\n````python\n{LIBRARY}````\n"
+    yield f"The pages below are about this module, `lib`:\n\n````python\n{SNIPPET_LIBRARY}````\n"
     languages = {"module": "python", "conf.py": "python", "baseline": "text"}
     for name, rule in RULES.items():
         yield f"## {name}\n\n{rule.severity.capitalize()}. {rule.summary}\n"

@@ -5,17 +5,18 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .model import CheckedReference, Finding, Location, Report
+from .core.findings import Finding
+from .core.location import Location
+from .core.report import CheckedReference, Report
 
 if TYPE_CHECKING:
     from .extension import setup
-    from .pipeline import check
 
 __version__ = "0.1.0"
 __all__ = ["CheckedReference", "Finding", "Location", "Report", "check", "setup"]
 
 # Imported on first use, so that the command does not pay for Sphinx.
-_HOMES = {"check": ".pipeline", "setup": ".extension"}
+_HOMES = {"check": ".engine.api", "setup": ".extension"}
 
 
 def __getattr__(name: str) -> Any:

@@ -14,7 +14,7 @@ import pytest
 import warm
 
 import sphinx_copyfrom
-from sphinx_copyfrom.rules import RULES
+from sphinx_copyfrom.checks.registry import RULES
 
 CONF = 'extensions = ["sphinx_copyfrom", "myst_parser"]\nhtml_sidebars = {"**": []}\n'
 SPHINX_FINDING = re.compile(r"^(.+?):(\d+): (ERROR|WARNING|note): (.*) \[([a-z-]+)\]$", re.M)

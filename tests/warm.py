@@ -19,11 +19,13 @@ from functools import cache
 from pathlib import Path
 
 SECONDS = 240
+OURS = "sphinx.util.matching sphinx_copyfrom.sources.markdown sphinx_copyfrom.sources.parsing"
 IMPORTS = {
     "sphinx": "sphinx.cmd.build myst_parser.sphinx_ext.main myst_parser.parsers.sphinx_ "
-    "myst_parser.sphinx_ext.myst_refs pygments.lexers.python sphinx_copyfrom.extension",
-    "sphinx_copyfrom": "sphinx.util.matching sphinx_copyfrom.cli sphinx_copyfrom.pipeline "
-    "sphinx_copyfrom.pages.markdown sphinx_copyfrom.pages.parsing",
+    "myst_parser.sphinx_ext.myst_refs pygments.lexers.python sphinx_copyfrom.extension " + OURS,
+    "sphinx_copyfrom": f"{OURS} sphinx_copyfrom.cli sphinx_copyfrom.engine.api",
+    # pytest warns of a plugin that is imported already, so this has none of ours.
+    "pytest": "pytest msgspec sphinx.util.matching myst_parser.mdit_to_docutils.base",
 }
 BUSY = threading.Lock()
 

@@ -1,1 +1,1 @@
-"""Plain functions from what was learnt to findings."""
+"""The checks, each with its rules. `base` says what a check is, and `registry` lists them."""

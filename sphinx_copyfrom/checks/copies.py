@@ -1,29 +1,40 @@
 """Does a page's own code block repeat a docstring's example?"""
 
-from __future__ import annotations
-
 import ast
 import re
-import textwrap
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..examples.blocks import Block, find_blocks, name_to_write
+from ..core.findings import Finding, Rule
 from ..examples.directives import without_tool_comments
-from ..examples.lines import Role
-from ..library.objects import Description, Found
-from ..model import Claim, Finding
+from ..examples.lines import Role, classify
+from ..library.answers import DocstringInfo, Question
+from ..library.library import Library
+from ..sources.docstrings import find_blocks, name_to_write
+from ..sources.document import CodeBlock, Document
+from ..sources.markers import Target
+from .base import Check, Context
+from .claims import in_packages
+
+INLINE_COPY = Rule(
+    name="inline-copy",
+    severity="note",
+    summary="A code block repeats a docstring's example. `copyfrom migrate` replaces it.",
+    bad=">>> from lib import scale\n>>> scale(3)\n6",
+    good="COPY-FROM: lib.scale:basic",
+)
+
 
 _NEAR = 0.7  # the share of words in common
 _MOST_WORDS = 5_000
 _LETTERS = re.compile(r"[^\W\d]{2,}|[^\W\x00-\x7f]")
 
 
-class _Essence(NamedTuple):
+class _Normalized(NamedTuple):
     """A block's code in one layout, and its comments and output."""
 
     code: str
@@ -33,52 +44,58 @@ class _Essence(NamedTuple):
 
 @dataclass(frozen=True)
 class Copy:
-    """`name` picks `block`. One that is not equal is only near."""
+    """A page's block, and the docstring's block that it equals or resembles."""
 
-    claim: Claim
-    object_path: str
-    name: str
-    found: Found
-    block: Block
+    page_block: CodeBlock
+    target: Target
+    docstring: DocstringInfo
+    block: CodeBlock
     is_equal: bool
 
-    @property
-    def target(self) -> str:
-        return f"{self.object_path}:{self.name}" if self.name else self.object_path
-
     def finding(self) -> Finding:
-        return Finding(
-            rule="inline-copy",
-            path=self.claim.path,
-            line=self.claim.line,
-            message=f"this code repeats the example of {self.target}",
+        return INLINE_COPY.at(
+            self.page_block.location,
+            f"this code repeats the example of {self.target}",
             suggestion=f"COPY-FROM: {self.target}",
             help=f"write COPY-FROM: {self.target} instead, as 'copyfrom migrate' does",
         )
 
 
-def as_block(text: str) -> Block:
-    lines = tuple(line.rstrip() for line in textwrap.dedent(text).split("\n"))
-    return Block(lines, tuple(range(len(lines))), 0)
+def possible_copies(document: Document, context: Context) -> Iterator[CodeBlock]:
+    # A single line is more likely a signature or a phrase than an example.
+    blocks = (block for block in document.code_blocks if block.is_python and block.lines[1:])
+    return in_packages(blocks, context.packages)
 
 
-def find_copy(claim: Claim, described: Mapping[str, Description]) -> Copy | None:
-    ours = _essence(as_block(claim.text))
+def copy_questions(block: CodeBlock, context: Context) -> list[Question]:
+    return [Question("docstring", name) for name in block.subject.names]
+
+
+def _run(block: CodeBlock, context: Context) -> Iterator[Finding]:
+    if (copy := find_copy(block, context.library)) and copy.is_equal:
+        yield copy.finding()
+
+
+def find_copy(page_block: CodeBlock, library: Library) -> Copy | None:
+    ours = _normalize(page_block.dedented)
     words, nearest, likeness = _words(ours.code), None, _NEAR
-    for path in claim.names if ours.code else ():
-        found = described[path]
-        blocks = find_blocks(found.docstring or "") if isinstance(found, Found) else []
+    for path in page_block.subject.names if ours.code else ():
+        docstring = library.docstring(path)
+        if not isinstance(docstring, DocstringInfo):
+            continue
+        blocks = find_blocks(docstring.text or "")
         for block in blocks:
             name = name_to_write(blocks, block)
             if not block.is_python or name is None:
                 continue
-            assert isinstance(found, Found)
-            theirs = _essence(block)
-            if ours.code == theirs.code and _loses_nothing(ours, theirs):
-                return Copy(claim, path, name, found, block, is_equal=True)
+            theirs = _normalize(block.lines)
+            is_equal = ours.code == theirs.code and _loses_nothing(ours, theirs)
+            copy = Copy(page_block, Target(path, name), docstring, block, is_equal)
+            if is_equal:
+                return copy
             matcher = SequenceMatcher(None, words, _words(theirs.code), autojunk=False)
             if matcher.quick_ratio() > likeness and (ratio := matcher.ratio()) > likeness:
-                nearest, likeness = Copy(claim, path, name, found, block, is_equal=False), ratio
+                nearest, likeness = copy, ratio
     return nearest
 
 
@@ -86,7 +103,7 @@ def _words(code: str) -> list[str]:
     return re.findall(r"\w+|\S", code)[:_MOST_WORDS]
 
 
-def _loses_nothing(ours: _Essence, theirs: _Essence) -> bool:
+def _loses_nothing(ours: _Normalized, theirs: _Normalized) -> bool:
     """The page's output and its own words, such as a translated comment, must not be lost.
 
     A script notes its results loosely, in comments. Those give way to output that is checked.
@@ -98,9 +115,9 @@ def _loses_nothing(ours: _Essence, theirs: _Essence) -> bool:
 
 
 @lru_cache(maxsize=1_000)
-def _essence(block: Block) -> _Essence:
+def _normalize(lines: tuple[str, ...]) -> _Normalized:
     code, remarks = [], []
-    for line in block.classified:
+    for line in classify(lines):
         is_output = line.role is Role.OUTPUT
         code.append("" if is_output else line.code)
         remark = line.code if is_output else without_tool_comments(line.comment)
@@ -110,5 +127,16 @@ def _essence(block: Block) -> _Essence:
             source = ast.unparse(ast.parse("\n".join(code)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         source = "\n".join(line.rstrip() for line in code if line.strip())
-    has_output = any(line.role is Role.OUTPUT for line in block.classified)
-    return _Essence(source, tuple(filter(None, remarks)), has_output)
+    has_output = any(line.role is Role.OUTPUT for line in classify(lines))
+    return _Normalized(source, tuple(filter(None, remarks)), has_output)
+
+
+CHECK = Check[CodeBlock](
+    name="claims",
+    rules=(INLINE_COPY,),
+    switches=("claims",),
+    parts=possible_copies,
+    questions=copy_questions,
+    run=_run,
+    needs_packages=True,
+)

@@ -1,50 +1,123 @@
 """Does a reference's example work?"""
 
-from __future__ import annotations
-
 import builtins
 from collections.abc import Iterator
+from dataclasses import replace
 from fnmatch import fnmatchcase
-from functools import partial
 
-from ..examples.blocks import Block
+from ..core.findings import Finding, Rule
+from ..core.location import Location
+from ..core.report import CheckedReference
+from ..core.settings.schema import Settings
 from ..examples.example import Example
 from ..examples.judging import Outcome
 from ..examples.statements import Program, parse
 from ..library.origins import Origin, Origins
-from ..model import Finding, Location
-from ..settings import Settings
-from ..worker.script import SETUP
-from .references import Resolved
+from ..sources.document import CodeBlock, Reference
+from ..worker.protocol import SETUP
+from .base import Check, Context
+from .references import ResolvedReference, docstring_questions, report_entry, resolve
+from .targets import unavailable
 from .tracebacks import draw_traceback
 
+EXAMPLE_FAILED = Rule(
+    name="example-failed",
+    summary="The example raised, did not compile, or left early.",
+    bad=">>> int('x')",
+    good=">>> int('7')",
+    file="docstring",
+)
+EXAMPLE_MISMATCH = Rule(
+    name="example-mismatch",
+    summary="The example's output is not what the docstring shows.",
+    bad=">>> 1 + 1\n3",
+    good=">>> 1 + 1\n2",
+    file="docstring",
+)
+EXAMPLE_TIMEOUT = Rule(
+    name="example-timeout",
+    summary="The example ran past its time limit.",
+    bad=">>> import time; time.sleep(2)  # doctest: +TIMEOUT(1)",
+    good=">>> import time; time.sleep(2)  # doctest: +TIMEOUT(60)",
+    file="docstring",
+)
+EXAMPLE_CRASHED = Rule(
+    name="example-crashed",
+    summary="The example's process died.",
+    bad=">>> import os; os.abort()",
+    good=">>> import os",
+    file="docstring",
+)
+IMPLICIT_NAME = Rule(
+    name="implicit-name",
+    severity="note",
+    summary="The example takes a name from an earlier block or from its module.",
+    bad=">>> scale(3)",
+    good=">>> from lib import scale\n>>> scale(3)",
+    file="docstring",
+)
+FAILURES = {r.name: r for r in (EXAMPLE_FAILED, EXAMPLE_MISMATCH, EXAMPLE_TIMEOUT, EXAMPLE_CRASHED)}
 
-def example_of(resolved: Resolved, settings: Settings) -> Example:
-    parts = resolved.reference.object_path.split(".")
+
+def _examples(reference: Reference, context: Context) -> list[Example]:
+    resolved = context.once(resolve, reference)
+    return [] if isinstance(resolved, Finding) else [example_of(resolved, context.settings)]
+
+
+def _run(reference: Reference, context: Context) -> Iterator[CheckedReference | Finding]:
+    resolved, library = context.once(resolve, reference), context.library
+    if isinstance(resolved, Finding):
+        return
+    outcome = library.outcome(*context.once(_examples, reference))
+    if not isinstance(outcome, Outcome):  # the package imported before, but not this time
+        failure = unavailable(reference.location, reference.target, outcome, library)
+        yield report_entry(reference, failure)
+        yield replace(failure, subject=reference.target)
+        return
+    yield with_outcome(report_entry(reference, resolved), outcome)
+    yield from example_findings(resolved, outcome, library.origins)
+
+
+def with_outcome(entry: CheckedReference, outcome: Outcome) -> CheckedReference:
+    return replace(
+        entry,
+        verdict=outcome.verdict,
+        reason=outcome.reason,
+        cached=outcome.cached,
+        seconds=round(outcome.seconds, 3),
+        statements_run=outcome.statements_run,
+        statements_skipped=outcome.statements_skipped,
+    )
+
+
+def example_of(resolved: ResolvedReference, settings: Settings) -> Example:
+    parts = resolved.object_path.split(".")
     if reason := _reason_to_skip(resolved, settings):
-        return Example(parts[0], resolved.found.module, (Program((), echo=False),), skip=reason)
+        return Example(parts[0], resolved.docstring.module, (Program((), echo=False),), skip=reason)
     # A function named like a builtin is what its own examples mean by that name.
     shadowed = parts[-1] if hasattr(builtins, parts[-1]) and parts[-1][0] != "_" else None
-    return Example(parts[0], resolved.found.module, tuple(map(parse, resolved.blocks)), shadowed)
+    return Example(
+        parts[0], resolved.docstring.module, tuple(map(parse, resolved.blocks)), shadowed
+    )
 
 
-def _reason_to_skip(resolved: Resolved, settings: Settings) -> str | None:
-    reference, block = resolved.reference, resolved.blocks[-1]
+def _reason_to_skip(resolved: ResolvedReference, settings: Settings) -> str | None:
+    block = resolved.block
     if not block.is_python:
         return f"the block is {block.language}, not Python"
-    spellings = {reference.target, reference.object_path, f"{reference.object_path}:{block.name}"}
+    spellings = {resolved.target, resolved.object_path, f"{resolved.object_path}:{block.name}"}
     for pattern, reason in settings.skip.items():
         if any(fnmatchcase(spelling, pattern) for spelling in spellings):
             return reason
     return None
 
 
-def example_findings(resolved: Resolved, outcome: Outcome, origins: Origins) -> Iterator[Finding]:
+def example_findings(
+    resolved: ResolvedReference, outcome: Outcome, origins: Origins
+) -> Iterator[Finding]:
     if not (outcome.problem or outcome.from_blocks or outcome.from_module):
         return
-    reference, found = resolved.reference, resolved.found
-    origin = origins.find(found.sources, found.docstring)
-    finding = partial(Finding, path=reference.path, line=reference.line)
+    origin = origins.of(resolved.docstring)
 
     def docstring_line(block: int, line: int) -> int:
         numbers = resolved.blocks[block].numbers
@@ -58,43 +131,60 @@ def example_findings(resolved: Resolved, outcome: Outcome, origins: Origins) -> 
             return f"the setup setting, line {line + 1}"
         if origin and origin.lines:
             return str(locate(block, line))
-        return f"docstring of {reference.object_path}, line {docstring_line(block, line) + 1}"
+        return f"docstring of {resolved.object_path}, line {docstring_line(block, line) + 1}"
 
     if problem := outcome.problem:
         block, line, detail, hint = problem.block, problem.line, problem.detail, problem.help
         if problem.error:
             detail = "\n".join(filter(None, [detail, draw_traceback(problem.error, place)]))
-            own = [frame for frame in problem.error["frames"] if frame.get("block") == block]
+            own = [frame for frame in problem.error["frames"] if frame["block"] == block]
             line = own[0]["line"] if own else line
         elif block != SETUP and not (origin and origin.lines):  # no line of a file to point at
             statement = resolved.blocks[block].lines[line].strip()
             detail = "\n".join(filter(None, [f"{place(block, line)}: {statement}", detail]))
-        if origin and _has_escaped_newline(origin, resolved.blocks[-1]):
+        if origin and _has_escaped_newline(origin, resolved.block):
             hint = 'a \\n in the docstring became a line break; start it with r"""'
-        subject = f"the example of {reference.target}"
+        culprit = f"the example of {resolved.target}"
         if block == SETUP:
-            subject, hint = f"the setup code, before {subject},", "correct the setup setting"
+            culprit, hint = f"the setup code, before {culprit},", "correct the setup setting"
         elif block < len(resolved.blocks) - 1:
-            subject = f"an earlier block, which {subject} needs,"
-        yield finding(
-            rule=problem.rule,
-            message=f"{subject} {problem.message}",
+            culprit = f"an earlier block, which {culprit} needs,"
+        yield FAILURES[problem.rule].at(
+            resolved.location,
+            f"{culprit} {problem.message}",
             help=hint,
             origin=locate(block, line),
             detail=detail,
+            subject=resolved.target,
         )
-    lenders = {"an earlier block": outcome.from_blocks, found.module: outcome.from_module}
-    loans = [f"{', '.join(names)} from {lender}" for lender, names in lenders.items() if names]
-    if loans:
-        yield finding(
-            rule="implicit-name",
-            message=f"the example of {reference.target} takes {' and '.join(loans)}",
+    givers = {
+        "an earlier block": outcome.from_blocks,
+        resolved.docstring.module: outcome.from_module,
+    }
+    taken = [f"{', '.join(names)} from {giver}" for giver, names in givers.items() if names]
+    if taken:
+        yield IMPLICIT_NAME.at(
+            resolved.location,
+            f"the example of {resolved.target} takes {' and '.join(taken)}",
             help="import or define them in the example: a reader who pastes it gets a NameError",
             origin=locate(len(resolved.blocks) - 1, 0),
+            subject=resolved.target,
         )
 
 
-def _has_escaped_newline(origin: Origin, block: Block) -> bool:
+def _has_escaped_newline(origin: Origin, block: CodeBlock) -> bool:
     """Two lines of the block on one line of the file."""
     lines = origin.lines[block.numbers[0] : block.numbers[-1] + 1]
     return len(set(lines)) < len(lines)
+
+
+CHECK = Check[Reference](
+    name="examples",
+    rules=(*FAILURES.values(), IMPLICIT_NAME),
+    switches=("run",),
+    parts=lambda document, _: [reference for reference in document.references if reference.run],
+    questions=docstring_questions,
+    examples=lambda reference, context: context.once(_examples, reference),
+    run=_run,
+    needs_whole_page=False,
+)

@@ -1,25 +1,23 @@
 """Draw an exception that the worker reported."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
-from typing import Any
 
+from ..core.location import Location, display_path
 from ..examples.exceptions import summary
-from ..model import Location, display_path
+from ..worker.protocol import Error
 
 Place = Callable[[int, int], str]  # names the place of a line in a block of the example
 _MESSAGE_LINES = 20
 _MESSAGE_WIDTH = 400
 
 
-def draw_traceback(error: dict[str, Any], place: Place | None = None) -> str:
+def draw_traceback(error: Error, place: Place | None = None) -> str:
     lines = ["Traceback (most recent call last):"]
     for frame in error["frames"]:
-        if "omitted" in frame:
+        if frame["omitted"]:
             lines.append(f"  [{frame['omitted']:,} more frames]")
-        if frame["path"] is None and place:
+        if frame["block"] is not None and place:
             where = place(frame["block"], frame["line"])
         else:
             where = f"{display_path(frame['path'])}:{frame['line']}"
@@ -34,6 +32,6 @@ def draw_traceback(error: dict[str, Any], place: Place | None = None) -> str:
     return "\n".join(lines)
 
 
-def deepest_frame(error: dict[str, Any]) -> Location | None:
+def deepest_frame(error: Error) -> Location | None:
     frames = [frame for frame in error["frames"] if frame["line"] and os.path.isfile(frame["path"])]
     return Location(frames[-1]["path"], frames[-1]["line"]) if frames else None

@@ -1,7 +1,5 @@
 """The `copyfrom` command."""
 
-from __future__ import annotations
-
 import io
 import signal
 import sys
@@ -9,8 +7,8 @@ import sys
 import click
 
 from .. import __version__
-from ..model import CheckError
-from ..processes import collect_seldom
+from ..core.errors import CheckError
+from ..core.processes import collect_seldom
 from ..reports.as_text import printable
 from .check import check
 from .compare import compare

@@ -1,16 +1,13 @@
 """`copyfrom check`."""
 
-from __future__ import annotations
-
 import os
 from fnmatch import filter as matching
 from typing import Any
 
 import click
 
-from ..model import CheckError
-from ..rules import RULES
-from ..wording import did_you_mean
+from ..core.errors import CheckError
+from ..core.wording import did_you_mean
 from .options import checking_options, flag_layer, library_options, report_options, running_options
 from .output import Delivery
 
@@ -34,6 +31,14 @@ from .output import Delivery
     "--changed-since", metavar="REF", help="Check only the pages that git changes bear on."
 )
 @click.option("--shard", metavar="I/N", help="Check only the Ith of N equal parts, counted from 1.")
+@click.option(
+    "-t",
+    "--tag",
+    "tags",
+    multiple=True,
+    metavar="TAG",
+    help="Give conf.py this tag, as sphinx-build does.",
+)
 @library_options
 @running_options
 @report_options
@@ -45,6 +50,7 @@ def check(
     changed_since: str | None,
     shard: str | None,
     config: str | None,
+    tags: tuple[str, ...],
     **flags: Any,
 ) -> None:
     """Resolve every reference under PATH, and run its example.
@@ -54,8 +60,9 @@ def check(
 
     Exits 0 with no errors, 1 with errors, and 2 when it could not check.
     """
-    from ..pipeline import Choices, check_paths
-    from ..pipeline.shards import Shard
+    from ..engine.api import check_paths
+    from ..engine.selection import Selection
+    from ..engine.shards import Shard
 
     delivery = Delivery.take_from(flags)
     if write_baseline and (
@@ -66,23 +73,26 @@ def check(
         flags["baseline"] = write_baseline
     if shard and write_baseline is not None:
         raise CheckError("--write-baseline needs every finding of a page; leave out --shard")
-    choices = Choices(
-        None if shard is None else Shard.parse(shard),
-        changed_since,
-        write_baseline is not None,
-        _rules("--select", select) if select else None,
-        _rules("--ignore", ignore),
+    selection = Selection(
+        changed_since=changed_since,
+        shard=None if shard is None else Shard.parse(shard),
+        select=_rules("--select", select),
+        ignore=set().union(*_rules("--ignore", ignore)),
+        write_baseline=write_baseline is not None,
     )
     layer = flag_layer(**flags)
-    delivery.deliver(lambda progress: check_paths(paths, config, layer, progress, choices))
+    delivery.deliver(lambda progress: check_paths(paths, config, layer, selection, progress, tags))
 
 
-def _rules(flag: str, texts: tuple[str, ...]) -> set[str]:
-    rules = set()
+def _rules(flag: str, texts: tuple[str, ...]) -> list[list[str]]:
+    """The rules that each pattern matches."""
+    from ..checks.registry import RULES
+
+    rules = []
     for pattern in (part.strip() for text in texts for part in text.split(",")):
         if not (found := matching(RULES, pattern)):
             raise CheckError(
                 f"{flag} names the unknown rule {pattern!r}; {did_you_mean(pattern, RULES)}"
             )
-        rules.update(found)
+        rules.append(found)
     return rules

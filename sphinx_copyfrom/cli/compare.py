@@ -1,7 +1,5 @@
 """`copyfrom compare`."""
 
-from __future__ import annotations
-
 import sys
 from functools import partial
 from pathlib import Path
@@ -9,8 +7,8 @@ from typing import Any
 
 import click
 
-from ..model import CheckError
-from ..settings.values import BadValue, interpreter
+from ..core.errors import CheckError
+from ..core.settings.values import BadValue, interpreter
 from .options import config_option, flag_layer, format_options, running_options
 from .output import Delivery
 from .progress import progress_bar
@@ -32,16 +30,17 @@ def compare(paths: tuple[str, ...], old: str, new: str, config: str | None, **fl
 
     Exits 0 with no change, 1 with a change, and 2 when it could not compare.
     """
-    from ..comparison.changes import Comparison
-    from ..comparison.comparing import compare_project
-    from ..comparison.reporting import render
-    from ..pipeline import project_settings, projects_with_pages
+    from ..compare.changes import Comparison
+    from ..compare.comparing import compare_project
+    from ..compare.reporting import render
+    from ..engine.configuration import project_settings
+    from ..projects.discovery import find_projects
 
     delivery = Delivery.take_from(flags, _FORMATS)
     layers = [
         flag_layer(python=_interpreter(*side), **flags) for side in (("old", old), ("new", new))
     ]
-    projects, warnings = projects_with_pages(paths)
+    projects, warnings = find_projects(paths)
     comparison = Comparison(warnings=warnings)
     with progress_bar() as progress:
         for project in projects:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..model import CheckError
+from ..core.errors import CheckError
 from ..reports.as_text import printable
 from .options import (
     diff_option,
@@ -18,7 +18,7 @@ from .options import (
     docs_option,
     flag_layer,
     library_options,
-    open_checker,
+    open_engine,
     running_options,
 )
 from .progress import progress_bar
@@ -32,22 +32,18 @@ _paths = click.argument("paths", nargs=-1, metavar="[PATH]...")
 
 def _sites(plan: Plan, paths: Sequence[str], config: str | None, **flags: Any) -> Iterator[Pages]:
     from ..edits.pages import Pages
-    from ..pipeline import project_settings, projects_with_pages
-    from ..pipeline.checker import Checker
-    from ..pipeline.claiming import packages_of
+    from ..engine.configuration import project_settings
+    from ..engine.engine import Engine
+    from ..projects.discovery import find_projects
 
-    projects, warnings = projects_with_pages(paths)
+    projects, warnings = find_projects(paths)
     for warning in warnings:
         click.echo(f"warning: {printable(warning)}", err=True)
     with progress_bar() as progress:
         for project in projects:
             settings = project_settings(project, config, flag_layer(**flags))
-            with Checker(settings, project.root, progress) as checker:
-                pages = Pages(project, checker, plan)
-                has_claims = any(content.claims for content in pages.contents.values())
-                if has_claims and not packages_of(pages.contents.values(), checker):
-                    raise CheckError("no reference names a package; set packages to the library's")
-                yield pages
+            with Engine(project, settings, progress) as engine:
+                yield Pages(engine, plan)
 
 
 @click.command(short_help="Repair signatures and stray markers.")
@@ -89,7 +85,7 @@ def migrate(paths: tuple[str, ...], tag: bool, diff: bool, **flags: Any) -> None
     from .outcome import conclude
 
     plan = Plan()
-    for pages in _sites(plan, paths, claims=True, run=True, run_inline=True, **flags):
+    for pages in _sites(plan, paths, claims=True, run=False, **flags):
         plan_migration(pages, tag=tag)
     conclude(plan, diff)
 
@@ -109,7 +105,7 @@ def update(subjects: tuple[str, ...], diff: bool, docs: str | None, **flags: Any
     """
     from ..edits.plan import Plan
     from ..edits.updating import plan_updates
-    from ..pipeline.docstrings import resolve_targets
+    from ..engine.docstrings import find_examples
     from .outcome import conclude
 
     plan, targets = Plan(), list(filter(_is_target, subjects))
@@ -121,14 +117,13 @@ def update(subjects: tuple[str, ...], diff: bool, docs: str | None, **flags: Any
         for pages in _sites(
             plan, paths or list(filter(None, [docs])), claims=False, run=True, **flags
         ):
-            references = (r for content in pages.contents.values() for r in content.references)
-            plan_updates(pages.checker.resolve(references), pages.checker, plan)
+            plan_updates(pages.references, pages.engine, plan)
     if targets:
-        with progress_bar() as bar, open_checker(docs, progress=bar, run=True, **flags) as checker:
-            resolutions, problems = resolve_targets(targets, checker)
+        with progress_bar() as bar, open_engine(docs, progress=bar, run=True, **flags) as engine:
+            references, problems = find_examples(targets, engine.context)
             for problem in problems:
                 plan.leave(problem)
-            plan_updates(resolutions, checker, plan)
+            plan_updates(references, engine, plan)
     conclude(plan, diff)
 
 
@@ -163,6 +158,7 @@ def expand(
 
     Exits 1 if a reference is left or --diff shows an edit, 2 if it could not start, and else 0.
     """
+    from ..checks.references import resolve_all
     from ..edits.api_info import read_api_info, resolve_from
     from ..edits.copying import require_ours, write_copy
     from ..edits.expanding import plan_expansion
@@ -182,11 +178,10 @@ def expand(
     plan = Plan()
     for pages in _sites(plan, [str(root)], claims=False, run=False, **flags):
         if out:  # an earlier copy may lie among the pages
-            own = pages.contents.items()
-            pages.contents = {p: c for p, c in own if not p.is_relative_to(os.path.abspath(out))}
-        references = [r for content in pages.contents.values() for r in content.references]
+            own = pages.documents.items()
+            pages.documents = {p: d for p, d in own if not p.is_relative_to(os.path.abspath(out))}
         if objects:
-            plan_expansion(pages, resolve_from(objects, references, pages.checker))
+            plan_expansion(pages, resolve_from(objects, pages.references, pages.library.origins))
         else:
-            plan_expansion(pages, pages.checker.resolve(references))
+            plan_expansion(pages, resolve_all(pages.references, pages.context))
     conclude(plan, diff, (lambda: write_copy(plan, root, Path(out))) if out else None, quietly=True)

@@ -1,20 +1,19 @@
 """`copyfrom explain`."""
 
-from __future__ import annotations
-
 import textwrap
 
 import click
 
-from ..model import CheckError
-from ..rules import LIBRARY, RULES
-from ..wording import did_you_mean
+from ..core.errors import CheckError
+from ..core.wording import did_you_mean
 
 
 @click.command(short_help="Say what a rule means.")
 @click.argument("rule", required=False)
 def explain(rule: str | None) -> None:
     """Say what RULE means, with a bad and a good snippet. Without RULE, list the rules."""
+    from ..checks.registry import RULES, SNIPPET_LIBRARY
+
     if rule is None:
         for name, entry in RULES.items():
             click.echo(f"{name:22}{entry.severity:9}{entry.summary}")
@@ -27,6 +26,6 @@ def explain(rule: str | None) -> None:
     click.echo(textwrap.fill(entry.summary, 100))
     parts = list(entry.snippets.items())
     if entry.file == "page":
-        parts.insert(0, ("Given this module, lib:", LIBRARY.rstrip()))
+        parts.insert(0, ("Given this module, lib:", SNIPPET_LIBRARY.rstrip()))
     for caption, snippet in parts:
         click.echo(f"\n{caption}\n\n{textwrap.indent(snippet, '    ')}")

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..model import CheckError, Progress
+from ..core.errors import CheckError
+from ..core.progress import Progress, silent
+from ..projects.settings_files import Layer
 from ..reports import FORMATS
-from ..settings import Layer
 
 if TYPE_CHECKING:
-    from ..pipeline.checker import Checker
+    from ..engine.engine import Engine
 
 Command = Callable[..., None]
 
@@ -123,14 +124,14 @@ def flag_layer(no_cache: bool = False, **flags: Any) -> Layer:
 
 
 def docs_folder(docs: str | None) -> Path:
-    from ..pages.projects import default_folder
+    from ..projects.discovery import default_folder
 
     return Path(os.path.abspath(docs)) if docs else default_folder()
 
 
 def sphinx_folder(docs: str | None) -> Path:
     """For a command that runs Sphinx."""
-    from ..pages.projects import sphinx_root
+    from ..projects.discovery import sphinx_root
 
     folder = docs_folder(docs)
     if not folder.is_dir():
@@ -141,17 +142,16 @@ def sphinx_folder(docs: str | None) -> Path:
     return root.resolve()
 
 
-def open_checker(
-    docs: str | None, config: str | None, progress: Progress | None = None, **flags: Any
-) -> Checker:
+def open_engine(
+    docs: str | None, config: str | None, progress: Progress = silent, **flags: Any
+) -> Engine:
     """For a command that names objects, and needs a project only for its settings."""
-    from ..pages.projects import open_project, sphinx_root
-    from ..pipeline import project_settings
-    from ..pipeline.checker import Checker, silent
+    from ..engine.configuration import project_settings
+    from ..engine.engine import Engine
+    from ..projects.discovery import open_project, sphinx_root
 
     folder = docs_folder(docs)
     if not folder.is_dir():
         raise CheckError(f"--docs {docs} is not a folder")
     project = open_project(sphinx_root(folder) or folder)
-    settings = project_settings(project, config, flag_layer(**flags))
-    return Checker(settings, project.root, progress or silent)
+    return Engine(project, project_settings(project, config, flag_layer(**flags)), progress)

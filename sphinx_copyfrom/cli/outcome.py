@@ -1,16 +1,14 @@
 """Carry out a plan of edits, or show it, and say what became of it."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 from typing import NoReturn
 
 import click
 
+from ..core.wording import count
 from ..edits.plan import Plan
 from ..reports.as_text import printable
-from ..wording import count
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 

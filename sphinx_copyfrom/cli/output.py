@@ -1,7 +1,5 @@
 """Make a report, deliver it in each form asked for, and exit with its status."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -9,12 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
-from ..model import CheckError, Progress, Report
+from ..core.errors import CheckError
+from ..core.progress import Progress
+from ..core.report import Report
+from ..core.wording import did_you_mean
 from ..reports import FORMATS, render
 from ..reports.as_text import render_durations
-from ..wording import did_you_mean
 from .progress import progress_bar
 
 
@@ -28,7 +28,7 @@ class Delivery:
     strict: bool
 
     @classmethod
-    def take_from(cls, flags: dict[str, Any], formats: Sequence[str] = FORMATS) -> Delivery:
+    def take_from(cls, flags: dict[str, Any], formats: Sequence[str] = FORMATS) -> Self:
         """Removes its own flags. A format with no `=FILE` takes the next `--output`, if any."""
         outputs, printed = list(flags.pop("outputs")), []
         files: dict[str, str] = {}

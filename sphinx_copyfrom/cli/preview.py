@@ -1,7 +1,5 @@
 """`copyfrom preview`."""
 
-from __future__ import annotations
-
 import signal
 import sys
 from pathlib import Path
@@ -10,7 +8,7 @@ from urllib.parse import quote
 
 import click
 
-from ..model import CheckError
+from ..core.errors import CheckError
 from ..reports.as_text import printable
 from .options import (
     cache_options,
@@ -60,14 +58,14 @@ def preview(
 
     Exits 0 when the site is built, whatever its findings, and 2 when it is not.
     """
-    from ..preview.pulls import shelf
+    from ..preview.pulls import storage
     from ..preview.pulls.comment import headline
-    from ..preview.pulls.making import Order, make_preview
+    from ..preview.pulls.making import PreviewRequest, make_preview
 
     if library is not None and pr_body is not None:
         raise CheckError("--library and --pr-body both choose the library; give one")
     if name is not None and base is not None:
-        order = Order(
+        request = PreviewRequest(
             # The work tree need not have the docs that the commit has.
             docs=Path(docs).resolve() if docs else sphinx_folder(None),
             name=name,
@@ -84,7 +82,7 @@ def preview(
         for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
             if signal.getsignal(ending) == signal.SIG_DFL:  # leave no folder behind
                 signal.signal(ending, lambda number, _: sys.exit(128 + number))
-        record = make_preview(order, _say)
+        record = make_preview(request, _say)
         _say(f"{headline(record)}.")
         _say(f"Wrote {Path(out, name, 'index.html')} and {Path(out, name, 'comment.md')}")
     elif prune is None or name is not None or base is not None:
@@ -92,7 +90,7 @@ def preview(
     elif not Path(out).is_dir():
         raise CheckError(f"--out {out} is not a folder")
     if prune is not None:
-        _say(f"Pruned: {', '.join(shelf.prune(Path(out), prune, name)) or 'nothing'}")
+        _say(f"Pruned: {', '.join(storage.prune(Path(out), prune, name)) or 'nothing'}")
 
 
 def _say(text: str) -> None:

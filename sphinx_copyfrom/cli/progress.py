@@ -1,18 +1,16 @@
 """A progress bar, on a terminal only."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..model import Progress
+from ..core.progress import Progress, silent
 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield lambda stage, done, total: None
+        yield silent
         return
 
     from rich import progress

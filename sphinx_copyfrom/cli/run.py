@@ -1,13 +1,12 @@
 """`copyfrom run`."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import click
 
-from ..model import Progress, Report
-from .options import docs_option, library_options, open_checker, report_options, running_options
+from ..core.progress import Progress
+from ..core.report import Report
+from .options import docs_option, library_options, open_engine, report_options, running_options
 from .output import Delivery
 
 
@@ -29,12 +28,12 @@ def run(targets: tuple[str, ...], **flags: Any) -> None:
 
     Exits 0 with no errors, 1 with errors, and 2 when it could not check or found no example.
     """
-    from ..pipeline.docstrings import run_docstrings
+    from ..engine.docstrings import run_docstrings
 
     delivery = Delivery.take_from(flags)
 
     def make(progress: Progress) -> Report:
-        with open_checker(progress=progress, run=True, **flags) as checker:
-            return run_docstrings(targets, checker)
+        with open_engine(progress=progress, run=True, **flags) as engine:
+            return run_docstrings(targets, engine)
 
     delivery.deliver(make)

@@ -1,7 +1,5 @@
 """`copyfrom serve`."""
 
-from __future__ import annotations
-
 import os
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,8 +7,7 @@ from typing import Any
 
 import click
 
-from ..model import CheckError
-from ..settings import merge_layers
+from ..core.errors import CheckError
 from .options import checking_options, flag_layer, library_options, running_options, sphinx_folder
 
 
@@ -51,20 +48,21 @@ def serve(
     if absent := [name for name in ("starlette", "uvicorn", "watchfiles") if not find_spec(name)]:
         hint = "install the preview extra: pip install 'sphinx-copyfrom[preview]'"
         raise CheckError(f"serve needs {', '.join(absent)}; {hint}")
+    from ..engine.configuration import merge_layers
     from ..preview.live.server import serve_live
-    from ..preview.live.session import Options
+    from ..preview.live.session import SessionOptions
     from ..preview.pulls.server import serve_sites
-    from ..preview.web import Door
+    from ..preview.web import ServerOptions
 
     if any("*" in name.removeprefix("*.") or ":" in name for name in allow_host):
         raise CheckError("--allow-host takes a name such as docs.test or *.docs.test, with no port")
-    door, given = Door(port, allow_host, open_browser), flag_layer(**flags).values
-    merge_layers([flag_layer(**flags)], Path.cwd())  # no save could mend a bad flag
+    server, given = ServerOptions(port, allow_host, open_browser), flag_layer(**flags)
+    merge_layers([given], Path.cwd())  # no save could mend a bad flag
     if sites is None:
         globs = [glob if glob.startswith("*") else os.path.realpath(glob) for glob in unwatch]
-        file = config and os.path.abspath(config)
-        serve_live(Options(sphinx_folder(docs), given, file, globs), door)
-    elif docs or config or given or unwatch:
+        file = Path(os.path.abspath(config)) if config else None
+        serve_live(SessionOptions(sphinx_folder(docs), given, file, globs), server)
+    elif docs or config or given.values or unwatch:
         raise CheckError("--sites serves what is built already; leave out DOCS and its flags")
     else:
-        serve_sites(Path(sites), door)
+        serve_sites(Path(sites), server)

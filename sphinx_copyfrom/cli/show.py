@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..model import Finding
+from ..core.findings import Finding
 from ..reports.as_text import explanation, printable
-from .options import docs_option, library_options, open_checker
+from .options import docs_option, library_options, open_engine
 
 if TYPE_CHECKING:
-    from ..pipeline.listing import Entry
+    from ..engine.listing import Entry
 
 
 @click.command(short_help="List a docstring's examples.")
@@ -26,10 +26,10 @@ def show(target: str, **flags: Any) -> None:
 
     Exits 1 when TARGET or its example is missing.
     """
-    from ..pipeline.listing import list_examples
+    from ..engine.listing import list_examples
 
-    with open_checker(run=False, **flags) as checker:
-        result = list_examples(target, checker)
+    with open_engine(run=False, **flags) as engine:
+        result = list_examples(target, engine.library)
     if isinstance(result, Finding):
         headline = printable(f"error: {result.message} [{result.rule}]")
         click.echo("\n".join([headline, *explanation(result)]), err=True)

@@ -1,7 +1,5 @@
 """Write a plan's results into a copy of the docs folder, and leave the folder itself alone."""
 
-from __future__ import annotations
-
 import ast
 import json
 import os
@@ -11,8 +9,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ..model import CheckError, Location, display_path
-from .files import Edit, Refusal, SourceFile
+from ..core.errors import CheckError
+from ..core.location import Location, display_path
+from ..sources.source import Edit, Source
+from .files import Refusal, encoded, save
 from .plan import Plan, Remark
 
 _RECORD = ".copyfrom-expanded"  # the files that we wrote, and so may replace or remove
@@ -33,7 +33,7 @@ def write_copy(plan: Plan, root: Path, out: Path) -> None:
     with suppress(Refusal, SyntaxError, ValueError):
         conf = plan.file(root / "conf.py", "utf-8")
         edits = list(_without_us(conf))
-        results[conf.path] = conf, conf.data_after(edits)
+        results[conf.path] = conf, encoded(conf, edits)
         if re.search(rf"(?m)^[^#\n]*{_EXTENSION}", conf.text_after(edits)):
             place = Location(display_path(out / "conf.py"), 0)
             plan.remarks.append(Remark(place, f"take {_EXTENSION} out of it by hand", fails=False))
@@ -48,7 +48,7 @@ def write_copy(plan: Plan, root: Path, out: Path) -> None:
             (out / name).parent.mkdir(parents=True, exist_ok=True)
             if source in results:
                 file, data = results[source]
-                file.save(data, out / name)
+                save(file, data, out / name)
             else:
                 (out / name).unlink(missing_ok=True)
                 shutil.copy2(source, out / name)
@@ -83,7 +83,7 @@ def _is_source(folder: Path, out: Path) -> bool:
     return not (is_loop or is_made or is_skipped or folder.resolve() == out.resolve())
 
 
-def _without_us(conf: SourceFile) -> Iterator[Edit]:
+def _without_us(conf: Source) -> Iterator[Edit]:
     """Take this extension out of a `conf.py`, where it is in a list or added by a statement."""
 
     def is_us(node: ast.AST) -> bool:

@@ -1,7 +1,5 @@
 """Edit a docstring where it is written, keeping its quotes, escapes and indent."""
 
-from __future__ import annotations
-
 import ast
 import inspect
 import io
@@ -11,11 +9,12 @@ import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from ..library.objects import Found
+from ..core.location import Location, display_path
+from ..library.answers import DocstringInfo
 from ..library.origins import Origins
-from ..model import Location, display_path
-from ..worker.traces import is_installed
-from .files import Edit, Refusal, indent_of
+from ..sources.source import Edit, indent_of
+from ..worker.tracing.traces import is_installed
+from .files import Refusal
 from .plan import Plan
 
 _OPENING = re.compile(r"""([rRuU]?)(\"\"\"|''')""")
@@ -25,9 +24,11 @@ _GENERATED = "its docstring is made at run time or in compiled code; edit what m
 class Docstring:
     """Its lines count from 0, as those of its blocks do."""
 
-    def __init__(self, found: Found, origins: Origins, plan: Plan) -> None:
-        origin = origins.find(found.sources, found.docstring)
-        path = origin.definition.path if origin else "".join(s.path for s in found.sources[:1])
+    def __init__(self, docstring: DocstringInfo, origins: Origins, plan: Plan) -> None:
+        origin = origins.of(docstring)
+        path = (
+            origin.definition.path if origin else "".join(d.path for d in docstring.definitions[:1])
+        )
         if is_installed(path):
             hint = "point the path setting at a checkout, or install that as editable"
             raise Refusal(f"{display_path(path)} is an installed copy; {hint}")
@@ -45,7 +46,7 @@ class Docstring:
         if not opening:
             raise Refusal("its docstring is not in triple quotes; edit it by hand")
         self._is_raw, self._quotes = opening[1].lower() == "r", opening[2]
-        if _stripped(self.text_after([])) != _stripped(found.docstring or ""):
+        if _stripped(self.text_after([])) != _stripped(docstring.text or ""):
             raise Refusal("its docstring is written in several parts, or has just been edited")
 
     def _find_literal(self) -> tuple[int, int]:

@@ -1,7 +1,5 @@
 """`copyfrom expand`: write each reference out as a plain code block."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from contextlib import suppress
@@ -10,15 +8,16 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Error
 from pygments.util import ClassNotFound
 
-from ..checks.references import Resolved
+from ..checks.pages import page_finding, unread_parts
+from ..checks.references import Resolutions, ResolvedReference
 from ..examples.display import Shown, show
-from ..model import Location, Reference
-from ..pages.markers import MENTION
-from ..pipeline.checker import Resolutions
-from .files import Edit, Refusal, SourceFile, indent_of
-from .pages import Pages, is_rest_at, open_fences, squeezed
+from ..sources.document import Reference
+from ..sources.fences import LINE_PREFIX, closing_index, open_fences, read_fence
+from ..sources.markers import MENTION
+from ..sources.source import Edit, Source, indent_of
+from .files import Refusal
+from .pages import Pages, is_rest_at, one_spaced
 
-_BULLETS = re.compile(r"[\s>]*(?:(?:[-*+•:]|\(?(?:\d+|#|[a-zA-Z])[.)])\s+)*")
 _HOLDER = re.compile(r"(\s*)(?:\.\. [\w:-]+::|\.\. \[[^\]]+\]|:[^:]+:)\s+")
 _OUR_OPTION = re.compile(r"[\s>]*:?(no-run|script):.*")
 
@@ -27,62 +26,55 @@ def plan_expansion(pages: Pages, resolutions: Resolutions) -> None:
     plan = pages.plan
     by_file: dict[str, dict[Reference, Shown]] = defaultdict(dict)
     for reference, resolution in resolutions.items():
-        if isinstance(resolution, Resolved):
-            by_file[reference.path][reference] = show(
-                resolution.blocks[-1], script=reference.script
+        if isinstance(resolution, ResolvedReference):
+            by_file[reference.location.path][reference] = show(
+                resolution.block, script=reference.script
             )
         else:
             plan.leave(resolution)
-    found = (finding for content in pages.contents.values() for finding in content.findings)
-    for finding in dict.fromkeys(found):
-        if finding.rule != "bad-suppression":
-            plan.leave(finding)
+    for part in pages.parts(unread_parts):
+        plan.leave(page_finding(part))
     for done, (path, shown) in enumerate(by_file.items()):
-        pages.checker.progress("Expanding", done, len(by_file))
+        pages.engine.progress("Expanding", done, len(by_file))
         edits = {}
         for reference, code in shown.items():
-            with plan.attempt(_place(reference), f"{reference.target} is not expanded"):
+            with plan.attempt(reference.location, f"{reference.target} is not expanded"):
                 edits[reference] = _expansion(pages, reference, code)
         is_right = len(edits) > 1 and _is_right(pages, edits, shown)
         for reference, edit in edits.items():
-            with plan.attempt(_place(reference), f"{reference.target} is not expanded"):
+            with plan.attempt(reference.location, f"{reference.target} is not expanded"):
                 if not is_right and not _is_right(pages, {reference: edit}, shown):
                     raise Refusal("the markup around it cannot hold this code; move it out of that")
-                plan.add(_place(reference), "expanded", {pages.file(path): [edit]})
-
-
-def _place(reference: Reference) -> Location:
-    return Location(reference.path, reference.line)
+                plan.add(reference.location, "expanded", {pages.file(path): [edit]})
 
 
 def _is_right(pages: Pages, edits: dict[Reference, Edit], shown: dict[Reference, Shown]) -> bool:
-    path, ordered = next(iter(edits)).path, sorted(edits.values())
+    path, ordered = next(iter(edits)).location.path, sorted(edits.values())
     if any(map(Edit.collides, ordered, ordered[1:])):
         return False
-    before, after = pages.reading(path), pages.reading(path, ordered)
+    before, after = pages.parse(path), pages.parse(path, ordered)
     return (
         after.targets == before.targets - Counter(reference.target for reference in edits)
-        and after.code == before.code + Counter(squeezed(shown[r].code) for r in edits)
+        and after.code == before.code + Counter(one_spaced(shown[r].code) for r in edits)
         and after.errors <= before.errors
     )
 
 
 def _expansion(pages: Pages, reference: Reference, shown: Shown) -> Edit:
-    file, number = pages.file(reference.path), reference.line
+    file, number = pages.file(reference.location.path), reference.location.line
     line = file.line(number)
     marker = MENTION.search(line)
     head = line[: marker.start()] if marker else "|"
-    is_rest = is_rest_at(pages, reference.path, number)
+    is_rest = is_rest_at(pages, reference.location.path, number)
     options, last = [":force:"] if _confuses_its_lexer(shown) else [], number
     if directive := re.fullmatch(r"(.*)\.\.\s+", head):
         head = directive[1]
         while _depth(file.line(last + 1)) > len(head.expandtabs()):
             last += 1
         options += _options(file.lines[number:last], options)
-    elif fence := re.fullmatch(r"(.*?)(`{3,}|~{3,}|:{3,})\s*\{?", head):
-        head = fence[1]
-        ends = range(number + 1, len(file.lines) + 1)
-        last = next((n for n in ends if file.line(n).lstrip(" \t>").startswith(fence[2])), number)
+    elif (fence := read_fence(head)) and fence.info in ("", "{"):
+        head = fence.prefix
+        last = (closing_index(file.lines, number - 1, fence) or number - 1) + 1
         options += _options(file.lines[number : last - 1], options)
     lines, margin = [], re.sub(r"[^\s>]", " ", head.expandtabs(8 if is_rest else 4))
     if is_rest and (holder := _HOLDER.fullmatch(head)):  # such as a note that starts on its line
@@ -90,14 +82,14 @@ def _expansion(pages: Pages, reference: Reference, shown: Shown) -> Edit:
         is_inside = _depth(following) > len(holder[1])
         lines = [head.rstrip(), ""]
         head = margin = indent_of(following) if is_inside else holder[1] + "   "
-    elif not _BULLETS.fullmatch(head.replace("\u200b", "").replace("\ufeff", "")):
+    elif not LINE_PREFIX.fullmatch(head.replace("\u200b", "").replace("\ufeff", "")):
         raise Refusal("a code block cannot stand in a table's cell; move it, or use a list-table")
     block = _directive(shown, options) if is_rest else _fence(shown, options, file, number)
     if is_rest:
         # A paragraph must end before a directive, and what is indented after one would join it.
         above = file.line(number - 1)
         goes_on = not lines and above.strip() and not head.strip()
-        starts = len((_BULLETS.match(above) or [""])[0].expandtabs())
+        starts = len((LINE_PREFIX.match(above) or [""])[0].expandtabs())
         if goes_on and (starts >= _depth(line) or _HOLDER.match(above)):
             lines = [""]
         block += ["", ".."] if _depth(_following(file, last)) > len(margin.expandtabs()) else []
@@ -110,7 +102,7 @@ def _depth(line: str) -> int:
     return len(indent_of(line).expandtabs()) if line.strip() else 0
 
 
-def _following(file: SourceFile, number: int) -> str:
+def _following(file: Source, number: int) -> str:
     return next(filter(str.strip, (file.line(n + 1) for n in range(number, len(file.lines)))), "")
 
 
@@ -133,9 +125,9 @@ def _directive(shown: Shown, options: list[str]) -> list[str]:
     return [f".. code-block:: {shown.language}", *(f"   {line}" for line in body)]
 
 
-def _fence(shown: Shown, options: list[str], file: SourceFile, number: int) -> list[str]:
+def _fence(shown: Shown, options: list[str], file: Source, number: int) -> list[str]:
     """Long enough for the code, and unable to close a fence that holds it."""
-    holders = [fence for fence, _ in open_fences(file, number)]
+    holders = [fence.marks for fence in open_fences(file.lines[: number - 1])]
     fences = [
         mark * max([3, *(len(run) + 1 for run in re.findall(f"{mark}+", shown.code))])
         for mark in "`~"

@@ -1,14 +1,13 @@
 """Find a signature in a page's source, and write other parameters in its layout."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..claims.signatures import TOKEN, WIDE, Signature, trailing_slip
-from ..model import Claim
-from .files import Refusal, SourceFile
+from ..checks.signatures.parsing import TOKEN, WIDE, ParsedSignature, trailing_typo
+from ..sources.document import Signature
+from ..sources.source import Source
+from .files import Refusal
 
 _ALIKE = {
     narrow: f"[{re.escape(narrow)}{''.join(w for w in WIDE if WIDE[w] == narrow)}]"
@@ -31,8 +30,8 @@ def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(r"\\?" + r"(?:\s*\n[ \t]*#[^\n]*+(?=\n))*?[\s\\]*+".join(marks))
 
 
-def locate(file: SourceFile, claim: Claim) -> Span:
-    start, line = file.offset(claim.line), file.line(claim.line)
+def locate(file: Source, claim: Signature) -> Span:
+    start, line = file.offset(claim.location.line), file.line(claim.location.line)
     pattern = _pattern(claim.text)
     for bracket in re.finditer(r"\\?[(（]", line):
         if match := pattern.match(file.text, start + bracket.start()):
@@ -41,17 +40,17 @@ def locate(file: SourceFile, claim: Claim) -> Span:
 
 
 def lay_out(
-    file: SourceFile, claim: Claim, span: Span, signature: Signature, pieces: Sequence[str]
+    file: Source, claim: Signature, span: Span, signature: ParsedSignature, pieces: Sequence[str]
 ) -> str:
     written = file.text[span.start : span.end]
-    before = file.text[file.offset(claim.line) : span.start]
-    is_prose = claim.form == "title" and not _LITERAL_TITLE.search(before)
+    before = file.text[file.offset(claim.location.line) : span.start]
+    is_prose = claim.origin == "title" and not _LITERAL_TITLE.search(before)
     spellings, gaps = _split(written, signature)
     if not any(parameter.bracketed for parameter in signature.parameters):
         gaps = [gap if "#" in gap else re.sub(r"[\[\]]", "", gap) for gap in gaps]
     opening, *between, closing = map(_mended, gaps) if spellings else ("(", ")")
     rest = signature.rest
-    if trailing_slip(signature) and (claim.form != "title" or len(rest) == 1):
+    if trailing_typo(signature) and (claim.origin != "title" or len(rest) == 1):
         rest = _without_stray(rest)
     tail = written[len(written) - _length_of(signature.rest, written) :]
     closing = _closing(closing) + (tail if rest == signature.rest else rest)
@@ -72,7 +71,7 @@ def _name(piece: str) -> str:
     return re.split(r"\s*[:=]", piece)[0]
 
 
-def _split(written: str, signature: Signature) -> tuple[dict[str, str], list[str]]:
+def _split(written: str, signature: ParsedSignature) -> tuple[dict[str, str], list[str]]:
     """How each piece that needs no mending is spelt, and the text around the pieces."""
     masked = TOKEN.sub(
         lambda token: " " * len(token[0]) if token[0][0] == "#" else token[0], written

@@ -1,25 +1,25 @@
 """Turn a stray marker into a reference, and point a reference at another target."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator
 
-from ..model import Finding, Reference
-from ..pages.markers import MENTION
-from .files import Edit, Refusal, SourceFile, indent_of
+from ..core.findings import Finding
+from ..sources.document import Reference
+from ..sources.fences import LINE_PREFIX, read_fence
+from ..sources.markers import MENTION
+from ..sources.source import Edit, Source, indent_of
+from .files import Refusal
 from .pages import Pages, is_title, with_underlines
 
-_BULLET = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)]|#\.) +)*")
-_DRESSING = r"[\s`*_\"'.,;:：。，；()]*"
+_PUNCTUATION = r"[\s`*_\"'.,;:：。，；()]*"
 
 
 def mend_stray(pages: Pages, finding: Finding, meant: Reference, target: str) -> Edit:
     """The first way of writing it that the parser then reads as this one more reference."""
-    before = pages.reading(finding.path)
+    before = pages.parse(finding.path)
     for edit in _spellings(pages.file(finding.path), finding.line, meant, target):
-        after = pages.reading(finding.path, [edit])
+        after = pages.parse(finding.path, [edit])
         is_read = (
             after.targets == before.targets + Counter([target]) and after.strays < before.strays
         )
@@ -28,22 +28,23 @@ def mend_stray(pages: Pages, finding: Finding, meant: Reference, target: str) ->
     raise Refusal(finding.help or "correct it by hand")
 
 
-def _spellings(file: SourceFile, number: int, meant: Reference, target: str) -> Iterator[Edit]:
+def _spellings(file: Source, number: int, meant: Reference, target: str) -> Iterator[Edit]:
     line = file.line(number)
     named = _target_pattern(meant).search(line)
     words = [word for word in MENTION.finditer(line) if named and word.end() <= named.start()]
-    if not named or not words or not re.fullmatch(rf"{_DRESSING}\}}?", line[named.end() :]):
+    if not named or not words or not re.fullmatch(rf"{_PUNCTUATION}\}}?", line[named.end() :]):
         return
     head, marker = line[: words[-1].start()], f"COPY-FROM: {target}"
     if directive := re.fullmatch(r"(\s*)\.\.\s*", head):
         yield file.replace_lines(number, number, [f"{directive[1]}.. copy-from:: {target}"])
-    elif fence := re.fullmatch(r"(\s*(?:```+|~~~+|:::+))\s*\{?\s*", head):
-        yield file.replace_lines(number, number, [f"{fence[1]}{{copy-from}} {target}"])
+    elif (fence := read_fence(head)) and fence.info in ("", "{"):
+        opening = f"{fence.prefix}{fence.marks}{{copy-from}} {target}"
+        yield file.replace_lines(number, number, [opening])
     elif "|" not in head and not head.lstrip().startswith("#"):
-        bullet = line[: len((_BULLET.match(head) or [""])[0])]
+        bullet = line[: len((LINE_PREFIX.match(head) or [""])[0])]
         margin = re.sub(r"[^\s>]", " ", bullet)
         lines, blank = [bullet + marker], margin.rstrip()
-        if not re.fullmatch(_DRESSING, head[len(bullet) :]):
+        if not re.fullmatch(_PUNCTUATION, head[len(bullet) :]):
             lines = [head.rstrip(), blank, margin + marker]
         for above, below in ((0, 0), (1, 0), (0, 1), (1, 1)):
             yield file.replace_lines(number, number, [blank] * above + lines + [blank] * below)
@@ -58,15 +59,15 @@ def _target_pattern(reference: Reference) -> re.Pattern[str]:
     )
 
 
-def retarget(file: SourceFile, reference: Reference, target: str) -> Edit:
-    found = list(_target_pattern(reference).finditer(file.line(reference.line)))
+def retarget(file: Source, reference: Reference, target: str) -> Edit:
+    found = list(_target_pattern(reference).finditer(file.line(reference.location.line)))
     if len(found) != 1:
         raise Refusal("its target is not written once on that line; correct it by hand")
-    start = file.offset(reference.line)
+    start = file.offset(reference.location.line)
     return Edit(start + found[0].start(), start + found[0].end(), target)
 
 
-def rename(file: SourceFile, number: int, old: str, new: str) -> list[Edit]:
+def rename(file: Source, number: int, old: str, new: str) -> list[Edit]:
     """The part of a dotted name that differs, wherever a line has it before its bracket."""
     (was, now), *_ = (p for p in zip(old.split("."), new.split("."), strict=True) if p[0] != p[1])
     word = re.escape(was).replace("_", r"\\?_")
@@ -78,11 +79,11 @@ def rename(file: SourceFile, number: int, old: str, new: str) -> list[Edit]:
     ]
 
 
-def title_above(file: SourceFile, number: int) -> int | None:
+def title_above(file: Source, number: int) -> int | None:
     above = range(number - 1, 0, -1)
     return next((n for n in above if is_title(file, n) and not indent_of(file.line(n))), None)
 
 
-def rename_title(file: SourceFile, number: int, old: str, new: str) -> list[Edit]:
+def rename_title(file: Source, number: int, old: str, new: str) -> list[Edit]:
     edits = rename(file, number, old, new)
     return with_underlines(file, number, edits) if edits else []

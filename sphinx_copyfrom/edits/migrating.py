@@ -1,80 +1,78 @@
 """`copyfrom migrate`: replace code that pages repeat from docstrings with references."""
 
-from __future__ import annotations
-
 import difflib
 import re
 from collections import Counter
 from collections.abc import Sequence
 
-from ..checks.copies import Copy, as_block
-from ..examples.blocks import find_blocks, pick
+from ..checks.copies import Copy, copy_questions, find_copy, possible_copies
+from ..checks.page_examples import runnable_blocks
+from ..core.location import Location
 from ..examples.display import show
 from ..examples.lines import has_prompts
-from ..model import Claim, Location
-from ..pipeline.claiming import copies, questions_by_page
+from ..sources.docstrings import find_blocks, pick
+from ..sources.document import CodeBlock
+from ..sources.fences import read_fence
+from ..sources.source import Edit, Source, indent_of
 from .docstrings import Docstring
-from .files import Edit, Refusal, SourceFile, indent_of
-from .pages import Pages, is_rest_at, squeezed
+from .files import Refusal
+from .pages import Pages, is_rest_at, one_spaced
 from .plan import Remark
 
 _DIRECTIVE = re.compile(r"([\s*+-]*?)\.\.\s+(?:code-block|code|sourcecode|doctest)\s?::.*", re.I)
-_FENCE = re.compile(r"([\s*+-]*?)(`{3,}|~{3,}|:{3,})(.*)")
 _OPTION = re.compile(r"\s*:([\w-]+):.*")
 _ATTRIBUTES = re.compile(r"\s*\{.*\}\s*$")
 _KEPT_OPTIONS = {"caption", "class", "emphasize-lines", "lineno-start", "linenos", "name"}
-_TAKES_A_NAME = re.compile(r"(\.\. |\{)(code-block|code|sourcecode)(::|\})")
 
 
 def plan_migration(pages: Pages, *, tag: bool) -> None:
-    plan, checker = pages.plan, pages.checker
-    asked = questions_by_page(pages.contents, checker).values()
-    code = list({q.claim: None for page in asked for q in page if q.claim.form == "code"})
-    for copy in copies(code, checker):
-        place = Location(copy.claim.path, copy.claim.line)
-        if pages.sieve.is_suppressed(copy.finding()):
+    plan, blocks = pages.plan, pages.parts(possible_copies)
+    pages.library.ask(q for block in blocks for q in copy_questions(block, pages.context))
+    for copy in filter(None, (find_copy(block, pages.library) for block in blocks)):
+        place, target = copy.page_block.location, str(copy.target)
+        if pages.engine.filter.is_suppressed(copy.finding()):
             continue
         if not copy.is_equal:
-            text = f"this code is near the example of {copy.target}, and is left alone"
+            text = f"this code is near the example of {target}, and is left alone"
             plan.remarks.append(Remark(place, text, _difference(copy), fails=False))
             continue
         with plan.attempt(place, copy.finding().message):
-            _require_independent(copy.claim, pages)
-            target = copy.target
-            edits: dict[SourceFile, list[Edit]] = {}
+            _require_independent(copy.page_block, pages)
+            edits: dict[Source, list[Edit]] = {}
             if tag and not copy.block.name:
                 with plan.attempt(Location(target, 0), "its example has no :name:", fails=False):
                     target, edits = _tag(copy, pages)
-            edits[pages.file(copy.claim.path)] = [_replacement(pages, copy, target)]
+            edits[pages.file(place.path)] = [_replacement(pages, copy, target)]
             plan.add(place, f"replaced with COPY-FROM: {target}", edits)
 
 
 def _difference(copy: Copy) -> str:
-    ours = as_block(copy.claim.text)
-    theirs = show(copy.block, script=not has_prompts(ours.lines)).code.split("\n")
-    old, new = ([line for line in side if line] for side in (ours.lines, theirs))
+    ours = copy.page_block.dedented
+    theirs = show(copy.block, script=not has_prompts(ours)).code.split("\n")
+    old, new = ([line for line in side if line] for side in (ours, theirs))
     return "\n".join(difflib.unified_diff(old, new, "page", "docstring", lineterm="", n=1))
 
 
-def _require_independent(claim: Claim, pages: Pages) -> None:
+def _require_independent(block: CodeBlock, pages: Pages) -> None:
     """A page's own blocks share their names, and a copied one shares none."""
-    bound = re.findall(r"(\w+) = |(?:import|as|def|class) (\w+)|, (\w+)$", claim.text, re.M)
-    blocks = (block for content in pages.contents.values() for block in content.inline)
-    for later in (b for b in blocks if b.path == claim.path and b.line > claim.line):
+    bound = re.findall(r"(\w+) = |(?:import|as|def|class) (\w+)|, (\w+)$", block.text, re.M)
+    blocks = (other for page in pages.documents.values() for other in runnable_blocks(page))
+    own = block.location
+    for later in (b for b in blocks if b.location.path == own.path and b.location > own):
         for name in filter(None, (name for names in bound for name in names)):
             first = re.search(rf"^.*(?<![\w.]){name}\b.*", later.text, re.M)
             if first and not re.search(rf"\b{name} = |(import|def|class) .*\b{name}\b", first[0]):
-                raise Refusal(f"the block at line {later.line} uses its name {name}")
+                raise Refusal(f"the block at line {later.location.line} uses its name {name}")
 
 
-def _tag(copy: Copy, pages: Pages) -> tuple[str, dict[SourceFile, list[Edit]]]:
-    docstring, block = Docstring(copy.found, pages.checker.origins, pages.plan), copy.block
-    opener, blocks = docstring.written(block.start), find_blocks(copy.found.docstring or "")
-    if not _TAKES_A_NAME.search(opener):
+def _tag(copy: Copy, pages: Pages) -> tuple[str, dict[Source, list[Edit]]]:
+    docstring, block = Docstring(copy.docstring, pages.library.origins, pages.plan), copy.block
+    opener, blocks = docstring.written(block.start), find_blocks(copy.docstring.text or "")
+    if block.directive in ("", "doctest"):
         raise Refusal("only a code-block directive can take one, so its position is used")
     # Under autodoc a name becomes a label, so it should be unique in the whole site.
-    source = copy.found.sources[0].name.rpartition(".")[2]
-    owner = copy.object_path.removesuffix(f".{source}").rpartition(".")[2]
+    source = copy.docstring.definitions[0].name.rpartition(".")[2]
+    owner = copy.target.object_path.removesuffix(f".{source}").rpartition(".")[2]
     name = re.sub(r"[\W_]+", "-", f"{owner} {source} {blocks.index(block) + 1}").lower()
     body = indent_of(docstring.written(block.numbers[0]))
     above = docstring.written(block.start + 1)
@@ -86,34 +84,38 @@ def _tag(copy: Copy, pages: Pages) -> tuple[str, dict[SourceFile, list[Edit]]]:
     picked = pick(find_blocks(docstring.text_after([edit])), name)
     if [other.lines for other in picked] != [block.lines]:
         raise Refusal(f"the name {name} would not pick it, so its position is used")
-    return f"{copy.object_path}:{name}", {docstring.file: [edit]}
+    return f"{copy.target.object_path}:{name}", {docstring.file: [edit]}
 
 
 def _replacement(pages: Pages, copy: Copy, target: str) -> Edit:
-    claim = copy.claim
-    file, own = pages.file(claim.path), claim.text.split("\n")
-    first, last = claim.line, claim.line + len(own) - 1
+    path, own = copy.page_block.location.path, copy.page_block.lines
+    file, first = pages.file(path), copy.page_block.location.line
+    last = first + len(own) - 1
     if [line.split() for line in file.lines[first - 1 : last]] != [line.split() for line in own]:
         raise Refusal("it stands in a table or a quotation; replace it by hand")
     top = first - 1
     while top > 0 and (not file.line(top).strip() or _OPTION.fullmatch(file.line(top))):
         top -= 1
     options = _options(file.lines[top : first - 1], copy)
-    is_rest, opener = is_rest_at(pages, claim.path, first), file.line(top)
+    is_rest, opener = is_rest_at(pages, path, first), file.line(top)
     if is_rest and (directive := _DIRECTIVE.fullmatch(opener)):
         lines = [f"{directive[1]}COPY-FROM: {target}"]
         lines = [f"{directive[1]}.. copy-from:: {target}", *options] if options else lines
-    elif not is_rest and (fence := _FENCE.fullmatch(opener)):
-        if len(fence[3].split()) > 1 + fence[3].startswith("{") or _ATTRIBUTES.match(
+    elif not is_rest and (fence := read_fence(opener)) and ">" not in fence.prefix:
+        if len(fence.info.split()) > 1 + fence.info.startswith("{") or _ATTRIBUTES.match(
             file.line(top - 1)
         ):
             raise Refusal("a reference would lose its attributes; replace it by hand")
         last = next((n for n in range(last + 1, len(file.lines) + 1) if file.line(n).strip()), last)
-        if not file.line(last).strip().startswith(fence[2]):
+        if not file.line(last).strip().startswith(fence.marks):
             raise Refusal("its fence is not closed")
-        lines = [f"{fence[1]}COPY-FROM: {target}"]
+        lines = [f"{fence.prefix}COPY-FROM: {target}"]
         if options:
-            lines = [f"{fence[1]}{fence[2]}{{copy-from}} {target}", *options, file.line(last)]
+            lines = [
+                f"{fence.prefix}{fence.marks}{{copy-from}} {target}",
+                *options,
+                file.line(last),
+            ]
     elif is_rest and opener.rstrip().endswith("::") and not opener.lstrip().startswith(".."):
         text = re.sub(r"(?<=\S):$", "", re.sub(r"(^|\s+)::$", "", opener.rstrip()))
         margin = re.sub(r"\S", " ", (re.match(r"\s*([-*+] +)?", opener) or [""])[0])
@@ -121,13 +123,13 @@ def _replacement(pages: Pages, copy: Copy, target: str) -> Edit:
     else:
         top, margin = first, indent_of(file.line(first))
         lines = [f"{margin if is_rest else margin[:-4]}COPY-FROM: {target}"]
-    before = pages.reading(claim.path)
+    before = pages.parse(path)
     for above, below in ((0, 0), (0, 1), (1, 1)):
         edit = file.replace_lines(top, last, [""] * above + lines + [""] * below)
-        after = pages.reading(claim.path, [edit])
+        after = pages.parse(path, [edit])
         if (
             after.targets == before.targets + Counter([target])
-            and after.code == before.code - Counter([squeezed(claim.text)])
+            and after.code == before.code - Counter([one_spaced(copy.page_block.text)])
             and (after.strays, after.errors) <= (before.strays, before.errors)
         ):
             return edit
@@ -139,6 +141,6 @@ def _options(lines: Sequence[str], copy: Copy) -> list[str]:
     options.pop("force", None)
     if others := options.keys() - _KEPT_OPTIONS:
         raise Refusal(f"a reference has no option :{min(others)}:")
-    if "emphasize-lines" in options and show(copy.block).code != copy.claim.text:
+    if "emphasize-lines" in options and show(copy.block).code != copy.page_block.text:
         raise Refusal("its :emphasize-lines: would mark other lines")
     return list(options.values())

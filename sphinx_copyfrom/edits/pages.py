@@ -1,33 +1,30 @@
 """A project's pages, as something to edit."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from docutils import nodes, utils
 
-from ..model import Location
-from ..pages.decoding import decode_page
-from ..pages.parsing import parse_text
-from ..pages.projects import Project
-from ..pages.reader import read_doctree
-from ..pipeline import read_pages
-from ..pipeline.checker import Checker
-from ..pipeline.sieve import Sieve
-from .files import Edit, Refusal, SourceFile, indent_of
+from ..checks.base import Context, P
+from ..core.errors import CheckError
+from ..core.location import Location
+from ..engine.engine import Engine
+from ..sources.document import Document, Reference
+from ..sources.fences import open_fences, read_fence
+from ..sources.parsing import parse_text, read_tree
+from ..sources.source import Edit, Source, indent_of
+from .files import Refusal
 from .plan import Plan
 
 _ADORNMENT = re.compile(r"([ \t]*)([!-/:-@\[-`{-~])\2+[ \t]*")
-_FENCE = re.compile(r"[\s>]*(?:[-*+] +|\d+[.)] +)?(`{3,}|~{3,}|:{3,})(.*)")
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParseSummary:
     """What a parser makes of a text. Edits of markup are checked against it, before and after."""
 
     targets: Counter[str]
@@ -37,16 +34,25 @@ class Reading:
 
 
 class Pages:
-    def __init__(self, project: Project, checker: Checker, plan: Plan) -> None:
-        self.project, self.checker, self.plan = project, checker, plan
-        plan.remember(project.pages)
-        self.contents = read_pages(project, checker, preload=False)
-        # What a comment or a severity excuses is meant so. What a baseline excuses is still wrong.
-        self.sieve = Sieve(checker.settings, None)
-        self.sieve.add(s for content in self.contents.values() for s in content.suppressions)
-        self._holders = {f: page for page, c in self.contents.items() for f in c.included}
+    def __init__(self, engine: Engine, plan: Plan) -> None:
+        plan.remember(engine.project.pages)
+        engine.read()
+        self.engine, self.plan, self.documents = engine, plan, engine.documents
+        self.project, self.library, self.context = engine.project, engine.library, engine.context
+        self._holders = {f: page for page, d in self.documents.items() for f in d.included}
+        has_claims = any(d.signatures or d.code_blocks for d in self.documents.values())
+        if engine.settings.claims and has_claims and not self.context.packages:
+            raise CheckError("no reference names a package; set packages to the library's")
 
-    def file(self, path: str | Path) -> SourceFile:
+    @property
+    def references(self) -> list[Reference]:
+        return [reference for page in self.documents.values() for reference in page.references]
+
+    def parts(self, find: Callable[[Document, Context], Iterable[P]]) -> list[P]:
+        """Those of every page, each once."""
+        return list({part: None for d in self.documents.values() for part in find(d, self.context)})
+
+    def file(self, path: str | Path) -> Source:
         return self.plan.file(path, self.project.conf.encoding)
 
     def markup(self, path: str) -> str | None:
@@ -68,62 +74,46 @@ class Pages:
 
     @cached_property
     def _texts(self) -> dict[Path, str]:
-        texts = {page: decode_page(page, self.project.conf.encoding) for page in self.contents}
-        return {page: text for page, text in texts.items() if isinstance(text, str)}
+        encoding = self.project.conf.encoding
+        return {page: Source.for_display(str(page), encoding).text for page in self.documents}
 
-    def reading(self, path: str, edits: Iterable[Edit] = ()) -> Reading:
-        text = self.file(path).text_after(edits)
+    def parse(self, path: str, edits: Iterable[Edit] = ()) -> ParseSummary:
+        source = Source(Path(path), self.file(path).text_after(edits).encode(), "utf-8")
         try:
-            document = parse_text(self.project, Path(path), text, self.markup(path))
-            content = read_doctree(document, self.project.conf.encoding)
+            tree = parse_text(self.project, Path(path), source.text, self.markup(path))
+            document = read_tree(tree, source, self.project.conf.encoding, whole=False)
         except Exception as error:
             raise Refusal(f"the page cannot be parsed: {error}") from None
-        blocks = document.findall(
-            lambda n: isinstance(n, nodes.literal_block | nodes.doctest_block)
-        )
-        return Reading(
-            Counter(reference.target for reference in content.references if reference.path == path),
-            sum(finding.rule == "stray-marker" for finding in content.findings),
+        blocks = tree.findall(lambda n: isinstance(n, nodes.literal_block | nodes.doctest_block))
+        return ParseSummary(
+            Counter(r.target for r in document.references if r.location.path == path),
+            len(document.stray_markers),
             Counter(
-                squeezed(block.astext())
+                one_spaced(block.astext())
                 for block in blocks
                 if block.astext() and not isinstance(block.parent, nodes.system_message)
             ),
-            sum(message["level"] >= 2 for message in document.findall(nodes.system_message)),
+            sum(message["level"] >= 2 for message in tree.findall(nodes.system_message)),
         )
 
 
-def squeezed(code: str) -> str:
+def one_spaced(code: str) -> str:
     return " ".join(code.split())
-
-
-def open_fences(file: SourceFile, number: int) -> list[tuple[str, str]]:
-    """The Markdown fences that are open at a line, outermost first, each with what follows it."""
-    stack: list[tuple[str, str]] = []
-    for match in filter(None, map(_FENCE.fullmatch, file.lines[: number - 1])):
-        fence, info = match[1], match[2].strip()
-        closed = [n for n, (own, _) in enumerate(stack) if fence.startswith(own) and not info]
-        is_markup = not stack or stack[-1][0][0] == ":" or re.match(r"\{(?!code)", stack[-1][1])
-        if closed:
-            del stack[closed[0] :]
-        elif is_markup and not (fence[0] == "`" and "`" in info):
-            stack.append((fence, info))
-    return stack
 
 
 def is_rest_at(pages: Pages, path: str, number: int) -> bool:
     if pages.markup(path) != "markdown":
         return True
-    return any(info == "{eval-rst}" for _, info in open_fences(pages.file(path), number))
+    return any(f.info == "{eval-rst}" for f in open_fences(pages.file(path).lines[: number - 1]))
 
 
-def is_title(file: SourceFile, number: int) -> bool:
+def is_title(file: Source, number: int) -> bool:
     line = file.line(number)
-    is_underlined = _ADORNMENT.fullmatch(file.line(number + 1)) and not _FENCE.fullmatch(line)
+    is_underlined = _ADORNMENT.fullmatch(file.line(number + 1)) and not read_fence(line)
     return bool(line.strip() and (re.match(r"#{1,6} ", line) or is_underlined))
 
 
-def with_underlines(file: SourceFile, number: int, edits: list[Edit]) -> list[Edit]:
+def with_underlines(file: Source, number: int, edits: list[Edit]) -> list[Edit]:
     """Edits of a title, with those that keep its underline and overline long enough."""
     old, under = file.line(number), _ADORNMENT.fullmatch(file.line(number + 1))
     if not under or re.match(r"#{1,6} ", old):

@@ -1,14 +1,18 @@
 """The parameters that a signature should have, in the page's spelling wherever that was right."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Collection, Sequence
 
-from ..claims.comparing import RECEIVERS, Callee, Fault, may_be_receiver, pair_up
-from ..claims.defaults import agrees
-from ..claims.signatures import (
+from ..checks.signatures.comparing import (
+    RECEIVERS,
+    CallForm,
+    SignatureFault,
+    may_be_receiver,
+    pair_up,
+)
+from ..checks.signatures.defaults import agrees
+from ..checks.signatures.parsing import (
     ARGS,
     KEYWORD_ONLY,
     KWARGS,
@@ -16,14 +20,14 @@ from ..claims.signatures import (
     PARAMETER,
     POSITIONAL_ONLY,
     Parameter,
-    Signature,
+    ParsedSignature,
 )
 from .files import Refusal
 
 _LOCAL_PATH = re.compile(r"""['"](/(home|root|Users|tmp|var|opt|usr)/|[A-Z]:\\)""")
 
 
-def without_repeats(signature: Signature) -> list[str]:
+def without_repeats(signature: ParsedSignature) -> list[str]:
     pieces: dict[str, str] = {}
     for piece in signature.pieces:
         match = PARAMETER.fullmatch(piece)
@@ -33,7 +37,10 @@ def without_repeats(signature: Signature) -> list[str]:
 
 
 def from_library(
-    signature: Signature, callee: Callee, faults: Sequence[Fault], may_omit: Collection[str]
+    signature: ParsedSignature,
+    form: CallForm,
+    faults: Sequence[SignatureFault],
+    may_omit: Collection[str],
 ) -> list[str]:
     if signature.values:
         raise Refusal(f"{signature.values[0]!r} in it is no parameter")
@@ -42,11 +49,11 @@ def from_library(
     unknown = {fault.unknown: fault.meant for fault in faults if fault.unknown}
     written = list(signature.parameters)
     pieces = []
-    if written and written[0].name not in unknown and _starts_with_receiver(written, callee):
+    if written and written[0].name not in unknown and _starts_with_receiver(written, form):
         pieces.append(spellings[written.pop(0).name][0])
-    shown = {unknown.get(name, name): p for name, p in pair_up(written, callee).items()}
+    shown = {unknown.get(name, name): p for name, p in pair_up(written, form).items()}
     shown.pop(None, None)
-    live = {parameter.name: parameter for parameter in callee.parameters if parameter.is_named}
+    live = {parameter.name: parameter for parameter in form.parameters if parameter.is_named}
     extra = [p for name, p in shown.items() if name not in live]
     is_bare = not any(p.default for p in written) and any(
         live[n].default for n in shown if n in live
@@ -60,10 +67,10 @@ def from_library(
         match = spellings[own.name]
         name = real.name if own.name in unknown else own.name
         head = name + match[0][match.end(2) : match.end("type") if match["type"] else match.end(2)]
-        if own.default and real.default and _is_right(match["default"], real, callee):
+        if own.default and real.default and _is_right(match["default"], real, form):
             return name + match[0][match.end(2) :]
         if not real.default or (not own.default and (is_bare or own.bracketed)):
-            return match[0] if callee.from_docstring and own.name == name else head
+            return match[0] if form.from_docstring and own.name == name else head
         if own.default:
             return name + match[0][match.end(2) : match.start("default")] + _default(real, quote)
         return head + (" = " if match["type"] else "=") + _default(real, quote)
@@ -84,7 +91,7 @@ def from_library(
     keywords = [real for real in kept if real.kind == KEYWORD_ONLY]
     needs_star = "*" in signature.pieces or any(real.name in added for real in keywords)
     if needs_star and not any(p.kind == ARGS for p in extra):
-        star = next((str(p) for p in callee.parameters if p.kind == ARGS), "*")
+        star = next((str(p) for p in form.parameters if p.kind == ARGS), "*")
         has_more = keywords or any(p.kind == KEYWORD_ONLY for p in extra)
         pieces += ["*" if "*" in signature.pieces else star] if has_more else []
     pieces += map(spell, keywords)
@@ -96,22 +103,22 @@ def from_library(
     return pieces
 
 
-def _starts_with_receiver(written: list[Parameter], callee: Callee) -> bool:
+def _starts_with_receiver(written: list[Parameter], form: CallForm) -> bool:
     """A name such as `x` may instead stand for a positional-only parameter."""
-    required = [sum(p.is_required for p in side) for side in (written, callee.parameters)]
-    is_nameless = written[0].name not in (*pair_up(written, callee), *RECEIVERS)
-    return may_be_receiver(written[0], callee) and not (is_nameless and required[0] <= required[1])
+    required = [sum(p.is_required for p in side) for side in (written, form.parameters)]
+    is_nameless = written[0].name not in (*pair_up(written, form), *RECEIVERS)
+    return may_be_receiver(written[0], form) and not (is_nameless and required[0] <= required[1])
 
 
-def _is_right(text: str, real: Parameter, callee: Callee) -> bool:
+def _is_right(text: str, real: Parameter, form: CallForm) -> bool:
     assert real.default
     is_whole = text and (_compiles(text) or not (text.count("'") % 2 or text.count('"') % 2))
-    return bool(is_whole) and agrees(" ".join(text.split("\n")), real.default, callee.symbols)
+    return bool(is_whole) and agrees(" ".join(text.split("\n")), real.default, form.symbols)
 
 
 def _default(real: Parameter, quote: str) -> str:
     assert real.default
-    text: str = real.default["text"]
+    text = real.default["text"]
     if text.lstrip("-") in ("inf", "nan"):
         return f"float({quote}{text}{quote})"
     if not _compiles(text) or text == "...":

@@ -1,7 +1,5 @@
 """The edits that a command means to make, and what it leaves alone."""
 
-from __future__ import annotations
-
 import difflib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,17 +7,19 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..model import Finding, Location, display_path
-from .files import Edit, Refusal, SourceFile
+from ..core.findings import Finding
+from ..core.location import Location, display_path
+from ..sources.source import Edit, Source
+from .files import Refusal, encoded, open_for_editing, require_unchanged, save
 
 
 @dataclass(frozen=True)
-class Change:
-    """All of its edits are needed, in this order: a tag before the reference that names it."""
+class PlannedEdit:
+    """One repair. Its files are written in order, so a docstring's tag precedes its reference."""
 
     place: Location
     summary: str
-    edits: Mapping[SourceFile, Sequence[Edit]]
+    edits: Mapping[Source, Sequence[Edit]]
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,11 @@ class Remark:
 
 @dataclass
 class Plan:
-    changes: list[Change] = field(default_factory=list)
+    changes: list[PlannedEdit] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     _data: dict[str, bytes] = field(default_factory=dict)
-    _files: dict[str, SourceFile] = field(default_factory=dict)
-    _edits: dict[SourceFile, set[Edit]] = field(default_factory=dict)
+    _files: dict[str, Source] = field(default_factory=dict)
+    _edits: dict[Source, set[Edit]] = field(default_factory=dict)
 
     def remember(self, paths: Iterable[Path]) -> None:
         """Call this before pages are parsed, so that no later save can go unnoticed."""
@@ -46,25 +46,23 @@ class Plan:
             with suppress(OSError):
                 self._data.setdefault(os.path.realpath(path), path.read_bytes())
 
-    def file(self, path: str | Path, encoding: str) -> SourceFile:
+    def file(self, path: str | Path, encoding: str) -> Source:
         real = os.path.realpath(path)
         if real not in self._files:
             self.remember([Path(real)])
             if real not in self._data:
                 raise Refusal("the file cannot be read")
-            self._files[real] = SourceFile(Path(real), self._data[real], encoding)
+            self._files[real] = open_for_editing(Path(real), self._data[real], encoding)
         return self._files[real]
 
-    def add(
-        self, place: Location, summary: str, edits: Mapping[SourceFile, Sequence[Edit]]
-    ) -> None:
+    def add(self, place: Location, summary: str, edits: Mapping[Source, Sequence[Edit]]) -> None:
         for file, own in edits.items():
             if any(edit.collides(other) for edit in own for other in self._edits.get(file, ())):
                 raise Refusal("another edit touches the same text; run the command again")
             if not all(edit.text.isascii() for edit in own):
-                file.data_after(own)  # its encoding may refuse
+                encoded(file, own)  # its encoding may refuse
         if not all(self._edits.get(file, set()).issuperset(own) for file, own in edits.items()):
-            self.changes.append(Change(place, summary, edits))
+            self.changes.append(PlannedEdit(place, summary, edits))
         for file, own in edits.items():
             self._edits.setdefault(file, set()).update(own)
 
@@ -86,12 +84,12 @@ class Plan:
                 self.leave(finding, str(refusal) or None)
 
     def leave(self, finding: Finding, why: str | None = None) -> None:
-        place, text = Location(finding.path, finding.line), f"{finding.message} [{finding.rule}]"
+        place, text = finding.location, f"{finding.message} [{finding.rule}]"
         detail = f"left alone: {why}" if why else finding.help and f"help: {finding.help}"
         self.remarks.append(Remark(place, text, detail, finding.severity == "error"))
 
-    def results(self) -> dict[SourceFile, bytes]:
-        return {file: file.data_after(edits) for file, edits in self._edits.items()}
+    def results(self) -> dict[Source, bytes]:
+        return {file: encoded(file, edits) for file, edits in self._edits.items()}
 
     def diff(self) -> Iterator[str]:
         """The lines of a patch, with the files' own line ends."""
@@ -105,20 +103,20 @@ class Plan:
         """Afterwards, `changes` are those that were made."""
         needed = {file for change in self.changes for file in list(change.edits)[:-1]}
         files = sorted(self._edits, key=lambda file: file not in needed)
-        by_file: dict[SourceFile, list[Change]] = {file: [] for file in files}
+        by_file: dict[Source, list[PlannedEdit]] = {file: [] for file in files}
         for change in self.changes:
             for file in change.edits:
                 by_file[file].append(change)
-        refused: set[SourceFile] = set()
+        refused: set[Source] = set()
 
-        def is_possible(change: Change) -> bool:
+        def is_possible(change: PlannedEdit) -> bool:
             return refused.isdisjoint(change.edits)
 
-        def save(file: SourceFile) -> None:
+        def save_changes(file: Source) -> None:
             if changes := list(filter(is_possible, by_file[file])):
-                file.save(file.data_after(edit for c in changes for edit in c.edits[file]))
+                save(file, encoded(file, (edit for c in changes for edit in c.edits[file])))
 
-        for step in (SourceFile.require_unchanged, save):
+        for step in (require_unchanged, save_changes):
             for file in files:
                 try:
                     if file not in refused:

@@ -1,7 +1,5 @@
 """`copyfrom update`: write an example's real output into its docstring, if that is safe to keep."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -11,21 +9,22 @@ from difflib import SequenceMatcher, get_close_matches
 from pathlib import Path
 
 from ..checks.examples import example_findings, example_of
-from ..checks.references import Resolved
-from ..examples.blocks import Block, find_blocks
+from ..checks.references import ResolvedReference, resolve_all
+from ..core.settings.schema import Settings
+from ..engine.engine import Engine
 from ..examples.directives import Options
 from ..examples.example import Example
 from ..examples.exceptions import expected_error
 from ..examples.judging import Outcome, judge
-from ..examples.lines import Role
+from ..examples.lines import Role, classify
 from ..examples.statements import Statement, parse
 from ..library.pool import Pool
-from ..model import Location
-from ..pipeline.checker import Checker, Resolutions
-from ..settings import Settings
-from ..worker.folder import Event
+from ..sources.docstrings import find_blocks
+from ..sources.document import CodeBlock, Document, Reference
+from ..sources.source import Edit
+from ..worker.protocol import Event, Reply
 from .docstrings import Docstring
-from .files import Edit, Refusal
+from .files import Refusal
 from .plan import Plan
 
 _RUNS = 3  # each in a fresh interpreter; two would agree on a coin's toss half the time
@@ -38,49 +37,48 @@ _COMMENT = re.compile(r"^\s*#|\s# ", re.MULTILINE)
 _VARIES = "write ... for the part that varies"
 
 
-def plan_updates(resolutions: Resolutions, checker: Checker, plan: Plan) -> None:
-    settings = checker.settings
-    stale: dict[tuple[object, int], Resolved] = {}
-    for reference, result in checker.run(resolutions).items():
-        resolved = resolutions[reference]
-        for finding in result.findings:
-            if finding.rule == "example-mismatch" and isinstance(resolved, Resolved):
-                stale.setdefault((resolved.found, resolved.blocks[-1].start), resolved)
+def plan_updates(references: Sequence[Reference], engine: Engine, plan: Plan) -> None:
+    settings, origins = engine.settings, engine.library.origins
+    stale: dict[tuple[object, int], ResolvedReference] = {}
+    results = engine.run(engine.tasks_of(Document(references=list(references))))
+    for reference, resolved in resolve_all(references, engine.context).items():
+        for finding in results[reference].findings:
+            if finding.rule == "example-mismatch" and isinstance(resolved, ResolvedReference):
+                stale.setdefault((resolved.docstring, resolved.block.start), resolved)
             elif finding.rule != "implicit-name":
                 plan.leave(finding)
     variables = {"PYTHONHASHSEED": "random", **settings.env}
     with closing(Pool(replace(settings, isolation="spawn", env=variables))) as pool:
         started = []
         for resolved in stale.values():
-            place = Location(resolved.reference.path, resolved.reference.line)
-            with plan.attempt(place, f"the output of {resolved.reference.target} is stale"):
-                docstring = Docstring(resolved.found, checker.origins, plan)
-                job = example_of(resolved, settings).job(settings.setup, settings.timeout)
-                runs = [pool.executor.submit(pool.perform, job) for _ in range(_RUNS)]
+            with plan.attempt(resolved.location, f"the output of {resolved.target} is stale"):
+                docstring = Docstring(resolved.docstring, origins, plan)
+                example = example_of(resolved, settings)
+                runs = [pool.executor.submit(pool.run, example) for _ in range(_RUNS)]
                 started.append((resolved, docstring, runs))
         for done, (resolved, docstring, runs) in enumerate(started):
-            checker.progress("Running stale examples again", done, len(started))
-            _update(resolved, docstring, [run.result() for run in runs], checker, plan)
+            engine.progress("Running stale examples again", done, len(started))
+            _update(resolved, docstring, [run.result() for run in runs], engine, plan)
 
 
 def _update(
-    resolved: Resolved, docstring: Docstring, runs: list[list[Event]], checker: Checker, plan: Plan
+    resolved: ResolvedReference, docstring: Docstring, runs: list[Reply], engine: Engine, plan: Plan
 ) -> None:
     """Each statement that one of the runs disagrees with, from the top."""
-    settings, block, target = checker.settings, resolved.blocks[-1], resolved.reference.target
+    settings, block, target = engine.settings, resolved.block, resolved.target
     example = example_of(resolved, settings)
     while failure := next(_failures(example, runs, settings), None):
         problem = failure.problem
         assert problem
         if problem.rule != "example-mismatch":
-            for finding in example_findings(resolved, failure, checker.origins):
+            for finding in example_findings(resolved, failure, engine.library.origins):
                 if finding.rule == problem.rule:
                     plan.leave(finding)
             return
         (statement,) = (s for s in example.program.statements if s.line == problem.line)
         place = docstring.place(block.numbers[statement.line])
         with plan.attempt(place, f"the output of {target} is stale"):
-            output = _real_output(example, statement, runs[0])
+            output = _real_output(example, statement, runs[0]["events"])
             edit, written = _write(docstring, block, statement, output)
             again = _failures(_with(example, written), runs, settings)
             if any(other.problem and other.problem.line <= statement.line for other in again):
@@ -89,9 +87,9 @@ def _update(
         example = _with(example, replace(statement, comparing=Options(skip="dealt with")))
 
 
-def _failures(example: Example, runs: list[list[Event]], settings: Settings) -> Iterator[Outcome]:
+def _failures(example: Example, runs: list[Reply], settings: Settings) -> Iterator[Outcome]:
     """The earliest first."""
-    outcomes = [judge(example, run, settings.tolerance, settings.rewrite) for run in runs]
+    outcomes = [judge(example, run, settings) for run in runs]
     failed = [(outcome.problem.line, outcome) for outcome in outcomes if outcome.problem]
     return (outcome for _, outcome in sorted(failed, key=lambda pair: pair[0]))
 
@@ -126,19 +124,20 @@ def _likeness(old: str, new: str) -> float:
 
 
 def _write(
-    docstring: Docstring, block: Block, statement: Statement, output: str
+    docstring: Docstring, block: CodeBlock, statement: Statement, output: str
 ) -> tuple[Edit, Statement]:
     """The edit, and the statement as it will then be read."""
     lines = [line.rstrip() or "<BLANKLINE>" for line in output.rstrip().split("\n")]
     _require_lasting(output)
     _require_no_loss((statement.expected or "").split("\n"), lines)
     own = []
-    for number, line in enumerate(block.classified[statement.line + 1 :], statement.line + 1):
+    for number, line in enumerate(classify(block.lines)[statement.line + 1 :], statement.line + 1):
         if line.role is Role.START:
             break
         own += [number] if line.role is Role.OUTPUT else []
     if any(
-        block.classified[n].role not in (Role.OUTPUT, Role.BLANK) for n in range(own[0], own[-1])
+        classify(block.lines)[n].role not in (Role.OUTPUT, Role.BLANK)
+        for n in range(own[0], own[-1])
     ):
         raise Refusal("a directive or a comment stands inside its output; edit it by hand")
     first, last = block.numbers[own[0]], block.numbers[own[-1]]

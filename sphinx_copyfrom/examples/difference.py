@@ -1,7 +1,5 @@
 """Draw a mismatch as a diff that marks the first token to differ."""
 
-from __future__ import annotations
-
 import unicodedata
 
 from .matching import Difference
@@ -10,10 +8,10 @@ _CONTEXT_LINES = 4
 _WIDTH = 120
 
 
-def draw(difference: Difference) -> str:
+def draw(difference: Difference, written_in: str) -> str:
     expected = _side("-", difference.expected, difference.expected_span)
     actual = _side("+", difference.actual, difference.actual_span)
-    return "\n".join(["--- docstring", "+++ real output", *expected, *actual])
+    return "\n".join([f"--- {written_in}", "+++ real output", *expected, *actual])
 
 
 def _side(sign: str, text: str, span: tuple[int, int]) -> list[str]:

@@ -1,13 +1,12 @@
 """Read `# doctest:` comments."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Self
 
-from ..wording import did_you_mean
+from ..core.wording import did_you_mean
 
 # Only the stdlib's flags that change what matches are consulted; the others are accepted.
 _FLAGS = (
@@ -51,7 +50,7 @@ class Options:
     tolerance: float | None = None
     flags: tuple[str, ...] = ()
 
-    def after(self, directive: Directive) -> Options:
+    def after(self, directive: Directive) -> Self:
         name, on = directive.name, directive.on
         if name == "SKIP":
             return replace(self, skip=(directive.argument or "marked SKIP") if on else None)

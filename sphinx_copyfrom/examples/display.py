@@ -1,12 +1,10 @@
 """The code that a page shows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
-from .blocks import Block
+from ..sources.document import CodeBlock
 from .directives import without_tool_comments
-from .lines import Line, Role, has_prompts
+from .lines import Line, Role, classify, has_prompts
 
 
 @dataclass(frozen=True)
@@ -15,14 +13,14 @@ class Shown:
     language: str
 
 
-def show(block: Block, *, script: bool = False) -> Shown:
+def show(block: CodeBlock, *, script: bool = False) -> Shown:
     """With `script`, prompts are dropped and output becomes comments."""
     if not block.is_python:
         return Shown("\n".join(block.lines), block.language)
     prompts = has_prompts(block.lines)
     shown: list[str] = []
     dropped = False
-    for line in block.classified:
+    for line in classify(block.lines):
         text = _text(line, script and prompts)
         # A dropped line must not leave two blank lines together.
         if text is not None and (text or not dropped or (shown and shown[-1])):

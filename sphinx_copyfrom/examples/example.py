@@ -1,10 +1,9 @@
 """An example as a job for the worker."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
+from ..worker.protocol import BlockSpec, RunExample, StatementSpec
 from .exceptions import expected_error
 from .statements import Program, Statement
 
@@ -21,34 +20,34 @@ class Example:
     programs: tuple[Program, ...]
     shadowed_builtin: str | None = None
     skip: str | None = None
+    written_in: Literal["docstring", "page"] = "docstring"
 
     @property
     def program(self) -> Program:
         return self.programs[-1]
 
-    def job(self, setup: str, timeout: float) -> dict[str, Any]:
+    def work(self, setup: str, observe: bool) -> RunExample:
         statements = [s for program in self.programs for s in program.statements]
         conditions = {c for s in statements for c in s.options.requires + s.comparing.requires}
-        return {
-            "kind": "run",
-            "modules": [self.package],
-            "module": self.module,
-            "shadowed_builtin": self.shadowed_builtin,
-            "setup": setup,
-            "timeout": self.program.timeout or timeout,
-            "conditions": sorted(conditions),
-            "blocks": [
-                {"echo": program.echo, "statements": [_spec(s) for s in program.statements]}
+        return RunExample(
+            kind="run",
+            module=self.module,
+            shadowed_builtin=self.shadowed_builtin,
+            setup=setup,
+            conditions=sorted(conditions),
+            blocks=[
+                BlockSpec(echo=program.echo, statements=list(map(_spec, program.statements)))
                 for program in self.programs
             ],
-        }
+            observe=observe,
+        )
 
 
-def _spec(statement: Statement) -> dict[str, Any]:
+def _spec(statement: Statement) -> StatementSpec:
     return {
         "line": statement.line,
         "source": statement.source,
         "skip": statement.options.skip is not None,
-        "requires": statement.options.requires,
+        "requires": list(statement.options.requires),
         "may_raise": expected_error(statement.expected) is not None,
     }

@@ -1,12 +1,10 @@
 """Expected tracebacks."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from dataclasses import dataclass
-from typing import Any
 
+from ..worker.protocol import Error
 from .matching import Difference, Rules, compare
 
 _HEADER = re.compile(r"^[ \t]*Traceback \((?:most recent call|innermost) last\) ?:?$", re.MULTILINE)
@@ -41,12 +39,12 @@ def expected_error(expected: str | None) -> ExpectedError | None:
     return ExpectedError(before, found["type"], (found["message"] or "").strip())
 
 
-def summary(error: dict[str, Any]) -> str:
+def summary(error: Error) -> str:
     """An exception's last line, as Python prints it."""
-    return f"{error['type']}: {error['message']}" if error["message"] else str(error["type"])
+    return f"{error['type']}: {error['message']}" if error["message"] else error["type"]
 
 
-def compare_error(wanted: ExpectedError, error: dict[str, Any], rules: Rules) -> Difference | None:
+def compare_error(wanted: ExpectedError, error: Error, rules: Rules) -> Difference | None:
     written = f"{wanted.type}: {wanted.message}".removesuffix(": ")
     ignore_detail = "+IGNORE_EXCEPTION_DETAIL" in rules.flags
     name = wanted.type.rpartition(".")[2] if ignore_detail else wanted.type

@@ -1,15 +1,12 @@
 """Turn the journal of a run into a verdict."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
-from ..model import Verdict
-from ..wording import first_line, how_it_ended
-from ..worker.folder import KEPT_OUTPUT_BYTES, Event
-from ..worker.script import SETUP
+from ..core.report import Verdict
+from ..core.settings.schema import Settings
+from ..core.wording import first_line, how_it_ended
+from ..worker.processes.folder import KEPT_OUTPUT_BYTES
+from ..worker.protocol import SETUP, Ending, Error, Event, Finished, Planned, Reply
 from .difference import draw
 from .directives import Options
 from .example import Example
@@ -18,7 +15,6 @@ from .matching import Difference, Rules, compare
 from .statements import Statement
 
 _VERDICTS: dict[str, Verdict] = {"example-timeout": "timeout", "example-crashed": "crashed"}
-_FIX_OUTPUT = "correct the docstring or the code; write ... for output that varies"
 _FIX_CODE = "correct the example or the library, or mark the statement # doctest: +SKIP(reason)"
 
 
@@ -34,7 +30,7 @@ class Problem:
     help: str
     block: int = SETUP
     line: int = 0
-    error: dict[str, Any] | None = None
+    error: Error | None = None
     detail: str | None = None
 
 
@@ -57,7 +53,7 @@ def without_running(example: Example) -> Outcome | None:
         return Outcome("skipped", example.skip)
     statements = example.program.statements
     if fault := example.program.fault:
-        hint = "correct that line of the docstring"
+        hint = f"correct that line of the {example.written_in}"
         block = len(example.programs) - 1
         problem = Problem("example-failed", f"cannot be run: {fault[1]}", hint, block, fault[0])
         return Outcome("failed", problem=problem)
@@ -67,25 +63,23 @@ def without_running(example: Example) -> Outcome | None:
     return None
 
 
-def judge(
-    example: Example, events: list[Event], tolerance: float, rewrite: Mapping[str, str]
-) -> Outcome:
-    return _Judge(example, tolerance, rewrite).outcome(events)
+def judge(example: Example, reply: Reply, settings: Settings) -> Outcome:
+    return _Judge(example, settings).outcome(reply)
 
 
 class _Judge:
-    def __init__(self, example: Example, tolerance: float, rewrite: Mapping[str, str]) -> None:
-        self._programs = example.programs
+    def __init__(self, example: Example, settings: Settings) -> None:
+        self._programs, self._written_in = example.programs, example.written_in
         self._own = len(example.programs) - 1
-        self._tolerance, self._rewrite = tolerance, rewrite
-        self._plan: Event = {"unmet": [], "blocks": [], "module": []}
+        self._tolerance, self._rewrite = settings.tolerance, settings.rewrite
+        self._plan = Planned(event="plan", unmet=[], from_blocks=[], from_module=[])
         self._block = self._own
         self._statement: Statement | None = None
         self._run = 0
-        self._uncompared: list[Event] = []
+        self._uncompared: list[Finished] = []
 
-    def outcome(self, events: list[Event]) -> Outcome:
-        verdict, reason, problem = self._follow(events)
+    def outcome(self, reply: Reply) -> Outcome:
+        verdict, reason, problem = self._follow(reply["events"], reply["ending"])
         statements = self._programs[-1].statements
         skips = [why for statement in statements if (why := self._why_not(statement.options))]
         if verdict == "passed" and not self._run:
@@ -96,12 +90,14 @@ class _Judge:
             problem,
             self._run,
             len(statements) - self._run if verdict == "skipped" else len(skips),
-            tuple(self._plan["blocks"]),
-            tuple(self._plan["module"]),
-            events[-1].get("elapsed", 0.0),
+            tuple(self._plan["from_blocks"]),
+            tuple(self._plan["from_module"]),
+            reply["ending"]["elapsed"],
         )
 
-    def _follow(self, events: list[Event]) -> tuple[Verdict, str | None, Problem | None]:
+    def _follow(
+        self, events: list[Event], ending: Ending
+    ) -> tuple[Verdict, str | None, Problem | None]:
         problem = None
         for event in events:
             if event["event"] == "plan":
@@ -118,9 +114,9 @@ class _Judge:
                 self._run += self._block == self._own
                 if problem := self._check(event):
                     break
-        problem = problem or _ending(events[-1])
+        problem = problem or _ending(ending)
         if problem.error and problem.error["type"] == "SystemExit":  # its last words say why
-            problem = replace(problem, detail=events[-1]["stderr"].strip() or None)
+            problem = replace(problem, detail=ending["stderr"].strip() or None)
         line = self._statement.line if self._statement else 0
         problem = replace(problem, block=self._block, line=line)
         return _VERDICTS.get(problem.rule, "failed"), None, problem
@@ -129,11 +125,11 @@ class _Judge:
         unmet = [condition for condition in options.requires if condition in self._plan["unmet"]]
         return options.skip or (f"requires {', '.join(unmet)}" if unmet else None)
 
-    def _check(self, finish: Event) -> Problem | None:
+    def _check(self, finish: Finished) -> Problem | None:
         statement, error = self._statement, finish["error"]
         wanted_error = expected_error(statement.expected) if statement else None
         if error and not wanted_error:
-            return _raised(finish)
+            return _raised(error, finish["exiting"])
         if statement is None or self._block != self._own:
             return None
         self._uncompared.append(finish)
@@ -142,18 +138,19 @@ class _Judge:
         since, self._uncompared = self._uncompared, []
         if self._why_not(statement.comparing):
             return None
-        rules = self._rules(statement)
+        rules, written_in = self._rules(statement), self._written_in
+        holder = "its docstring" if written_in == "docstring" else f"the {written_in}"
         if not (error and wanted_error):
-            message = "printed other output than its docstring shows"
+            message = f"printed other output than {holder} shows"
             if wanted_error:
                 message = f"did not raise {wanted_error.type or 'an exception'}"
-            return _compare_output(statement.expected, since, rules, message)
+            return _compare_output(statement.expected, since, rules, message, written_in)
         if difference := compare_error(wanted_error, error, rules):
-            message = f"raised {first_line(summary(error))}, not the exception in the docstring"
-            return _mismatch(message, difference)
+            message = f"raised {first_line(summary(error))}, not the exception in the {written_in}"
+            return _mismatch(message, difference, written_in)
         if wanted_error.output_before.strip():
-            message = "printed other output before the exception than its docstring shows"
-            return _compare_output(wanted_error.output_before, since, rules, message)
+            message = f"printed other output before the exception than {holder} shows"
+            return _compare_output(wanted_error.output_before, since, rules, message, written_in)
         return None
 
     def _rules(self, statement: Statement) -> Rules:
@@ -164,7 +161,7 @@ class _Judge:
 
 
 def _compare_output(
-    expected: str, since: list[Event], rules: Rules, message: str
+    expected: str, since: list[Finished], rules: Rules, message: str, written_in: str
 ) -> Problem | None:
     """The last statement's output may match, or all output since the last comparison."""
     last = since[-1]["output"]
@@ -186,24 +183,23 @@ def _compare_output(
     nearest = max(
         differences, key=lambda d: (d.expected_span, -abs(len(d.actual) - len(d.expected)))
     )
-    return _mismatch(message, nearest)
+    return _mismatch(message, nearest, written_in)
 
 
-def _mismatch(message: str, difference: Difference) -> Problem:
+def _mismatch(message: str, difference: Difference, written_in: str) -> Problem:
     expected, actual = difference.expected, difference.actual
-    hint = _FIX_OUTPUT
+    hint = f"correct the {written_in} or the code; write ... for output that varies"
     if expected[difference.expected_span[0] :].startswith("#"):
         hint = "a line without a prompt is output; start a comment with >>>"
     elif not actual:
         hint = "nothing was printed to standard output; standard error and logging are not compared"
     elif actual.startswith(expected + "\n\n"):
         hint = "the real output goes on after a blank line; write <BLANKLINE> for that line"
-    return Problem("example-mismatch", message, hint, detail=draw(difference))
+    return Problem("example-mismatch", message, hint, detail=draw(difference, written_in))
 
 
-def _raised(finish: Event) -> Problem:
-    error = finish["error"]
-    if finish["exiting"]:
+def _raised(error: Error, exiting: bool) -> Problem:
+    if exiting:
         verb = "left early" if error["message"] in ("", "0", "None", "False") else "exited"
         message = f"{verb} with {first_line(summary(error))}"
         hint = "only the last statement may exit, and only with status 0"
@@ -212,13 +208,13 @@ def _raised(finish: Event) -> Problem:
     return Problem("example-failed", f"raised {first_line(summary(error))}", hint, error=error)
 
 
-def _ending(event: Event) -> Problem:
+def _ending(event: Ending) -> Problem:
     """Why a run stopped before its last statement was done."""
     if event["event"] == "timeout":
         hint = "raise the limit with # doctest: +TIMEOUT(seconds) or the timeout setting"
-        return Problem("example-timeout", f"did not finish within {event['seconds']:g} s", hint)
+        return Problem("example-timeout", f"did not finish within {event['limit']:g} s", hint)
     if event["event"] == "flood":
-        message = f"was cut off after more than {event['bytes'] // 10**6} MB of output"
+        message = f"was cut off after more than {event['limit'] / 10**6:g} MB of output"
         return Problem("example-failed", message, "make the example print less")
     message = f"{how_it_ended(event['status'])} before it was done"
     hint = "if it works in a fresh interpreter, mark the example # doctest: +SOLO"

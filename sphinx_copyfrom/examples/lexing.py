@@ -4,8 +4,6 @@
 newer than ours.
 """
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

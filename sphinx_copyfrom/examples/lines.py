@@ -5,12 +5,11 @@ after `SKIP` and `>>>` as a continuation. The second compiles every statement wi
 skipped ones too, and drops `...` lines that follow a blank line.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from .lexing import State, scan
 
@@ -47,7 +46,8 @@ def has_prompts(lines: Sequence[str]) -> bool:
     return bool(state.quote) and any(_prompt(line).strip() == ">>>" for line in lines)
 
 
-def classify(lines: Sequence[str]) -> list[Line]:
+@lru_cache(maxsize=4_000)  # a block is both shown and run
+def classify(lines: tuple[str, ...]) -> list[Line]:
     reader = _Reader(lines)
     return [reader.read(at) for at in range(len(lines))]
 

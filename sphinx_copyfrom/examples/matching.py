@@ -1,7 +1,5 @@
 """Decide whether real output is the output that a docstring shows."""
 
-from __future__ import annotations
-
 import math
 import re
 from bisect import bisect_left

@@ -1,14 +1,12 @@
 """Group a block's lines into statements, each with its output and its directives."""
 
-from __future__ import annotations
-
 import textwrap
 from dataclasses import dataclass, field
 from functools import reduce
 
-from .blocks import Block
+from ..sources.document import CodeBlock
 from .directives import BadDirective, Directive, Options, number, read_directives
-from .lines import Line, Role, has_prompts
+from .lines import Line, Role, classify, has_prompts
 
 
 @dataclass(frozen=True)
@@ -54,13 +52,13 @@ class _Draft:
         return Statement(self.line, source, options, expected, self.comparing or options)
 
 
-def parse(block: Block) -> Program:
+def parse(block: CodeBlock) -> Program:
     builder = _Builder()
     echo, at = has_prompts(block.lines), 0
     try:
-        for directive in builder.directives(f"# doctest: {block.flags}"):
+        for directive in builder.directives(f"# doctest: {block.options}"):
             builder.lasting = builder.lasting.after(directive)
-        for at, line in enumerate(block.classified):
+        for at, line in enumerate(classify(block.lines)):
             builder.add(at, line)
     except BadDirective as problem:
         return Program((), echo, fault=(at, str(problem)))

@@ -1,7 +1,5 @@
 """Split output into words, numbers and marks."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -5,30 +5,30 @@ resolves and runs them all, and the blocks are filled as pages are written. So `
 worker of its own, and a docstring's change costs no page a second parse.
 """
 
-from __future__ import annotations
-
 from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
 from .. import __version__
 from . import reading, writing
-from .build import Build, filling_of
+from .build import Build, block_content
 from .config import add_config_values, build_settings
 from .directive import CopyFromDirective
+from .documents import documents_of, project_of
 from .hosting import HostedSphinx
-from .sources import as_read, project_of
-from .writing import Filling
+from .reading import stored_documents
+from .writing import BlockContent
 
 # For the preview, which runs Sphinx itself.
 __all__ = [
+    "BlockContent",
     "Build",
-    "Filling",
     "HostedSphinx",
-    "as_read",
+    "block_content",
     "build_settings",
-    "filling_of",
+    "documents_of",
     "project_of",
     "setup",
+    "stored_documents",
 ]
 
 
@@ -50,7 +50,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
 
     return {
         "version": __version__,
-        "env_version": 2,
+        "env_version": 3,
         "parallel_read_safe": True,
         "parallel_write_safe": True,
     }

@@ -1,10 +1,8 @@
 """One build's check: made when the pages are read, reported when they are written."""
 
-from __future__ import annotations
-
 import logging as std_logging
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Collection
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,21 +10,25 @@ import sphinx
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
-from sphinx.errors import ConfigError
 from sphinx.util import logging
 
-from ..model import CheckError, Finding, Reference, Report
-from ..pipeline import with_written_parts
-from ..pipeline.checker import Checker, Result
-from ..pipeline.sites import Extent, check_site
-from ..pipeline.warming import Warming
+from ..core.findings import Finding
+from ..core.location import Location
+from ..core.processes import ChildCall
+from ..core.report import Report
+from ..core.settings.schema import Settings
+from ..engine.engine import Engine
+from ..engine.tasks import Result
+from ..engine.warming import start_warming
+from ..library.cache.store import digest
 from ..reports.as_text import explanation, printable, summary
-from ..settings import Settings
+from ..sources.document import Reference
 from .config import build_settings
-from .ledger import Ledger, fingerprint
-from .reading import contents
-from .sources import as_read, project_of
-from .writing import Filling
+from .documents import documents_of, project_of
+from .errors import stopping_plainly
+from .reading import stored_documents
+from .writing import BlockContent
+from .written import WrittenPages
 
 logger = logging.getLogger(__name__)
 _PAGES_WORTH_WARMING = 50
@@ -37,56 +39,62 @@ class Build:
     def __init__(self) -> None:
         self.settings = Settings()
         self.report = Report()
-        self._fillings: dict[Reference, Filling] = {}
+        self._contents: dict[Reference, BlockContent] = {}
         self._fingerprints: dict[str, str] = {}
         self._written: dict[str, str] = {}
-        self._ledger: Ledger | None = None
-        self._warming: Warming | None = None
+        self._output: WrittenPages | None = None
+        self._warming: ChildCall[None] | None = None
 
     def load_settings(self, app: Sphinx, config: Config) -> None:
-        with _as_config_error():
+        with stopping_plainly(app):
             self.settings = build_settings(app, config)
 
     def begin(self, app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
         if self.settings.cache_dir and len(docnames) >= _PAGES_WORTH_WARMING:
             pages = (Path(env.doc2path(docname)) for docname in docnames)
-            self._warming = Warming(project_of(app, pages), self.settings)
+            self._warming = start_warming(project_of(app, pages), self.settings)
 
     def _end_warming(self, *, wait: bool) -> None:
         if self._warming:
-            self._warming.end(wait=wait)
+            if wait:
+                self._warming.process.wait()
+            self._warming.close()
         self._warming = None
 
     def check(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
         """Returns the pages whose output is out of date."""
         logger.info("copyfrom: checking references...")
-        pages, root = contents(env), Path(app.srcdir)
         self._end_warming(wait=True)
+        pages = stored_documents(env)
         settings = replace(self.settings, run=self.settings.run and app.builder.name != "gettext")
-        with _as_config_error(), Checker(settings, root) as checker:
-            read = as_read(app, env.found_docs | pages.keys())
-            by_path = with_written_parts(project_of(app, read), read, checker)
-            self.report, results = check_site(checker, root, by_path, Extent(folders=[root]))
-        errors = {f for f in self.report.findings if f.severity == "error"}
-        self._fillings = {r: filling_of(result, errors) for r, result in results.items()}
+        with stopping_plainly(app), Engine(project_of(app), settings) as engine:
+            engine.adopt(documents_of(app, env.found_docs | pages.keys()))
+            self.report = engine.check()
+            results = engine.run(engine.tasks(engine.documents))  # these are known by now
+        errors = {(f.location, f.rule) for f in self.report.findings if f.severity == "error"}
+        self._contents = {
+            part: block_content(result, errors)
+            for part, result in results.items()
+            if isinstance(part, Reference)
+        }
         self._fingerprints = {
-            docname: fingerprint([self._fillings[reference] for reference in page.references])
+            docname: digest([self._contents[reference] for reference in page.references])
             for docname, page in pages.items()
             if page.references
         }
-        self._written, self._ledger = {}, Ledger(app)
-        return self._ledger.strike_out_changed(self._fingerprints)
+        self._written, self._output = {}, WrittenPages(app)
+        return self._output.forget_changed(self._fingerprints)
 
-    def fill(self, docname: str, reference: Reference) -> Filling | None:
+    def fill(self, docname: str, reference: Reference) -> BlockContent | None:
         if docname in self._fingerprints:
             self._written[docname] = self._fingerprints[docname]
-        return self._fillings.get(reference)
+        return self._contents.get(reference)
 
     def finish(self, app: Sphinx, exception: Exception | None) -> None:
         self._end_warming(wait=False)
-        if exception or self._ledger is None:
+        if exception or self._output is None:
             return
-        self._ledger.enter(self._written)
+        self._output.note(self._written)
         report, warned_before = self.report, app._warncount
         # Before Sphinx 8.1, -W would stop at the first problem.
         stops_early = sphinx.version_info < (8, 1)
@@ -101,15 +109,18 @@ class Build:
             app.statuscode = 1  # raising would make Sphinx discard its environment
 
 
-def filling_of(result: Result, errors: set[Finding]) -> Filling:
-    checked = result.checked
+def block_content(result: Result, errors: Collection[tuple[Location, str]] = ()) -> BlockContent:
+    """`errors` are the places and rules of the findings that fail the build."""
+    entry = result.entry
+    assert entry
     problems = tuple(
         printable(f"{finding.message} [{finding.rule}]")
         + (f" Did you mean {finding.suggestion}?" if finding.suggestion else "")
         for finding in result.findings
-        if finding in errors or checked.code is None  # having nothing to show is always explained
+        # Having nothing to show is always explained.
+        if (finding.location, finding.rule) in errors or entry.code is None
     )
-    return Filling(checked.code, checked.language, problems)
+    return BlockContent(entry.code, entry.language, problems)
 
 
 def _log(finding: Finding) -> None:
@@ -121,11 +132,3 @@ def _log(finding: Finding) -> None:
         f"note: {text}" if is_note else text,
         location=f"{finding.path}:{finding.line}",
     )
-
-
-@contextmanager
-def _as_config_error() -> Iterator[None]:
-    try:
-        yield
-    except CheckError as error:
-        raise ConfigError(f"copyfrom: {error}") from None

@@ -1,7 +1,5 @@
 """The settings of a Sphinx build."""
 
-from __future__ import annotations
-
 import json
 import os
 import subprocess
@@ -14,7 +12,10 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from ..settings import CONF_PREFIX, Layer, Settings, conf_layer, load_settings, with_conf_additions
+from ..core.settings.schema import Settings
+from ..engine.configuration import load_settings, with_conf_additions
+from ..projects.conf import CONF_NAMES, Conf, plain_names
+from ..projects.settings_files import CONF_PREFIX, Layer, conf_layer
 
 _NAMES = [CONF_PREFIX + field.name for field in fields(Settings)]
 
@@ -24,6 +25,13 @@ def add_config_values(app: Sphinx) -> None:
         app.add_config_value(name, None, "")  # None leaves the value to the settings file
 
 
+def conf_of(app: Sphinx) -> Conf:
+    """Changes to the environment need no record, since the worker inherits Sphinx's own."""
+    names = {name: app.config[name] for name in CONF_NAMES if name in app.config}
+    names["extensions"] = list(app.extensions)
+    return Conf(plain_names(names), tuple(_added_to_path(Path(app.confdir or app.srcdir))))
+
+
 def build_settings(
     app: Sphinx, config: Config, flags: Sequence[Layer] = (), file: Path | None = None
 ) -> Settings:
@@ -31,7 +39,7 @@ def build_settings(
     # The raw names hold the misspelt ones, which Sphinx would pass over in silence.
     names = {**config._raw_config, **{name: config[name] for name in _NAMES}}
     settings = load_settings(Path(app.srcdir), [conf_layer(names, confdir), *flags], file)
-    return with_conf_additions(settings, _added_to_path(confdir), {}, config.suppress_warnings)
+    return with_conf_additions(settings, conf_of(app))
 
 
 def _added_to_path(confdir: Path) -> list[str]:

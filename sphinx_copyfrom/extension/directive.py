@@ -1,12 +1,10 @@
 """The `copy-from` directive, with the options of `code-block`."""
 
-from __future__ import annotations
-
 from docutils import nodes
 from sphinx.directives.code import container_wrapper
 from sphinx.util.docutils import SphinxDirective
 
-from ..pages.nodes import CopyFrom
+from ..sources.nodes import CopyFrom
 
 LATE_OPTIONS = "copyfrom-options"  # the attribute for those that need the code
 

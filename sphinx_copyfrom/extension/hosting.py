@@ -1,7 +1,5 @@
 """A Sphinx application whose check is supplied by the program that runs it."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import IO, Any
 

@@ -1,7 +1,5 @@
 """Keep each page's references on the build environment."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,20 +7,21 @@ from typing import Any
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
-from sphinx.errors import SphinxError
 from sphinx.transforms import SphinxTransform
 
-from ..model import Finding
-from ..pages.content import PageContent
-from ..pages.decoding import decode_page
-from ..pages.nodes import REQUEST
-from ..pages.reader import read_doctree
+from ..core.errors import CheckError
+from ..sources.decoding import open_page
+from ..sources.document import Document, ReadFailure
+from ..sources.locating import Locator
+from ..sources.nodes import REQUEST
+from ..sources.references import read_references
+from .errors import stopping_plainly
 
 DOCNAME = "copyfrom-docname"  # the attribute that names a placeholder's page in a merged doctree
 
 
-def contents(env: BuildEnvironment) -> dict[str, PageContent]:
-    pages: dict[str, PageContent] = vars(env).setdefault("copyfrom_contents", {})
+def stored_documents(env: BuildEnvironment) -> dict[str, Document]:
+    pages: dict[str, Document] = vars(env).setdefault("copyfrom_documents", {})
     return pages
 
 
@@ -32,13 +31,14 @@ class FindReferences(SphinxTransform):
     def apply(self, **kwargs: Any) -> None:
         if str(self.document["source"]).endswith(":<translated>"):
             return
-        content = read_doctree(self.document, self.config.source_encoding)
-        if content == PageContent():
+        found = read_references(self.document, Locator(self.document, self.config.source_encoding))
+        if found == Document():
             return
-        page = contents(self.env).setdefault(self.env.docname, PageContent())
-        page.references += content.references
-        page.findings += content.findings
-        page.suppressions += content.suppressions
+        page = stored_documents(self.env).setdefault(self.env.docname, Document())
+        page.references += found.references
+        page.stray_markers += found.stray_markers
+        page.failures += found.failures
+        page.suppressions += found.suppressions
         for block in placeholders(self.document):
             block[DOCNAME] = self.env.docname
 
@@ -49,27 +49,31 @@ def placeholders(document: nodes.document) -> list[nodes.literal_block]:
 
 def set_aside_unreadable_pages(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
     """Depending on its version, Sphinx would stop at such a page or garble it."""
-    for docname in contents(env).keys() - env.all_docs.keys():  # set aside last time
-        del contents(env)[docname]
+    for docname in stored_documents(env).keys() - env.all_docs.keys():  # set aside last time
+        del stored_documents(env)[docname]
     for docname in list(docnames):
-        problem = decode_page(Path(env.doc2path(docname)), app.config.source_encoding)
-        if not isinstance(problem, Finding):
+        failure = open_page(Path(env.doc2path(docname)), app.config.source_encoding)
+        if not isinstance(failure, ReadFailure):
             continue
         if docname == app.config.root_doc:
-            raise SphinxError(f"{problem.path}: {problem.message}; {problem.help} [{problem.rule}]")
+            with stopping_plainly(app):
+                text = f"{failure.problem}; {failure.help} [unreadable-page]"
+                raise CheckError(f"{failure.location.path}: {text}")
         docnames.remove(docname)
         app.emit("env-purge-doc", env, docname)
         env.clear_doc(docname)
         env.found_docs.discard(docname)
-        contents(env)[docname] = PageContent(findings=[problem])
+        stored_documents(env)[docname] = Document(failures=[failure])
 
 
 def forget_page(app: Sphinx, env: BuildEnvironment, docname: str) -> None:
-    contents(env).pop(docname, None)
+    stored_documents(env).pop(docname, None)
 
 
 def merge_pages(
     app: Sphinx, env: BuildEnvironment, docnames: Iterable[str], other: BuildEnvironment
 ) -> None:
-    theirs = contents(other)
-    contents(env).update({docname: theirs[docname] for docname in docnames if docname in theirs})
+    theirs = stored_documents(other)
+    stored_documents(env).update(
+        {docname: theirs[docname] for docname in docnames if docname in theirs}
+    )

@@ -1,7 +1,5 @@
 """Fill the placeholders as pages are written."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -11,8 +9,8 @@ from sphinx.directives.code import dedent_lines
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging, parselinenos
 
-from ..model import Reference
-from ..pages.nodes import REQUEST
+from ..sources.document import Reference
+from ..sources.nodes import REQUEST
 from .directive import LATE_OPTIONS
 from .reading import DOCNAME, placeholders
 
@@ -20,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Filling:
+class BlockContent:
     """All that a page shows for a reference. `code` is None where it did not resolve."""
 
     code: str | None
@@ -29,32 +27,34 @@ class Filling:
     classes: tuple[str, ...] = ()
 
 
-def filler(filling_for: Callable[[str, Reference], Filling | None]) -> type[SphinxPostTransform]:
+def filler(
+    content_for: Callable[[str, Reference], BlockContent | None],
+) -> type[SphinxPostTransform]:
     class FillReferences(SphinxPostTransform):
         default_priority = 5  # before Sphinx looks at code blocks
 
         def run(self, **kwargs: Any) -> None:
             for block in placeholders(self.document):
                 reference, docname = block.attributes.pop(REQUEST), block.attributes.pop(DOCNAME)
-                if filling := filling_for(docname, reference):
-                    _fill(block, reference, filling)
+                if content := content_for(docname, reference):
+                    _fill(block, reference, content)
 
     return FillReferences
 
 
-def _fill(block: nodes.literal_block, reference: Reference, filling: Filling) -> None:
+def _fill(block: nodes.literal_block, reference: Reference, content: BlockContent) -> None:
     options = block.attributes.pop(LATE_OPTIONS, {})
-    if filling.code is None:
+    if content.code is None:
         # The block stays, so that its caption and links to it still work.
         code, block["language"] = f"COPY-FROM: {reference.target}", "text"
     else:
-        code, block["language"] = _apply(options, filling.code, block), filling.language
+        code, block["language"] = _apply(options, content.code, block), content.language
         block["force"] = True  # the example has been run; the lexer's opinion adds nothing
-    block["classes"] += filling.classes
+    block["classes"] += content.classes
     block.rawsource = code
     block += nodes.Text(code)
-    if filling.problems:
-        box = nodes.error("", *(nodes.paragraph(text, text) for text in filling.problems))
+    if content.problems:
+        box = nodes.error("", *(nodes.paragraph(text, text) for text in content.problems))
         box["classes"].append("copyfrom-error")
         anchor = block.parent if block.parent.get("literal_block") else block
         anchor.parent.insert(anchor.parent.index(anchor) + 1, box)

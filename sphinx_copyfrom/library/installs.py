@@ -1,15 +1,13 @@
 """Which copy of a library an interpreter has."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from importlib.metadata import distributions
 from pathlib import Path
 
-from ..settings import Settings
-from .lanes import locate
+from ..core.settings.schema import Settings
+from .interpreter import locate
 
 
 def own_copy_first(

@@ -3,8 +3,6 @@
 Files are tokenized and not parsed, because the library's Python may be newer than ours.
 """
 
-from __future__ import annotations
-
 import ast
 import inspect
 import re
@@ -16,10 +14,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..cache.results import Cache
-from ..cache.store import digest
-from ..model import Location
-from .objects import Source
+from ..core.location import Location
+from .answers import Definition, DocstringInfo
+from .cache.results import Cache
+from .cache.store import digest
 
 _LAYOUT = {tokenize.NL, tokenize.COMMENT, tokenize.INDENT, tokenize.DEDENT}
 _ESCAPE_OR_NEWLINE = re.compile(r"\\(?:x0[aA]|012|u000[aA]|.)|\n", re.DOTALL)
@@ -52,7 +50,10 @@ class Origins:
         self._cache = cache
         self._outlines: dict[str, _Outline] = {}
 
-    def find(self, sources: Sequence[Source], docstring: str | None = None) -> Origin | None:
+    def of(self, docstring: DocstringInfo) -> Origin | None:
+        return self._find(docstring.definitions, docstring.text)
+
+    def _find(self, sources: Sequence[Definition], docstring: str | None = None) -> Origin | None:
         fallback = None
         for source in sources:
             outline = self._outline(source.path)
@@ -64,11 +65,11 @@ class Origins:
                 fallback = Origin(Location(source.path, line))
         return fallback
 
-    def definition(self, sources: Sequence[Source]) -> Location | None:
+    def definition(self, sources: Sequence[Definition]) -> Location | None:
         """Where an object is defined. A plain search nearly always tells, and is far quicker."""
         if sources and (line := _searched_line(sources[0])):
             return Location(sources[0].path, line)
-        origin = self.find(sources)
+        origin = self._find(sources)
         return origin.definition if origin else None
 
     def _outline(self, path: str) -> _Outline:
@@ -81,7 +82,7 @@ class Origins:
         return self._outlines[path]
 
 
-def _definition_line(outline: _Outline, source: Source) -> int | None:
+def _definition_line(outline: _Outline, source: Definition) -> int | None:
     if source.line is None:
         name = source.name.replace(".<locals>", "")
         return next((line for dotted, line in outline.definitions if dotted == name), None)
@@ -91,7 +92,7 @@ def _definition_line(outline: _Outline, source: Source) -> int | None:
     return line if line and dotted.rpartition(".")[2] == source.name else source.line
 
 
-def _searched_line(source: Source) -> int | None:
+def _searched_line(source: Definition) -> int | None:
     if not source.name:
         return source.line  # a module
     try:

@@ -1,21 +1,31 @@
 """Run jobs in parallel, each in its own process, and leave nothing behind."""
 
-from __future__ import annotations
-
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
-from ..model import CheckError
-from ..settings import Settings
-from ..worker.folder import Event, Job
-from .lanes import Host, Lane, LaneLost, SpawningLane
+from ..core.errors import CheckError
+from ..core.settings.schema import Settings
+from ..examples.example import Example
+from ..examples.judging import judge
+from ..worker.protocol import (
+    Describe,
+    Ending,
+    Job,
+    Milestone,
+    QuestionSpec,
+    Recording,
+    Reply,
+    Traced,
+    Work,
+)
+from .workers import ForkServer, SpawningSupervisor, Supervisor, SupervisorLost
 
 LEAST_IMPORT_SECONDS = 15.0
-_SPARE_HOSTS = 4
+_SPARE_SERVERS = 4
 
 
 class Pool:
@@ -24,113 +34,131 @@ class Pool:
     Jobs leave traces of the "files" that they use, or of their "calls" too, as `record` says.
     """
 
-    def __init__(self, settings: Settings, record: str | None = None) -> None:
+    def __init__(self, settings: Settings, record: Recording | None = None) -> None:
         if settings.isolation == "fork" and not hasattr(os, "fork"):
             raise CheckError("this system cannot fork; set isolation to 'spawn' or 'auto'")
         self.settings = settings
         self._record = record
-        self.import_timeout = max(settings.timeout, LEAST_IMPORT_SECONDS)
+        self._import_timeout = max(settings.timeout, LEAST_IMPORT_SECONDS)
         self.executor = ThreadPoolExecutor(settings.jobs, "copyfrom")
         self._forks = settings.isolation == "fork" or (
             settings.isolation == "auto" and sys.platform == "linux"
         )
         self._lock = threading.Lock()
         self._closed = False
-        self._hosts: dict[str, Host] = {}
-        self._idle: list[Lane] = []
-        self._busy: set[Lane] = set()
+        self._servers: dict[str, ForkServer] = {}
+        self._idle: list[Supervisor] = []
+        self._busy: set[Supervisor] = set()
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            for lane in self._busy:
-                lane.hang_up()
-            for host in self._hosts.values():
-                host.hang_up()
+            for supervisor in self._busy:
+                supervisor.hang_up()
+            for server in self._servers.values():
+                server.hang_up()
         self.executor.shutdown(cancel_futures=True)
-        for host in self._hosts.values():
-            host.close()
-        for lane in self._idle:
-            lane.close()
+        for server in self._servers.values():
+            server.close()
+        for supervisor in self._idle:
+            supervisor.close()
 
     def preload(self, package: str) -> None:
         """Start importing a package, without waiting for it."""
-        if self._forks and len(self._hosts) < _SPARE_HOSTS:
-            with suppress(LaneLost), self._host(package):
+        if self._forks and len(self._servers) < _SPARE_SERVERS:
+            with suppress(SupervisorLost), self._fork_server(package):
                 pass
 
-    def perform(
-        self, job: Job, *, fresh: bool = False, failed: Callable[[list[Event]], bool] | None = None
-    ) -> list[Event]:
-        """The job's events. `job["modules"]` are imported first; the first is the package.
+    def describe(self, modules: Sequence[str], questions: list[QuestionSpec]) -> Reply:
+        """The modules are imported first. The first of them is the package."""
+        work = Describe(kind="describe", questions=questions)
+        return self._perform(self._job(work, modules, self._import_timeout))
 
-        A job that may have gone wrong only because it was forked runs again in a fresh
-        interpreter. `failed` says whether it went wrong short of hanging or crashing.
-        """
-        job = self._complete(job)
+    def run(self, example: Example, *, observe: bool = False) -> Reply:
+        settings = self.settings
+        work = example.work(settings.setup, observe)
+        job = self._job(work, [example.package], example.program.timeout or settings.timeout)
+
+        def failed(reply: Reply) -> bool:
+            return judge(example, reply, settings).problem is not None
+
+        return self._perform(job, fresh=example.program.solo, failed=failed)
+
+    def _perform(
+        self, job: Job, *, fresh: bool = False, failed: Callable[[Reply], bool] = lambda _: False
+    ) -> Reply:
+        """A fork lacks the import's threads, so a job that may have needed them is tried afresh."""
         if self._forks and not fresh:
-            with suppress(LaneLost), self._host(job["modules"][0]) as host:
-                if failure := host.await_import():
+            with suppress(SupervisorLost), self._fork_server(job["modules"][0]) as server:
+                if failure := server.await_import():
                     return failure
-                events = self._on_lane(job, host.idle, host.fork_lane)
-                died = events[-1]["event"] == "timeout" or bool(events[-1].get("status"))
-                if died and not any(event["event"] == "network" for event in events):
-                    suspect = host.has_threads("any")
+                assert server.ready
+                reply = self._send(job, server.idle, server.fork_supervisor)
+                died = reply["ending"]["event"] == "timeout" or bool(reply["ending"]["status"])
+                if died and not any(event["event"] == "network" for event in reply["events"]):
+                    suspect = server.ready["has_threads"]
                 else:
-                    suspect = host.has_threads("python") and failed is not None and failed(events)
+                    suspect = server.ready["has_python_threads"] and failed(reply)
                 if not suspect:
-                    return host.import_events() + events
+                    # A job in a fresh interpreter would have traced the import itself.
+                    reply["events"].insert(0, Traced(event="trace", trace=server.ready["trace"]))
+                    return reply
         try:
-            return self._on_lane(job, self._idle, lambda: SpawningLane(self.settings))
-        except LaneLost:
-            return [{"event": "ready"}, {"event": "exit", "status": None, "stderr": ""}]
+            return self._send(job, self._idle, lambda: SpawningSupervisor(self.settings))
+        except SupervisorLost:
+            ending = Ending(event="exit", status=None, limit=0, elapsed=0, stderr="")
+            return Reply(events=[Milestone(event="ready")], ending=ending)
 
-    def _complete(self, job: Job) -> Job:
-        return {
-            "path": self.settings.path,
-            "record": self._record,
-            "network": self.settings.network,
-            "import_timeout": self.import_timeout,
-            **job,
-        }
+    def _job(self, work: Work, modules: Sequence[str], timeout: float | None) -> Job:
+        return Job(
+            work=work,
+            modules=list(modules),
+            timeout=timeout,
+            import_timeout=self._import_timeout,
+            path=list(self.settings.path),
+            record=self._record,
+            network=self.settings.network,
+        )
 
-    def _on_lane(self, job: Job, idle: list[Lane], start: Callable[[], Lane]) -> list[Event]:
+    def _send(self, job: Job, idle: list[Supervisor], start: Callable[[], Supervisor]) -> Reply:
         with self._lock:
             self._refuse_if_closed()
-            lane = idle.pop() if idle else None
-        lane = lane or start()
+            supervisor = idle.pop() if idle else None
+        supervisor = supervisor or start()
         try:
             with self._lock:
                 self._refuse_if_closed()
-                self._busy.add(lane)
-            lane.send(job)
-            events = lane.receive()
+                self._busy.add(supervisor)
+            supervisor.send(job)
+            reply = supervisor.receive()
         except BaseException:
-            lane.close()
+            supervisor.close()
             raise
         finally:
             with self._lock:
-                self._busy.discard(lane)
-        idle.append(lane)
-        return events
+                self._busy.discard(supervisor)
+        idle.append(supervisor)
+        return reply
 
     @contextmanager
-    def _host(self, package: str) -> Iterator[Host]:
+    def _fork_server(self, package: str) -> Iterator[ForkServer]:
         with self._lock:
             self._refuse_if_closed()
-            if package not in self._hosts:
-                unused = [name for name, host in self._hosts.items() if not host.users]
-                for name in unused[:-_SPARE_HOSTS]:
-                    self._hosts.pop(name).close()
-                self._hosts[package] = Host(self.settings, self._complete({"modules": [package]}))
-            host = self._hosts[package]
-            host.users += 1
+            if package not in self._servers:
+                unused = [name for name, server in self._servers.items() if not server.users]
+                for name in unused[:-_SPARE_SERVERS]:
+                    self._servers.pop(name).close()
+                self._servers[package] = ForkServer(
+                    self.settings, lambda work: self._job(work, [package], None)
+                )
+            server = self._servers[package]
+            server.users += 1
         try:
-            yield host
+            yield server
         finally:
             with self._lock:
-                host.users -= 1
+                server.users -= 1
 
     def _refuse_if_closed(self) -> None:
         if self._closed:
-            raise LaneLost
+            raise SupervisorLost

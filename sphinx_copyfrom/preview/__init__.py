@@ -1,7 +1,5 @@
 """Show the docs in a browser: live while they are written, and one site per pull request."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Say why a Sphinx build stopped."""
 
-from __future__ import annotations
-
 import os
 import traceback
 from collections.abc import Iterator
@@ -10,7 +8,7 @@ from pathlib import Path
 import sphinx
 from sphinx.errors import SphinxError
 
-from ..model import CheckError
+from ..core.errors import CheckError
 
 _MACHINERY = (str(Path(__file__).parents[1]) + os.sep, os.path.dirname(sphinx.__file__), "<")
 

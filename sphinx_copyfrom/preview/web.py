@@ -1,7 +1,5 @@
 """What both servers share: the socket, the check of `Host`, and files kept inside a root."""
 
-from __future__ import annotations
-
 import errno
 import mimetypes
 import os
@@ -24,7 +22,7 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response, StreamingResponse
 
-from ..model import CheckError
+from ..core.errors import CheckError
 
 _ADDRESS = "127.0.0.1"
 _HEADERS = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
@@ -32,7 +30,7 @@ _CHUNK = 1 << 20
 
 
 @dataclass(frozen=True)
-class Door:
+class ServerOptions:
     """`hosts` are the names, besides this machine's own, by which a proxy may reach it."""
 
     port: int
@@ -41,25 +39,25 @@ class Door:
 
 
 @contextmanager
-def listening(door: Door) -> Iterator[socket.socket]:
+def listening(options: ServerOptions) -> Iterator[socket.socket]:
     with socket.socket() as listener:
         if os.name == "posix":
             listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         try:
-            listener.bind((_ADDRESS, door.port))
+            listener.bind((_ADDRESS, options.port))
             listener.listen()
         except OSError as error:
             cause = "is in use" if error.errno == errno.EADDRINUSE else f"is refused ({error})"
             hint = "choose another with --port, or --port 0 for any free one"
-            raise CheckError(f"port {door.port} {cause}; {hint}") from None
+            raise CheckError(f"port {options.port} {cause}; {hint}") from None
         yield listener
 
 
 def run(
     app: Starlette,
     listener: socket.socket,
-    door: Door,
+    options: ServerOptions,
     what: str,
     closing: Callable[[], object] = lambda: None,
 ) -> None:
@@ -71,12 +69,12 @@ def run(
             await super().shutdown(sockets)
 
     # Any other name is a foreign site that has pointed its own at this machine.
-    hosts = [_ADDRESS, "localhost", *door.hosts]
+    hosts = [_ADDRESS, "localhost", *options.hosts]
     guarded = TrustedHostMiddleware(app, hosts, www_redirect=False)
     config = uvicorn.Config(guarded, log_level="error", ws="none", timeout_graceful_shutdown=2)
     address = f"http://{_ADDRESS}:{listener.getsockname()[1]}/"
     print(f"Serving {what} at {address} (Ctrl-C stops it)", flush=True)
-    if door.open_browser:
+    if options.open_browser:
         Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     # uvicorn raises the signal again once it has stopped. Our callers have yet to clean up.
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -1,10 +1,8 @@
 """A report in each form. Text from pages and examples stays text in all of them."""
 
-from __future__ import annotations
-
 from importlib import import_module
 
-from ..model import Report
+from ..core.report import Report
 
 FORMATS = ("text", "json", "github", "gitlab", "sarif", "junit", "markdown", "html")
 

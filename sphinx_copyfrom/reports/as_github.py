@@ -1,8 +1,6 @@
 """Workflow commands, which GitHub Actions shows as annotations."""
 
-from __future__ import annotations
-
-from ..model import Report
+from ..core.report import Report
 from .as_text import explanation, printable, summary
 from .identity import web_path
 

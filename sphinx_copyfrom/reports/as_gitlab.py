@@ -1,10 +1,8 @@
 """A GitLab code quality report."""
 
-from __future__ import annotations
-
 import json
 
-from ..model import Report
+from ..core.report import Report
 from .as_text import printable
 from .identity import web_path, with_fingerprints
 

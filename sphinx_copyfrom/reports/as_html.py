@@ -1,7 +1,5 @@
 """One self-contained page, with charts, filters and diffs."""
 
-from __future__ import annotations
-
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -11,8 +9,9 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from .. import limits
-from ..model import Finding, Location, Report
+from ..core import limits
+from ..core.findings import Finding
+from ..core.report import Report
 from .as_text import printable, summary
 from .identity import web_path
 
@@ -53,7 +52,7 @@ def finding_row(finding: Finding) -> dict[str, Any]:
     return {
         "rule": finding.rule,
         "severity": finding.severity,
-        "place": printable(str(Location(finding.path, finding.line))),
+        "place": printable(str(finding.location)),
         "message": printable(finding.message),
         "help": printable(finding.help or ""),
         "origin": printable(str(finding.origin or "")),

@@ -1,34 +1,29 @@
 """The JSON report. Keys may be added within a version; none is removed or changes meaning."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import asdict
 from typing import Any
 
-from ..model import CheckedReference, Finding, Location, Report, display_path
+from ..core.findings import Finding
+from ..core.location import display_path
+from ..core.report import Report
 
 VERSION = 1
+_SPAN = ("column", "end_line", "end_column")  # no part of this format
 
 
 def render_json(report: Report) -> str:
-    data = {"version": VERSION, **asdict(report, dict_factory=_with_short_paths)}
+    data = {"version": VERSION, **asdict(report, dict_factory=_as_object)}
     return json.dumps(data, indent=2) + "\n"
 
 
-def finding_from(data: dict[str, Any]) -> Finding:
-    return Finding(**{**data, "origin": data["origin"] and Location(**data["origin"])})
+def finding_json(finding: Finding) -> dict[str, Any]:
+    return asdict(finding, dict_factory=_as_object)
 
 
-def report_from(data: dict[str, Any]) -> Report:
-    """The reverse of `asdict`."""
-    parts: dict[str, Any] = {
-        "references": tuple(CheckedReference(**entry) for entry in data["references"]),
-        "findings": tuple(map(finding_from, data["findings"])),
-        "warnings": tuple(data["warnings"]),
+def _as_object(items: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {
+        key: display_path(value) if key == "path" else value
+        for key, value in items
+        if key not in _SPAN
     }
-    return Report(**{**data, **parts})
-
-
-def _with_short_paths(items: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {key: display_path(value) if key == "path" else value for key, value in items}

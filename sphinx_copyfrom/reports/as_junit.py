@@ -1,13 +1,12 @@
 """JUnit XML: a suite for each page, and a case for each reference and each other finding."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from io import BytesIO
 
 from junitparser import Failure, JUnitXml, Skipped, TestCase, TestSuite
 
-from ..model import Finding, Report
+from ..core.findings import Finding
+from ..core.report import Report
 from .as_text import printable, render_finding
 from .identity import web_path
 

@@ -1,11 +1,10 @@
 """Markdown for a job summary."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 
-from ..model import Location, Report, worst_first
+from ..core.findings import worst_first
+from ..core.report import Report
 from .as_text import printable, summary
 
 _MOST_ROWS = 300  # GitHub drops a summary of more than 1 MiB
@@ -22,7 +21,7 @@ def render_markdown(report: Report) -> str:
     lines += [f"| {rule} | {severity} | {n:,} |" for (rule, severity), n in tally.most_common()]
     lines += ["", "| Where | Rule | Problem | Help |", "| --- | --- | --- | --- |"]
     for finding in worst_first(report.findings)[:_MOST_ROWS]:
-        place = code_span(str(Location(finding.path, finding.line)))
+        place = code_span(str(finding.location))
         cells = place, finding.rule, code_span(finding.message), code_span(finding.help)
         lines.append(f"| {' | '.join(cells)} |")
     if len(report.findings) > _MOST_ROWS:

@@ -1,7 +1,5 @@
 """SARIF 2.1.0."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -10,8 +8,10 @@ from typing import Any
 from urllib.parse import quote
 
 from .. import __version__
-from ..model import Finding, Report
-from ..rules import RULES
+from ..checks.registry import RULES
+from ..core.findings import Finding
+from ..core.location import Location
+from ..core.report import Report
 from .as_text import explanation, printable
 from .identity import web_path, with_fingerprints
 
@@ -29,6 +29,7 @@ def render_sarif(report: Report) -> str:
     notices = [{"level": "warning", "message": _message(printable(w))} for w in report.warnings]
     run = {
         "tool": {"driver": {"name": "sphinx-copyfrom", "version": __version__, "rules": rules}},
+        "columnKind": "unicodeCodePoints",
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notices}],
         "results": [_result(*pair) for pair in with_fingerprints(report)],
     }
@@ -42,8 +43,8 @@ def _result(finding: Finding, fingerprint: str) -> dict[str, Any]:
         "ruleIndex": list(RULES).index(finding.rule),
         "level": finding.severity,
         "message": _message("\n".join([printable(finding.message), *explanation(finding)])),
-        "locations": [_location(finding.path, finding.line)],
-        "relatedLocations": [{"id": 1, **_location(origin.path, origin.line)}] if origin else [],
+        "locations": [_location(finding.location)],
+        "relatedLocations": [{"id": 1, **_location(origin)}] if origin else [],
         "partialFingerprints": {"copyfrom/v1": fingerprint},
     }
 
@@ -54,12 +55,14 @@ def _message(text: str) -> dict[str, str]:
     return {"text": re.sub(r"\{(\d+)\}", r"{{\1}}", text)}
 
 
-def _location(path: str, line: int) -> dict[str, Any]:
-    short = web_path(path)
-    uri = Path(path).as_uri() if os.path.isabs(short) else quote(os.fsencode(short))
-    return {
-        "physicalLocation": {
-            "artifactLocation": {"uri": uri},
-            "region": {"startLine": max(line, 1)},
+def _location(location: Location) -> dict[str, Any]:
+    short = web_path(location.path)
+    uri = Path(location.path).as_uri() if os.path.isabs(short) else quote(os.fsencode(short))
+    region = {"startLine": max(location.line, 1)}
+    if location.column:
+        region |= {
+            "startColumn": location.column,
+            "endLine": location.end_line,
+            "endColumn": location.end_column,
         }
-    }
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}

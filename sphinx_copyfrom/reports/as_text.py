@@ -1,12 +1,11 @@
 """The plain text report."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 
-from ..model import Finding, Location, Report
-from ..wording import count
+from ..core.findings import Finding
+from ..core.report import Report
+from ..core.wording import count
 
 _CONTROL = re.compile(
     r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\ud800-\udfff\ufffe\uffff]"
@@ -25,7 +24,7 @@ def render_text(report: Report) -> str:
 
 
 def render_finding(finding: Finding) -> str:
-    place = Location(finding.path, finding.line)
+    place = finding.location
     headline = printable(f"{place}: {finding.severity}: {finding.message} [{finding.rule}]")
     return "\n".join([headline, *explanation(finding)])
 

@@ -1,13 +1,12 @@
 """The text report in colour, with each offending line."""
 
-from __future__ import annotations
-
-from pathlib import Path
-
 from rich.console import Console
 from rich.text import Text
 
-from ..model import Finding, Location, Report
+from ..core.findings import Finding
+from ..core.location import Location
+from ..core.report import Report
+from ..sources.source import Source
 from .as_text import explanation, printable, summary
 
 _SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
@@ -29,7 +28,7 @@ def print_report(report: Report, console: Console) -> None:
 
 
 def print_finding(finding: Finding, console: Console) -> None:
-    place = Location(finding.path, finding.line)
+    place = finding.location
     lines = [
         Text.assemble(
             (printable(f"{place}: "), "bold"),
@@ -48,9 +47,5 @@ def print_finding(finding: Finding, console: Console) -> None:
 
 
 def _quoted(place: Location) -> list[Text]:
-    try:
-        lines = Path(place.path).read_text("utf-8-sig", errors="replace").split("\n")
-        text = lines[place.line - 1].strip()
-    except (OSError, IndexError):
-        return []
+    text = Source.for_display(place.path).line(place.line).strip()
     return [Text.assemble((f"{place.line:>5} | ", "blue"), printable(text[:200]))] if text else []

@@ -1,6 +1,9 @@
-"""The part that runs in the library's interpreter: Python 3.9+, standard library only.
+"""The part that runs in the library's interpreter: Python 3.9 or newer, standard library only.
 
-A *job* is a JSON object. A *lane* takes jobs one at a time, gives each a process and a folder,
-and answers with the *events* that the job wrote to its journal. A *host* is a job that imports
-a package and then forks lanes, whose jobs therefore start with that package loaded.
+Start with `protocol`, which defines all that is sent to the worker and all that it answers.
 """
+
+import os
+
+FOLDER = os.path.dirname(__file__) + os.sep
+BOOT_SCRIPT = FOLDER + "boot.py"

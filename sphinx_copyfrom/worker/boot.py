@@ -15,8 +15,10 @@ def main() -> None:
 
     name = "_copyfrom_worker"
     spec = importlib.util.spec_from_file_location(name, os.path.join(here, "__init__.py"))
-    assert spec is not None
+    assert spec
+    assert spec.loader
     sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[name])
     importlib.import_module(name + "." + sys.argv[1]).main(*sys.argv[2:])
 
 

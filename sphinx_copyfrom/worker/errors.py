@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import os
 import traceback
-from typing import Any
 
-_OURS = os.path.dirname(__file__) + os.sep
+from . import FOLDER
+from .protocol import Error, Frame
+
 _KEPT_FRAMES = 6  # at each end of a deep stack
 _KEPT_CHARACTERS = 100_000
 
 
-def describe_error(error: BaseException) -> dict[str, Any]:
+def describe_error(error: BaseException) -> Error:
     frames = [
-        {"path": frame.filename, "line": frame.lineno, "name": frame.name, "text": frame.line}
+        _frame(frame.filename, frame.lineno or 0, frame.name, frame.line)
         for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith((_OURS, "<frozen importlib"))
+        if not frame.filename.startswith((FOLDER, "<frozen importlib"))
         and frame.name != "import_module"
     ]
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         text = (error.text or "").strip()
-        frames.append({"path": error.filename, "line": error.lineno, "name": None, "text": text})
+        frames.append(_frame(error.filename, error.lineno, None, text))
     omitted = max(len(frames) - 2 * _KEPT_FRAMES, 0)
     del frames[_KEPT_FRAMES : _KEPT_FRAMES + omitted]
     if omitted:
@@ -34,6 +34,10 @@ def describe_error(error: BaseException) -> dict[str, Any]:
         "notes": [str(note) for note in notes] if isinstance(notes, list) else [],
         "frames": frames,
     }
+
+
+def _frame(path: str, line: int, name: str | None, text: str | None) -> Frame:
+    return Frame(path=path, block=None, line=line, name=name, text=text, omitted=0)
 
 
 def _message(error: BaseException) -> str:

@@ -9,21 +9,25 @@ import sys
 import tempfile
 import traceback
 from contextlib import suppress
+from functools import partial
 from os import _exit
 from typing import NoReturn
 
-from . import bytecode, describe, execute, network
 from .errors import describe_error
-from .folder import Folder, Job
-from .recording import recorder
+from .execution import execute, network
+from .inspection import describe
+from .processes import bytecode
+from .processes.folder import Folder
+from .protocol import Describe, Described, ImportFailed, Importing, Job, Milestone, Traced
+from .tracing.recording import recorder
 
 
 def main(root: str) -> NoReturn:
     folder = Folder(root)
     with open(folder.job, encoding="utf-8") as file:
-        job = json.load(file)
-    if "socket" in job:
-        os.set_inheritable(job["socket"], False)
+        job: Job = json.load(file)
+    if job["work"]["kind"] == "fork-server":
+        os.set_inheritable(job["work"]["socket"], False)
     sys.path[:0] = job["path"]
     sys.argv[:] = [folder.script]
     bytecode.distrust_stale_caches()
@@ -49,19 +53,23 @@ def perform(job: Job, folder: Folder, forked: bool = False) -> NoReturn:
             if not _import([package], folder):
                 _exit(0)
             trace = recorder.take(importing=True)
-        if job["kind"] == "host":
-            from . import host
+        work = job["work"]
+        if work["kind"] == "fork-server":
+            from .processes import fork_server
 
-            folder.restart_clock()  # a host has no time limit
-            host.serve(job, trace, lambda job, folder: perform(job, folder, forked=True))
+            folder.restart_clock()  # a fork server has no time limit
+            fork_server.serve(package, work["socket"], trace, partial(perform, forked=True))
         else:
             if trace:
-                folder.record("trace", trace=trace)
+                folder.record(Traced(event="trace", trace=trace))
             recorder.start()
             if _import(submodules, folder):
                 folder.restart_clock()
-                folder.record("ready")
-                _work(job, folder)
+                folder.record(Milestone(event="ready"))
+                if work["kind"] == "run":
+                    execute.run_example(work, package, folder)
+                else:
+                    _describe(work, folder)
         status = 0
     except BaseException:
         traceback.print_exc()
@@ -73,25 +81,23 @@ def _import(modules: list[str], folder: Folder) -> bool:
     for name in modules:
         if name in sys.modules:
             continue
-        folder.record("importing", module=name)
+        folder.record(Importing(event="importing", module=name))
         try:
             importlib.import_module(name)
         except BaseException as error:
             absent = isinstance(error, ModuleNotFoundError) and error.name == name
             similar = describe.similar_package(name) if absent else None
+            cause = describe_error(error)
             folder.record(
-                "import-failed", error=describe_error(error), absent=absent, similar=similar
+                ImportFailed(event="import-failed", error=cause, absent=absent, similar=similar)
             )
             return False
     return True
 
 
-def _work(job: Job, folder: Folder) -> None:
-    if job["kind"] == "run":
-        execute.run_example(job, folder)
-        return
-    for path in job["paths"]:
+def _describe(work: Describe, folder: Folder) -> None:
+    for question in work["questions"]:
         folder.restart_clock()
-        folder.record("described", **describe.describe(path, job["question"]))
+        folder.record(Described(event="described", answer=describe.describe(question)))
     if trace := recorder.take(importing=True):
-        folder.record("trace", trace=trace)
+        folder.record(Traced(event="trace", trace=trace))

@@ -6,12 +6,12 @@ import textwrap
 from pathlib import Path
 
 from sphinx_copyfrom.checks.examples import example_of
-from sphinx_copyfrom.checks.references import Resolved
-from sphinx_copyfrom.pages.projects import find_projects
-from sphinx_copyfrom.pipeline import project_settings, read_pages
-from sphinx_copyfrom.pipeline.checker import Checker
-from sphinx_copyfrom.settings import Layer
-from sphinx_copyfrom.worker.conditions import is_met
+from sphinx_copyfrom.checks.references import ResolvedReference, resolve_all
+from sphinx_copyfrom.engine.configuration import project_settings
+from sphinx_copyfrom.engine.engine import Engine
+from sphinx_copyfrom.projects.discovery import find_projects
+from sphinx_copyfrom.projects.settings_files import Layer
+from sphinx_copyfrom.worker.execution.conditions import is_met
 
 from . import live
 from . import peers as others
@@ -58,13 +58,17 @@ def distinct_examples(docs, references):
     verdicts = {reference["target"]: reference["verdict"] for reference in references}
     (project,), _ = find_projects([docs])
     settings = project_settings(project, None, Layer({}, "", docs))
-    with Checker(settings, docs) as checker:
-        contents = read_pages(project, checker, preload=False).values()
-        resolutions = checker.resolve(r for content in contents for r in content.references)
+    with Engine(project, settings) as engine:
+        engine.read()
+        parts = [r for document in engine.documents.values() for r in document.references]
+        resolutions = resolve_all(parts, engine.context)
     found = {}
     for resolved in resolutions.values():
-        if isinstance(resolved, Resolved) and not (example := example_of(resolved, settings)).skip:
-            verdict = verdicts[resolved.reference.target]
+        if (
+            isinstance(resolved, ResolvedReference)
+            and not (example := example_of(resolved, settings)).skip
+        ):
+            verdict = verdicts[resolved.target]
             statements = [
                 statement.source
                 for statement in example.program.statements
@@ -72,7 +76,7 @@ def distinct_examples(docs, references):
             ]
             # One that needs the network would spend its time on retries.
             script = "\n".join([settings.setup, *(statements if verdict != "skipped" else [])])
-            found["\n".join(resolved.blocks[-1].lines)] = script, verdict
+            found[resolved.block.text] = script, verdict
     return [(text, *rest) for text, rest in found.items()]
 
 

@@ -5,18 +5,17 @@ import signal
 import time
 from pathlib import Path
 
-from sphinx_copyfrom.checks.copies import as_block
-from sphinx_copyfrom.claims.signatures import parse_signature
-from sphinx_copyfrom.examples.blocks import find_blocks, name_to_write
+from sphinx_copyfrom.checks.signatures.parsing import parse_signature
 from sphinx_copyfrom.examples.display import show
 from sphinx_copyfrom.examples.exceptions import expected_error
 from sphinx_copyfrom.examples.matching import Rules, compare
 from sphinx_copyfrom.examples.statements import parse
-from sphinx_copyfrom.pages.conf import WITHOUT_SPHINX
-from sphinx_copyfrom.pages.content import Wanted
-from sphinx_copyfrom.pages.parsing import read_page
-from sphinx_copyfrom.pages.projects import Project
-from sphinx_copyfrom.worker.script import Script
+from sphinx_copyfrom.projects.conf import WITHOUT_SPHINX
+from sphinx_copyfrom.projects.discovery import Project
+from sphinx_copyfrom.sources.docstrings import find_blocks, name_to_write
+from sphinx_copyfrom.sources.document import CodeBlock
+from sphinx_copyfrom.sources.parsing import read_page
+from sphinx_copyfrom.worker.execution.script import Script
 
 from .timing import row, table
 
@@ -90,17 +89,17 @@ def read_docstring(text):
     for block in blocks[-3:]:
         name_to_write(blocks, block), show(block)
         statements = parse(block).statements
-        specs = [{"line": s.line, "source": s.source} for s in statements]
+        specs = [{"line": s.line, "source": s.source, "may_raise": False} for s in statements]
         Script("example.py").add(0, list(enumerate(specs)), echo=True)
         [expected_error(statement.expected) for statement in statements]
-    parse(as_block(text))
+    parse(CodeBlock(lines=tuple(text.split("\n"))))
 
 
 def cases(scratch):
     def page(text, suffix):
         file = Path(scratch, f"page.{suffix}")
         file.write_text(text)
-        return lambda: read_page(Project(scratch, WITHOUT_SPHINX), file, Wanted(True, True))
+        return lambda: read_page(Project(scratch, WITHOUT_SPHINX), file, whole=True)
 
     for name, (start, unit, end, n) in PAGES.items():
         for suffix in ("rst", "md"):

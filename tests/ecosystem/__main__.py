@@ -11,8 +11,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 import sphinx_copyfrom
-from sphinx_copyfrom.examples.blocks import find_blocks, name_for
 from sphinx_copyfrom.examples.lines import has_prompts
+from sphinx_copyfrom.sources.docstrings import find_blocks, name_for
 
 from .corruptions import corrupted
 from .reference import cases, judged

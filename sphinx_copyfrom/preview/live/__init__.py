@@ -1,6 +1,6 @@
 """`copyfrom serve`.
 
 The server only serves files and holds state. Two children do the work, so that neither a hung
-import nor a crash can take it down: the scribe keeps Sphinx alive and writes pages, and the
-inspector runs examples.
+import nor a crash can take it down. The build process keeps Sphinx alive and writes pages, and
+the check process runs the engine.
 """

@@ -3,8 +3,6 @@
 The steps are those of `Builder.build`, which can only be run whole.
 """
 
-from __future__ import annotations
-
 import gc
 import os
 import pickle
@@ -18,11 +16,10 @@ from sphinx.application import ENV_PICKLE_FILENAME
 from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.util.parallel import SerialTasks
 
-from ...cache.files import is_module
+from ...core.progress import Progress
 from ...extension import Build, HostedSphinx, project_of
-from ...model import Progress
-from ...pages.content import Wanted
-from ...pages.parsing import read_page
+from ...library.cache.files import is_module
+from ...sources.parsing import read_page
 
 
 class Warnings:
@@ -98,7 +95,7 @@ class Application:
         for docname in docnames:
             if any("include" in text for text in self.warnings.by_step.get(f"read {docname}", ())):
                 page = Path(self.env.doc2path(docname))
-                for file in read_page(project_of(self.app, ()), page, Wanted()).included:
+                for file in read_page(project_of(self.app), page).included:
                     self.env.dependencies.setdefault(docname, set()).add(cast(Any, Path(file)))
 
     def _outdated(

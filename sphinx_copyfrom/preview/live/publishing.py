@@ -1,7 +1,5 @@
 """Move Sphinx's output to the folder that is served, so that no request sees half a file."""
 
-from __future__ import annotations
-
 import filecmp
 import json
 import os

@@ -1,7 +1,5 @@
 """The routes of the live server. Its script is added to a page as that is sent."""
 
-from __future__ import annotations
-
 import asyncio
 import json
 import os
@@ -18,11 +16,11 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from ...cache.store import digest
-from ...model import display_path
+from ...core.location import display_path
+from ...library.cache.store import digest
 from ...reports.as_html import render_html
 from .. import ASSETS, render_page, web
-from .session import Options, Session
+from .session import Session, SessionOptions
 
 _FINDINGS = "_copyfrom/findings"
 _THROTTLE_SECONDS = 0.03
@@ -57,7 +55,7 @@ class Routes:
         links = {
             file: f"/{quote(address)}"
             for address, page in pages
-            for file in (*page["content"]["included"], page["path"])
+            for file in (*page.document.included, str(page.path))
         }
         page = render_html(self._state.report(), links, self._findings_title())
         body = page.encode(errors="backslashreplace")
@@ -94,7 +92,7 @@ class Routes:
     def _findings_title(self) -> str:
         if self._state.problems:
             return "the build stopped"
-        return "still checking" if "inspector" in self._state.progress else ""
+        return "still checking" if "check" in self._state.progress else ""
 
     def _version(self, status: os.stat_result) -> str:
         return f"{web.version_of(status)}-{self._state.assets}"
@@ -109,7 +107,7 @@ class Routes:
             with suppress(OSError):
                 if path.is_file():
                     return self._version(path.stat())
-        is_busy = "scribe" in state.progress or "scribe" in state.problems
+        is_busy = "build" in state.progress or "build" in state.problems
         return f"coming, or {state.home}" if is_busy else "absent"
 
     def _view(self, name: str, version: str) -> dict[str, Any]:
@@ -123,8 +121,8 @@ class Routes:
         return web.html_response(page[:end] + script + page[end:], status)
 
 
-def serve_live(options: Options, door: web.Door) -> None:
-    with web.listening(door) as listener, tempfile.TemporaryDirectory(prefix="copyfrom-") as work:
+def serve_live(options: SessionOptions, server: web.ServerOptions) -> None:
+    with web.listening(server) as listener, tempfile.TemporaryDirectory(prefix="copyfrom-") as work:
         session = Session(options, Path(work))
         routes = Routes(session)
 
@@ -143,4 +141,4 @@ def serve_live(options: Options, door: web.Door) -> None:
             Route("/{name:path}", routes.page),
         ]
         app = Starlette(routes=table, lifespan=lifespan)
-        web.run(app, listener, door, display_path(options.root), session.close)
+        web.run(app, listener, server, display_path(options.root), session.close)

@@ -1,43 +1,54 @@
-"""Turn saves into orders for the two children, and their answers into state."""
-
-from __future__ import annotations
+"""Turn saves into requests to the two children, and their answers into state."""
 
 import asyncio
 import os
 import shutil
 import time
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from ...cache.files import is_module
-from ...reports.as_json import finding_from, report_from
+from ...library.cache.files import is_module
+from ...projects.settings_files import Layer
 from ...reports.as_text import printable, summary
-from .channel import Child, Message
-from .state import State
+from .channel import Child
+from .messages import (
+    Badges,
+    EditsWritten,
+    Failed,
+    FilesChanged,
+    PagesChecked,
+    PagesRead,
+    Published,
+    Restart,
+    SiteChecked,
+    SiteWritten,
+    Stage,
+    StartBuild,
+    Viewed,
+    WatchFiles,
+)
+from .state import Role, State
 from .watching import Sources, Watcher
 
 _MOST_VIEWED = 8
 
 
 @dataclass(frozen=True)
-class Options:
+class SessionOptions:
     root: Path
-    flags: Mapping[str, Any]
-    config: str | None = None
+    flags: Layer
+    config: Path | None = None
     unwatched: Sequence[str] = ()
 
 
 class Session:
-    """Each change gets a serial number, by which a late answer is known."""
-
-    def __init__(self, options: Options, work: Path) -> None:
+    def __init__(self, options: SessionOptions, work: Path) -> None:
         self.state, self.served = State(), work / "served"
         self._options, self._work = options, work
-        self._scribe: Child | None = None
-        self._inspector: Child | None = None
+        self._builder: Child | None = None
+        self._checker: Child | None = None
         self._leaving: set[asyncio.Task[None]] = set()
         self._starting: asyncio.Task[None] | None = None
         self._needs_fresh_start = False
@@ -49,7 +60,7 @@ class Session:
         self._said = ""
         root = options.root
         files = [p / n for p in (root, *root.parents) for n in ("copyfrom.toml", "pyproject.toml")]
-        files = [Path(options.config)] if options.config else files
+        files = [options.config] if options.config else files
         files = [file for file in files if file.exists() or file.parent in (root, root.parent)]
         self._settings_files = _real([root / "conf.py", root / "docutils.conf", *files])
 
@@ -73,8 +84,8 @@ class Session:
         self.close()
         if self._starting:
             self._starting.cancel()
-        self._dismiss_scribe()
-        self._dismiss_inspector()
+        self._dismiss_builder()
+        self._dismiss_checker()
         await asyncio.to_thread(self._watcher.stop)
         await asyncio.gather(*self._leaving)
 
@@ -84,36 +95,36 @@ class Session:
         if streams >= 0 and self._viewed[:1] != [address]:
             recent = dict.fromkeys([address, *self._viewed[: _MOST_VIEWED - 1], *self._streams])
             self._viewed = list(recent)
-            for child in filter(None, (self._scribe, self._inspector)):
-                child.send("viewed", pages=self._viewed)
+            for child in filter(None, (self._builder, self._checker)):
+                child.send(Viewed(self._viewed))
 
     def _changed(self, paths: set[str]) -> None:
         if self.state.closed:
             return
         self._serial += 1
         self._unsettled |= paths
-        pages = {page["path"] for page in self.state.pages.values()}
+        pages = {str(page.path) for page in self.state.pages.values()}
         others = [path for path in paths - pages if not path.endswith((".rst", ".md"))]
         in_library = [p for p in paths - pages if any(map(Path(p).is_relative_to, self._library))]
         if others or in_library:  # an example may read any file
-            self._dismiss_inspector()
-        self.state.progress["scribe"] = "Reading pages", 0, 0
-        self.state.progress.setdefault("inspector", ("Checking pages", 0, 0))
-        if paths & self._settings_files or not (self._scribe or self._starting):
+            self._dismiss_checker()
+        self.state.progress["build"] = Stage("Reading pages")
+        self.state.progress.setdefault("check", Stage("Checking pages"))
+        if paths & self._settings_files or not (self._builder or self._starting):
             self._restart(fresh=True)
-        elif self._scribe:
+        elif self._builder:
             library = bool(in_library) or any(map(is_module, others))
-            self._scribe.send("changed", serial=self._serial, paths=sorted(paths), library=library)
+            self._builder.send(FilesChanged(self._serial, paths, library))
         self.state.announce()
 
     def _restart(self, *, fresh: bool) -> None:
         self._needs_fresh_start |= fresh
-        self._dismiss_scribe()
-        self._dismiss_inspector()
-        self.state.progress["scribe"] = "Starting Sphinx", 0, 0
-        self._starting = self._starting or asyncio.create_task(self._start_scribe())
+        self._dismiss_builder()
+        self._dismiss_checker()
+        self.state.progress["build"] = Stage("Starting Sphinx")
+        self._starting = self._starting or asyncio.create_task(self._start_builder())
 
-    async def _start_scribe(self) -> None:
+    async def _start_builder(self) -> None:
         if self._leaving:
             await asyncio.wait(self._leaving)
         work = self._work / "sphinx"
@@ -121,17 +132,15 @@ class Session:
             self._needs_fresh_start = False
             await asyncio.to_thread(shutil.rmtree, work, ignore_errors=True)
         self._starting, self._started_at = None, time.time_ns()
-        self._scribe = Child(f"{__package__}.scribe", self._work / "scribe.log", self._from_scribe)
-        self._scribe.send(
-            "start",
-            root=str(self._options.root),
-            flags=self._options.flags,
-            config=self._options.config,
-            work=str(work),
-            served=str(self.served),
-            serial=self._serial,
-            changed=sorted(self._unsettled),
-            viewed=self._viewed or [self.state.home],
+        self._builder = Child(
+            f"{__package__}.build_process", self._work / "build.log", self._from_builder
+        )
+        root, flags, config = self._options.root, self._options.flags, self._options.config
+        viewed = self._viewed or [self.state.home]
+        self._builder.send(
+            StartBuild(
+                root, flags, config, work, self.served, self._serial, self._unsettled, viewed
+            )
         )
 
     def _dismiss(self, child: Child | None) -> None:
@@ -140,100 +149,99 @@ class Session:
             self._leaving.add(child.ended)
             child.ended.add_done_callback(self._leaving.discard)
 
-    def _dismiss_scribe(self) -> None:
-        self._dismiss(self._scribe)
-        self._scribe = None
+    def _dismiss_builder(self) -> None:
+        self._dismiss(self._builder)
+        self._builder = None
 
-    def _dismiss_inspector(self) -> None:
+    def _dismiss_checker(self) -> None:
         """No verdict outlives the code that it was about."""
-        self._dismiss(self._inspector)
-        self._inspector = None
+        self._dismiss(self._checker)
+        self._checker = None
         self.state.badges = {k: {"origin": b.get("origin")} for k, b in self.state.badges.items()}
-        self.state.progress["inspector"] = "Checking pages", 0, 0
-        self.state.problems.pop("inspector", None)
+        self.state.progress["check"] = Stage("Checking pages")
+        self.state.problems.pop("check", None)
 
-    def _from_scribe(self, message: Message) -> None:
+    def _from_builder(self, message: object) -> None:
         state = self.state
-        match message["kind"]:
-            case "progress":
-                state.progress["scribe"] = message["stage"], message["done"], message["total"]
-            case "pages":
+        match message:
+            case Stage():
+                state.progress["build"] = message
+            case PagesRead():
                 self._take_pages(message)
-            case "sources":
+            case WatchFiles():
                 self._watch(message)
-            case "published":
-                state.assets += any(
-                    n.startswith(("_static/", "_images/")) for n in message["names"]
-                )
-            case "current":
-                state.problems.pop("scribe", None)
-            case "settled" if message["serial"] == self._serial:
+            case Published(names):
+                state.assets += any(name.startswith(("_static/", "_images/")) for name in names)
+            case EditsWritten():
+                state.problems.pop("build", None)
+            case SiteWritten(serial, warnings) if serial == self._serial:
                 self._unsettled.clear()
-                del state.progress["scribe"]
-                for warning in message["warnings"]:
+                del state.progress["build"]
+                for warning in warnings:
                     if warning not in state.warnings:
                         print(*map(printable, warning.split("\n")), sep="\n", flush=True)
-                state.warnings = message["warnings"]
+                state.warnings = warnings
                 self._say_if_done()
-            case "restart":
-                self._restart(fresh=message["fresh"])
-            case "failed":
-                self._dismiss_scribe()
-                self._dismiss_inspector()
+            case Restart(fresh):
+                self._restart(fresh=fresh)
+            case Failed(text, serial):
+                self._dismiss_builder()
+                self._dismiss_checker()
                 state.progress.clear()
-                self._fail("scribe", message["text"])
-                if message.get("serial", self._serial) != self._serial:  # it may be mended already
+                self._fail("build", text)
+                if serial not in (None, self._serial):  # a later save may have mended it
                     self._restart(fresh=True)
         state.announce()
 
-    def _take_pages(self, message: Message) -> None:
-        state, present = self.state, set(message["present"])
-        state.pages = {a: p for a, p in (state.pages | message["pages"]).items() if a in present}
-        state.home = message["home"]
-        order = {key: value for key, value in message.items() if key != "kind"}
-        if self._inspector:
-            self._inspector.send("pages", **order)
-        elif message["serial"] == self._serial:
-            log = self._work / "inspector.log"
-            self._inspector = Child(f"{__package__}.inspector", log, self._from_inspector)
-            order |= {"pages": state.pages, "viewed": self._viewed}
-            self._inspector.send("start", root=str(self._options.root), **order)
-            state.problems.pop("inspector", None)
+    def _take_pages(self, read: PagesRead) -> None:
+        state = self.state
+        state.pages = {
+            a: page for a, page in (state.pages | read.pages).items() if a in read.present
+        }
+        state.home = read.home
+        if self._checker:
+            self._checker.send(read)
+        elif read.serial == self._serial:
+            log = self._work / "check.log"
+            self._checker = Child(f"{__package__}.check_process", log, self._from_checker)
+            self._checker.send(read._replace(pages=state.pages))
+            self._checker.send(Viewed(self._viewed))
+            state.problems.pop("check", None)
 
-    def _watch(self, message: Message) -> None:
-        library = _real(message["library"])
+    def _watch(self, message: WatchFiles) -> None:
+        library = _real(message.library)
         self._library = sorted({*self._library, *library})
-        trees = library | _real(message["folders"])
+        trees = library | _real(message.folders)
         sources = Sources(
             trees=frozenset(filter(os.path.isdir, trees)),
-            code=_real(message["path"]),
-            files=_real(message["files"]) | frozenset(filter(os.path.isfile, trees)),
-            never=_real(filter(None, [message["cache"]])),
+            code=_real(message.path),
+            files=_real(message.files) | frozenset(filter(os.path.isfile, trees)),
+            never=_real(filter(None, [message.cache])),
         )
         self._watcher.add(sources, self._started_at)
 
-    def _from_inspector(self, message: Message) -> None:
+    def _from_checker(self, message: object) -> None:
         state = self.state
-        match message["kind"]:
-            case "progress":
-                state.progress["inspector"] = message["stage"], message["done"], message["total"]
-            case "badges":
-                for key, badge in message["badges"].items():
-                    state.badges[key] = state.badges.get(key, {}) | badge
-            case "findings":
-                state.set_findings(message["files"], list(map(finding_from, message["findings"])))
-            case "report" if message["serial"] == self._serial:
-                state.last_report = report_from(message["report"])
-                state.set_findings(list(state.findings), list(state.last_report.findings))
-                state.progress.pop("inspector", None)
+        match message:
+            case Stage():
+                state.progress["check"] = message
+            case Badges(by_class):
+                for name, badge in by_class.items():
+                    state.badges[name] = state.badges.get(name, {}) | badge
+            case PagesChecked(files, findings):
+                state.set_findings(files, findings)
+            case SiteChecked(serial, report) if serial == self._serial:
+                state.last_report = report
+                state.set_findings(list(state.findings), report.findings)
+                state.progress.pop("check", None)
                 self._say_if_done()
-            case "failed":
-                self._dismiss_inspector()
-                del state.progress["inspector"]
-                self._fail("inspector", message["text"])
+            case Failed(text):
+                self._dismiss_checker()
+                del state.progress["check"]
+                self._fail("check", text)
         state.announce()
 
-    def _fail(self, child: str, text: str) -> None:
+    def _fail(self, child: Role, text: str) -> None:
         self.state.problems[child] = self._said = text
         lines = ["The build stopped. The next save starts it again.", *text.split("\n")]
         print(*map(printable, lines), sep="\n", flush=True)

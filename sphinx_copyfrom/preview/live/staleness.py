@@ -1,7 +1,5 @@
 """Which changes a living Sphinx application cannot take in."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys
@@ -13,8 +11,8 @@ from typing import Literal
 
 from sphinx.application import Sphinx
 
-from ...cache.files import is_module
-from ...worker.traces import is_installed
+from ...library.cache.files import is_module
+from ...worker.tracing.traces import is_installed
 
 _FOLDER_SETTINGS = (
     "html_extra_path",

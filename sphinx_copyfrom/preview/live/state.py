@@ -1,29 +1,29 @@
 """All that browsers are told, and the means to wait for it to change."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
-from ...model import Finding, Report
-from ...pages.content import PageContent
+from ...core.findings import Finding
+from ...core.report import Report
 from ...reports.as_html import finding_row
-from .hooks import hook
+from .messages import Page, Stage, badge_class
 
 _MOST_LISTED = 50
+Role = Literal["build", "check"]
 
 
 @dataclass
 class State:
-    """`progress` and `problems` are each child's. `pages` are the scribe's, by address."""
+    """`progress` and `problems` have an entry for each child that is busy or has failed."""
 
-    pages: dict[str, dict[str, Any]] = field(default_factory=dict)
+    pages: dict[str, Page] = field(default_factory=dict)  # by address
     home: str = "index.html"
-    progress: dict[str, tuple[str, int, int]] = field(default_factory=dict)
-    problems: dict[str, str] = field(default_factory=dict)
+    progress: dict[Role, Stage] = field(default_factory=dict)
+    problems: dict[Role, str] = field(default_factory=dict)
     badges: dict[str, dict[str, Any]] = field(default_factory=dict)
     findings: dict[str, list[Finding]] = field(default_factory=dict)  # by file
     last_report: Report = field(default_factory=Report)
@@ -41,7 +41,7 @@ class State:
         self._news.set()
         self._news = asyncio.Event()
 
-    def set_findings(self, files: list[str], findings: list[Finding]) -> None:
+    def set_findings(self, files: Iterable[str], findings: Iterable[Finding]) -> None:
         for file in files:
             self.findings.pop(file, None)
         for finding in findings:
@@ -56,18 +56,17 @@ class State:
         """What one page shows."""
         page, badges, others = self.pages.get(address), {}, []
         if page:
-            content = PageContent.from_json(page["content"])
-            for reference in content.references:
-                badges[hook(reference)] = self.badges.get(hook(reference), {})
-            places = {(reference.path, reference.line) for reference in content.references}
-            files = [page["path"], *content.included]
+            references = page.document.references
+            badges = {name: self.badges.get(name, {}) for name in map(badge_class, references)}
+            places = {reference.location for reference in references}
+            files = [str(page.path), *page.document.included]
             found = (finding for file in files for finding in self.findings.get(file, ()))
-            others = [finding_row(f) for f in found if (f.path, f.line) not in places]
+            others = [finding_row(f) for f in found if f.location not in places]
         every = [finding for findings in self.findings.values() for finding in findings]
         totals = Counter(finding.severity for finding in every)
         return {
-            "progress": self.progress.get("scribe") or self.progress.get("inspector"),
-            "problem": self.problems.get("scribe") or self.problems.get("inspector"),
+            "progress": self.progress.get("build") or self.progress.get("check"),
+            "problem": self.problems.get("build") or self.problems.get("check"),
             "broken": next((finding_row(f) for f in every if f.rule == "import-error"), None),
             "errors": totals["error"],
             "warnings": totals["warning"] + len(self.warnings) + len(self.last_report.warnings),

@@ -1,7 +1,5 @@
 """Notice saves, in folders that are only learnt of as the build goes on."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,10 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Self
 
 import watchfiles
 
-from ...cache.files import hash_bytes, is_module
+from ...library.cache.files import hash_bytes, is_module
 
 _SKIPPED_FOLDERS = {"__pycache__", "_build", "node_modules", "site-packages"}
 _SCRATCH = ("~", "#", ".log", ".pyc", ".swp", ".swx", ".tmp", "___jb_tmp___", "___jb_old___")
@@ -30,7 +29,7 @@ class Sources:
     files: frozenset[str] = frozenset()
     never: frozenset[str] = frozenset()
 
-    def __or__(self, other: Sources) -> Sources:
+    def __or__(self, other: Self) -> "Sources":
         return Sources(**{name: paths | vars(other)[name] for name, paths in vars(self).items()})
 
 

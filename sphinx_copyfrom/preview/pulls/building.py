@@ -1,31 +1,30 @@
 """Build one checkout in a child process, and keep what comparing it needs."""
 
-from __future__ import annotations
-
-import json
-import os
-import subprocess
 import sys
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
 from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
-from ...cache.files import is_module
-from ...extension import Build, HostedSphinx, as_read
-from ...model import CheckError, Report, display_path
-from ...processes import collect_seldom, leave_with_parent, our_command, portable_environment
-from ...reports.as_json import report_from
-from ...settings import Settings
-from ...wording import how_it_ended
+from ...core.errors import CheckError
+from ...core.location import display_path
+from ...core.processes import ChildCall
+from ...core.report import Report
+from ...core.settings.schema import Settings
+from ...core.wording import how_it_ended
+from ...extension import Build, HostedSphinx, documents_of
+from ...library.cache.files import is_module
 from ..failures import explain
-from .checkouts import Checkout, Library
+from .checkouts import Checkout, ChosenLibrary
 
 
 @dataclass(frozen=True)
@@ -51,39 +50,19 @@ class Built:
     home: str
 
 
-def build(checkout: Checkout, library: Library, work: Path) -> Built:
+def build(checkout: Checkout, library: ChosenLibrary, work: Path) -> Built:
     work.mkdir()
-    order = {
-        "root": str(checkout.root),
-        "work": str(work),
-        "homes": library.homes,
-        "settings": vars(library.settings),
-    }
-    with (
-        (work / "log").open("wb") as log,
-        subprocess.Popen(
-            our_command(__name__),
-            cwd=checkout.folder,
-            env=portable_environment(),
-            stdin=subprocess.PIPE,
-            stdout=log,
-            stderr=log,
-        ) as child,
-    ):
-        assert child.stdin
-        child.stdin.write(json.dumps(order).encode() + b"\n")
-        child.stdin.flush()
-        status = child.wait()
-    if not (work / "answer.json").exists():
+    call = partial(_build_in_child, checkout.root, library, work)
+    with (work / "log").open("wb") as log, closing(ChildCall(call, checkout.folder, log)) as child:
+        built = next(iter(child), None)
+    if built is None:
         last = (work / "log").read_bytes()[-1000:].decode(errors="replace").strip()
-        raise CheckError(checkout.tidy(f"Sphinx {how_it_ended(status)}\n{last}".strip()))
-    text = (work / "answer.json").read_text(encoding="utf-8")
-    answer = json.loads(text.replace(json.dumps(f"{checkout.folder}{os.sep}")[1:-1], ""))
-    if "failed" in answer:
-        raise CheckError(answer["failed"])
-    pages = {address: Page(**page) for address, page in answer["pages"].items()}
-    report = report_from(answer["report"])
-    return Built(checkout.folder, work / "html", pages, report, library.description, answer["home"])
+        built = f"Sphinx {how_it_ended(child.process.returncode)}\n{last}".strip()
+    if isinstance(built, str):
+        raise CheckError(checkout.tidy(built))
+    # Messages name files too, and must read the same whichever checkout they come from.
+    report = checkout.tidy_json(msgspec.to_builtins(built.report))
+    return replace(built, report=msgspec.convert(report, Report))
 
 
 class _SettledBuild(Build):
@@ -105,8 +84,8 @@ class _Pinned(MetaPathFinder):
         return PathFinder.find_spec(name, self._homes[name]) if name in self._homes else None
 
 
-def _build_here(root: Path, work: Path, settings: Settings) -> dict[str, Any]:
-    build = _SettledBuild(settings)
+def _build_here(root: Path, library: ChosenLibrary, work: Path) -> Built:
+    checkout, build = Path.cwd(), _SettledBuild(library.settings)
     app = HostedSphinx(root, work, build, sys.stderr)
     bodies: dict[str, str] = {}
 
@@ -118,33 +97,28 @@ def _build_here(root: Path, work: Path, settings: Settings) -> dict[str, Any]:
     app.build(force_all=True)
     codes = {(entry.path, entry.line): entry.code for entry in build.report.references}
     pages, suffix = {}, getattr(app.builder, "out_suffix", ".html")
-    for name, (path, content) in zip(sorted(bodies), as_read(app, bodies).items(), strict=True):
-        files = [display_path(os.path.normpath(file)) for file in (str(path), *content.included)]
+    for name, (path, document) in zip(
+        sorted(bodies), documents_of(app, bodies).items(), strict=True
+    ):
+        files = [display_path(file) for file in (str(path), *document.included)]
         pages[name + suffix] = Page(
             title=app.env.titles[name].astext(),
             body=bodies[name],
             files=[file for file in files if not is_module(file)],
             modules=list(filter(is_module, files)),
-            codes=[codes.get((r.path, r.line)) for r in content.references],
+            codes=[codes.get((r.location.path, r.location.line)) for r in document.references],
         )
-    return {
-        "home": app.config.root_doc + suffix,
-        "pages": {a: vars(page) for a, page in pages.items()},
-        "report": asdict(build.report),
-    }
+    home = app.config.root_doc + suffix
+    return Built(checkout, work / "html", pages, build.report, library.description, home)
 
 
-def serve() -> None:
-    order = json.loads(sys.stdin.buffer.readline())
-    leave_with_parent()
-    collect_seldom()
-    root, work = Path(order["root"]), Path(order["work"])
-    sys.meta_path.insert(0, _Pinned(order["homes"]))
+def _build_in_child(root: Path, library: ChosenLibrary, work: Path) -> Iterator[Built | str]:
+    """The site, or why it could not be built."""
+    sys.meta_path.insert(0, _Pinned(library.homes))
     # What the library needs may lie beside it.
-    sys.path += [folder for folders in order["homes"].values() for folder in folders]
+    sys.path += [folder for folders in library.homes.values() for folder in folders]
     try:
         with patch_docutils(root), docutils_namespace():
-            answer = _build_here(root, work, Settings(**order["settings"]))
+            yield _build_here(root, library, work)
     except (Exception, SystemExit) as error:
-        answer = {"failed": explain(error)}
-    (work / "answer.json").write_text(json.dumps(answer), encoding="utf-8")
+        yield explain(error)

@@ -1,7 +1,6 @@
 """One commit in a folder of its own, with the settings and the library that it is built with."""
 
-from __future__ import annotations
-
+import json
 import os
 import shutil
 import sys
@@ -12,14 +11,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ...git import git
+from ...core.errors import CheckError
+from ...core.git import git
+from ...core.settings.schema import Settings
+from ...engine.configuration import merge_layers, with_conf_additions
+from ...engine.engine import Engine
 from ...library.installs import label, own_copy_first
-from ...library.lanes import locate
-from ...model import CheckError
-from ...pages.projects import Project, all_pages, open_project
-from ...pipeline import read_pages
-from ...pipeline.checker import Checker
-from ...settings import Layer, Settings, conf_layer, file_layer, merge_layers, with_conf_additions
+from ...library.interpreter import locate
+from ...projects.discovery import Project, all_pages, open_project
+from ...projects.settings_files import Layer, conf_layer, file_layer
 from .environments import Paired
 from .repository import Repository
 
@@ -27,7 +27,7 @@ FROM_THE_BASE = ("packages", "pair_pattern", "pair_library")
 
 
 @dataclass(frozen=True)
-class Library:
+class ChosenLibrary:
     """`homes` are the folders in which those packages, and no other copy, must be found."""
 
     settings: Settings
@@ -56,6 +56,10 @@ class Checkout:
     def tidy(self, text: str) -> str:
         return text.replace(f"{self.folder}{os.sep}", "")
 
+    def tidy_json(self, data: object) -> object:
+        folder = json.dumps(f"{self.folder}{os.sep}")[1:-1]
+        return json.loads(json.dumps(data).replace(folder, ""))
+
     def trusted_settings(self) -> Settings:
         """Those that a pull request cannot change. A base whose build is broken still has them."""
         layers = self._file_layers()
@@ -68,7 +72,7 @@ class Checkout:
         own = [*self._file_layers(), self._relocated(conf_layer(conf.names, self.root))]
         layers = [_part(layer, FROM_THE_BASE, False) for layer in own]
         settings = replace(merge_layers([*layers, flags], self.root), packages=trusted.packages)
-        return with_conf_additions(settings, conf.path, conf.env, conf.strings("suppress_warnings"))
+        return with_conf_additions(settings, conf)
 
     def _file_layers(self) -> list[Layer]:
         layer = file_layer(self.root, self.config)
@@ -104,7 +108,7 @@ class Checkout:
         here = self.folder / path.relative_to(self.repository.top)
         return here if here.exists() or self.repository.is_tracked(path) else None
 
-    def library(self, settings: Settings, paired: Paired | None = None) -> Library:
+    def library(self, settings: Settings, paired: Paired | None = None) -> ChosenLibrary:
         packages = self._packages(settings)
         homes, said = {}, []
         if paired:
@@ -133,14 +137,15 @@ class Checkout:
                 said.append(f"{package} was not found")
         folders = dict.fromkeys(folder for own in homes.values() for folder in own)
         settings = replace(settings, path=(*folders, *settings.path))
-        return Library(settings, homes, "; ".join(said) or "none, since no page names one")
+        return ChosenLibrary(settings, homes, "; ".join(said) or "none, since no page names one")
 
     def _packages(self, settings: Settings) -> list[str]:
         if settings.packages is not None:
             return list(settings.packages)
         project = replace(self.project, pages=tuple(all_pages(self.project)))
-        with Checker(replace(settings, claims=False), self.root) as checker:
-            pages = read_pages(project, checker, preload=False).values()
+        with Engine(project, replace(settings, claims=False, run_inline=False)) as engine:
+            engine.read()
+        pages = engine.documents.values()
         return sorted({r.object_path.partition(".")[0] for page in pages for r in page.references})
 
     def _bring_over(self, place: Path) -> Path | None:

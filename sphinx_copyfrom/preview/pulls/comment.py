@@ -1,14 +1,12 @@
 """The Markdown comment that CI posts on the pull request."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ...model import Finding
+from ...core.findings import Finding
+from ...core.wording import count
 from ...reports.as_markdown import code_span
-from ...wording import count
 
 _MOST_CHARACTERS = 25_000  # of each table; GitHub refuses a comment of over 65,536
 _MOST_ROWS = 50

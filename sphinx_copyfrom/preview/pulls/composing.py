@@ -1,25 +1,23 @@
 """Lay out a preview: both sites, a view of each change, the landing page and the record."""
 
-from __future__ import annotations
-
 import json
 import os
 import posixpath
 import shutil
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ...model import worst_first
+from ...core.findings import worst_first
 from ...reports.as_html import finding_row
+from ...reports.as_json import finding_json
 from ...reports.as_text import summary
 from .. import ASSETS, render_page
 from .building import Built
 from .comment import render_comment
-from .differences import Change, changed_pages, new_findings, pictures
+from .differences import PageChange, changed_pages, new_findings, pictures
 from .marking import mark
-from .shelf import RECORD, VERSION
+from .storage import RECORD, VERSION
 
 
 def compose(
@@ -39,7 +37,7 @@ def compose(
         "library": {"before": before and before.library, "after": after.library},
         "summary": summary(after.report),
         "pages": pages,
-        "new_findings": [asdict(finding) for finding in findings],
+        "new_findings": [finding_json(finding) for finding in findings],
     }
     links = _page_links(after)
     rows = [finding_row(finding) | {"link": links.get(finding.path)} for finding in findings]
@@ -60,7 +58,7 @@ def _page_links(built: Built) -> dict[str, str]:
     return {file: f"after/{quote(address)}" for address, page in pages for file in page.files}
 
 
-def _entry(change: Change) -> dict[str, Any]:
+def _entry(change: PageChange) -> dict[str, Any]:
     side = "before" if change.status == "removed" else "after"
     return {
         "status": change.status,
@@ -74,7 +72,7 @@ def _entry(change: Change) -> dict[str, Any]:
 
 def _write_view(
     site: Path,
-    change: Change,
+    change: PageChange,
     before: Built | None,
     after: Built,
     pages: list[dict[str, Any]],

@@ -1,7 +1,5 @@
 """Which pages and findings differ between two builds."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import Counter
@@ -12,8 +10,8 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
 
-from ...cache.files import hash_bytes
-from ...model import Finding
+from ...core.findings import Finding, identity
+from ...library.cache.files import hash_bytes
 from .building import Built
 
 # A failure is news as a finding. Its box would also make every flaky example a change.
@@ -22,7 +20,7 @@ _FILE = re.compile(r'(?:src|data|href)="((?:\.\./)*_(?:downloads|images|static)/
 
 
 @dataclass(frozen=True)
-class Change:
+class PageChange:
     """`cause` tells a changed page whose own text is the same: "docstring" or "indirect"."""
 
     status: Literal["added", "changed", "removed"]
@@ -32,17 +30,17 @@ class Change:
     cause: str | None = None
 
 
-def changed_pages(before: Built | None, after: Built) -> list[Change]:
+def changed_pages(before: Built | None, after: Built) -> list[PageChange]:
     old, changes = before.pages if before else {}, []
     for address in sorted(old.keys() | after.pages.keys()):
         page = after.pages.get(address) or old[address]
         facts = address, page.files[0], page.title
         if before is None or address not in old:
-            changes.append(Change("added", *facts))
+            changes.append(PageChange("added", *facts))
         elif address not in after.pages:
-            changes.append(Change("removed", *facts))
+            changes.append(PageChange("removed", *facts))
         elif _look(before, address) != _look(after, address):
-            changes.append(Change("changed", *facts, _cause(before, after, address)))
+            changes.append(PageChange("changed", *facts, _cause(before, after, address)))
     return sorted(changes, key=lambda change: (change.status, change.cause or ""))
 
 
@@ -81,7 +79,7 @@ def new_findings(before: Built | None, after: Built) -> list[Finding]:
     """A finding that only moved to another line is not new."""
 
     def key(finding: Finding) -> object:
-        return finding.path, finding.rule, finding.subject or finding.message
+        return finding.path, finding.rule, identity(finding)
 
     known, new = Counter(map(key, before.report.findings if before else ())), []
     for finding in after.report.findings:

@@ -1,7 +1,5 @@
 """Install a paired library into an environment that also sees the usual interpreter's packages."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os
@@ -14,12 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...cache.store import digest
-from ...git import GitError, git, git_environment
-from ...library.lanes import probe
-from ...model import CheckError
-from ...settings import Settings
-from ...worker.traces import is_installed
+from ...core.errors import CheckError
+from ...core.git import GitError, git, git_environment
+from ...core.settings.schema import Settings
+from ...library.cache.store import digest
+from ...library.interpreter import probe
+from ...worker.tracing.traces import is_installed
 
 _GIT = re.compile(r"(?:[\w.\[\],-]+ *@ *)?git\+(\w+://[^/]*/[^@#]*)(?:@([^#]+))?(?:#.*)?")
 _PINNED = re.compile(r"[\w.\[\],-]+ *===? *[\w.+!-]+")

@@ -1,7 +1,5 @@
 """Mark, in two rendered pages, the words that differ. The markup around them is left as it is."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher

@@ -1,13 +1,11 @@
 """Find the library change that a pull request's text names. Anyone can write that text."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 
-from ...model import CheckError
-from ...settings import Settings
-from ...wording import first_line
+from ...core.errors import CheckError
+from ...core.settings.schema import Settings
+from ...core.wording import first_line
 
 _TOKEN = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)  # where templates keep their samples

@@ -1,13 +1,13 @@
 """Copy commits out of a git repository, without writing to it or to its work tree."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
-from ...git import FETCH, GitError, git
-from ...model import CheckError, display_path
+from ...core.errors import CheckError
+from ...core.git import FETCH, GitError, git
+from ...core.location import display_path
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Repository:
     top: Path
 
     @classmethod
-    def around(cls, folder: Path) -> Repository:
+    def around(cls, folder: Path) -> Self:
         existing = next(parent for parent in (folder, *folder.parents) if parent.is_dir())
         try:
             return cls(Path(git(existing, "rev-parse", "--show-toplevel")).resolve())

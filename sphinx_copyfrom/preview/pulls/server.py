@@ -1,7 +1,5 @@
 """Serve finished previews as plain files, with an index."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,13 +9,14 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from ...model import CheckError, display_path
+from ...core.errors import CheckError
+from ...core.location import display_path
 from .. import render_page, web
 from .comment import headline
-from .shelf import VERSION, built_at, previews
+from .storage import VERSION, built_at, previews
 
 
-def serve_sites(sites: Path, door: web.Door) -> None:
+def serve_sites(sites: Path, options: web.ServerOptions) -> None:
     if not sites.is_dir():
         raise CheckError(f"--sites {sites} is not a folder; name the --out of copyfrom preview")
 
@@ -32,8 +31,8 @@ def serve_sites(sites: Path, door: web.Door) -> None:
         return web.folder_redirect(sites, name) or PlainTextResponse("Not found", 404)
 
     app = Starlette(routes=[Route("/", index), Route("/{name:path}", page)])
-    with web.listening(door) as listener:
-        web.run(app, listener, door, f"the previews in {display_path(sites)}")
+    with web.listening(options) as listener:
+        web.run(app, listener, options, f"the previews in {display_path(sites)}")
 
 
 def _row(name: str, record: dict[str, Any]) -> dict[str, str]:

@@ -1,0 +1,73 @@
+"""What a check is."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, Generic, Protocol, Self, TypeVar, cast
+
+from ..core.findings import Finding, Rule
+from ..core.location import Location
+from ..core.report import CheckedReference
+from ..core.settings.schema import Settings
+from ..examples.example import Example
+from ..library.answers import Question
+from ..library.library import Library
+from ..sources.document import Document
+
+
+class Part(Protocol):
+    """Something in a page that a check looks at. It must be hashable."""
+
+    @property
+    def location(self) -> Location: ...
+
+
+P = TypeVar("P", bound=Part)
+R = TypeVar("R")
+
+
+class Tally(Enum):
+    """A check yields one of these to have a claim counted in the summary."""
+
+    CHECKED = auto()
+    UNVERIFIABLE = auto()
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: Settings
+    library: Library
+    packages: Collection[str]  # the documented ones
+    rules: Collection[str]  # the name of every rule
+    _memo: dict[object, Any] = field(default_factory=dict)
+
+    def once(self, function: Callable[[P, Self], R], part: P) -> R:
+        """Call a function, or give what it returned before for this part."""
+        if (function, part) not in self._memo:
+            self._memo[function, part] = function(part, self)
+        return cast(R, self._memo[function, part])
+
+
+def _nothing(part: object, context: Context) -> tuple[()]:
+    return ()
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Check(Generic[P]):
+    """The engine takes the `parts` of each page, and calls `run` for each part.
+
+    Before that, it gathers the `questions` and `examples` of all parts, so that the library can
+    deal with them in batches.
+    """
+
+    name: str  # of its test under pytest, which checks may share
+    rules: tuple[Rule, ...]
+    parts: Callable[[Document, Context], Iterable[P]]
+    run: Callable[[P, Context], Iterable[Finding | CheckedReference | Tally]]
+    questions: Callable[[P, Context], Iterable[Question]] = _nothing
+    examples: Callable[[P, Context], Iterable[Example]] = _nothing
+    switches: tuple[str, ...] = ()  # the settings that must all be on
+    label: Callable[[P], str] | None = None  # if each part is a test of its own, its name
+    needs_whole_page: bool = True  # False if markers and comments will do, which is quicker
+    needs_packages: bool = False  # True if it passes over all that is outside those
+    subject_prefix: str = ""  # tells its findings from those of a check with the same rules

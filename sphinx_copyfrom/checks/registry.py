@@ -1,0 +1,47 @@
+"""Every check, and every rule."""
+
+from importlib import import_module
+from typing import Any
+
+from ..core.findings import Rule
+from .base import Check
+
+# Each of these modules has a `CHECK`. Findings on one line are reported in this order.
+_MODULES = [
+    "pages",
+    "suppressions",
+    "signatures.check",
+    "parameter_lists",
+    "parameter_tables",
+    "copies",
+    "references",
+    "examples",
+    "page_examples",
+]
+CHECKS: list[Check[Any]] = [import_module(f"{__package__}.{name}").CHECK for name in _MODULES]
+
+# The engine raises this one itself, once it knows the findings of all checks.
+STALE_BASELINE = Rule(
+    name="stale-baseline",
+    severity="warning",
+    summary="The baseline lists a finding that is gone.",
+    bad='"findings": [{"path": "page.rst", "rule": "missing-target", "subject": "lib.scale"}]',
+    good='"findings": []',
+    file="baseline",
+)
+_ALL_RULES = [*(rule for check in CHECKS for rule in check.rules), STALE_BASELINE]
+RULES = {rule.name: rule for rule in sorted(_ALL_RULES, key=lambda rule: rule.name)}
+
+# The module `lib`, which the rules' snippets are about.
+SNIPPET_LIBRARY = '''def scale(x, factor=2):
+    """Multiply.
+
+    ```pycon
+    :name: basic
+    >>> from lib import scale
+    >>> scale(3)
+    6
+    ```
+    """
+    return x * factor
+'''

@@ -1,0 +1,224 @@
+"""Does the object that a signature names exist, and is it called that way?"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from ...core.findings import Finding, Rule
+from ...core.location import Location
+from ...library.answers import Missing, Question, SignatureInfo
+from ...sources.document import Document, Signature
+from ..base import Check, Context, Tally
+from ..claims import in_packages, is_about_an_object, look_up, signature_questions, tallied
+from ..targets import IMPORT_ERROR, unavailable
+from .comparing import CallForm, call_forms, compare, looks_like_call
+from .defaults import is_symbol
+from .drawing import marked, one_line
+from .parsing import ParsedSignature, parse_signature, trailing_typo
+
+MISSING_OBJECT = Rule(
+    name="missing-object",
+    summary="A directive, a title or a fence names an object that does not exist.",
+    bad=".. py:function:: lib.rescale(x, factor=2)",
+    good=".. py:function:: lib.scale(x, factor=2)",
+)
+BAD_SIGNATURE = Rule(
+    name="bad-signature",
+    summary="A signature has a stray or full-width mark, or repeats a parameter.",
+    bad=".. py:function:: lib.scale(x, factor=2):",
+    good=".. py:function:: lib.scale(x, factor=2)",
+)
+SIGNATURE_MISMATCH = Rule(
+    name="signature-mismatch",
+    summary="A signature has a wrong name, order or default, or omits a required parameter.",
+    bad=".. py:function:: lib.scale(x, factor=1)",
+    good=".. py:function:: lib.scale(x, factor=2)",
+)
+SIGNATURE_INCOMPLETE = Rule(
+    name="signature-incomplete",
+    severity="warning",
+    summary="A signature omits an optional parameter, or only some of its defaults.",
+    bad=".. py:function:: lib.scale(x)",
+    good=".. py:function:: lib.scale(x, factor=2)",
+)
+WRONG_KIND = Rule(
+    name="wrong-kind",
+    severity="warning",
+    summary="A class is documented as a function, a property as a method, or the like.",
+    bad=".. py:class:: lib.scale(x, factor=2)",
+    good=".. py:function:: lib.scale(x, factor=2)",
+)
+
+
+_CALLABLE_ROLES = ("function", "method", "classmethod", "staticmethod")
+_DECORATOR_ROLES = ("decorator", "decoratormethod")
+# Words that stand for an argument, such as `iterable-or-mapping`.
+_PLACEHOLDER = re.compile(r"\(.*\)|<.*>|[a-z]+(-[a-z]+)+|[\w ]*\.\.\.")
+_OPERATORS = {"len", "iter", "next", "str", "repr", "bool", "hash", "reversed"}
+_NOUNS = {"enum": "class", "value": "plain value"}
+
+
+@dataclass(frozen=True)
+class SignatureClaim:
+    signature: Signature
+    parsed: ParsedSignature | None = field(compare=False)  # None for a name with no brackets
+    is_overload: bool = field(default=False, compare=False)  # the page shows others too
+
+    @property
+    def location(self) -> Location:
+        return self.signature.location
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        """The names that it gives as defaults."""
+        parameters = self.parsed.parameters if self.parsed else []
+        texts = {parameter.default["text"] for parameter in parameters if parameter.default}
+        return tuple(sorted(filter(is_symbol, texts)))
+
+    def is_a_call(self, forms: Sequence[CallForm], may_omit: Collection[str]) -> bool:
+        """`lib.f(x, axis=0)` in a fence may be a signature or a call."""
+        signature, parsed = self.signature, self.parsed
+        if signature.origin != "fence" or signature.is_definition or not parsed:
+            return False
+        return not parsed.is_annotated and any(looks_like_call(parsed, f, may_omit) for f in forms)
+
+
+def signature_claims(document: Document, context: Context) -> Iterator[SignatureClaim]:
+    signatures = list(in_packages(document.signatures, context.packages))
+    variants = defaultdict(set)
+    for s in signatures:
+        variants[s.origin, s.role, s.subject.names].update([s.text] if s.text else [])
+    for s in signatures:
+        is_overload = len(variants[s.origin, s.role, s.subject.names]) > 1
+        yield SignatureClaim(s, parse_signature(s.text) if s.text else None, is_overload)
+
+
+def claim_questions(claim: SignatureClaim, context: Context) -> list[Question]:
+    return signature_questions(claim.signature.subject, claim.symbols)
+
+
+def check_signature(claim: SignatureClaim, context: Context) -> Iterable[Finding | Tally]:
+    signature, library = claim.signature, context.library
+    name, answer = look_up(signature.subject, library, claim.symbols)
+    if not is_about_an_object(signature.subject, library) or _is_prose(claim):
+        return [Tally.UNVERIFIABLE]
+    is_member = name.rpartition(".")[0] == signature.subject.owner
+    if (signature.origin, signature.text) == ("title", "()") and not is_member:
+        claim = replace(claim, parsed=None)  # outside a class's page, `f()` is only a label
+    if not isinstance(answer, SignatureInfo):
+        if isinstance(answer, Missing) and _may_be_right(signature, name, answer):
+            return [Tally.UNVERIFIABLE]
+        gone = unavailable(
+            claim.location, name, answer, library, MISSING_OBJECT, "this part of the page"
+        )
+        return [Tally.CHECKED, replace(gone, subject=name), *_typos(claim, name, [])]
+    forms = call_forms(answer)
+    found = [*_typos(claim, name, forms), *_wrong_kind(signature, name, answer)]
+    if claim.parsed and forms:
+        found += _differences(claim, claim.parsed, name, forms, context.settings.ignore_parameters)
+    elif claim.parsed and not found:
+        return [Tally.UNVERIFIABLE]
+    return tallied(found, answer, library)
+
+
+def _is_prose(claim: SignatureClaim) -> bool:
+    """It only starts like a signature, as "search() and match()" and "f(x) + 1" do."""
+    continuations = {"title": r"[\w,&/]", "fence": r"[.\[(]|[-+*/=] "}
+    pattern = continuations.get(claim.signature.origin)
+    return bool(claim.parsed and pattern and re.match(pattern, claim.parsed.rest))
+
+
+def _may_be_right(signature: Signature, name: str, missing: Missing) -> bool:
+    is_attribute = signature.role in ("attribute", "property") or not signature.text
+    if missing.on_instances or (missing.dynamic and is_attribute):
+        return True
+    last = name.rpartition(".")[2]
+    is_prose = last.istitle() or last in _OPERATORS  # such as "Notes(advanced)" or "len(items)"
+    return signature.origin == "title" and bool(signature.subject.owner) and is_prose
+
+
+def _typos(claim: SignatureClaim, name: str, forms: Sequence[CallForm]) -> Iterator[Finding]:
+    parsed, origin = claim.parsed, claim.signature.origin
+    if parsed is None:
+        return
+    typos = list(dict.fromkeys(parsed.typos))
+    # Words may follow a signature in a title, as in "step() (deprecated)".
+    if (last := trailing_typo(parsed)) and (origin != "title" or len(parsed.rest) == 1):
+        typos.append(last)
+    if origin == "directive":
+        values = (value for value in parsed.values if not _PLACEHOLDER.fullmatch(value))
+        typos += [f"{value[:40]!r}, which is no parameter" for value in values]
+    if typos:
+        right = one_line(name, forms[0].parameters) if forms else None
+        yield BAD_SIGNATURE.at(
+            claim.location,
+            f"the signature of {name} has {' and '.join(typos)}",
+            suggestion=right,
+            help=f"the library has {right}" if right else "write it as in a def statement",
+        )
+
+
+def _wrong_kind(signature: Signature, name: str, info: SignatureInfo) -> Iterator[Finding]:
+    role, kind = signature.role, info.kind
+    capital = name.rpartition(".")[2].lstrip("_")[:1].isupper()
+    is_class, is_data = kind in ("class", "enum"), kind in ("property", "value")
+    if signature.origin != "directive":
+        wrong, hint = bool(signature.text) and is_data, "write it without brackets"
+    elif role in _CALLABLE_ROLES + _DECORATOR_ROLES:
+        # A lower-case class, such as a context manager, is used as a function, and the reverse.
+        wrong = is_data or (is_class and capital and role not in _DECORATOR_ROLES)
+        hint = f"use py:{'class' if is_class else 'property' if kind == 'property' else 'data'}"
+    elif role in ("class", "exception"):
+        wrong, hint = kind == "function" and not capital, "use py:function"
+    else:
+        wrong, hint = role == "property" and kind == "function", "use py:method"
+    if wrong:
+        said = f"documented as a {role}" if role else "called"
+        message = f"{name} is a {_NOUNS.get(kind, kind)}, but is {said} here"
+        yield WRONG_KIND.at(signature.location, message, help=hint)
+
+
+def _differences(
+    claim: SignatureClaim,
+    written: ParsedSignature,
+    name: str,
+    forms: list[CallForm],
+    may_omit: Collection[str],
+) -> Iterator[Finding]:
+    if is_call := claim.is_a_call(forms, may_omit):  # only its keywords must be the library's
+        written = replace(written, parameters=[p for p in written.parameters if p.default])
+    form, faults = compare(written, forms, may_omit, partial=is_call or claim.is_overload)
+    if not faults:
+        return
+    short, names = name.rpartition(".")[2], {n for fault in faults for n in fault.names}
+    wrong = any(fault.wrong for fault in faults)
+    drawn = marked("-", short, written.parameters, names) + marked(
+        "+", short, form.parameters, names
+    )
+    yield (SIGNATURE_MISMATCH if wrong else SIGNATURE_INCOMPLETE).at(
+        claim.location,
+        f"the signature of {name} is {'wrong' if wrong else 'incomplete'}: "
+        + "; ".join(fault.text for fault in faults),
+        suggestion=one_line(short if claim.signature.origin == "title" else name, form.parameters),
+        help="write it as the library has it",
+        detail="\n".join(["--- page", "+++ library", *drawn]),
+    )
+
+
+CHECK = Check[SignatureClaim](
+    name="claims",
+    rules=(
+        MISSING_OBJECT,
+        IMPORT_ERROR,
+        BAD_SIGNATURE,
+        SIGNATURE_MISMATCH,
+        SIGNATURE_INCOMPLETE,
+        WRONG_KIND,
+    ),
+    switches=("claims",),
+    parts=signature_claims,
+    questions=claim_questions,
+    run=check_signature,
+    needs_packages=True,
+)

@@ -1,0 +1,235 @@
+"""How a written signature differs from a live one."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ...library.answers import SignatureInfo
+from ...worker.inspection.spelling import closest
+from ...worker.protocol import Value
+from .defaults import agrees
+from .parsing import (
+    ARGS,
+    KEYWORD_ONLY,
+    KWARGS,
+    POSITIONAL,
+    POSITIONAL_ONLY,
+    Parameter,
+    ParsedSignature,
+    parse_signature,
+)
+
+RECEIVERS = ("self", "cls")
+
+
+@dataclass(frozen=True)
+class CallForm:
+    """One way to call a live object. `receiver` is a method's first parameter, left out here."""
+
+    parameters: tuple[Parameter, ...]
+    receiver: str | None = None
+    symbols: Mapping[str, Value | None] = field(default_factory=dict)
+    from_docstring: bool = False
+
+    def takes(self, kind: str) -> bool:
+        return any(parameter.kind == kind for parameter in self.parameters)
+
+    @property
+    def names(self) -> list[str]:
+        return [parameter.name for parameter in self.parameters]
+
+
+@dataclass(frozen=True)
+class SignatureFault:
+    """`wrong` tells a mismatch from an omission. `names` are the parameters to mark.
+
+    `unknown` is one that the library lacks, and `meant` the one that it stands for.
+    """
+
+    wrong: bool
+    text: str
+    names: tuple[str, ...]
+    unknown: str | None = None
+    meant: str | None = None
+
+
+def call_forms(info: SignatureInfo) -> list[CallForm]:
+    """Empty where nothing is known of how the object is called."""
+    found = [[Parameter(**spec) for spec in specs] for specs in info.signatures]
+    from_docstring = bool(info.docstring_signatures)
+    for written in map(parse_signature, info.docstring_signatures):
+        if written.typos or written.values or written.abbreviated:
+            return []
+        found.append([_from_docstring(parameter) for parameter in written.parameters])
+    result = []
+    for parameters in found:
+        first = parameters[0] if parameters and parameters[0].is_named else None
+        is_receiver = first and (first.name in RECEIVERS if from_docstring else info.has_receiver)
+        receiver = first.name if first and is_receiver else None
+        rest = tuple(parameters[bool(receiver) :])
+        if [parameter.kind for parameter in rest] != [ARGS, KWARGS]:
+            result.append(CallForm(rest, receiver, info.symbols, from_docstring))
+        elif len(found) == 1:
+            return []
+    return result
+
+
+def _from_docstring(parameter: Parameter) -> Parameter:
+    unnamed = re.fullmatch(r"arg\d*", parameter.name) and parameter.kind == POSITIONAL
+    return replace(
+        parameter,
+        kind=POSITIONAL_ONLY if unnamed else parameter.kind,
+        default=parameter.default and {**parameter.default, "written": True},
+    )
+
+
+def compare(
+    written: ParsedSignature, forms: Sequence[CallForm], may_omit: Collection[str], *, partial: bool
+) -> tuple[CallForm, list[SignatureFault]]:
+    """The nearest way to call it, and what is wrong. A `partial` one is one overload of several."""
+    attempts = []
+    for form in forms:
+        readings = [written.parameters]
+        if written.parameters and may_be_receiver(written.parameters[0], form):
+            readings.append(written.parameters[1:])
+        for parameters in readings:
+            faults = _faults(replace(written, parameters=parameters), form, may_omit, partial)
+            attempts.append((form, list(faults)))
+    return min(attempts, key=lambda a: (sum(fault.wrong for fault in a[1]), len(a[1])))
+
+
+def may_be_receiver(first: Parameter, form: CallForm) -> bool:
+    if first.name in form.names or first.default or not first.is_named:
+        return False
+    short = form.receiver in RECEIVERS and len(first.name) == 1 and bool(form.parameters)
+    return first.name in (*RECEIVERS, form.receiver) or short
+
+
+def _faults(
+    written: ParsedSignature, form: CallForm, may_omit: Collection[str], partial: bool
+) -> Iterator[SignatureFault]:
+    live = {parameter.name: parameter for parameter in form.parameters if parameter.is_named}
+    shown = pair_up(written.parameters, form)
+    absent = [name for name in live if name not in shown]
+    unknown = [
+        name
+        for name, parameter in shown.items()
+        if name not in live and parameter.is_named and not _absorbed(parameter, form)
+    ]
+    if partial:  # an overload names an argument for what it takes, as in `Fraction(string)`
+        unknown = [n for n in unknown if shown[n].default or list(shown).index(n) >= len(live)]
+    for name in unknown:
+        meant = closest(name, absent) or _in_the_same_place(name, shown, live, absent)
+        if meant:
+            absent.remove(meant)
+            yield SignatureFault(True, f"{name!r} should be {meant!r}", (name, meant), name, meant)
+        else:
+            yield SignatureFault(True, f"there is no parameter {name!r}", (name,), name)
+    if partial:
+        return
+    yield from _order(shown, live, written.repeated)
+    yield from _defaults(shown, live, form)
+    kinds = {parameter.kind for parameter in written.parameters if parameter.name not in live}
+    stands_for_more = any(kind in kinds and not form.takes(kind) for kind in (ARGS, KWARGS))
+    if written.abbreviated or written.values or stands_for_more:
+        return
+    if required := [name for name in absent if live[name].is_required]:
+        yield SignatureFault(True, f"it omits the required {_listed(required)}", tuple(required))
+    optional = [n for n in absent if n not in required and n not in may_omit and n[0] != "_"]
+    if optional:
+        yield SignatureFault(False, f"it omits {_listed(optional)}", tuple(optional))
+
+
+def pair_up(parameters: Sequence[Parameter], form: CallForm) -> dict[str, Parameter]:
+    """By live name. Callers never write the name of a positional-only one, so any name does."""
+    names = {parameter.name for parameter in parameters}
+    paired = {}
+    for position, parameter in enumerate(parameters):
+        twin = form.parameters[position] if position < len(form.parameters) else None
+        nameless = twin and (
+            twin.kind == POSITIONAL_ONLY or (form.from_docstring and not twin.default)
+        )
+        if twin and nameless and twin.name not in names and parameter.name not in form.names:
+            paired[twin.name] = parameter
+        else:
+            paired[parameter.name] = parameter
+    return paired
+
+
+def _absorbed(parameter: Parameter, form: CallForm) -> bool:
+    if form.takes(KWARGS) or parameter.name in form.names:
+        return True
+    if form.from_docstring and parameter.kind == KEYWORD_ONLY:  # docstrings lag behind
+        return True
+    return form.takes(ARGS) and parameter.kind != KEYWORD_ONLY and parameter.default is None
+
+
+def _in_the_same_place(
+    name: str, shown: Mapping[str, Parameter], live: Mapping[str, Parameter], absent: list[str]
+) -> str | None:
+    position, names = list(shown).index(name), list(live)
+    if position >= len(names) or names[position] not in absent:
+        return None
+    written, real = shown[name].default, live[names[position]].default
+    alike = agrees(written["text"], real, {}) if written and real else written == real
+    return names[position] if alike else None
+
+
+def _order(
+    shown: Mapping[str, Parameter], live: Mapping[str, Parameter], repeated: set[str]
+) -> Iterator[SignatureFault]:
+    by_position = (POSITIONAL_ONLY, POSITIONAL)
+    written = [
+        name
+        for name, parameter in shown.items()
+        if name in live and name not in repeated
+        if parameter.kind in by_position and live[name].kind in by_position
+    ]
+    right = [name for name in live if name in written]
+    if moved := [name for name, other in zip(right, written, strict=True) if name != other]:
+        yield SignatureFault(True, f"the order is {', '.join(moved)}", tuple(moved))
+
+
+def _defaults(
+    shown: Mapping[str, Parameter], live: Mapping[str, Parameter], form: CallForm
+) -> Iterator[SignatureFault]:
+    unstated = []
+    for name, parameter in shown.items():
+        real = live.get(name)
+        if real is None or not parameter.is_named:
+            continue
+        if parameter.default and real.is_required and not form.from_docstring:
+            yield SignatureFault(True, f"{name!r} is required, and has no default", (name,))
+        elif parameter.default and real.default:
+            text = parameter.default["text"]
+            if not agrees(text, real.default, form.symbols):
+                yield SignatureFault(
+                    True, f"{name!r} defaults to {real.default['text']}, not {text}", (name,)
+                )
+        elif parameter.is_required and real.default:
+            unstated.append(name)
+    # A signature with no defaults at all is a style, and not an omission.
+    if unstated and any(parameter.default for parameter in shown.values()):
+        yield SignatureFault(False, f"it omits the default of {_listed(unstated)}", tuple(unstated))
+
+
+def looks_like_call(written: ParsedSignature, form: CallForm, may_omit: Collection[str]) -> bool:
+    """Whether a fence chooses values for one use, and does not state the defaults."""
+    live = {p.name: p for p in form.parameters if p.is_named}
+    given = [(p, live[p.name].default) for p in written.parameters if p.default and p.name in live]
+    if written.values or any(p.default and p.default["text"] == p.name for p, _ in given):
+        return True
+    chosen = [
+        d for p, d in given if d and p.default and not agrees(p.default["text"], d, form.symbols)
+    ]
+    stated = len(given) - len(chosen)
+    omitted = live.keys() - {parameter.name for parameter in written.parameters} - set(may_omit)
+    own_names = [p for p in written.parameters if p.name not in (*live, form.receiver, *RECEIVERS)]
+    if own_names and not given and any(live[name].default for name in omitted):
+        return True  # as in `ship(my_cart)`
+    fills_blanks = all(default["text"] == "None" for default in chosen) and stated <= len(chosen)
+    return bool(chosen) and (fills_blanks or (bool(omitted) and not stated))
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(map(repr, names))

@@ -1,1 +1,0 @@
-"""Read signatures as pages write them, and compare them with live ones."""

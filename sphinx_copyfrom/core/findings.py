@@ -1,0 +1,93 @@
+"""Findings, and the rules that they break."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from . import limits
+from .location import Location
+
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One problem in a page. `message`, `help` and `detail` are for people: no code reads them."""
+
+    rule: str
+    severity: Severity = "error"
+    path: str
+    line: int
+    message: str
+    suggestion: str | None = None  # the name, target or signature that was probably meant
+    help: str | None = None
+    origin: Location | None = None  # where its cause lies in the library
+    detail: str | None = None
+    subject: str | None = None  # what it is about, such as a target
+    column: int = field(default=0, compare=False)
+    end_line: int = field(default=0, compare=False)
+    end_column: int = field(default=0, compare=False)
+
+    def __post_init__(self) -> None:
+        for name in ("message", "suggestion", "help", "subject", "detail"):
+            most = limits.DETAIL_CHARACTERS if name == "detail" else limits.MESSAGE_CHARACTERS
+            if len(text := getattr(self, name) or "") > most:  # a traceback's end matters too
+                object.__setattr__(self, name, f"{text[: most // 2]} [...] {text[7 - most // 2 :]}")
+
+    @property
+    def location(self) -> Location:
+        return Location(self.path, self.line, self.column, self.end_line, self.end_column)
+
+
+def identity(finding: Finding) -> str:
+    """What baselines know a finding by, besides its page and its rule.
+
+    Released baselines hold the messages of findings that have no subject. Rewording such a
+    message brings excused findings back, which the tests in `tests/releases` would show.
+    """
+    return finding.subject or finding.message
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """`bad` breaks the rule and `good` does not. `explain` shows both, and a test runs both."""
+
+    name: str
+    severity: Severity = "error"
+    summary: str
+    bad: str
+    good: str
+    file: str = "page"  # what the snippets are parts of
+
+    @property
+    def snippets(self) -> dict[str, str]:
+        """By caption."""
+        place = "the conf.py of UTF-8 pages" if self.file == "conf.py" else f"a {self.file}"
+        return {f"Bad, in {place}:": self.bad, "Good:": self.good}
+
+    def at(
+        self,
+        location: Location,
+        message: str,
+        *,
+        help: str | None = None,
+        suggestion: str | None = None,
+        origin: Location | None = None,
+        detail: str | None = None,
+        subject: str | None = None,
+    ) -> Finding:
+        return Finding(
+            rule=self.name,
+            severity=self.severity,
+            **vars(location),
+            message=message,
+            help=help,
+            suggestion=suggestion,
+            origin=origin,
+            detail=detail,
+            subject=subject,
+        )

@@ -1,0 +1,1 @@
+"""The settings, and the checks of their values."""

@@ -1,0 +1,122 @@
+"""The settings dataclass. The manual's table of settings is generated from it."""
+
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from . import values
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _setting(default: Any, read: values.Reader, shown: str, meaning: str) -> Any:
+    about = {"read": read, "default": shown, "meaning": meaning}
+    return field(default_factory=lambda: default, metadata=about)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    python: str = _setting(
+        sys.executable,
+        values.interpreter,
+        "this interpreter",
+        "The interpreter that has the library: 3.9 or newer, with nothing of ours installed.",
+    )
+    path: tuple[str, ...] = _setting(
+        (),
+        values.folders,
+        "none",
+        "Folders put on its `sys.path`, before those that `conf.py` adds.",
+    )
+    packages: tuple[str, ...] | None = _setting(
+        None,
+        values.packages,
+        "those that references name",
+        "The only top-level packages that a page may name.",
+    )
+    run: bool = _setting(True, values.switch, "`true`", "Run the examples.")
+    setup: str = _setting("", values.text, "none", "Python code run before each example.")
+    env: Mapping[str, str | None] = _setting(
+        {}, values.variables, "none", "Table of environment variables, set before the import."
+    )
+    timeout: float = _setting(
+        60.0,
+        values.seconds,
+        "`60`",
+        "Seconds for each example. An import gets as long, and at least 15.",
+    )
+    jobs: int = _setting(usable_cores(), values.job_count, "the usable cores", "Examples at once.")
+    isolation: str = _setting(
+        "auto",
+        values.one_of("auto", "fork", "spawn"),
+        "`auto`",
+        "`fork` imports once and forks for each example; `spawn` starts an interpreter for each. "
+        "`auto` is `fork` on Linux and `spawn` elsewhere.",
+    )
+    network: bool = _setting(
+        False, values.switch, "`false`", "Let examples connect beyond loopback."
+    )
+    tolerance: float = _setting(
+        1e-9,
+        values.tolerance,
+        "`1e-9`",
+        "The least relative tolerance. 0 compares numbers as text.",
+    )
+    rewrite: Mapping[str, str] = _setting(
+        {},
+        values.rewrites,
+        "none",
+        "Table of regular expression to replacement, applied to written and real output alike.",
+    )
+    skip: Mapping[str, str] = _setting(
+        {},
+        values.skips,
+        "none",
+        "Table of target glob to reason. These examples are shown and not run.",
+    )
+    severity: Mapping[str, str] = _setting(
+        {}, values.severities, "per rule", "Table of rule to `error`, `warning`, `note` or `off`."
+    )
+    cache_dir: str | None = _setting(
+        None,
+        values.folder_or_off,
+        "`.copyfrom_cache`",
+        "Where results are kept, or `false`. The default lies beside the settings file, "
+        "or else in the docs folder.",
+    )
+    baseline: str | None = _setting(
+        None, values.file_or_off, "none", "A file of known findings, which then fail nothing."
+    )
+    claims: bool = _setting(
+        False, values.switch, "`false`", "Also check signatures, titles, lists and tables."
+    )
+    ignore_parameters: tuple[str, ...] = _setting(
+        (), values.words, "none", "Parameters that pages may omit."
+    )
+    parameter_columns: Mapping[str, str] = _setting(
+        {},
+        values.text_table,
+        "none",
+        "Table of column header to the package whose parameters it lists.",
+    )
+    run_inline: bool = _setting(
+        False, values.switch, "`false`", "Also run the `>>>` blocks that are written in pages."
+    )
+    pair_pattern: str | None = _setting(
+        None,
+        values.pattern_with_a_group,
+        "none",
+        "A regular expression whose one group finds a library change in a pull request's text.",
+    )
+    pair_library: str | None = _setting(
+        None,
+        values.template,
+        "none",
+        "The requirement that installs that change, with `{}` for what the group found.",
+    )

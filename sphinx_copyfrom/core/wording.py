@@ -1,0 +1,34 @@
+"""Small helpers for messages."""
+
+import signal
+from collections.abc import Iterable
+
+from ..worker.inspection.spelling import closest
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """The end of a sentence about an unknown word: the nearest known one, or all of them."""
+    names = list(known)
+    guess = closest(word, names)
+    return f"did you mean {guess!r}?" if guess else f"choose from {', '.join(names)}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def first_line(text: str, most: int = 200) -> str:
+    line = text.strip().partition("\n")[0]
+    return line if len(line) <= most else line[:most] + "..."
+
+
+def how_it_ended(status: int | None) -> str:
+    """What an exit status means, as the predicate of a sentence."""
+    if status is None:
+        return "ended the process that watched it"
+    if status >= 0:
+        return f"exited with status {status}"
+    try:
+        return f"was killed by {signal.Signals(-status).name}"
+    except ValueError:
+        return f"was killed by signal {-status}"

@@ -1,0 +1,51 @@
+"""Check the projects under some paths."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import fields, replace
+from functools import reduce
+from operator import add
+from pathlib import Path
+from typing import Any
+
+from ..core.progress import Progress, silent
+from ..core.report import Report
+from ..projects.discovery import find_projects
+from ..projects.settings_files import Layer
+from .changes import affected_pages, changed_files
+from .configuration import StrPath, project_settings
+from .engine import Engine
+from .selection import EVERYTHING, Selection
+
+
+def check(*paths: StrPath, config: StrPath | None = None, **settings: Any) -> Report:
+    """Check the pages under `paths`, as `copyfrom check` does.
+
+    `config` names a settings file. Each other keyword replaces that setting.
+    Raises `ValueError` when the check cannot be made, as with bad settings or no pages.
+    """
+    return check_paths(paths, config, Layer(settings, "check()", Path.cwd()))
+
+
+def check_paths(
+    paths: Sequence[StrPath],
+    config: StrPath | None,
+    flags: Layer,
+    selection: Selection = EVERYTHING,
+    progress: Progress = silent,
+    tags: Collection[str] = (),
+) -> Report:
+    projects, warnings = find_projects(paths, tags)
+    # Bad settings in the last project should not wait for the examples of the first.
+    settings = [selection.applied_to(project_settings(p, config, flags)) for p in projects]
+    warnings += dict.fromkeys(text for own in settings for text in selection.warnings(own))
+    reports = [Report(warnings=tuple(warnings))]
+    for project, own in zip(projects, settings, strict=True):
+        since = selection.changed_since
+        changed = None if since is None else changed_files(project.root, since)
+        with Engine(project, own, progress) as engine:
+            engine.read(preload=changed is None)
+            pages = None if changed is None else affected_pages(engine, changed, config)
+            reports.append(engine.check(replace(selection, pages=pages)))
+    return Report(
+        **{f.name: reduce(add, (vars(r)[f.name] for r in reports)) for f in fields(Report)}
+    )

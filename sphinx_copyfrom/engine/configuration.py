@@ -1,0 +1,73 @@
+"""Combine a settings file, `conf.py` and flags into the settings of one project."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from ..checks.registry import RULES
+from ..core.errors import CheckError
+from ..core.settings.schema import Settings
+from ..core.settings.values import BadValue
+from ..core.wording import did_you_mean
+from ..projects.conf import Conf
+from ..projects.discovery import Project
+from ..projects.settings_files import Layer, conf_layer, file_layer
+
+StrPath = str | os.PathLike[str]
+_READERS = {field.name: field.metadata["read"] for field in fields(Settings)}
+
+
+def load_settings(folder: Path, layers: Iterable[Layer] = (), file: Path | None = None) -> Settings:
+    """Start from `file`, or the nearest one at or above `folder`. A later layer's key wins."""
+    first = file_layer(folder, file)
+    return merge_layers([first, *layers] if first else layers, first.base if first else folder)
+
+
+def merge_layers(layers: Iterable[Layer], home: Path) -> Settings:
+    """`home` is the folder in which the cache lies by default."""
+    raw: dict[str, tuple[Any, Layer]] = {}
+    for layer in layers:
+        for key, value in layer.values.items():
+            name = key.replace("-", "_")
+            if name not in _READERS:
+                written = layer.prefix + key
+                hint = did_you_mean(written, map(layer.spelling, _READERS))
+                raise CheckError(f"{layer.place}: unknown setting {written!r}; {hint}")
+            raw[name] = (value, layer)
+    # Only the winning value is checked, so that a flag can replace a path from another machine.
+    values: dict[str, Any] = {"cache_dir": str(home / ".copyfrom_cache")}
+    for name, (value, layer) in raw.items():
+        try:
+            values[name] = _READERS[name](value, layer.base)
+        except BadValue as problem:
+            raise CheckError(f"{layer.place}: {layer.spelling(name)} {problem}") from None
+    settings = Settings(**values)
+    for rule in sorted(settings.severity.keys() - RULES.keys()):
+        layer = raw["severity"][1]
+        mistake = f"names the unknown rule {rule!r}; {did_you_mean(rule, RULES)}"
+        raise CheckError(f"{layer.place}: {layer.spelling('severity')} {mistake}")
+    for header, package in settings.parameter_columns.items():
+        if settings.packages is not None and package not in settings.packages:
+            place = raw["parameter_columns"][1].place
+            raise CheckError(
+                f"{place}: the column {header!r} is tied to {package!r}; add that to packages"
+            )
+    return settings
+
+
+def with_conf_additions(settings: Settings, conf: Conf) -> Settings:
+    """Add what `conf.py` does to `sys.path` and the environment, and its `suppress_warnings`."""
+    return replace(
+        settings,
+        path=(*settings.path, *conf.path),
+        env={**conf.env, **settings.env},
+        severity={**settings.severity, **dict.fromkeys(filter(conf.suppresses, RULES), "off")},
+    )
+
+
+def project_settings(project: Project, config: StrPath | None, flags: Layer) -> Settings:
+    layers = [conf_layer(project.conf.names, project.root), flags]
+    settings = load_settings(project.root, layers, Path(config) if config else None)
+    return with_conf_additions(settings, project.conf)

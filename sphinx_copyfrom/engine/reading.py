@@ -1,0 +1,92 @@
+"""Read a project's pages: from the cache, or else in parallel where that pays."""
+
+import queue
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..core.processes import ChildCall
+from ..library.cache.anchors import with_paths
+from ..library.cache.results import Cache
+from ..projects.conf import SYNTAX_NAMES
+from ..projects.discovery import Project
+from ..sources.document import Document
+
+_PAGES_PER_PROCESS = 100  # fewer would not repay its start
+_Pages = Iterator[tuple[Path, Document]]
+
+
+def load_pages(
+    project: Project, pages: Sequence[Path], whole: bool, cache: Cache | None, jobs: int
+) -> _Pages:
+    """Each page, in the order in which they become ready."""
+    if cache is None or not pages:
+        yield from _parse(project, pages, whole, jobs)
+        return
+    shorten, expand = cache.anchors.shorten, cache.anchors.expand
+    versions = [import_module(name).__version__ for name in ("docutils", "myst_parser")]
+    syntax = [project.conf.names.get(name) for name in SYNTAX_NAMES]
+
+    def key(page: Path) -> object:
+        places = shorten(str(page)), shorten(str(project.root))
+        return "page", places, project.markup(page), whole, versions, syntax
+
+    unread = []
+    for page in pages:
+        if kept := cache.from_files(key(page)):
+            yield page, msgspec.convert(_moved(kept, expand), Document)
+        else:
+            unread.append(page)
+    for page, document in _parse(project, unread, whole, jobs):
+        if not document.failures:
+            portable = _moved(msgspec.to_builtins(document), shorten)
+            cache.keep_from_files(key(page), portable, [str(page), *document.included])
+        yield page, document
+
+
+def _moved(document: dict[str, Any], convert: Callable[[str], str]) -> Any:
+    return {**with_paths(document, convert), "included": list(map(convert, document["included"]))}
+
+
+def _parse(project: Project, pages: Sequence[Path], whole: bool, jobs: int) -> _Pages:
+    left = dict.fromkeys(pages)
+    processes = min(jobs, len(pages) // _PAGES_PER_PROCESS)
+    if processes > 1:
+        shares = [pages[number::processes] for number in range(processes)]
+        for page, document in _parse_in_children(project, shares, whole):
+            del left[page]
+            yield page, document
+    yield from _parse_here(project, left, whole)  # so the error of a child that failed shows here
+
+
+def _parse_here(project: Project, pages: Iterable[Path], whole: bool) -> _Pages:
+    for page in pages:
+        from ..sources.parsing import read_page  # slow to import, and not needed with a full cache
+
+        yield page, read_page(project, page, whole=whole)
+
+
+def _parse_in_children(project: Project, shares: list[Sequence[Path]], whole: bool) -> _Pages:
+    parsed: queue.SimpleQueue[tuple[Path, Document] | None] = queue.SimpleQueue()
+    brief = Project(project.root, project.conf)
+
+    def listen(child: Iterable[tuple[Path, Document]]) -> None:
+        try:
+            for pair in child:
+                parsed.put(pair)
+        finally:
+            parsed.put(None)
+
+    with ExitStack() as stack:
+        for share in shares:
+            child = ChildCall(partial(_parse_here, brief, share, whole))
+            stack.callback(child.close)
+            threading.Thread(target=listen, args=(child,), daemon=True).start()
+        for _ in shares:
+            yield from iter(parsed.get, None)

@@ -1,0 +1,106 @@
+"""The engine's unit of work: one part of a page, with the checks that look at it."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..checks.base import Check, Context, Part, Tally
+from ..checks.registry import CHECKS
+from ..core.findings import Finding
+from ..core.report import CheckedReference, Report
+from ..examples.example import Example
+from ..library.answers import Question
+from ..sources.document import Document
+
+
+@dataclass(frozen=True)
+class Task:
+    part: Part
+    checks: tuple[Check[Any], ...]
+
+    @property
+    def label(self) -> str | None:
+        """Its name, if it is a test of its own."""
+        return next((check.label(self.part) for check in self.checks if check.label), None)
+
+    @property
+    def name(self) -> str:
+        return self.label or self.checks[0].name
+
+    def may_break(self, rules: Collection[str]) -> bool:
+        return any(rule.name in rules for check in self.checks for rule in check.rules)
+
+    def questions(self, context: Context) -> list[Question]:
+        return [q for check in self.checks for q in check.questions(self.part, context)]
+
+    def examples(self, context: Context) -> list[Example]:
+        return [e for check in self.checks for e in check.examples(self.part, context)]
+
+    def run(self, context: Context) -> "Result":
+        result = Result()
+        for item in (item for check in self.checks for item in check.run(self.part, context)):
+            if isinstance(item, Finding):
+                result.findings.append(item)
+            elif isinstance(item, Tally):
+                result.tallies.append(item)
+            else:
+                result.entry = item  # a later check knows more, such as the verdict
+        return result
+
+
+@dataclass
+class Result:
+    """What a task found, before severities, comments and the baseline are applied."""
+
+    findings: list[Finding] = field(default_factory=list)
+    entry: CheckedReference | None = None  # if its part shows or runs an example
+    tallies: list[Tally] = field(default_factory=list)
+
+
+def plan_tasks(document: Document, checks: Iterable[Check[Any]], context: Context) -> list[Task]:
+    by_part: dict[Part, dict[Check[Any], None]] = {}
+    for check in checks:
+        for part in check.parts(document, context):
+            by_part.setdefault(part, {})[check] = None
+    return [Task(part, tuple(own)) for part, own in by_part.items()]
+
+
+def in_report_order(tasks: Iterable[Task]) -> list[Task]:
+    """Each once: a file that several pages include gives each of them its tasks."""
+    return sorted(dict.fromkeys(tasks), key=lambda t: (CHECKS.index(t.checks[0]), t.part.location))
+
+
+def make_report(
+    results: Iterable[Result],
+    findings: Iterable[Finding],
+    warnings: Iterable[str] = (),
+    *,
+    suppressed: int = 0,
+    baselined: int = 0,
+) -> Report:
+    results = list(results)
+    entries = tuple(result.entry for result in results if result.entry)
+    tallies = Counter(tally for result in results for tally in result.tallies)
+    return Report(
+        references=entries,
+        findings=tuple(findings),
+        warnings=(*warnings, *all_skipped_warning(entries)),
+        claims_checked=tallies[Tally.CHECKED],
+        claims_unverifiable=tallies[Tally.UNVERIFIABLE],
+        suppressed=suppressed,
+        baselined=baselined,
+    )
+
+
+def all_skipped_warning(entries: Iterable[CheckedReference | None]) -> list[str]:
+    """It takes entries only until one proves something."""
+    reasons = []
+    for entry in entries:
+        if entry and entry.verdict == "skipped":
+            reasons.append(entry.reason)
+        elif entry and entry.verdict:
+            return []
+    return [
+        f"every example was skipped, so nothing was proved (the first: {r})" for r in reasons[:1]
+    ]

@@ -1,0 +1,78 @@
+"""The questions that can be asked of the library, and their answers."""
+
+from dataclasses import dataclass
+
+from ..worker.protocol import Ending, Error, ParameterSpec, QuestionKind, Value
+
+
+@dataclass(frozen=True, order=True)
+class Question:
+    """`symbols` are names that a page gives as defaults. A signature's answer has their values."""
+
+    kind: QuestionKind
+    path: str
+    symbols: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A file that may define an object, with the line or the name to look for."""
+
+    path: str
+    line: int | None
+    name: str
+
+
+@dataclass(frozen=True)
+class DocstringInfo:
+    text: str | None
+    module: str
+    definitions: tuple[Definition, ...]  # the likeliest first
+    value_type: str | None = None  # for a plain value, which has no docstring of its own
+
+
+@dataclass(frozen=True)
+class MemberList:
+    """The docstrings of an object and of all that it holds, and the names of its submodules."""
+
+    objects: dict[str, DocstringInfo]
+    modules: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SignatureInfo:
+    """What an object is, and how it is called."""
+
+    kind: str  # "module", "class", "enum", "function", "property" or "value"
+    has_receiver: bool  # whether its first parameter is `self`
+    is_async: bool
+    constant: Value | None
+    signatures: list[list[ParameterSpec]]  # the real one, then its overloads
+    docstring_signatures: list[str]  # compiled code may have no others
+    members: list[str]
+    symbols: dict[str, Value | None]
+    definitions: tuple[Definition, ...]
+
+
+@dataclass(frozen=True)
+class Missing:
+    """Only the first `depth` parts of the path exist. `definitions` are those of the last one."""
+
+    depth: int
+    similar: str | None = None
+    definitions: tuple[Definition, ...] = ()
+    on_instances: bool = False  # the class's code sets it, or the holder is a property
+    dynamic: bool = False  # the class has `__getattr__`
+
+
+@dataclass(frozen=True)
+class ImportFailure:
+    """Importing `subject` raised an error, or ended the process."""
+
+    subject: str
+    error: Error | None = None
+    ending: Ending | None = None
+
+
+Unavailable = Missing | ImportFailure
+Answer = DocstringInfo | MemberList | SignatureInfo | Unavailable

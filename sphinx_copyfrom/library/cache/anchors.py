@@ -1,0 +1,52 @@
+"""Name paths from the project or the home folder, so that a cache can move with a checkout."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+_PROJECT, _HOME = "<project>", "<home>"
+
+
+class Anchors:
+    def __init__(self, root: Path, path: Iterable[str], home: str | None) -> None:
+        self.project = _project_folder(root, path)
+        named = {_PROJECT: self.project, _HOME: (home or "").rstrip(os.sep)}
+        # The longer first, since one usually holds the other.
+        self._anchors = sorted(((n, f) for n, f in named.items() if f), key=lambda a: -len(a[1]))
+
+    def shorten(self, path: str) -> str:
+        for name, folder in self._anchors:
+            if path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", os.sep):
+                return name + path[len(folder) :]
+        return path
+
+    def expand(self, path: str) -> str:
+        for name, folder in self._anchors:
+            if path.startswith(name):
+                return folder + path[len(name) :]
+        return path
+
+    def shorten_within(self, text: str) -> str:
+        """For text that is only compared, and never expanded again."""
+        for name, folder in self._anchors:
+            text = text.replace(folder, name)
+        return text
+
+
+def _project_folder(root: Path, path: Iterable[str]) -> str:
+    for folder in (root, *root.parents):
+        if (folder / ".git").exists():
+            return str(folder).rstrip(os.sep)
+    near = [entry for entry in path if Path(entry).is_relative_to(root.parent.parent)]
+    return os.path.commonpath([root, *near]).rstrip(os.sep)
+
+
+def with_paths(data: Any, convert: Callable[[str], str]) -> Any:
+    """A copy of some JSON, in which the text under each key "path" is converted."""
+    if isinstance(data, dict):
+        return {
+            key: convert(item) if key == "path" and type(item) is str else with_paths(item, convert)
+            for key, item in data.items()
+        }
+    return [with_paths(item, convert) for item in data] if isinstance(data, list | tuple) else data

@@ -1,0 +1,160 @@
+"""Make a job's traces into dependencies, and say later whether those still hold."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import TypedDict
+
+from ...worker.protocol import Trace
+from ...worker.tracing.traces import is_installed
+from .anchors import Anchors
+from .facts import Facts
+from .files import Files
+from .sources import Sources
+from .store import Store, digest
+
+Fact = tuple[str, str, str]  # kind, subject, value
+
+
+class Group(TypedDict):
+    """The dependencies of one trace. `code` is each source file, its hash and the lines used."""
+
+    facts: list[Fact]
+    code: list[tuple[str, str, list[int]]]
+
+
+class Needs(TypedDict):
+    """The keys of a result's groups. The import's group is shared by many results."""
+
+    groups: list[str]
+    docstrings: bool
+
+
+class Dependencies:
+    def __init__(self, store: Store, files: Files, facts: Facts, anchors: Anchors) -> None:
+        self._store, self._files, self._facts, self._anchors = store, files, facts, anchors
+        self._sources = Sources(store, files)
+        self._holding: dict[tuple[str, bool], bool] = {}
+        self._imports: dict[tuple[int, bool], tuple[Trace, str | None]] = {}
+        self._ensured: set[str] = set()
+        self._package_of = lru_cache(maxsize=None)(_package_of)
+
+    def hold(self, needs: Needs) -> bool:
+        return all(self._group_holds(key, needs["docstrings"]) for key in needs["groups"])
+
+    def _group_holds(self, key: str, docstrings: bool) -> bool:
+        if (key, docstrings) not in self._holding:
+            group: Group | None = self._store.get(key)
+            self._holding[key, docstrings] = (
+                group is not None
+                and self.facts_hold(group["facts"])
+                and all(self._code_holds(*entry, docstrings) for entry in group["code"])
+            )
+        return self._holding[key, docstrings]
+
+    def facts_hold(self, facts: Iterable[Fact]) -> bool:
+        return all(self._facts.value(kind, subject) == value for kind, subject, value in facts)
+
+    def _code_holds(self, subject: str, old_hash: str, lines: list[int], docstrings: bool) -> bool:
+        if self._facts.value("content", subject) == old_hash:
+            return True
+        change = self._sources.change(self._anchors.expand(subject), old_hash)
+        if change is None or (docstrings and change.docstrings):
+            return False
+        return not any(first <= line <= last for first, last in change.functions for line in lines)
+
+    def of(self, traces: Sequence[Trace | None], *, by_function: bool) -> Needs | None:
+        """From the import's trace and the job's own. None if the result must not be reused.
+
+        Without `by_function`, any edit to a loaded file counts.
+        """
+        if len(traces) != 2 or not traces[0] or not traces[1]:
+            return None
+        imported, own = traces[0], traces[1]
+        memo = (id(imported), by_function)
+        if memo not in self._imports:
+            if len(self._imports) > 16:  # a fresh interpreter brings a new one each time
+                self._imports.clear()
+            self._imports[memo] = (imported, self._keep(imported, by_function))
+        if not own["whole"]:  # the import's group has these already
+            own = own.copy()
+            own["roots"] = [root for root in own["roots"] if root not in imported["roots"]]
+            own["path"] = [entry for entry in own["path"] if entry not in imported["path"]]
+        first, second = self._imports[memo][1], self._keep(own, by_function)
+        if first is None or second is None:
+            return None
+        return Needs(groups=[first, second], docstrings=imported["docstrings"] or own["docstrings"])
+
+    def observe(self, wanted: Iterable[tuple[str, str]]) -> list[Fact] | None:
+        """The present value of each kind and path; None if one changed during this check."""
+        subjects = sorted({(kind, self._anchors.shorten(path)) for kind, path in wanted})
+        facts = [(kind, subject, self._facts.value(kind, subject)) for kind, subject in subjects]
+        return facts if all(self._facts.is_settled(*subject) for subject in subjects) else None
+
+    def _keep(self, trace: Trace, by_function: bool) -> str | None:
+        if trace["volatile"]:
+            return None
+        shorten = self._anchors.shorten
+        touched = {*trace["loaded"], *trace["lines"]}
+        sources = {path for path in touched if path.endswith(".py") and self._is_file(path)}
+        # Other code came from an archive, or only claims to have a file.
+        others = {_existing_part(path) for path in touched - sources}
+        wanted = [("content", path) for path in (*trace["read"], *others, *sources)]
+        facts = self.observe([*wanted, *self._surroundings(trace, sources)])
+        if facts is None:
+            return None
+        code = []
+        if by_function:
+            as_code = {shorten(path): path for path in sorted(sources.difference(trace["read"]))}
+            facts = [fact for fact in facts if fact[0] != "content" or fact[1] not in as_code]
+            for subject, path in as_code.items():
+                code.append((subject, self._sources.keep(path), trace["lines"].get(path, [])))
+        # Whether a folder exists does not matter if the library makes it when it does not.
+        self._ensured.update(trace["ensured"])
+        looked_at = sorted(trace["seen"].keys() - self._ensured - sources)
+        facts += [("presence", shorten(path), trace["seen"][path]) for path in looked_at]
+        facts += [
+            ("listing", shorten(path), seen) for path, seen in sorted(trace["listed"].items())
+        ]
+        for kind, names in ("variable", trace["variables"]), ("variables", trace["variables_like"]):
+            facts += [(kind, name, self._facts.value(kind, name)) for name in names]
+        key = digest(facts, code)
+        self._store.put(key, Group(facts=facts, code=code))
+        return key
+
+    def _is_file(self, path: str) -> bool:
+        return self._files.hash(path) != "no file"
+
+    def _surroundings(self, trace: Trace, sources: set[str]) -> Iterator[tuple[str, str]]:
+        """What no trace can show: modules that are not there yet, and what C code loads."""
+        local = {self._package_of(os.path.dirname(p)) for p in sources if not is_installed(p)}
+        for root in {*trace["roots"], *filter(None, local)}:
+            yield "module names", root
+            yield "native code", root
+            if trace["whole"]:
+                yield "all files", root
+        for root in trace["roots"]:
+            # Where repaired wheels put their shared libraries.
+            for bundle in (f"{root}.libs", f"{root}/.libs", f"{root}/.dylibs"):
+                yield "native code", bundle
+        for entry in trace["path"]:
+            if not is_installed(entry):
+                yield "importable names", entry
+                if trace["whole"]:
+                    yield "all modules", entry
+
+
+def _package_of(folder: str) -> str | None:
+    """The folder of the top-level package that holds this folder, if any does."""
+    if not os.path.exists(os.path.join(folder, "__init__.py")):
+        return None
+    parent = os.path.dirname(folder)
+    return (parent != folder and _package_of(parent)) or folder
+
+
+def _existing_part(path: str) -> str:
+    """The archive that holds this path, or else the path."""
+    part = path
+    while not os.path.exists(part) and part != os.path.dirname(part):
+        part = os.path.dirname(part)
+    return part if os.path.isfile(part) else path

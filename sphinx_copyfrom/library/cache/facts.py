@@ -1,0 +1,64 @@
+"""Facts that a result can depend on. Each has a kind, a subject, and a value that may change."""
+
+import os
+from collections.abc import Callable, Mapping
+
+from ...worker.tracing.observations import listing, presence
+from .anchors import Anchors
+from .files import Files, importable, is_module, is_native
+from .store import digest
+
+# For each kind about a tree: which files count, and whether their contents do or only their names.
+_TREES: dict[str, tuple[Callable[[str], bool], bool]] = {
+    "module names": (is_module, False),
+    "native code": (is_native, True),
+    "all modules": (is_module, True),
+    "all files": (lambda path: True, True),
+}
+
+
+class Facts:
+    """Subjects are variable names, or paths shortened by the anchors."""
+
+    def __init__(self, files: Files, anchors: Anchors, variables: Mapping[str, str]) -> None:
+        self._files, self._anchors, self._variables = files, anchors, variables
+        self._values: dict[tuple[str, str], str] = {}
+        self._settled: dict[tuple[str, str], bool] = {}
+
+    def value(self, kind: str, subject: str) -> str:
+        if (kind, subject) not in self._values:
+            self._values[kind, subject] = self._find(kind, subject)
+        return self._values[kind, subject]
+
+    def _find(self, kind: str, subject: str) -> str:
+        if kind == "variable":  # hashed, since it may be a secret
+            text = self._variables.get(subject)
+            return digest(text and self._anchors.shorten_within(text))
+        if kind == "variables":  # all would never be the same twice in CI; a library means its own
+            own = sorted(
+                name for name in self._variables if name.lower().startswith(subject.lower())
+            )
+            return digest([(name, self.value("variable", name)) for name in own])
+        path = self._anchors.expand(subject)
+        if kind == "content":
+            return self._files.hash(path)
+        if kind == "presence":
+            return presence(path)
+        if kind == "listing":
+            return listing(path)
+        with_contents = kind in _TREES and _TREES[kind][1]
+        summarize = self._files.contents if with_contents else self._files.names
+        return summarize(path, self._paths(kind, path))
+
+    def is_settled(self, kind: str, subject: str) -> bool:
+        """Whether the value is still the one that jobs of this check saw."""
+        if (kind, subject) not in self._settled:
+            paths = self._paths(kind, self._anchors.expand(subject))
+            files = (path for path in paths if not os.path.isdir(path))
+            self._settled[kind, subject] = all(map(self._files.is_settled, files))
+        return self._settled[kind, subject]
+
+    def _paths(self, kind: str, path: str) -> list[str]:
+        if kind == "importable names":
+            return importable(path)
+        return self._files.below(path, _TREES[kind][0]) if kind in _TREES else [path]

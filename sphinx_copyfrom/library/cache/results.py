@@ -1,0 +1,125 @@
+"""The cache of one check."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from ...core.settings.schema import Settings
+from ...worker.protocol import Reply
+from ...worker.tracing.traces import is_installed
+from .anchors import Anchors
+from .dependencies import Dependencies, Needs
+from .facts import Facts
+from .files import Files, hash_bytes
+from .store import Store, digest
+
+# These act before or beneath Python code, where no read of them can be recorded.
+_START_UP = ("PYTHON", "LD_", "DYLD_", "LC_", "LANG", "TZ")
+_HARMLESS = {"PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "PYTHONUNBUFFERED"}
+
+_MOST_HINTS = 5_000
+
+Probe = Callable[[], dict[str, Any] | None]
+
+
+class Cache:
+    """Use it from one thread. A question is any value whose `repr` says all about it."""
+
+    def __init__(
+        self, root: Path, settings: Settings, variables: Mapping[str, str], probe: Probe
+    ) -> None:
+        self._settings, self._variables, self._probe = settings, variables, probe
+        self._on = settings.cache_dir is not None
+        self._store = Store(settings.cache_dir)
+        self._files = Files(self._store)
+        self.anchors = Anchors(root, settings.path, variables.get("HOME"))
+        facts = Facts(self._files, self.anchors, variables)
+        self._dependencies = Dependencies(self._store, self._files, facts, self.anchors)
+
+    def close(self) -> None:
+        self._files.save()
+        self._store.close()
+
+    def from_files(self, question: object) -> Any:
+        """What was kept for this question, if its files are unchanged."""
+        entry = self._on and self._store.get(digest(_our_code(), question))
+        return entry["value"] if entry and self._dependencies.facts_hold(entry["facts"]) else None
+
+    def keep_from_files(self, question: object, value: object, paths: Iterable[str]) -> None:
+        if self._on and (facts := self._dependencies.observe(("content", path) for path in paths)):
+            self._store.put(digest(_our_code(), question), {"facts": facts, "value": value})
+
+    def from_library(self, question: object) -> Any:
+        """What was kept for this question, if all that its job used is unchanged."""
+        entry = self._store.get(self._key(question)) if self._interpreter else None
+        return entry["value"] if entry and self._dependencies.hold(entry["needs"]) else None
+
+    def needs_of(self, reply: Reply | None, *, by_function: bool) -> Needs | None:
+        """With no reply, no job was needed, and so nothing was used."""
+        if reply is None:
+            return Needs(groups=[], docstrings=False)
+        traces = [event["trace"] for event in reply["events"] if event["event"] == "trace"]
+        return self._dependencies.of(traces, by_function=by_function)
+
+    def keep_from_library(self, question: object, value: object, needs: Needs | None) -> None:
+        if needs is not None and self._interpreter:
+            self._store.put(self._key(question), {"needs": needs, "value": value})
+
+    def hints(self, name: str) -> dict[str, float]:
+        """A table that only makes things faster, and so depends on nothing."""
+        return dict(self._store.get(name) or {})
+
+    def keep_hints(self, name: str, hints: Mapping[str, float]) -> None:
+        self._store.put(name, dict(list(hints.items())[-_MOST_HINTS:]))
+
+    def _key(self, question: object) -> str:
+        text = ascii(question)
+        # One that spells out the project's folder does not mean the same in another.
+        pinned = ascii(self.anchors.project)[1:-1] in text
+        return digest(self._interpreter, text, pinned and self.anchors.project)
+
+    @cached_property
+    def _interpreter(self) -> str | None:
+        """Stands for the interpreter, what is installed in it, and how it is started."""
+        settings, shorten = self._settings, self.anchors.shorten_within
+        facts = self._probe() if self._on else None
+        if facts is None:
+            return None
+        start_up = {
+            name: shorten(value)
+            for name, value in self._variables.items()
+            if name in settings.env or (name.startswith(_START_UP) and name not in _HARMLESS)
+        }
+        path = [*settings.path, *facts["path"]]
+        return digest(
+            _our_code(),
+            facts["version"],
+            [(shorten(entry), self._installed_in(entry)) for entry in path],
+            [self._files.hash(file) for file in facts["customized"]],
+            sorted(start_up.items()),
+            settings.network,
+            settings.isolation,
+        )
+
+    def _installed_in(self, folder: str) -> list[tuple[str, str]]:
+        """Distributions carry their versions in their folders' names."""
+        installed = []
+        with suppress(OSError):
+            for name in sorted(set(os.listdir(folder)) - {"__pycache__"}):
+                text = ""
+                if name.endswith((".pth", ".egg-link")) or name.startswith("__editable__"):
+                    with suppress(OSError):
+                        text = Path(folder, name).read_text("utf-8", errors="replace")
+                if is_installed(folder) or name.endswith((".dist-info", ".egg-info")):
+                    installed.append((name, self.anchors.shorten_within(text)))
+        return installed
+
+
+@cache
+def _our_code() -> str:
+    """Any change to this package may change a result, whatever its version says."""
+    files = sorted(Path(__file__).parents[2].rglob("*.py"))
+    return hash_bytes(b"".join(file.read_bytes() for file in files))

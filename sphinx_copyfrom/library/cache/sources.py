@@ -1,0 +1,68 @@
+"""Say what changed in a source file since a result was stored.
+
+A file's text is stored with the result, so nothing is parsed until the file changes.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from .files import Files, hash_bytes
+from .outlines import Outline, outline
+from .store import Store
+
+
+@dataclass(frozen=True)
+class SourceChange:
+    """An edit that left module-level code alone. `functions` are line spans of the old text."""
+
+    docstrings: bool
+    functions: list[tuple[int, int]]
+
+
+class Sources:
+    def __init__(self, store: Store, files: Files) -> None:
+        self._store, self._files = store, files
+        self._kept: set[str] = set()
+        self._changes: dict[tuple[str, str], SourceChange | None] = {}
+
+    def keep(self, path: str) -> str:
+        """Store the file's text, and return its hash."""
+        content = self._files.hash(path)
+        if content not in self._kept:
+            self._kept.add(content)
+            if not self._store.has(f"text {content}") and (data := self._read(path)) is not None:
+                self._store.put(f"text {content}", data.decode("latin-1"))
+        return content
+
+    def change(self, path: str, old_hash: str) -> SourceChange | None:
+        """None if anything at all may have changed."""
+        if (path, old_hash) not in self._changes:
+            self._changes[path, old_hash] = self._compare(path, old_hash)
+        return self._changes[path, old_hash]
+
+    def _compare(self, path: str, old_hash: str) -> SourceChange | None:
+        new = self._outline(self._files.hash(path), lambda: self._read(path))
+        old = new and self._outline(old_hash, lambda: self._kept_text(old_hash))
+        if not old or not new or old["skeleton"] != new["skeleton"]:
+            return None
+        pairs = zip(old["functions"], new["functions"], strict=True)
+        changed = [(was[0], was[1]) for was, now in pairs if was[2] != now[2]]
+        return SourceChange(old["docstrings"] != new["docstrings"], changed)
+
+    def _outline(self, content: str, read: Callable[[], bytes | None]) -> Outline | None:
+        found: Outline | None = self._store.get(f"outline {content}")
+        if found is None and (data := read()) is not None and (found := outline(data)):
+            self._store.put(f"outline {content}", found)
+        return found
+
+    def _kept_text(self, content: str) -> bytes | None:
+        text: str | None = self._store.get(f"text {content}")
+        return None if text is None else text.encode("latin-1")
+
+    def _read(self, path: str) -> bytes | None:
+        with suppress(OSError):
+            data = Path(path).read_bytes()
+            return data if hash_bytes(data) == self._files.hash(path) else None
+        return None

@@ -1,0 +1,79 @@
+"""The documented library, as checks see it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import cast
+
+from ..core.progress import Progress, silent
+from ..core.settings.schema import Settings
+from ..examples.example import Example
+from ..examples.judging import Outcome
+from ..worker.protocol import Recording
+from .answers import Answer, DocstringInfo, Question, SignatureInfo, Unavailable
+from .cache.results import Cache
+from .describing import describe
+from .interpreter import environment, probe
+from .origins import Origins
+from .pool import Pool
+from .running import Runner
+
+
+class Library:
+    """Answers questions and runs examples. It hides the cache and the worker.
+
+    Each answer is kept for as long as this object lives, so make a new one after an edit.
+    """
+
+    def __init__(self, settings: Settings, root: Path, progress: Progress = silent) -> None:
+        self.settings, self._progress = settings, progress
+        record: Recording = "calls" if settings.run else "files"
+        self._pool = Pool(settings, record if settings.cache_dir else None)
+        self.cache = Cache(root, settings, environment(settings), lambda: probe(settings))
+        self.origins = Origins(self.cache)
+        self._runner = Runner(self._pool, self.cache)
+        self._answers: dict[Question, Answer] = {}
+        self._outcomes: dict[Example, Outcome | Unavailable] = {}
+        self._expected: set[str] = set()
+
+    def close(self) -> None:
+        try:
+            self._pool.close()
+        finally:
+            self._runner.close()
+            self.cache.close()
+
+    def expect(self, path: str, *, will_run: bool) -> None:
+        """Start the import that this object needs, unless the cache is likely to do."""
+        package = path.partition(".")[0]
+        is_first = package not in self._expected
+        self._expected.add(package)
+        if will_run or (is_first and not self.cache.from_library(Question("docstring", path))):
+            self._pool.preload(package)
+
+    def ask(self, questions: Iterable[Question]) -> None:
+        """Get many answers at once, which is far quicker than one by one."""
+        if new := {question for question in questions if question not in self._answers}:
+            self._progress("Importing", 0, len(new))
+            self._answers |= describe(self._pool, self.cache, new)
+
+    def answer(self, question: Question) -> Answer:
+        self.ask([question])
+        return self._answers[question]
+
+    def docstring(self, path: str) -> DocstringInfo | Unavailable:
+        return cast(DocstringInfo | Unavailable, self.answer(Question("docstring", path)))
+
+    def signature(self, path: str, symbols: tuple[str, ...] = ()) -> SignatureInfo | Unavailable:
+        return cast(SignatureInfo | Unavailable, self.answer(Question("signature", path, symbols)))
+
+    def run(self, examples: Iterable[Example]) -> None:
+        """Run many examples side by side. Equal ones run once."""
+        if new := [example for example in dict.fromkeys(examples) if example not in self._outcomes]:
+            self._progress("Running examples", 0, len(new))
+            for done, (example, outcome) in enumerate(self._runner.run(new), 1):
+                self._outcomes[example] = outcome
+                self._progress("Running examples", done, len(new))
+
+    def outcome(self, example: Example) -> Outcome | Unavailable:
+        self.run([example])
+        return self._outcomes[example]

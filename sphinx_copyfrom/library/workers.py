@@ -1,0 +1,166 @@
+"""Our end of the worker's processes."""
+
+import json
+import socket
+import subprocess
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from io import BufferedIOBase
+from typing import IO
+
+from ..core.errors import CheckError
+from ..core.settings.schema import Settings
+from ..worker import BOOT_SCRIPT
+from ..worker.processes.supervisor import GREETING
+from ..worker.protocol import ForkServerReady, Job, Reply, ServeForks, Work
+from .interpreter import START_SECONDS, environment
+
+
+class SupervisorLost(Exception):
+    """The supervisor's process went away before it answered."""
+
+
+class Supervisor:
+    """Runs one job at a time. `hang_up` may be called from any thread, and ends the job."""
+
+    _requests: IO[bytes] | BufferedIOBase
+    _replies: IO[bytes] | BufferedIOBase
+
+    def send(self, job: Job) -> None:
+        try:
+            self._requests.write(json.dumps(job).encode() + b"\n")
+            self._requests.flush()
+        except (OSError, ValueError):
+            raise SupervisorLost from None
+
+    def receive(self) -> Reply:
+        try:
+            reply: Reply = json.loads(self._replies.readline())
+        except (OSError, ValueError):
+            raise SupervisorLost from None
+        return reply
+
+    def hang_up(self) -> None:
+        with suppress(OSError):
+            self._requests.close()
+
+    def close(self) -> None:
+        self.hang_up()
+        self._replies.close()
+
+
+class SpawningSupervisor(Supervisor):
+    """Gives each job a fresh interpreter."""
+
+    def __init__(self, settings: Settings, inherited: Sequence[int] = ()) -> None:
+        with tempfile.TemporaryFile() as log:
+            try:
+                self._process = subprocess.Popen(
+                    [settings.python, BOOT_SCRIPT, "processes.supervisor"],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=log,
+                    env=environment(settings),
+                    pass_fds=inherited,
+                    # Out of reach of Ctrl-C and of a kill of our group, so that it can clean up.
+                    start_new_session=True,
+                )
+            except OSError as error:
+                raise _unusable(settings.python, error.strerror or str(error)) from None
+            assert self._process.stdin
+            assert self._process.stdout
+            self._requests, self._replies = self._process.stdin, self._process.stdout
+            if not self._await_greeting():
+                self._process.kill()
+                self.close()
+                log.seek(0)
+                lines = log.read().decode(errors="replace").strip().splitlines()
+                raise _unusable(settings.python, lines[-1] if lines else "it did not answer")
+
+    def _await_greeting(self) -> bool:
+        timer = threading.Timer(START_SECONDS, self._process.kill)
+        timer.daemon = True
+        timer.start()
+        try:
+            # A wrapper script or `sitecustomize` may print first.
+            return any(line == GREETING for line in self._replies)
+        finally:
+            timer.cancel()
+
+    def close(self) -> None:
+        super().close()
+        self._process.wait()
+
+
+class ForkingSupervisor(Supervisor):
+    """Gives each job a fork of a `ForkServer`."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        connection.setblocking(True)
+        self._connection = connection
+        self._requests, self._replies = connection.makefile("wb"), connection.makefile("rb")
+
+    def hang_up(self) -> None:
+        with suppress(OSError):
+            self._connection.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        super().close()
+        with suppress(OSError):
+            self._requests.close()
+        self._connection.close()
+
+
+class ForkServer:
+    """A process that has imported one package. It is itself the job of a `SpawningSupervisor`."""
+
+    def __init__(self, settings: Settings, make_job: Callable[[Work], Job]) -> None:
+        self._control, theirs = socket.socketpair()
+        self._control.setblocking(True)
+        with theirs:
+            try:
+                self._supervisor = SpawningSupervisor(settings, [theirs.fileno()])
+            except BaseException:
+                self._control.close()
+                raise
+            self._supervisor.send(make_job(ServeForks(kind="fork-server", socket=theirs.fileno())))
+        self._lock = threading.Lock()
+        self.ready: ForkServerReady | None = None
+        self._failure: Reply | None = None
+        self.idle: list[Supervisor] = []
+        self.users = 0
+
+    def await_import(self) -> Reply | None:
+        """What became of the import, if it failed."""
+        with self._lock:
+            if self.ready is None and self._failure is None:
+                with suppress(OSError, ValueError), self._control.makefile("rb") as file:
+                    self.ready = json.loads(file.readline())
+                if self.ready is None:
+                    self._failure = self._supervisor.receive()
+            return self._failure
+
+    def fork_supervisor(self) -> Supervisor:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            try:
+                socket.send_fds(self._control, [b"."], [theirs.fileno()])
+            except OSError:
+                ours.close()
+                raise SupervisorLost from None
+        return ForkingSupervisor(ours)
+
+    def hang_up(self) -> None:
+        self._supervisor.hang_up()
+
+    def close(self) -> None:
+        for supervisor in self.idle:
+            supervisor.close()
+        self._supervisor.close()
+        self._control.close()
+
+
+def _unusable(python: str, cause: str) -> CheckError:
+    return CheckError(f"cannot use {python} ({cause}); set `python` to a Python 3.9 or newer")

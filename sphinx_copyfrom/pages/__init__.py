@@ -1,1 +1,0 @@
-"""Find a project's pages, and the references in them."""

@@ -1,0 +1,237 @@
+"""The child that keeps Sphinx alive. It writes first what is edited or looked at."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+
+from sphinx.util.console import nocolor
+from sphinx.util.docutils import docutils_namespace, patch_docutils
+
+from ...core.processes import environment_changes, without_full_collections
+from ...extension import documents_of, project_of, stored_documents
+from ...library.interpreter import locate
+from ...sources.document import Reference
+from ...worker.processes.bytecode import distrust_stale_caches
+from ..failures import explain, files_in
+from .application import Application
+from .channel import Channel
+from .live_build import LiveBuild
+from .messages import (
+    EditsWritten,
+    Failed,
+    FilesChanged,
+    Page,
+    PagesRead,
+    Published,
+    Restart,
+    SiteWritten,
+    StartBuild,
+    Viewed,
+    WatchFiles,
+)
+from .publishing import Publisher
+from .staleness import Staleness, own_modules
+
+_PAUSE_SECONDS = 0.3  # before catching up, which leaves the processor to the browser
+_PAGES_AT_ONCE = 100  # whose references the library is asked for together
+_MOST_EDITED = 10  # beyond that, it is no edit but a checkout
+
+
+class BuildProcess:
+    def __init__(self, channel: Channel) -> None:
+        start: StartBuild = channel.first_message
+        self._channel, self._root, self._work = channel, start.root, start.work
+        self._build = LiveBuild(start.root, [start.flags], start.config)
+        self._publisher = Publisher(start.work / "html", start.served)
+        self._staleness = Staleness()
+        self._environment: dict[str, str] = {}
+        self._path = list(sys.path)
+        self._retired = threading.Event()
+        self._serial, self._changed = start.serial, start.changed
+        self._viewed: list[str] = start.viewed
+        self._library_changed = False
+        self._references: dict[str, list[Reference]] = {}
+        self._pages: dict[str, str] = {}  # by address
+        self._written: set[str] = set()
+        self._packages: set[str] | None = None
+        self._library: list[str] = []
+
+    def on_arrival(self, message: object) -> None:
+        """Not in the main thread, which the old code may have hung."""
+        if isinstance(message, FilesChanged) and (how := self._staleness.after(message.paths)):
+            self._retired.set()
+            self._channel.send(Restart(fresh=how == "fresh"))
+
+    def work(self) -> None:
+        nocolor()
+        distrust_stale_caches()
+        try:
+            with patch_docutils(self._root), docutils_namespace():
+                self._environment = dict(os.environ)  # with what Sphinx itself has just set
+                self._channel.progress("Starting Sphinx")
+                progress = self._channel.progress
+                self._sphinx = Application(self._root, self._work, self._build, progress)
+                self._staleness.note(self._sphinx.app)
+                self._report_sources()  # now, since an import may hang the first reading
+                self._keep_up()
+        except (Exception, SystemExit) as error:
+            self._report_sources(files_in(error))
+            self._channel.send(Failed(explain(error), self._serial))
+        finally:
+            self._build.forget_library()
+
+    def _keep_up(self) -> None:
+        is_first = True
+        while not self._retired.is_set():
+            with without_full_collections():
+                is_edit = not is_first and 0 < len(self._changed) <= _MOST_EDITED
+                if is_edit and self._sphinx.are_pages(self._changed):
+                    with self._sphinx.without_survey():
+                        self._update(is_first)
+                self._update(is_first)
+            self._channel.send(EditsWritten())
+            self._report_sources()
+            if is_first:
+                self._sphinx.save()
+            is_first = False
+            if self._undisturbed(_PAUSE_SECONDS) and self._catch_up():
+                while self._undisturbed(None):
+                    pass
+
+    def _update(self, is_first: bool) -> None:
+        edited = self._read(is_first)
+        self._sphinx.prepare(whole=False, assets=is_first)
+        if is_first:
+            self._announce(self._publisher.publish_assets())
+        self._write_early(edited if len(edited) <= _MOST_EDITED else [])
+
+    def _read(self, is_first: bool) -> list[str]:
+        sphinx, changed, self._changed = self._sphinx, self._changed, set()
+        if self._library_changed:
+            self._build.forget_library()
+            self._start_importing()
+            self._packages = None  # one may have appeared, or moved
+        self._library_changed, self._written = False, set()
+        read = sphinx.read(changed)
+        self._staleness.note(sphinx.app)
+        # A page that cannot be decoded has a finding, though Sphinx does not have it.
+        present = sphinx.env.found_docs | stored_documents(sphinx.env).keys()
+        fresh = sorted(present if is_first else present & {*read} | present - sphinx.env.found_docs)
+        documents = documents_of(sphinx.app, fresh)
+        self._references = {d: r for d, r in self._references.items() if d in present}
+        self._references |= {
+            d: c.references for d, c in zip(fresh, documents.values(), strict=True)
+        }
+        self._pages = {sphinx.address(docname): docname for docname in sphinx.env.found_docs}
+        settings = self._build.settings
+        variables = {**environment_changes(self._environment), **settings.env}
+        pages = zip(map(sphinx.address, fresh), documents.items(), strict=True)
+        self._channel.send(
+            PagesRead(
+                serial=self._serial,
+                project=project_of(sphinx.app),
+                settings=replace(settings, env=variables),
+                home=sphinx.address(sphinx.app.config.root_doc),
+                present=set(map(sphinx.address, present)),
+                pages={address: Page(*page) for address, page in pages},
+            )
+        )
+        if is_first:
+            self._start_importing()
+        return [d for d in read if os.path.realpath(sphinx.env.doc2path(d)) in changed]
+
+    def _start_importing(self) -> None:
+        self._build.expect(r for page in self._references.values() for r in page)
+
+    def _report_sources(self, files: Iterable[str] = ()) -> None:
+        """Tell the server what to watch."""
+        settings = self._build.settings
+        named = {r.object_path.partition(".")[0] for p in self._references.values() for r in p}
+        packages = set(settings.packages or named)
+        if packages != self._packages:
+            self._packages = packages
+            self._library = [place for p in locate(settings, packages).values() for place in p]
+        self._channel.send(
+            WatchFiles(
+                library=self._library,
+                path=[*settings.path, *(p for p in sys.path if p not in self._path)],
+                folders=self._staleness.folders,
+                files=[
+                    *files,
+                    *own_modules(),
+                    *self._staleness.inputs,
+                    *filter(None, [settings.baseline]),
+                ],
+                cache=settings.cache_dir,
+            )
+        )
+
+    def _undisturbed(self, seconds: float | None) -> bool:
+        """Whether nothing changed within that time. Pages that are asked for get written."""
+        is_changed = False
+        for message in self._channel.take(seconds):
+            if isinstance(message, Viewed):
+                self._viewed = message.addresses
+            elif isinstance(message, FilesChanged):
+                is_changed, self._serial = True, message.serial
+                self._changed.update(message.paths)
+                self._library_changed |= message.in_library
+        if not is_changed:
+            self._write_early([])
+        return not is_changed
+
+    def _write_early(self, edited: list[str]) -> None:
+        viewed = [self._pages[address] for address in self._viewed if address in self._pages]
+        if docnames := [d for d in dict.fromkeys([*edited, *viewed]) if d not in self._written]:
+            self._publisher.note_outputs(self._sphinx.outputs(docnames))
+            for docname in docnames:
+                self._write(docname, docnames, with_attachments=True)
+
+    def _write(self, docname: str, soon: Iterable[str], with_attachments: bool = False) -> None:
+        sphinx, names = self._sphinx, [self._sphinx.address(docname)]
+        if not self._build.knows(self._references[docname]):
+            self._channel.progress("Asking the library")
+            self._build.learn(r for d in (docname, *soon) for r in self._references[d])
+        sphinx.write(docname)
+        self._written.add(docname)
+        if with_attachments:
+            sphinx.copy_attachments()
+            self._publisher.note_outputs(sphinx.attachments())
+            names = [*sphinx.attachments(), *names]
+        self._announce(self._publisher.publish(names))
+
+    def _announce(self, names: list[str]) -> None:
+        if names:
+            self._channel.send(Published(names))
+
+    def _catch_up(self) -> bool:
+        """Write the whole site, unless a change comes first."""
+        sphinx = self._sphinx
+        # A save waits for the page that is being written, so large ones come after a long quiet.
+        docnames = sorted(sorted(sphinx.env.found_docs), key=sphinx.size)
+        sphinx.prepare(whole=True, assets=True)
+        self._publisher.note_outputs(sphinx.outputs(docnames))
+        self._written = set()
+        for done, docname in enumerate(docnames):
+            if not self._undisturbed(0):
+                return False
+            self._channel.progress("Writing pages", done, len(docnames))
+            if docname not in self._written:
+                self._write(docname, islice(docnames, done, done + _PAGES_AT_ONCE))
+        sphinx.save()
+        if not self._undisturbed(0):
+            return False
+        sphinx.finish()
+        self._announce(self._publisher.mirror(sphinx.outputs(docnames)))
+        warnings = [text for texts in sphinx.warnings.by_step.values() for text in texts]
+        self._channel.send(SiteWritten(self._serial, sorted(set(warnings))))
+        return True
+
+
+def serve() -> None:
+    channel = Channel()
+    process = BuildProcess(channel)
+    channel.serve(process.work, process.on_arrival)

@@ -1,0 +1,69 @@
+"""Fill pages from the library as they are written, without running an example."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
+
+from ...core.location import NOWHERE
+from ...engine.engine import Engine
+from ...extension import BlockContent, Build, block_content, build_settings
+from ...projects.conf import Conf
+from ...projects.discovery import Project
+from ...projects.settings_files import Layer
+from ...sources.document import Document, Reference
+from .messages import badge_class
+
+
+class LiveBuild(Build):
+    def __init__(self, root: Path, flags: Sequence[Layer], file: Path | None) -> None:
+        super().__init__()
+        self._root, self._flags, self._file = root, flags, file
+        self._engine: Engine | None = None
+        self._known: dict[Reference, BlockContent] = {}
+
+    def load_settings(self, app: Sphinx, config: Config) -> None:
+        self.settings = build_settings(app, config, self._flags, self._file)
+
+    def begin(self, app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
+        pass
+
+    def check(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
+        return []
+
+    def fill(self, docname: str, reference: Reference) -> BlockContent:
+        self.learn([reference])
+        return self._known[_placeless(reference)]
+
+    def expect(self, references: Iterable[Reference]) -> None:
+        self._open_engine().expect(references)
+
+    def knows(self, references: Iterable[Reference]) -> bool:
+        return all(_placeless(reference) in self._known for reference in references)
+
+    def learn(self, references: Iterable[Reference]) -> None:
+        """Many at once are quicker than one by one."""
+        if unknown := set(map(_placeless, references)) - self._known.keys():
+            engine = self._open_engine()
+            results = engine.run(engine.tasks_of(Document(references=list(unknown))))
+            for reference in unknown:
+                content = block_content(results[reference])
+                self._known[reference] = replace(content, classes=(badge_class(reference),))
+
+    def forget_library(self) -> None:
+        if self._engine:
+            self._engine.close()
+        self._engine, self._known = None, {}
+
+    def _open_engine(self) -> Engine:
+        # With no cache nothing is recorded, which makes the import quicker.
+        settings = replace(self.settings, run=False, cache_dir=None)
+        self._engine = self._engine or Engine(Project(self._root, Conf()), settings)
+        return self._engine
+
+
+def _placeless(reference: Reference) -> Reference:
+    return replace(reference, location=NOWHERE)

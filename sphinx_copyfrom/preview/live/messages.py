@@ -1,0 +1,111 @@
+"""What the server and its two children tell each other.
+
+Each save gets a serial number, by which a late answer is recognised. A page's address is its path
+in the site, such as "guide/intro.html".
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...core.findings import Finding
+from ...core.report import Report
+from ...core.settings.schema import Settings
+from ...library.cache.store import digest
+from ...projects.discovery import Project
+from ...projects.settings_files import Layer
+from ...sources.document import Document, Reference
+
+
+class Page(NamedTuple):
+    path: Path
+    document: Document
+
+
+class StartBuild(NamedTuple):
+    root: Path
+    flags: Layer
+    config: Path | None
+    work: Path
+    served: Path
+    serial: int
+    changed: set[str]
+    viewed: list[str]
+
+
+class FilesChanged(NamedTuple):
+    serial: int
+    paths: set[str]
+    in_library: bool
+
+
+class Viewed(NamedTuple):
+    """The pages that browsers show, which come before others."""
+
+    addresses: list[str]
+
+
+class PagesRead(NamedTuple):
+    """From the build process. The server passes it on to the check process."""
+
+    serial: int
+    project: Project
+    settings: Settings
+    home: str
+    present: set[str]  # the address of every page
+    pages: dict[str, Page]  # those that were just read
+
+
+class WatchFiles(NamedTuple):
+    library: list[str]
+    path: list[str]
+    folders: list[str]
+    files: list[str]
+    cache: str | None
+
+
+class Published(NamedTuple):
+    names: list[str]
+
+
+class EditsWritten(NamedTuple):
+    """The edited and the viewed pages are up to date."""
+
+
+class SiteWritten(NamedTuple):
+    serial: int
+    warnings: list[str]
+
+
+class Restart(NamedTuple):
+    fresh: bool
+
+
+class Badges(NamedTuple):
+    by_class: dict[str, dict[str, Any]]  # as the browser's script takes them
+
+
+class PagesChecked(NamedTuple):
+    files: set[str]
+    findings: Sequence[Finding]
+
+
+class SiteChecked(NamedTuple):
+    serial: int
+    report: Report
+
+
+class Stage(NamedTuple):
+    name: str
+    done: int = 0
+    total: int = 0
+
+
+class Failed(NamedTuple):
+    text: str
+    serial: int | None = None
+
+
+def badge_class(reference: Reference) -> str:
+    """By this CSS class a badge finds its block. It has no line number, so it outlives an edit."""
+    return f"copyfrom-live-{digest(reference.target, reference.run)[:12]}"

@@ -1,0 +1,1 @@
+"""Find a documentation project, its pages and what its `conf.py` says."""

@@ -1,0 +1,93 @@
+"""What a project's `conf.py` says."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+# These decide what a page's text means.
+SYNTAX_NAMES = (
+    "myst_commonmark_only",
+    "myst_disable_syntax",
+    "myst_enable_extensions",
+    "myst_fence_as_directive",
+    "myst_gfm_only",
+    "primary_domain",
+    "source_encoding",
+)
+EXCLUDING_NAMES = ("exclude_patterns", "templates_path", "html_static_path", "html_extra_path")
+CONF_NAMES = (
+    *SYNTAX_NAMES,
+    *EXCLUDING_NAMES,
+    "extensions",
+    "include_patterns",
+    "source_suffix",
+    "suppress_warnings",
+)
+_MARKDOWN_EXTENSIONS = {"myst_parser", "myst_nb"}
+
+
+@dataclass(frozen=True)
+class Conf:
+    """`path` and `env` are what it did to `sys.path` and to the environment."""
+
+    names: Mapping[str, Any] = field(default_factory=dict)
+    path: tuple[str, ...] = ()
+    env: Mapping[str, str | None] = field(default_factory=dict)
+
+    def strings(self, name: str, default: tuple[str, ...] = ()) -> list[str]:
+        value = self.names.get(name, default)
+        if isinstance(value, str):
+            return [value]
+        return [str(item) for item in value] if isinstance(value, list | tuple | dict) else []
+
+    def suppresses(self, warning: str) -> bool:
+        spellings = {"copyfrom", "copyfrom.*", f"copyfrom.{warning}"}
+        return not spellings.isdisjoint(self.strings("suppress_warnings"))
+
+    @property
+    def encoding(self) -> str:
+        return str(self.names.get("source_encoding", "utf-8-sig"))
+
+    @property
+    def markups(self) -> dict[str, str]:
+        """Each suffix of a page, with `rst` or `markdown`."""
+        has_markdown = _MARKDOWN_EXTENSIONS.intersection(self.strings("extensions"))
+        kinds = self.names.get("source_suffix")
+        if not isinstance(kinds, dict):
+            kinds = dict.fromkeys(self.strings("source_suffix", (".rst",)))
+        markups = {".md": "markdown"} if has_markdown else {}
+        for suffix, kind in kinds.items():
+            if kind in ("markdown", "myst", "myst-nb") and suffix != ".ipynb":
+                markups[suffix] = "markdown"
+            elif kind == "restructuredtext":
+                markups[suffix] = "rst"
+            elif kind is None and suffix != ".ipynb":
+                markups.setdefault(suffix, "rst")
+        return markups
+
+
+WITHOUT_SPHINX = Conf(
+    {
+        "extensions": ["myst_parser"],
+        "myst_enable_extensions": ["colon_fence"],
+        "exclude_patterns": [
+            f"{where}{name}"
+            for name in (".*", "_build", "node_modules", "site-packages")
+            for where in ("", "**/")
+        ],
+    }
+)
+"""Stands in for the `conf.py` of a folder that has none."""
+
+
+def plain_names(names: Mapping[str, Any]) -> dict[str, Any]:
+    """As plain data, which another process can take without importing what `conf.py` did."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        return sorted(value, key=str) if isinstance(value, set | frozenset) else repr(value)
+
+    return dict(json.loads(json.dumps(names, default=plain)))

@@ -1,0 +1,168 @@
+"""From the paths that a user names to projects and their pages."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core.errors import CheckError
+from ..core.location import display_path
+from .conf import EXCLUDING_NAMES, WITHOUT_SPHINX, Conf
+from .running_conf import run_conf
+
+_USUAL_FOLDERS = ("docs", "doc", "docs/source", "doc/source", "source")
+_SPHINX_SETTING = re.compile(
+    rb"^(extensions|project|(master|root)_doc|html_theme|exclude_patterns|source_suffix"
+    rb"|copyfrom_\w+)\b",
+    re.MULTILINE,
+)
+_NEVER_PAGES = ["**/_sources", ".#*", "**/.#*", "*.lproj/**"]  # Sphinx's own list
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    conf: Conf
+    pages: tuple[Path, ...] = ()  # those to check
+    other_pages: tuple[Path, ...] = ()  # those that were not asked for
+    parts: tuple[Path, ...] = ()  # the paths that were asked for
+    unread_markdown: tuple[Path, ...] = ()  # files under those that are no pages to Sphinx
+
+    def markup(self, page: Path) -> str | None:
+        return next(
+            (m for suffix, m in self.conf.markups.items() if page.name.endswith(suffix)), None
+        )
+
+
+def find_projects(
+    paths: Iterable[str | os.PathLike[str]], tags: Collection[str] = ()
+) -> tuple[list[Project], list[str]]:
+    """The projects that have pages under these paths, and warnings about files that are none."""
+    wanted = [Path(os.path.abspath(path)) for path in paths] or [default_folder()]
+    parts = _by_root(wanted)
+    projects, seen, warnings = [], set(), []
+    for root, chosen in parts.items():
+        project = open_project(root, tags)
+        inner = [] if project.conf is not WITHOUT_SPHINX else _inner_roots(root, parts)
+        every, others = _sort_files(project)
+        markdown = []
+        for file in (file for file in others if _within(file, chosen)):
+            if cause := others[file]:
+                warnings.append(f"{display_path(file)} is no page to Sphinx, since {cause}")
+            elif file.suffix.lower() in (".md", ".markdown"):
+                markdown.append(file)
+        pages = [p for p in every if p not in seen and _within(p, chosen) and not _within(p, inner)]
+        seen.update(pages)
+        if pages:
+            rest = tuple(sorted(set(every) - set(pages)))
+            projects.append(
+                Project(root, project.conf, tuple(pages), rest, tuple(chosen), tuple(markdown))
+            )
+    empty = [path for path in wanted if not any(_within(page, [path]) for page in seen)]
+    warnings += [f"there are no pages in {display_path(path)}" for path in empty]
+    if not projects:
+        hint = (
+            "name a folder of .rst or .md files, and see source_suffix, exclude_patterns "
+            "and, for Markdown, myst_parser in conf.py"
+        )
+        raise CheckError(f"{warnings[0]}; {hint}")
+    return projects, warnings
+
+
+def _by_root(paths: Iterable[Path]) -> dict[Path, list[Path]]:
+    parts: dict[Path, list[Path]] = {}
+    for path in paths:
+        if not path.exists():
+            raise CheckError(f"{display_path(path)} does not exist")
+        if root := sphinx_root(path):
+            parts.setdefault(root, []).append(path)
+            continue
+        parts.setdefault(path if path.is_dir() else path.parent, []).append(path)
+        for root in _roots_below(path):
+            parts.setdefault(root, []).append(root)
+    return parts
+
+
+def open_project(root: Path, tags: Collection[str] = ()) -> Project:
+    return Project(root, run_conf(root, tags) if _is_sphinx_root(root) else WITHOUT_SPHINX)
+
+
+def default_folder() -> Path:
+    here = Path.cwd()
+    if _is_sphinx_root(here):
+        return here
+    usual = [here / name for name in _USUAL_FOLDERS if (here / name).is_dir()]
+    return next(filter(_is_sphinx_root, usual), here / "docs" if here / "docs" in usual else here)
+
+
+def sphinx_root(path: Path) -> Path | None:
+    """The nearest folder with a Sphinx `conf.py`, at or above the path and in its repository."""
+    for folder in (path, *path.parents):
+        if _is_sphinx_root(folder):
+            return folder
+        if (folder / ".git").exists():
+            break
+    return None
+
+
+def _is_sphinx_root(folder: Path) -> bool:
+    # Libraries have modules named conf.py too, and those must not be run.
+    try:
+        text = (folder / "conf.py").read_bytes()
+    except OSError:
+        return False
+    return bool(_SPHINX_SETTING.search(text)) or any(
+        (folder / name).is_file() for name in ("index.rst", "index.md", "copyfrom.toml")
+    )
+
+
+def _roots_below(path: Path) -> Iterator[Path]:
+    for folder, children, files in os.walk(path):
+        skipped = ("_build", "node_modules", "site-packages")
+        children[:] = sorted(name for name in children if name[0] != "." and name not in skipped)
+        if "conf.py" in files and _is_sphinx_root(Path(folder)):
+            children.clear()
+            yield Path(folder)
+        elif "copyfrom.toml" in files and Path(folder) != path:
+            yield Path(folder)
+
+
+def _is_root(folder: Path) -> bool:
+    return _is_sphinx_root(folder) or (folder / "copyfrom.toml").is_file()
+
+
+def _inner_roots(root: Path, roots: Iterable[Path]) -> list[Path]:
+    return [other for other in roots if root in other.parents and _is_root(other)]
+
+
+def _within(page: Path, places: list[Path]) -> bool:
+    text = str(page)
+    return any(text == str(place) or text.startswith(os.path.join(place, "")) for place in places)
+
+
+def all_pages(project: Project) -> list[Path]:
+    return _sort_files(project)[0]
+
+
+def _sort_files(project: Project) -> tuple[list[Path], dict[Path, str | None]]:
+    """The pages, and the other files. One that looks like a page comes with why it is none."""
+    from sphinx.util.matching import get_matching_files
+
+    conf, suffixes = project.conf, tuple(project.conf.markups)
+    excluded = [pattern for name in EXCLUDING_NAMES for pattern in conf.strings(name)]
+    included = conf.strings("include_patterns", ("**",))
+    pages: dict[str, Path] = {}
+    others: dict[Path, str | None] = {}
+    for file in get_matching_files(project.root, included, excluded + _NEVER_PAGES):
+        path, suffix = project.root / file, next(filter(file.endswith, suffixes), None)
+        if suffix is None:
+            others[path] = "its suffix has capitals" if file.lower().endswith(suffixes) else None
+            continue
+        # Of x.md and x.rst, Sphinx builds only the first that it finds.
+        first = pages.setdefault(
+            file if conf is WITHOUT_SPHINX else file.removesuffix(suffix), path
+        )
+        if first != path:
+            others[path] = f"it builds {first.name} instead; rename or remove one"
+    return sorted(pages.values()), others

@@ -1,0 +1,49 @@
+"""Find settings that a small mistake would leave unread, which turns a check off in silence."""
+
+import re
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from ..core.settings.schema import Settings
+
+_NAMES = {field.name for field in fields(Settings)}
+_OURS = r"(?i)(?:sphinx.)?copy.?from"
+_ANY_NAME = "|".join(name.replace("_", "[-_]") for name in _NAMES)
+_BARE_SETTING = re.compile(rf"^[ \t]*(?:{_ANY_NAME})(?=[ \t]*=)", re.MULTILINE)
+_MARK = "--written-bare"
+_ANY_CASE = "[Cc][Oo][Pp][Yy][Ff][Rr][Oo][Mm].[Tt][Oo][Mm][Ll]"
+
+
+def misnamed_files(folder: Path) -> list[Path]:
+    return [*folder.glob(_ANY_CASE), *folder.glob(f".{_ANY_CASE}")]
+
+
+def misnamed_tables(data: Mapping[str, Any]) -> Iterator[str]:
+    for outer, table in data.items():
+        if re.fullmatch(_OURS, outer):
+            yield outer
+        elif outer.lower() in ("tool", "tools") and isinstance(table, dict):
+            names = (f"{outer}.{name}" for name in table if re.fullmatch(_OURS, name))
+            yield from (name for name in names if name != "tool.copyfrom")
+
+
+def misnamed_values(names: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each such name of a `conf.py`, and the setting that it was meant for."""
+    for name in names:
+        match = re.fullmatch(rf"{_OURS}_(\w+)", name)
+        if name == "copy_from_path" or not match:  # that one is likelier the project's own
+            continue
+        if (setting := match[1].lower()) in _NAMES and f"copyfrom_{setting}" not in names:
+            yield name, setting
+
+
+def swallowed_keys(text: str, in_tool_table: bool) -> Iterator[tuple[str, str]]:
+    """A line added to the end of a file joins its last table. Quotes say that this is meant."""
+    # Headers have many spellings, so let the parser say where each marked key ends up.
+    data = tomllib.loads(_BARE_SETTING.sub(rf"\g<0>{_MARK}", text))
+    for table, keys in (data["tool"]["copyfrom"] if in_tool_table else data).items():
+        if isinstance(keys, dict) and not table.endswith(_MARK):
+            yield from ((table, key.removesuffix(_MARK)) for key in keys if key.endswith(_MARK))

@@ -1,0 +1,79 @@
+"""Run a `conf.py` as Sphinx does, in a child process."""
+
+import codecs
+import os
+import re
+import sys
+import threading
+import traceback
+from collections.abc import Collection, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import CheckError
+from ..core.location import display_path
+from ..core.processes import ChildCall, environment_changes
+from ..core.wording import first_line, how_it_ended
+from .conf import CONF_NAMES, Conf, plain_names
+
+_SECONDS = 300
+_OURS = re.compile(r"(sphinx_)?copy_?from_", re.IGNORECASE)  # misspelt names are reported later
+
+
+def run_conf(folder: Path, tags: Collection[str] = ()) -> Conf:
+    place = display_path(folder / "conf.py")
+    with closing(ChildCall(partial(_run, folder, place, tags), cwd=folder)) as child:
+        timer = threading.Timer(_SECONDS, child.process.kill)
+        timer.start()
+        try:
+            conf = next(iter(child), None)
+            timed_out = timer.finished.is_set()
+        finally:
+            timer.cancel()
+    if conf is None and timed_out:
+        raise CheckError(f"{place} did not finish within {_SECONDS} s")
+    if conf is None:
+        ending = how_it_ended(child.process.returncode)
+        raise CheckError(f"{place} could not be run: its process {ending}")
+    if isinstance(conf, CheckError):
+        raise conf
+    try:
+        codecs.lookup(conf.encoding)
+    except LookupError:
+        raise CheckError(f"{place}: source_encoding {conf.encoding!r} is unknown") from None
+    return conf
+
+
+class _Tags(set[str]):
+    """Sphinx's `tags`. Sphinx is slow to import, so only the rarer methods are left to it."""
+
+    has = set.__contains__
+    remove = set.discard
+
+    def __getattr__(self, name: str) -> Any:
+        from sphinx.util.tags import Tags
+
+        return getattr(Tags(self), name)
+
+
+def _run(folder: Path, place: str, tags: Collection[str]) -> Iterator[Conf | CheckError]:
+    file, path, environment = str(folder / "conf.py"), list(sys.path), dict(os.environ)
+    names: dict[str, Any] = {"__file__": file, "tags": _Tags(tags)}
+    try:
+        source = Path(file).read_bytes()
+        if b"\0" in source:
+            yield CheckError(f"{place}:1: it holds NUL bytes, as UTF-16 does; save it as UTF-8")
+            return
+        exec(compile(source, file, "exec"), names)
+    except BaseException as error:
+        lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
+        line = lines[-1] if lines else getattr(error, "lineno", None)
+        yield CheckError(f"{place}:{line or 1}: {first_line(f'{type(error).__name__}: {error}')}")
+        return
+    yield Conf(
+        plain_names({n: v for n, v in names.items() if n in CONF_NAMES or _OURS.match(n)}),
+        tuple(os.path.abspath(folder / entry) for entry in sys.path if entry not in path),
+        environment_changes(environment),
+    )

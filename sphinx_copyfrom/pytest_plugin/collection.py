@@ -1,0 +1,84 @@
+"""Pages as pytest files."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ..core.errors import CheckError
+from ..engine.configuration import project_settings
+from ..engine.engine import Engine
+from ..engine.tasks import Task
+from ..projects.discovery import find_projects
+from ..projects.settings_files import Layer
+from .items import ProjectItem, Site, TasksItem
+
+
+class PageCollector:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._open = ExitStack()
+        self._sites: dict[Path, Site] = {}
+        self._folders: set[Path] = set()
+
+    def pytest_sessionstart(self) -> None:
+        config, here = self._config, self._config.invocation_params.dir
+        paths = [here / argument.partition("::")[0] for argument in config.args]
+        try:
+            tags = config.getoption("copyfrom_tag")
+            projects, warnings = find_projects([path for path in paths if path.exists()], tags)
+            for project in projects:
+                settings = project_settings(project, None, Layer({}, "pytest", here))
+                engine = self._open.enter_context(Engine(project, settings))
+                site = Site(engine, warnings if project is projects[0] else [])
+                self._sites.update(dict.fromkeys(project.pages, site))
+        except CheckError as error:
+            raise pytest.UsageError(f"--copyfrom: {error}") from None
+        self._folders = {folder for page in self._sites for folder in page.parents}
+
+    def pytest_unconfigure(self) -> None:
+        self._open.close()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        """pytest passes over folders named `build` or `dist`, where pages may well be."""
+        options = self._config.option
+        if collection_path not in self._folders or options.ignore or options.ignore_glob:
+            return None
+        patterns = self._config.getini("norecursedirs")
+        return False if any(fnmatch(collection_path.name, p) for p in patterns) else None
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+        site = self._sites.get(file_path)
+        return Page.from_parent(parent, path=file_path, site=site) if site else None
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        for item in session.items:
+            if isinstance(item, TasksItem):
+                item.site.selected += item.tasks
+
+
+class Page(pytest.File):
+    def __init__(self, *, site: Site, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.site = site
+
+    def collect(self) -> Iterator[pytest.Item]:
+        engine = self.site.engine
+        if not engine.documents:
+            engine.read()
+        tests: dict[str, list[Task]] = {}
+        seen: Counter[str] = Counter()
+        for task in engine.tasks([self.path]):
+            # A name holds no line number, so that `--lf` still finds it after an edit.
+            seen[task.name] += bool(task.label)
+            name = f"{task.name}[{seen[task.name]}]" if seen[task.name] > 1 else task.name
+            tests.setdefault(name, []).append(task)
+        for name, tasks in tests.items():
+            yield TasksItem.from_parent(self, name=name, site=self.site, tasks=tasks)
+        if self.path == engine.project.pages[-1] and (self.site.baseline or self.site.warnings):
+            yield ProjectItem.from_parent(self, name="project", site=self.site)

@@ -1,0 +1,1 @@
+"""Read pages and docstrings into `Document`s."""

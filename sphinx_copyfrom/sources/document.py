@@ -1,0 +1,168 @@
+"""What a page or a docstring holds, whatever its markup."""
+
+import textwrap
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+from ..core.location import NOWHERE, Location
+from .markers import Stray, Target
+
+PYTHON_LANGUAGES = {"", "default", "python", "py", "python3", "pycon"}
+
+
+@dataclass(frozen=True, order=True)
+class Reference:
+    """A page's request for an example."""
+
+    location: Location
+    object_path: str
+    name: str = ""
+    run: bool = True
+    script: bool = False
+
+    @property
+    def target(self) -> str:
+        return str(Target(self.object_path, self.name))
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The object that a part of a page is about."""
+
+    names: tuple[str, ...] = ()  # the dotted paths that it may have, the likeliest first
+    # The title `step()` names a method only if the page's own object, `owner`, is a class.
+    owner: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodeBlock:
+    lines: tuple[str, ...]
+    language: str = ""
+    directive: str = ""  # such as "code-block" or "testsetup", if a directive holds it
+
+    # In a page:
+    location: Location = NOWHERE
+    subject: Subject = Subject()  # the objects whose examples it might repeat
+
+    # In a docstring, whose lines count from 0. `Origins` finds them in a file when needed.
+    start: int = 0
+    numbers: tuple[int, ...] = ()  # the docstring's line for each of `lines`
+    name: str = ""
+    name_line: int | None = None
+    options: str = ""  # doctest's, for the whole block
+    under_examples: bool = False  # whether it stands under the heading "Examples"
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+    @property
+    def is_python(self) -> bool:
+        return self.language.lower() in PYTHON_LANGUAGES
+
+    @property
+    def dedented(self) -> tuple[str, ...]:
+        return tuple(line.rstrip() for line in textwrap.dedent(self.text).split("\n"))
+
+
+@dataclass(frozen=True)
+class Signature:
+    """A directive, a title or a fence that names an object, and may show its parameters."""
+
+    location: Location
+    subject: Subject
+    origin: Literal["directive", "title", "fence"]
+    text: str = ""  # from the opening bracket on
+    role: str = ""  # of a directive, such as "function"
+    is_definition: bool = False  # a fence that starts with `def` or `class`, and so is no call
+
+
+@dataclass(frozen=True)
+class ParameterName:
+    location: Location
+    name: str
+
+
+@dataclass(frozen=True)
+class ParameterList:
+    """Bullets under a heading such as "Parameters", or `:param:` fields."""
+
+    location: Location
+    subject: Subject
+    parameters: tuple[ParameterName, ...] = ()
+    nested_names: tuple[str, ...] = ()  # in inner bullets, which may or may not be parameters
+    lists_all_parameters: bool = True
+
+
+@dataclass(frozen=True)
+class TableColumn:
+    """The names in one column. The settings say which columns list parameters."""
+
+    location: Location
+    subject: Subject
+    header: str
+    parameters: tuple[ParameterName, ...]
+    absent: tuple[ParameterName, ...]  # the names beside a dash in this column
+
+
+@dataclass(frozen=True)
+class Mention:
+    """An object that the page documents without describing it, as an autodoc directive does."""
+
+    location: Location
+    subject: Subject
+
+
+@dataclass(frozen=True)
+class Suppression:
+    """A comment that turns rules off for the lines from `first` to `last`."""
+
+    location: Location
+    rules: tuple[str, ...]
+    reason: str
+    first: int
+    last: int
+
+
+@dataclass(frozen=True)
+class StrayMarker:
+    """Text that looks like a reference, but cannot be read as one."""
+
+    location: Location
+    stray: Stray
+
+
+@dataclass(frozen=True)
+class ReadFailure:
+    """Why a page, or a part of it, was not read."""
+
+    location: Location
+    problem: str
+    help: str
+
+
+@dataclass
+class Document:
+    references: list[Reference] = field(default_factory=list)
+    stray_markers: list[StrayMarker] = field(default_factory=list)
+    suppressions: list[Suppression] = field(default_factory=list)
+    failures: list[ReadFailure] = field(default_factory=list)
+    included: list[str] = field(default_factory=list)  # other files that it names, even missing
+
+    # These are read only if a check needs the whole page.
+    code_blocks: list[CodeBlock] = field(default_factory=list)
+    signatures: list[Signature] = field(default_factory=list)
+    parameter_lists: list[ParameterList] = field(default_factory=list)
+    table_columns: list[TableColumn] = field(default_factory=list)
+    mentions: list[Mention] = field(default_factory=list)
+
+    def completed_by(self, whole: Self) -> Self:
+        """Sphinx finds only markers and comments. The rest comes from our own parse, `whole`."""
+        return replace(
+            whole,
+            references=self.references,
+            stray_markers=self.stray_markers,
+            suppressions=self.suppressions,
+            failures=self.failures or whole.failures,
+            included=self.included,
+        )

@@ -1,0 +1,71 @@
+"""Parse a MyST page without Sphinx."""
+
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from myst_parser.config.main import (
+    MdParserConfig,
+    TopmatterReadError,
+    merge_file_level,
+    read_topmatter,
+)
+from myst_parser.mdit_to_docutils.base import DocutilsRenderer
+from myst_parser.parsers.mdit import create_md_parser
+
+from ..core.errors import CheckError
+from ..core.location import display_path
+from ..projects.discovery import Project
+from .standins import included_path
+
+# The others change only inline text, or need packages that may be absent.
+_BLOCK_EXTENSIONS = {
+    "amsmath",
+    "attrs_block",
+    "colon_fence",
+    "deflist",
+    "dollarmath",
+    "fieldlist",
+    "html_admonition",
+    "tasklist",
+}
+
+
+def parse_markdown(text: str, document: nodes.document, project: Project, page: Path) -> None:
+    class Renderer(DocutilsRenderer):
+        def run_directive(self, name: str, first_line: str, *rest: Any, **options: Any) -> Any:
+            if name == "include":
+                first_line = included_path(first_line.strip(), project.root, page, document)
+            return super().run_directive(name, first_line, *rest, **options)
+
+        def create_highlighted_code_block(
+            self, text: str, lexer_name: str | None, *_: Any, **options: Any
+        ) -> Any:
+            block = nodes.literal_block(text, text, language=lexer_name or "")
+            block.source, block.line = options.get("source"), options.get("line")
+            return block
+
+    parser = create_md_parser(_config(text, project), Renderer)
+    parser.options["document"] = document
+    parser.render(text)
+
+
+def _config(text: str, project: Project) -> MdParserConfig:
+    conf = project.conf
+    try:
+        config = MdParserConfig(
+            commonmark_only=bool(conf.names.get("myst_commonmark_only")),
+            gfm_only=bool(conf.names.get("myst_gfm_only")),
+            disable_syntax=conf.strings("myst_disable_syntax"),
+            enable_extensions=_BLOCK_EXTENSIONS.intersection(
+                conf.strings("myst_enable_extensions")
+            ),
+            fence_as_directive=set(conf.strings("myst_fence_as_directive")),
+        )
+    except (TypeError, ValueError) as error:
+        raise CheckError(f"{display_path(project.root / 'conf.py')}: {error}") from None
+    try:
+        topmatter = read_topmatter(text)
+    except TopmatterReadError:
+        return config
+    return merge_file_level(config, topmatter, lambda *_: None) if topmatter else config

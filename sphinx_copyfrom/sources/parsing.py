@@ -1,0 +1,108 @@
+"""Read a page without a Sphinx build."""
+
+import copy
+import os
+import re
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from docutils import frontend, nodes, parsers, utils
+from docutils.parsers import rst
+from docutils.parsers.rst import states
+
+from ..core.errors import CheckError
+from ..core.location import Location
+from ..core.wording import first_line
+from ..projects.discovery import Project
+from .claims import read_claims
+from .code_blocks import read_code_blocks
+from .decoding import open_page
+from .document import Document, ReadFailure
+from .locating import Locator
+from .markers import MENTION, visible
+from .references import read_references
+from .source import Source
+from .standins import sphinx_markup
+from .states import LAZY_STATES
+
+_BRINGS_IN_TEXT = re.compile(r"include\s?::|\{include\}|:file:", re.IGNORECASE)
+_DOCUTILS = threading.Lock()  # its directive table is global
+
+
+def read_page(project: Project, page: Path, *, whole: bool = False) -> Document:
+    """Without `whole`, only markers and comments are read, and most pages need no parse."""
+    source = open_page(page, project.conf.encoding)
+    if isinstance(source, ReadFailure):
+        return Document(failures=[source])
+    if not (whole or _BRINGS_IN_TEXT.search(source.text) or MENTION.search(visible(source.text))):
+        return Document()
+    try:
+        tree = parse_text(project, page, source.text, project.markup(page))
+        return read_tree(tree, source, project.conf.encoding, whole=whole)
+    except CheckError:
+        raise
+    except Exception as error:  # one page must not cost the findings of the others
+        message = f"the page cannot be parsed: {type(error).__name__}: {first_line(str(error))}"
+        hint = "look for markup that is nested very deeply or includes itself"
+        return Document(failures=[ReadFailure(Location(str(page), 1), message, hint)])
+
+
+def read_tree(tree: nodes.document, source: Source, encoding: str, *, whole: bool) -> Document:
+    locator = Locator(tree, encoding, source)
+    document = read_references(tree, locator)
+    document.included = list(map(os.path.abspath, tree.settings.record_dependencies.list))
+    if whole:  # a line may hold a marker, a claim and code, so each reader gets every line
+        locator.taken.clear()
+        topics = read_claims(tree, locator, document)
+        locator.taken.clear()
+        document.code_blocks += read_code_blocks(tree, locator, topics)
+    return document
+
+
+def parse_text(project: Project, page: Path, text: str, markup: str | None) -> nodes.document:
+    """As if the page held this text."""
+    settings = copy.copy(_default_settings())
+    settings.input_encoding = project.conf.encoding
+    settings.record_dependencies = utils.DependencyList()
+    document = utils.new_document(str(page), settings)
+    domain = project.conf.names.get("primary_domain", "py")
+
+    class MarkdownParser(parsers.Parser):
+        def parse(self, inputstring: str, document: nodes.document) -> None:
+            from .markdown import parse_markdown
+
+            parse_markdown(inputstring, document, project, page)
+
+    with _DOCUTILS, sphinx_markup(project.root, page, domain, MarkdownParser):
+        if markup == "markdown":
+            MarkdownParser().parse(text, document)
+        else:
+            parser = rst.Parser(inliner=_inliner())
+            parser.state_classes = LAZY_STATES
+            parser.parse(text, document)
+    return document
+
+
+@cache
+def _default_settings() -> Any:
+    settings = frontend.get_default_settings(rst.Parser)
+    settings.report_level = settings.halt_level = 5  # markup errors are Sphinx's to report
+    settings.warning_stream = False
+    settings.myst_suppress_warnings = []
+    settings.syntax_highlight = "none"
+    settings.line_length_limit = 100_000_000  # as in Sphinx; past it docutils parses nothing
+    return settings
+
+
+def _inliner() -> states.Inliner:
+    """Parses only the text that mentions a marker, which saves much of a page's time."""
+    inliner = states.Inliner()
+    parse = inliner.parse
+
+    def parse_if_needed(text: str, *rest: Any) -> Any:
+        return parse(text, *rest) if MENTION.search(text) else ([nodes.Text(text)], [])
+
+    inliner.parse = parse_if_needed  # type: ignore[method-assign,assignment]
+    return inliner

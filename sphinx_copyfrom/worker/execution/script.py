@@ -1,0 +1,92 @@
+"""Compile an example's statements against one file, so that it is a script like any other."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import re
+import types
+
+from ..protocol import Error, StatementSpec
+
+_FUTURE_FLAGS = __future__.annotations.compiler_flag
+
+
+class Statement:
+    """One statement, compiled in pieces: `a; b` has two."""
+
+    def __init__(self, block: int, index: int, spec: StatementSpec, first_line: int) -> None:
+        self.block = block
+        self.index = index
+        self.source = spec["source"]
+        self.may_raise = spec["may_raise"]
+        self.first_line = first_line
+        self.pieces: list[tuple[ast.stmt, types.CodeType]] = []
+        self.syntax_error: Exception | None = None
+
+
+class Script:
+    """The setup code and each block, at lines of their own in one file."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._starts: list[tuple[int, int]] = []
+        self._next_line = 1
+
+    def add(
+        self, block: int, specs: list[tuple[int, StatementSpec]], echo: bool
+    ) -> list[Statement]:
+        start, flags = self._next_line, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        self._starts.append((start, block))
+        statements = [Statement(block, index, spec, start + spec["line"]) for index, spec in specs]
+        for statement in statements:
+            self._next_line = statement.first_line + statement.source.count("\n") + 1
+            try:
+                for node in self._parse(statement).body:
+                    unit = ast.Interactive([node]) if echo else ast.Module([node], [])
+                    mode = "single" if echo else "exec"
+                    code = compile(unit, self.path, mode, flags, dont_inherit=True)
+                    flags |= code.co_flags & _FUTURE_FLAGS
+                    statement.pieces.append((node, code))
+            except (SyntaxError, ValueError, RecursionError) as error:
+                statement.pieces, statement.syntax_error = [], error.with_traceback(None)
+        return statements
+
+    def _parse(self, statement: Statement) -> ast.Module:
+        above = statement.first_line - 1
+        try:
+            # Under the file's name, an error would quote that file at the wrong line.
+            return ast.increment_lineno(ast.parse(statement.source + "\n", "<example>"), above)
+        except SyntaxError as error:
+            error.filename, error.lineno = self.path, (error.lineno or 1) + above
+            if getattr(error, "end_lineno", None):
+                error.end_lineno += above  # type: ignore[operator]
+            error.msg = re.sub(r"(?<= line )\d+", lambda line: str(int(line[0]) + above), error.msg)
+            raise
+
+    def write(self, statements: list[Statement]) -> None:
+        lines = [""] * self._next_line
+        for statement in statements:
+            if statement.syntax_error is None:
+                source, start = statement.source.split("\n"), statement.first_line - 1
+                lines[start : start + len(source)] = source
+        with open(self.path, "w", encoding="utf-8", errors="replace") as file:
+            file.write("\n".join(lines))
+
+    def place_frames(self, error: Error) -> Error:
+        """Restate each frame in this file as a block and a line in it, counted from 0."""
+        for frame in error["frames"]:
+            if frame["path"] == self.path and frame["line"]:
+                start, block = [entry for entry in self._starts if entry[0] <= frame["line"]][-1]
+                frame["block"], frame["line"] = block, frame["line"] - start
+        return error
+
+
+def has_more_after(node: ast.AST, line: int) -> bool:
+    """Whether a compound statement holds statements that follow the one at `line`."""
+    for parent in ast.walk(node):
+        for field in ("body", "orelse", "finalbody"):
+            suite = getattr(parent, field, None)
+            if isinstance(suite, list) and suite and suite[0].lineno <= line < suite[-1].lineno:
+                return True
+    return False

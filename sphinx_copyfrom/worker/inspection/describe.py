@@ -1,0 +1,110 @@
+"""Walk a dotted path to an object, and report its docstring and where that was written."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+import inspect
+import pkgutil
+import sys
+import types
+from contextlib import suppress
+from typing import Any
+
+from ..errors import describe_error
+from ..protocol import NeedsModule, QuestionSpec, Raised, WorkerAnswer
+from .docstrings import definitions_of, description, probe
+from .members import list_members
+from .signatures import describe_signature, may_exist_on_instances
+from .spelling import closest
+
+_ABSENT = object()
+_PROPERTIES = (property, functools.cached_property)
+
+
+def describe(question: QuestionSpec) -> WorkerAnswer:
+    """Imports nothing. If the path needs a submodule, the answer names it for another job."""
+    path = question["path"]
+    try:
+        if question["kind"] != "module":
+            return _walk(question)
+        if path not in sys.modules:
+            return NeedsModule(status="needs", module=path)
+        return list_members(path, sys.modules[path], description(sys.modules[path], path))
+    except BaseException as error:  # a lazy attribute can raise anything
+        return Raised(status="error", error=describe_error(error))
+
+
+def _walk(question: QuestionSpec) -> WorkerAnswer:
+    kind, path = question["kind"], question["path"]
+    parts = path.split(".")
+    parent: Any = None
+    found: Any = sys.modules[parts[0]]
+    module = parts[0]
+    for depth, name in enumerate(parts[1:], 1):
+        parent, prefix = found, ".".join(parts[:depth])
+        found = _attribute(parent, name)
+        if found is _ABSENT and sys.modules.get(prefix, parent) is not parent:
+            # A function hides the module of the same name.
+            found = _attribute(sys.modules[prefix], name)
+        if found is _ABSENT:
+            found = sys.modules.get(f"{prefix}.{name}") or _ABSENT
+        if found is _ABSENT:
+            for candidate in (prefix, f"{prefix}.{name}"):
+                if _importable(candidate):
+                    return {"status": "needs", "module": candidate}
+            return {
+                "status": "missing",
+                "depth": depth,
+                "similar": closest(name, _members(parent, private=name.startswith("_"))),
+                "definitions": definitions_of(parent),
+                "on_instances": kind == "signature" and may_exist_on_instances(parent, name),
+                "dynamic": inspect.isclass(parent) and hasattr(parent, "__getattr__"),
+            }
+        if isinstance(found, types.ModuleType):
+            module = found.__name__
+    if kind == "signature":
+        return describe_signature(found, parent, parts[-1], question["symbols"], parts[0])
+    described = description(_docstring_owner(found, parent, parts[-1]), module)
+    return described if kind == "docstring" else list_members(path, found, described)
+
+
+def _attribute(parent: Any, name: str) -> Any:
+    static = inspect.getattr_static(parent, name, _ABSENT)
+    if isinstance(static, _PROPERTIES):  # its docstring is wanted, not its value
+        return static
+    try:
+        return getattr(parent, name)
+    except AttributeError:
+        return static
+
+
+def _importable(name: str) -> bool:
+    if name in sys.modules or name.rpartition(".")[0] not in sys.modules:
+        return False
+    try:
+        return importlib.util.find_spec(name) is not None
+    except (ImportError, AttributeError, TypeError, ValueError):
+        return False
+
+
+def _members(parent: Any, private: bool) -> list[str]:
+    names = []
+    with suppress(Exception):
+        names += dir(parent)
+        names += [module.name for module in pkgutil.iter_modules(vars(parent)["__path__"])]
+    return [name for name in names if private or not name.startswith("_")]
+
+
+def similar_package(name: str) -> str | None:
+    return closest(name, (module.name for module in pkgutil.iter_modules()), cutoff=0.8)
+
+
+def _docstring_owner(target: Any, parent: Any, name: str) -> Any:
+    """The object itself, or the ancestor whose docstring it inherits."""
+    if inspect.isclass(target):
+        line: list[Any] = [base for base in target.__mro__ if base is not object]
+    else:
+        bases = (parent if inspect.isclass(parent) else type(parent)).__mro__
+        line = [target, *(_attribute(base, name) for base in bases if name in vars(base))]
+    return next((item for item in line if probe(item, "__doc__") is not None), target)

@@ -1,0 +1,190 @@
+"""What an object is, and how it is called."""
+
+from __future__ import annotations
+
+import builtins
+import dis
+import enum
+import inspect
+import math
+import re
+import sys
+import types
+import typing
+from contextlib import suppress
+from typing import Any
+
+from ..protocol import ParameterSpec, SignatureAnswer, Value
+from .docstrings import definitions_of, layers_of, module_name, probe
+
+_ABSENT = object()
+_MOST_ITEMS = 100
+_UNBOUND = (types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType)
+
+
+def describe_signature(
+    target: Any, parent: Any, name: str, symbols: list[str], package: str
+) -> SignatureAnswer:
+    """`symbols` are dotted names that a page gives as defaults. They are looked up, never run."""
+    static = inspect.getattr_static(parent, name, None) if inspect.isclass(parent) else None
+    kind = _kind(target, static)
+    takes_receiver = (
+        static is not None
+        and kind == "function"
+        and not isinstance(static, (staticmethod, classmethod))
+        and not isinstance(target, (types.MethodType, types.BuiltinFunctionType))
+        and (isinstance(target, _UNBOUND) or hasattr(type(static), "__get__"))
+    )
+    signatures = _signatures(target) if kind in ("class", "function") else []
+    has_members = kind in ("class", "enum", "module")
+    return {
+        "status": "signature",
+        "kind": kind,
+        "has_receiver": takes_receiver,
+        "is_async": kind == "function" and inspect.iscoroutinefunction(target),
+        "constant": encode(target) if kind == "value" and _is_plain(target, 0) else None,
+        "signatures": signatures,
+        "docstring_signatures": [] if signatures else _written_signatures(target, name),
+        "members": [member for member in dir(target) if member[0] != "_"] if has_members else [],
+        "symbols": {symbol: _look_up(symbol, target, parent, package) for symbol in symbols},
+        "definitions": definitions_of(target),
+    }
+
+
+def _kind(target: Any, static: Any) -> str:
+    if isinstance(target, types.ModuleType):
+        return "module"
+    if inspect.isclass(target):
+        return "enum" if issubclass(target, enum.Enum) or "__members__" in dir(target) else "class"
+    if callable(target):
+        return "function"
+    return "property" if hasattr(type(static), "__get__") else "value"
+
+
+def _signatures(target: Any) -> list[list[ParameterSpec]]:
+    """The real one first, then its declared overloads. None if it says nothing."""
+    function = target.__init__ if inspect.isclass(target) else target
+    found = []
+    with suppress(Exception):
+        found.append(_parameters(inspect.signature(target)))
+    if inspect.isclass(target) and _says_nothing(found) and inspect.isfunction(function):
+        found = [_parameters(inspect.signature(function))[1:]]  # a metaclass or __new__ hid it
+    if inspect.isclass(target) and found == [[]] and _is_built_in_c(target):
+        return []
+    overloads = []
+    with suppress(Exception):
+        for overload in vars(typing)["get_overloads"](function):
+            overloads.append(_parameters(inspect.signature(overload))[function is not target :])
+    return [] if _says_nothing(found) and not overloads else found + overloads
+
+
+def _is_built_in_c(kind: type) -> bool:
+    hooks = (probe(kind, "__init__"), probe(kind, "__new__"))
+    return not any(map(inspect.isfunction, hooks)) and hooks != (object.__init__, object.__new__)
+
+
+def _says_nothing(signatures: list[list[ParameterSpec]]) -> bool:
+    kinds = [[parameter["kind"] for parameter in signature] for signature in signatures]
+    return not kinds or kinds[0] == ["VAR_POSITIONAL", "VAR_KEYWORD"]
+
+
+def _parameters(signature: inspect.Signature) -> list[ParameterSpec]:
+    return [
+        {
+            "name": p.name,
+            "kind": p.kind.name,
+            "default": None if p.default is p.empty else encode(p.default),
+        }
+        for p in signature.parameters.values()
+    ]
+
+
+def _written_signatures(target: Any, name: str) -> list[str]:
+    """C code states its signature, if anywhere, at the top of its docstring."""
+    if any(inspect.isfunction(layer) for layer in layers_of(target)):
+        return []
+    holders = [target, probe(target, "__init__")] if inspect.isclass(target) else [target]
+    pattern = re.compile(
+        rf"(?:\d+\. )?(?:[\w.]+\.)?(?:{re.escape(name)}|__init__)(\(.*)", re.DOTALL
+    )
+    for holder in holders:
+        text = probe(holder, "__doc__")
+        paragraphs = text.strip().split("\n\n") if isinstance(text, str) else [""]
+        if "Overloaded function" in paragraphs[0]:  # as pybind11 lists them
+            candidates = [
+                paragraph.strip()
+                for paragraph in paragraphs[1:]
+                if re.match(r"\s*\d+\. ", paragraph)
+            ]
+        else:
+            candidates = re.split(rf"\n\s*(?={re.escape(name)}\()", paragraphs[0])
+        if found := [match[1] for match in map(pattern.match, candidates) if match]:
+            return found
+    return []
+
+
+def encode(value: Any) -> Value:
+    try:
+        text = re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
+    except Exception:
+        text = "..."
+    encoded: Value = {"text": text[:200]}
+    name = probe(value, "name")
+    if isinstance(name, str) and "__members__" in dir(type(value)):
+        encoded["text"], encoded["member"] = f"{type(value).__name__}.{name}", name
+        value = probe(value, "value")
+    elif inspect.isclass(value) or inspect.isroutine(value):
+        encoded["text"] = str(probe(value, "__name__"))
+    if _is_plain(value, 0):
+        encoded["value"] = value
+    return encoded
+
+
+def _is_plain(value: Any, depth: int) -> bool:
+    if type(value) in (list, tuple):
+        small = depth < 5 and len(value) <= _MOST_ITEMS
+        return small and all(_is_plain(item, depth + 1) for item in value)
+    if type(value) is dict:
+        return not value
+    if type(value) is int:
+        return value.bit_length() < 1000
+    return (
+        value is None
+        or type(value) in (bool, str)
+        or (type(value) is float and not math.isnan(value))
+    )
+
+
+def _look_up(symbol: str, target: Any, parent: Any, package: str) -> Value | None:
+    first, *rest = symbol.split(".")
+    homes = [sys.modules.get(module_name(target) or ""), parent, sys.modules.get(package), builtins]
+    starts = [inspect.getattr_static(home, first, _ABSENT) for home in homes if home is not None]
+    for found in [*starts, sys.modules.get(first, _ABSENT)]:
+        for name in rest:
+            holds_constants = isinstance(found, (type, types.ModuleType))
+            try:
+                found = getattr(found, name) if holds_constants else _ABSENT
+            except Exception:
+                found = _ABSENT
+        if found is not _ABSENT:
+            return encode(found)
+    return None
+
+
+def may_exist_on_instances(parent: Any, name: str) -> bool:
+    """Whether a name that a class lacks may still be had from its instances, or from a value."""
+    if not inspect.isclass(parent):
+        # The value of a property, or what a factory function returns.
+        return hasattr(type(parent), "__get__") or inspect.isroutine(parent)
+    for base in parent.__mro__:
+        if name in (probe(base, "__annotations__") or ()):
+            return True
+        for member in vars(base).values():
+            code = probe(layers_of(member)[0], "__code__")
+            if isinstance(code, types.CodeType) and name in code.co_names + code.co_consts:
+                steps = list(dis.get_instructions(code))
+                if any(step.opname == "STORE_ATTR" and step.argval == name for step in steps):
+                    return True
+                if code.co_name == "__init__" and name in code.co_consts:  # as for setattr
+                    return True
+    return False

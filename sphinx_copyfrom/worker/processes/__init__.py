@@ -1,0 +1,1 @@
+"""Start, limit and clean up the process of each job."""

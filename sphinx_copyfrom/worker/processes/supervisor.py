@@ -1,0 +1,105 @@
+"""Take jobs one at a time and hold each to its limits. A supervisor runs none of a job's code.
+
+When its requests end, as they do when our parent exits or is killed, the supervisor ends its job,
+removes its files and leaves.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import queue
+import signal
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from ..protocol import Ending, Job, Reply
+from .children import Child, Spawned, adopt_orphans, end_orphans
+from .folder import Folder, remove_tree, size_of
+
+GREETING = b"copyfrom-supervisor\n"
+OUTPUT_LIMIT_BYTES = 64_000_000
+_TICK_SECONDS = 0.02
+
+
+def serve(
+    requests: Iterable[bytes],
+    reply: Callable[[bytes], object],
+    start: Callable[[Job, Folder], Child],
+    abandoned: Callable[[], bool],
+) -> None:
+    adopt_orphans()
+    root = os.path.realpath(tempfile.mkdtemp(prefix="copyfrom-"))
+    try:
+        for number, request in enumerate(requests):
+            if not request.endswith(b"\n"):
+                return
+            job, folder = json.loads(request), Folder(os.path.join(root, str(number)))
+            folder.create()
+            child = start(job, folder)
+            try:
+                ending = _watch(child, job, folder, abandoned)
+            finally:
+                child.end()
+                end_orphans()
+            if ending is None:
+                return
+            ending["stderr"] = folder.stderr_tail()
+            with suppress(ConnectionError):
+                reply(json.dumps(Reply(events=folder.events(), ending=ending)).encode() + b"\n")
+            folder.remove()
+    finally:
+        remove_tree(root)
+
+
+def _watch(child: Child, job: Job, folder: Folder, abandoned: Callable[[], bool]) -> Ending | None:
+    """Wait until the job ends or passes a limit, and say which."""
+    since, restarts = time.monotonic(), 0
+    while not abandoned():
+        status = child.wait(_TICK_SECONDS)
+        elapsed = time.monotonic() - since
+        if max(size_of(folder.stdout), size_of(folder.stderr)) > OUTPUT_LIMIT_BYTES:
+            return Ending(
+                event="flood", status=None, limit=OUTPUT_LIMIT_BYTES, elapsed=elapsed, stderr=""
+            )
+        if status is not None:
+            return Ending(event="exit", status=status, limit=0, elapsed=elapsed, stderr="")
+        if size_of(folder.clock) != restarts:
+            since, restarts = time.monotonic(), size_of(folder.clock)
+        limit = job["timeout"] if restarts else job["import_timeout"]
+        if limit is not None and time.monotonic() - since > limit:
+            return Ending(event="timeout", status=None, limit=limit, elapsed=elapsed, stderr="")
+    return None
+
+
+def _spawn(job: Job, folder: Folder) -> Child:
+    with open(folder.job, "w", encoding="utf-8") as file:
+        json.dump(job, file)
+    work = job["work"]
+    return Spawned(folder, [work["socket"]] if work["kind"] == "fork-server" else [])
+
+
+def main() -> None:
+    """A supervisor on standard input and output that starts a fresh interpreter for each job."""
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    closed = threading.Event()
+
+    def listen() -> None:
+        with open(0, "rb", closefd=False) as pipe:
+            for line in pipe:
+                requests.put(line)
+        closed.set()
+        requests.put(b"")
+
+    def reply(data: bytes) -> None:
+        with open(1, "wb", closefd=False) as pipe:
+            pipe.write(data)
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    threading.Thread(target=listen, daemon=True).start()
+    reply(b"\n" + GREETING)
+    serve(iter(requests.get, b""), reply, _spawn, closed.is_set)

@@ -1,0 +1,281 @@
+"""The messages between the engine and the worker. Each travels as one line of JSON.
+
+The engine sends a `Job` to a supervisor, which runs it in a process of its own. That process
+writes `Event`s to a journal, and the supervisor replies with them and with an `Ending`.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Literal, TypedDict, Union
+
+SETUP = -1  # the block number of the `setup` setting's code
+
+# "members" asks for the docstrings of all that an object holds. "module" does so for the module
+# of that name, which a function of the same name may hide.
+QuestionKind = Literal["docstring", "signature", "members", "module"]
+Recording = Literal["files", "calls"]  # "calls" includes files
+
+
+class QuestionSpec(TypedDict):
+    kind: QuestionKind
+    path: str
+    symbols: list[str]  # names that a page gives as defaults, to be looked up
+
+
+class Describe(TypedDict):
+    kind: Literal["describe"]
+    questions: list[QuestionSpec]
+
+
+class StatementSpec(TypedDict):
+    line: int
+    source: str
+    skip: bool
+    requires: list[str]
+    may_raise: bool
+
+
+class BlockSpec(TypedDict):
+    echo: bool  # whether the values of expressions are printed, as at a prompt
+    statements: list[StatementSpec]
+
+
+class RunExample(TypedDict):
+    kind: Literal["run"]
+    module: str  # where names that the example does not define are looked for
+    shadowed_builtin: str | None
+    setup: str
+    conditions: list[str]
+    blocks: list[BlockSpec]  # the example is the last
+    observe: bool  # whether to report the variables that it leaves behind
+
+
+class ServeForks(TypedDict):
+    kind: Literal["fork-server"]
+    socket: int
+
+
+Work = Union[Describe, RunExample, ServeForks]
+
+
+class Job(TypedDict):
+    work: Work
+    modules: list[str]  # imported before the work starts; the first is the package
+    timeout: float | None
+    import_timeout: float
+    path: list[str]
+    record: Recording | None
+    network: bool
+
+
+class Frame(TypedDict):
+    path: str
+    block: int | None  # for a frame in the example itself; `line` then counts from 0 in it
+    line: int
+    name: str | None
+    text: str | None
+    omitted: int  # how many frames were left out before this one
+
+
+class Error(TypedDict):
+    type: str
+    message: str
+    notes: list[str]
+    frames: list[Frame]
+
+
+class _Shown(TypedDict):
+    text: str
+
+
+class Value(_Shown, total=False):
+    """A default or a constant."""
+
+    value: Any  # for plain data
+    member: str  # for a member of an enumeration
+    written: bool  # if it is known only as text in a docstring
+
+
+class ParameterSpec(TypedDict):
+    name: str
+    kind: str
+    default: Value | None
+
+
+class DefinitionSpec(TypedDict):
+    path: str
+    line: int | None
+    name: str
+
+
+# These four carry the fields of the classes in `library.answers`, which explains them.
+class DocstringAnswer(TypedDict):
+    status: Literal["docstring"]
+    text: str | None
+    module: str
+    definitions: list[DefinitionSpec]
+    value_type: str | None
+
+
+class MembersAnswer(TypedDict):
+    status: Literal["members"]
+    objects: dict[str, DocstringAnswer]
+    modules: list[str]
+
+
+class SignatureAnswer(TypedDict):
+    status: Literal["signature"]
+    kind: str
+    has_receiver: bool
+    is_async: bool
+    constant: Value | None
+    signatures: list[list[ParameterSpec]]
+    docstring_signatures: list[str]
+    members: list[str]
+    symbols: dict[str, Value | None]
+    definitions: list[DefinitionSpec]
+
+
+class MissingAnswer(TypedDict):
+    status: Literal["missing"]
+    depth: int
+    similar: str | None
+    definitions: list[DefinitionSpec]
+    on_instances: bool
+    dynamic: bool
+
+
+class NeedsModule(TypedDict):
+    """Ask again in a job that imports this module too."""
+
+    status: Literal["needs"]
+    module: str
+
+
+class Raised(TypedDict):
+    status: Literal["error"]
+    error: Error
+
+
+WorkerAnswer = Union[
+    DocstringAnswer, MembersAnswer, SignatureAnswer, MissingAnswer, NeedsModule, Raised
+]
+
+
+class Trace(TypedDict):
+    """What an import or a job used."""
+
+    roots: list[str]  # the package's folders
+    path: list[str]  # entries of `sys.path`
+    loaded: list[str]  # source files that were imported or executed
+    lines: dict[str, list[int]]  # by file, the first line of each function that ran
+    read: list[str]
+    seen: dict[str, str]  # paths that were looked at, and what was there
+    ensured: list[str]  # folders that were made if they were not there
+    listed: dict[str, str]
+    variables: list[str]
+    variables_like: list[str]  # prefixes, if it went through all environment variables
+    docstrings: bool  # whether it read docstrings as data
+    whole: bool  # some of its work went unseen, so it depends on the whole package
+    volatile: bool  # it used something that cannot be watched, so it is never reused
+
+
+class ForkServerReady(TypedDict):
+    """Says which threads the import started, since a fork has none of them."""
+
+    has_threads: bool
+    has_python_threads: bool
+    trace: Trace | None
+
+
+class Milestone(TypedDict):
+    event: Literal["ready", "done"]  # the imports are over; the example is over
+
+
+class Importing(TypedDict):
+    event: Literal["importing"]
+    module: str
+
+
+class ImportFailed(TypedDict):
+    event: Literal["import-failed"]
+    error: Error
+    absent: bool
+    similar: str | None
+
+
+class Described(TypedDict):
+    event: Literal["described"]
+    answer: WorkerAnswer
+
+
+class Planned(TypedDict):
+    event: Literal["plan"]
+    unmet: list[str]  # conditions of REQUIRES
+    from_blocks: list[str]  # names that the example takes from earlier blocks
+    from_module: list[str]
+
+
+class Started(TypedDict):
+    event: Literal["start"]
+    block: int
+    index: int
+
+
+class Finished(TypedDict):
+    """The supervisor fills in the output, and whether it was too long to keep whole."""
+
+    event: Literal["finish"]
+    error: Error | None
+    exiting: bool
+    output: str
+    cut: bool
+
+
+class NetworkRefused(TypedDict):
+    event: Literal["network"]
+    host: str
+
+
+class Traced(TypedDict):
+    event: Literal["trace"]
+    trace: Trace | None
+
+
+class VaryingPaths(TypedDict):
+    event: Literal["paths"]
+    names: dict[str, str]  # for each path that differs between any two runs, a steady name
+
+
+class Variable(TypedDict):
+    event: Literal["variable"]
+    name: str
+    text: str
+
+
+class Ending(TypedDict):
+    event: Literal["exit", "timeout", "flood"]
+    status: int | None  # of an exit; None if the supervisor itself was lost
+    limit: float  # the seconds of a timeout, or the bytes of a flood of output
+    elapsed: float
+    stderr: str
+
+
+Event = Union[
+    Milestone,
+    Importing,
+    ImportFailed,
+    Described,
+    Planned,
+    Started,
+    Finished,
+    NetworkRefused,
+    Traced,
+    VaryingPaths,
+    Variable,
+]
+
+
+class Reply(TypedDict):
+    events: list[Event]
+    ending: Ending

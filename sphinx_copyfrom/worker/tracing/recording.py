@@ -1,0 +1,231 @@
+"""Record what a job uses, so that its result can be reused while those things stay the same."""
+
+from __future__ import annotations
+
+import os
+import sys
+import types
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import get_ident
+from typing import Any
+
+from ..protocol import Trace
+from . import taps
+from .calls import call_collector
+from .observations import listing, presence
+from .traces import Usage, is_ignored, summarize
+
+_STARTS_A_PROCESS = (
+    "os.exec",
+    "os.fork",
+    "os.forkpty",
+    "os.posix_spawn",
+    "os.spawn",
+    "os.startfile",
+    "os.system",
+    "subprocess.Popen",
+)
+# These read only a function's parameters and kind, which count as module-level code.
+_READS_SIGNATURES = {"_signature_from_function", "_signature_is_functionlike", "_has_code_flag"}
+_CREATES = os.O_TRUNC | os.O_EXCL
+
+
+class Recorder:
+    """One for a process. It is off except between `start` and `take`."""
+
+    def __init__(self) -> None:
+        self._usage: Usage | None = None
+        self._installed = False
+        self._paused: set[int] = set()  # threads that are doing our own work
+        self._written: set[str] = set()
+        self._handlers: dict[str, Callable[..., None]] = {
+            "open": self._opened,
+            "exec": self._executed,
+            "import": self._imported,
+            "object.__getattr__": self._read_code,
+            "os.listdir": self._listed,
+            "os.scandir": self._listed,
+            "os.mkdir": self._made_folder,
+            "os.rename": self._renamed,
+            "ctypes.dlopen": self._read,
+            "sqlite3.connect": self._opened_database,
+            "os.chdir": self._looked_at,
+            "os.link": self._linked,
+            "os.symlink": self._linked,
+            "socket.connect": self._connected,
+            "socket.sendto": self._connected,
+            "sys.setprofile": self._set_profiler,
+            "_thread.start_new_thread": self._started_thread,
+            **dict.fromkeys(_STARTS_A_PROCESS, self._started_process),
+        }
+
+    def install(self, scratch: str, package: str, with_calls: bool) -> None:
+        self._installed, self._scratch, self._package = True, scratch, package
+        self._calls = call_collector() if with_calls else None
+        handlers, handle = self._handlers, self._handle
+
+        def audit(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in handlers:
+                handle(handlers[event], *arguments)
+
+        sys.addaudithook(audit)
+        taps.tap_looking(lambda path: handle(self._looked_at, path))
+        taps.tap_environment(lambda name: handle(self._read_variable, name))
+
+    def start(self) -> None:
+        if self._installed:
+            if self._calls:
+                self._calls.start()
+            self._usage = Usage()
+
+    def take(self, *, importing: bool = False) -> Trace | None:
+        """Stop, and summarize. A process that an import starts does not count."""
+        usage, self._usage = self._usage, None
+        if usage is None:
+            return None
+        ran = self._calls.stop() if self._calls else []
+        usage.codes += ran or []
+        usage.blind |= ran is None
+        return summarize(usage, self._package, self._scratch, self._written, importing)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self._paused.add(get_ident())
+        try:
+            yield
+        finally:
+            self._paused.discard(get_ident())
+
+    def _handle(self, handler: Callable[..., None], *arguments: Any) -> None:
+        usage, thread = self._usage, get_ident()
+        if usage is None or thread in self._paused:
+            return
+        self._paused.add(thread)
+        try:
+            handler(usage, *arguments)
+        except Exception:  # recording must never change what an example does
+            usage.volatile = True
+        finally:
+            self._paused.discard(thread)
+
+    def _outside(self, path: Any) -> str | None:
+        """The absolute path, unless it is the job's own, or says nothing of the library."""
+        if not isinstance(path, (str, bytes, os.PathLike)):
+            return None
+        absolute = os.path.abspath(os.fsdecode(path))
+        return (
+            None if absolute in self._written or is_ignored(absolute, self._scratch) else absolute
+        )
+
+    def _looked_at(self, usage: Usage, path: Any) -> None:
+        if (absolute := self._outside(path)) and absolute not in usage.seen:
+            usage.seen[absolute] = presence(absolute)
+
+    def _read(self, usage: Usage, path: Any, *_: Any) -> None:
+        if absolute := self._outside(path):
+            self._looked_at(usage, absolute)
+            usage.read.add(absolute)
+
+    def _opened(self, usage: Usage, path: Any, _: Any, flags: int) -> None:
+        absolute = self._outside(path)
+        if absolute is None:
+            return
+        if flags & os.O_CREAT:
+            self._looked_at(usage, os.path.dirname(absolute))
+        if flags & _CREATES:
+            if flags & os.O_EXCL:
+                self._looked_at(usage, absolute)
+            self._written.add(absolute)
+        elif absolute.endswith(".py") and _caller() == "get_code":
+            usage.loaded.add(absolute)  # by the import system, even if it will not compile
+        elif absolute.endswith(".py") and _is_for_a_traceback():
+            usage.quoted.add(absolute)
+        elif not flags & os.O_WRONLY:
+            self._read(usage, absolute)
+
+    def _opened_database(self, usage: Usage, name: Any) -> None:
+        path = os.fsdecode(name)
+        if path.startswith("file:"):
+            from urllib.parse import unquote, urlsplit
+
+            path = unquote(urlsplit(path).path)
+        for file in (path, path + "-wal"):
+            self._read(usage, file)
+
+    def _linked(self, usage: Usage, source: Any, *_: Any) -> None:
+        """What is read through a link in the job's folder would look like the job's own."""
+        usage.volatile |= self._outside(source) is not None
+
+    def _made_folder(self, usage: Usage, path: Any, *_: Any) -> None:
+        if absolute := self._outside(path):
+            if absolute in usage.seen or _caller() in ("makedirs", "mkdir"):
+                usage.ensured.add(absolute)
+            self._looked_at(usage, absolute)
+            self._looked_at(usage, os.path.dirname(absolute))
+            self._written.add(absolute)
+
+    def _renamed(self, usage: Usage, source: Any, target: Any, *_: Any) -> None:
+        self._read(usage, source)
+        if absolute := self._outside(target):
+            self._written.add(absolute)
+
+    def _listed(self, usage: Usage, path: Any) -> None:
+        absolute = self._outside("." if path is None else path)
+        if absolute and absolute not in usage.listed and _caller() != "_fill_cache":
+            usage.listed[absolute] = listing(absolute)
+
+    def _executed(self, usage: Usage, code: Any) -> None:
+        path = code.co_filename if isinstance(code, types.CodeType) else ""
+        if os.path.isabs(path) and path not in self._written:
+            usage.loaded.add(path)
+            self._looked_at(usage, path)  # in case it is deleted before it is hashed
+
+    def _imported(self, usage: Usage, _: str, native_file: Any, *__: Any) -> None:
+        self._read(usage, native_file)
+
+    def _read_code(self, usage: Usage, holder: Any, name: str) -> None:
+        """A compiler that reads a function's code never calls it."""
+        wanted = name == "f_code" or (name == "__code__" and _caller() not in _READS_SIGNATURES)
+        if wanted and self._calls:
+            code = getattr(holder, name)
+            usage.inspected[id(code)] = code
+
+    def _read_variable(self, usage: Usage, name: str) -> None:
+        usage.variables.add(name)
+
+    def _connected(self, usage: Usage, _: Any, address: Any) -> None:
+        own_socket_file = isinstance(address, str) and address.startswith(self._scratch)
+        usage.connected |= not own_socket_file
+
+    def _started_process(self, usage: Usage, *_: Any) -> None:
+        usage.started_process = True
+
+    def _set_profiler(self, usage: Usage) -> None:
+        ours = {"_profile_this_thread", "_bootstrap_inner"}
+        usage.blind |= not hasattr(sys, "monitoring") and _caller() not in ours
+
+    def _started_thread(self, usage: Usage, function: Any, *_: Any) -> None:
+        by_threading = getattr(function, "__name__", "") == "_bootstrap"
+        usage.blind |= not hasattr(sys, "monitoring") and not by_threading
+
+
+def _caller() -> str:
+    """The name of the function that raised the current audit event."""
+    frame = sys._getframe(4)  # past the handler, `_handle` and the hook
+    while frame.f_code.co_name == "get_data" and frame.f_back:  # the loader's, and our wrapper
+        frame = frame.f_back
+    return frame.f_code.co_name
+
+
+def _is_for_a_traceback() -> bool:
+    """Whether `linecache` is fetching a line for a stack or a warning."""
+    frame: types.FrameType | None = sys._getframe(4)
+    modules: list[str | None] = []
+    while frame is not None and len(modules) < 6:
+        modules.append(frame.f_globals.get("__name__"))
+        frame = frame.f_back
+    return "linecache" in modules and ("traceback" in modules or "warnings" in modules)
+
+
+recorder = Recorder()

@@ -1,0 +1,124 @@
+"""Summarize what was recorded as a *trace*: JSON from which the cache makes dependencies."""
+
+from __future__ import annotations
+
+import dis
+import os
+import sys
+import types
+from contextlib import suppress
+
+from .. import FOLDER
+from ..protocol import Trace
+from .taps import EVERY_VARIABLE
+
+_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+_MACHINE = ("/dev/", "/proc/", "/sys/")
+_STARTS_PROCESSES = os.path.join(_STANDARD_LIBRARY, "multiprocessing", "popen_")
+
+
+def _work_of_children() -> int:
+    """Grows when a child is waited for, even one that C code started."""
+    with suppress(ImportError):
+        import resource
+
+        return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
+    return 0
+
+
+class Usage:
+    def __init__(self) -> None:
+        self.codes: list[types.CodeType] = []
+        self.inspected: dict[int, types.CodeType] = {}
+        self.loaded: set[str] = set()
+        self.read: set[str] = set()
+        self.quoted: set[str] = set()  # read to show lines that ran, which count already
+        self.seen: dict[str, str] = {}
+        self.ensured: set[str] = set()  # folders that were made if they were not there
+        self.listed: dict[str, str] = {}
+        self.variables: set[str] = set()
+        self.blind = False  # some calls went unseen
+        self.started_process = False
+        self.connected = False
+        self.volatile = False
+        self.work_of_children = _work_of_children()
+
+
+def is_ignored(path: str, scratch: str) -> bool:
+    return path.startswith((scratch, FOLDER, *_MACHINE)) or "__pycache__" in path
+
+
+def is_installed(path: str) -> bool:
+    return "site-packages" in path or "dist-packages" in path
+
+
+def summarize(
+    usage: Usage, package: str, scratch: str, written: set[str], importing: bool
+) -> Trace:
+    roots = _roots(package)
+    own = tuple(root + os.sep if os.path.isdir(root) else root for root in roots)
+
+    def matters(path: str) -> bool:
+        if not os.path.isabs(path) or is_ignored(path, scratch):
+            return False
+        # The interpreter's version stands for its standard library.
+        standard = (path + os.sep).startswith(_STANDARD_LIBRARY) and not is_installed(path)
+        return not standard or path.startswith(own)
+
+    by_file: dict[str, list[types.CodeType]] = {}
+    for code in (*usage.codes, *usage.inspected.values()):
+        by_file.setdefault(code.co_filename, []).append(code)
+    # Text that was fetched for a traceback stays in `linecache`, where `inspect` finds it unseen.
+    may_reread = importing or any(code.co_name == "findsource" for code in usage.codes)
+    read = usage.read | usage.quoted if may_reread else usage.read
+    started_process = usage.started_process or _work_of_children() != usage.work_of_children
+    reads_docstrings = False
+    lines = {}
+    for path, codes in by_file.items():
+        started_process |= path.startswith(_STARTS_PROCESSES)
+        if matters(path) and (path in usage.loaded or path not in written):
+            # A module's own code starts at line 1, where a function may start too.
+            lines[path] = sorted({c.co_firstlineno for c in codes if c.co_name != "<module>"})
+        if path.startswith(scratch):
+            reads_docstrings |= any(map(_mentions_docstrings, codes))
+        elif path in lines and (path.startswith(own) or not is_installed(path)):
+            reads_docstrings |= any(map(_consumes_docstrings, codes))
+        elif not importing and path.startswith(_STANDARD_LIBRARY):
+            reads_docstrings |= any(code.co_name in ("getdoc", "_getowndoc") for code in codes)
+    return {
+        "roots": roots,
+        "path": [entry for entry in sys.path if isinstance(entry, str) and matters(entry)],
+        "loaded": sorted(filter(matters, usage.loaded)),
+        "lines": lines,
+        "read": sorted(filter(matters, read)),
+        "seen": {path: value for path, value in usage.seen.items() if matters(path)},
+        "ensured": sorted(usage.ensured),
+        "listed": {path: value for path, value in usage.listed.items() if matters(path)},
+        "variables": sorted(usage.variables - {EVERY_VARIABLE}),
+        "variables_like": [package] if EVERY_VARIABLE in usage.variables else [],
+        "docstrings": reads_docstrings,
+        "whole": usage.blind or (started_process and not importing),
+        "volatile": usage.volatile or (usage.connected and not importing),
+    }
+
+
+def _roots(package: str) -> list[str]:
+    """The folders of the package, or the file of a lone module."""
+    names = getattr(sys.modules.get(package), "__dict__", {})
+    places = names.get("__path__") or [names.get("__file__")]
+    return [os.path.abspath(place) for place in places if isinstance(place, str)]
+
+
+def _mentions_docstrings(code: types.CodeType) -> bool:
+    return "__doc__" in code.co_consts or "LOAD_ATTR" in _uses_of_docstrings(code)
+
+
+def _consumes_docstrings(code: types.CodeType) -> bool:
+    """Whether it reads a docstring for more than making another one from it."""
+    return _mentions_docstrings(code) and "STORE_ATTR" not in _uses_of_docstrings(code)
+
+
+def _uses_of_docstrings(code: types.CodeType) -> set[str]:
+    if "__doc__" not in code.co_names:
+        return set()
+    return {step.opname for step in dis.get_instructions(code) if step.argval == "__doc__"}

@@ -1,0 +1,39 @@
+"""Each rule's bad snippet breaks it, and its good one does not."""
+
+import pytest
+from support import function
+
+from sphinx_copyfrom.checks.registry import RULES, SNIPPET_LIBRARY
+
+
+def findings(site, rule, snippet):
+    site.library(SNIPPET_LIBRARY)
+    site.write("docs/page.rst", "COPY-FROM: lib.scale")
+    settings = "claims = true\npackages = ['lib']\nparameter-columns.Ours = 'lib'\n"
+    if rule.file == "page":
+        site.write("docs/page.rst", snippet)
+    elif rule.file == "docstring":
+        site.library(SNIPPET_LIBRARY, function("f", snippet))
+        site.page("lib.f:1")
+    elif rule.file == "module":
+        site.library(SNIPPET_LIBRARY, snippet)
+    elif rule.file == "conf.py":
+        site.conf(snippet)
+    else:
+        site.write("docs/known.json", f'{{"format": "copyfrom-baseline", "version": 1, {snippet}}}')
+        settings += "baseline = 'known.json'"
+    site.settings(settings)
+    return set(site.check().rules)
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_snippets(site, name):
+    assert findings(site, RULES[name], RULES[name].bad) == {name}
+    assert findings(site, RULES[name], RULES[name].good) == set()
+
+
+def test_explain(site):
+    assert "COPY-FROM: lib.rescale" in site.cli("explain", "missing-target").stdout
+    assert len(site.cli("explain").stdout.splitlines()) == len(RULES)
+    result = site.cli("explain", "wrong-knid")
+    assert (result.returncode, "did you mean 'wrong-kind'" in result.stderr) == (2, True)

@@ -1,0 +1,134 @@
+import pytest
+
+from sphinx_copyfrom.examples.difference import draw
+from sphinx_copyfrom.examples.matching import Rules, compare
+
+MATCHES = [
+    ("array([0.10844935], dtype=float32)", "array([0.10844942], dtype=float32)"),
+    ("0.3", "0.30000000000000004"),
+    ("[9., 3.]", "[ 9., 3.]"),
+    ("61610", "np.int64(61610)"),
+    ("np.float64(1.5)", "1.5"),
+    ("[True, 'a)']", "[np.True_, np.str_('a)')]"),
+    ("(1+2j)", "np.complex128(1+2j)"),
+    ("0.108449", "np.float32(0.1084494)"),
+    ("[1.+2.j]", "[1. +2.0000000000001j]"),
+    ("1", "1.0"),
+    ("0.0", "-0.0"),
+    ("[0., 0.]", "[1e-11, 0.]"),
+    ("1e-08", "0.00000001"),
+    ("a\n  b", "a b"),
+    ("a\n<BLANKLINE>\nb", "a\n\nb"),
+    ("a\n<BLANKLINE> \t\r\nb", "a\n\nb"),
+    ("[1, ..., 4]", "[1, 2, 3, 4]"),
+    ("<Thing at 0x...>", "<Thing at 0x7f12ab>"),
+    ("0.33...", "0.3333333"),
+    ("[0.3, 0x..., ...ing]", "[0.30000000000000004, 0xff, thing]"),
+    ("start\n...\nend", "start\nend"),
+    ("[1, ..., 9]", "[1, ..., 9]"),
+    ("损失为0.3", "损失为0.30000000000000004"),
+    ("1.001 float16", "1.0015 float16"),
+    ("1.0 bfloat16", "1.01 bfloat16"),
+    ("nan inf", "nan  inf"),
+    ("1", "True"),
+    ("'0.3'", "'0.30000000000000004'"),
+]
+MISMATCHES = [
+    ("1000000", "1000001", "1000000"),
+    ("[1000000] float32", "[1000001] float32", "1000000"),
+    ("1234567.89", "1234577.89", "1234567.89"),
+    ("1e-07", "9e-07", "1e-07"),
+    ("dtype=int32", "dtype=int64", "int32"),
+    ("(3, 200)", "[3, 200]", "("),
+    ("1 2", "12", "1"),
+    ("a b", "ab", "a"),
+    ("0.10844935", "0.10844942", "0.10844935"),
+    ("1.0 float16", "1.01 float16", "1.0"),
+    ("1.5", "-1.5", "1.5"),
+    ("1.2.3", "1.2.30", "1.2.3"),
+    ("1.10.0", "1.1.0", "1.10.0"),
+    ("v1.10", "v1.1", "v1.10"),
+    ("12:05", "12:5", "05"),
+    ("1.0", "1e999", "1.0"),
+    ("inf", "-inf", "inf"),
+    ("1.0", "nan", "1.0"),
+    ("' a'", "'a'", "a"),
+    ("'a b'", "'a  b'", "b"),
+    ("'3.1'", "'3.10'", "3.1"),
+    ("np.int32(1)", "np.int64(1)", "np.int32"),
+    ("[1, ..., 5]", "[1, 2, 3, 4]", "5"),
+    ("a ... a", "a", "a"),
+    ("a ... b ... c", "a x c", "b"),
+    ("[1, 2]", "[1, 2] 3", ""),
+    ("1", "", "1"),
+    ("1" * 30, "1" * 29 + "2", "1" * 30),
+]
+
+
+@pytest.mark.parametrize(("expected", "actual"), MATCHES)
+def test_matches(expected, actual):
+    assert compare(expected, actual + "\n", Rules()) is None
+
+
+@pytest.mark.parametrize(("expected", "actual", "token"), MISMATCHES)
+def test_mismatch_names_the_token(expected, actual, token):
+    difference = compare(expected, actual + "\n", Rules())
+    assert difference.expected[slice(*difference.expected_span)] == token
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "rules", "matches"),
+    [
+        ("0.3", "0.30000000000000004", Rules(0), False),
+        ("1.0 float32", "1.00 float32", Rules(0), False),
+        ("[1.0]", "[ 1.0]", Rules(0), True),
+        ("100.0", "100.9", Rules(1e-2), True),
+        ("100.0", "101.2", Rules(1e-2), False),
+        ("[0.001, 0.0]", "[0.001, 0.0000009]", Rules(1e-2), True),
+        ("[0.001, 0.0]", "[0.001, 0.0000011]", Rules(1e-2), False),
+        ("[500.0, 0.0]", "[500.0, 0.0011]", Rules(1e-2), False),
+        ("on gpu:0", "on cpu", Rules(rewrite={r"[cg]pu(:\d)?": "any"}), True),
+        ("a ...", "a b", Rules(flags=frozenset({"-ELLIPSIS"})), False),
+        ("a b", "a  b", Rules(flags=frozenset({"-NORMALIZE_WHITESPACE"})), False),
+        ("'a b'", "'a  b'", Rules(flags=frozenset({"+NORMALIZE_WHITESPACE"})), True),
+        ("1", "True", Rules(flags=frozenset({"+DONT_ACCEPT_TRUE_FOR_1"})), False),
+        ("a\n<BLANKLINE>\nb", "a\n\nb", Rules(flags=frozenset({"+DONT_ACCEPT_BLANKLINE"})), False),
+    ],
+)
+def test_rules(expected, actual, rules, matches):
+    assert (compare(expected, actual, rules) is None) == matches
+
+
+def test_diff_marks_the_wrong_token_and_not_a_close_number():
+    difference = compare("[0.3, 好 int32]", "[0.30000000000000004, 好 int64]", Rules())
+    assert draw(difference, "docstring").split("\n")[2:] == [
+        "- [0.3, 好 int32]",
+        "?          ^^^^^",
+        "+ [0.30000000000000004, 好 int64]",
+        "?                          ^^^^^",
+    ]
+
+
+def test_diff_of_long_output_is_short_and_keeps_the_token():
+    lines = ["0 " * 500 + "end"] * 300
+    changed = [*lines[:150], "0 " * 400 + "7 " + "0 " * 99 + "end", *lines[151:]]
+    drawn = draw(compare("\n".join(lines), "\n".join(changed), Rules()), "docstring").split("\n")
+    assert len(drawn) < 30
+    mark = [number for number, line in enumerate(drawn) if line.startswith("?")][-1]
+    assert drawn[mark - 1][drawn[mark].index("^")] == "7"
+
+
+@pytest.mark.parametrize(
+    ("written", "matches"),
+    [
+        ("0.", True),
+        ("3.09e-17", True),
+        ("-1.7761e-33", True),
+        ("-2.7761e-33", False),
+        ("1.7764e-33", False),
+        ("-2.7764e-33", False),
+        ("-1.7764e-30", False),
+    ],
+)
+def test_a_tiny_number_may_be_noise_but_no_slip(written, matches):
+    assert (compare(f"[1., {written}]", "[1., -1.7764e-33]", Rules()) is None) == matches

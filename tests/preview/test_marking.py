@@ -1,0 +1,32 @@
+"""Marking the words that differ between two pages."""
+
+import re
+
+from generators import soup
+from hypothesis import given
+
+from sphinx_copyfrom.preview.pulls.marking import mark
+
+HTML = soup(
+    "<p>",
+    "</p>",
+    "a",
+    "b",
+    " ",
+    "\n",
+    "中",
+    "&amp;",
+    "<img src='x'>",
+    "<!-- c -->",
+    "<svg>",
+    "</svg>",
+    "<pre>",
+    noise=False,
+)
+
+
+@given(HTML, HTML)
+def test_marking_only_adds_marks(before, after):
+    marked = mark(before, after)
+    assert [re.sub("</?(ins|del)[^>]*>", "", side) for side in marked[:2]] == [before, after]
+    assert mark(before, before).places == 0

@@ -1,0 +1,157 @@
+"""Every format in one run, with hostile text, read back by other people's readers."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from urllib.parse import unquote
+
+import pytest
+import yaml
+from junitparser import JUnitXml
+from markdown_it import MarkdownIt
+from sarif import loader
+from support import Site, program
+
+from sphinx_copyfrom.reports import FORMATS
+
+PROJECT = Path(__file__).parents[2]
+HOSTILE = "<script>document.title=1</script> | `a` [x](y) %0A \x1b[31m \x00 \n::error::forged"
+PAGE = "docs/a, b/第%一.rst"
+
+
+@pytest.fixture(scope="module")
+def reports(tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("reports"))
+    site.examples(
+        "def g(a=1): pass\n",
+        raises=f">>> raise ValueError({HOSTILE!r})",
+        prints=f">>> print({HOSTILE!r})\nother",
+        good=">>> 1",
+        idle=">>> 1  # doctest: +SKIP(later)",
+    )
+    (site.docs / "page.rst").rename(site.write(PAGE, ""))
+    site.write("docs/api.rst", ".. py:function:: lib.g()")
+    result = site.cli("check", "--claims", *(f"--format={form}=report.{form}" for form in FORMATS))
+    assert (result.returncode, result.stderr) == (1, "")
+    return {form: site.root / f"report.{form}" for form in FORMATS}
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_no_control_character_gets_through(reports, form):
+    assert not {"\x1b", "\x00"} & set(reports[form].read_text())
+
+
+def test_github(reports):
+    *commands, last = reports["github"].read_text().splitlines()
+    assert [command.split("::")[1] for command in commands] == [
+        "error file=docs/a%2C b/第%25一.rst,line=4,title=example-failed",
+        "error file=docs/a%2C b/第%25一.rst,line=6,title=example-mismatch",
+        "warning file=docs/api.rst,line=1,title=signature-incomplete",
+    ]
+    assert "%250A" in commands[0]
+    assert last.startswith("4 references")
+    assert not any(
+        line.lstrip().startswith("::") for line in reports["text"].read_text().splitlines()
+    )
+
+
+def test_gitlab(reports):
+    issues = json.loads(reports["gitlab"].read_text())
+    assert [issue["severity"] for issue in issues] == ["major", "major", "minor"]
+    assert issues[0]["location"] == {"path": PAGE, "lines": {"begin": 4}}
+    assert len({issue["fingerprint"] for issue in issues}) == 3
+
+
+def test_sarif(reports):
+    records = loader.load_sarif_file(str(reports["sarif"])).get_records()
+    assert [(unquote(r["Location"]), r["Line"], r["Code"], r["Severity"]) for r in records] == [
+        (PAGE, 4, "example-failed", "error"),
+        (PAGE, 6, "example-mismatch", "error"),
+        ("docs/api.rst", 1, "signature-incomplete", "warning"),
+    ]
+    assert r"\[x\](y)" in records[0]["Description"]
+
+
+def test_junit(reports):
+    document = JUnitXml.fromfile(str(reports["junit"]))
+    assert (document.tests, document.failures, document.skipped) == (5, 2, 1)
+    first = next(iter(next(iter(document))))
+    assert (first.classname, first.name) == (PAGE, "lib.raises")
+    assert "<script>" in first.result[0].message
+
+
+def test_markdown(reports):
+    page = MarkdownIt("commonmark").enable("table").render(reports["markdown"].read_text())
+    assert "<script>" not in page
+    assert "<a " not in page
+    assert "&lt;/script&gt; | `a` [x](y)" in page
+    assert page.count("<td") == 3 * 3 + 3 * 4
+
+
+def test_html_in_a_browser(reports, page):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(reports["html"].as_uri())
+    shown = page.locator("main article:visible")
+    assert (page.title(), shown.count(), len(requests)) == ("copyfrom: failed", 3, 1)
+    assert "<script>document.title=1</script>" in shown.first.inner_text()
+    page.select_option("[name=severity]", "error")
+    assert shown.count() == 2
+    page.click(".bar[value=example-mismatch]")
+    assert shown.locator(".old").all_inner_texts()[-1] == "- other"
+    page.fill("[name=text]", "no such words")
+    assert page.inner_text("output") == "0 shown"
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_a_clean_report(site, form):
+    site.examples(f=">>> 1")
+    result = site.cli("check", "--format", form)
+    assert (result.returncode, result.stderr, bool(result.stdout)) == (0, "", True)
+
+
+def test_formats_pair_with_outputs(site):
+    site.examples(f=">>> 1")
+    result = site.cli(
+        "check",
+        "--format",
+        "json",
+        "-o",
+        "a",
+        "--format",
+        "gitlab",
+        "-o",
+        "b",
+        "--format",
+        "markdown",
+    )
+    assert result.stdout.startswith("## copyfrom: passed")
+    assert [type(json.loads((site.root / name).read_text())) for name in "ab"] == [dict, list]
+    for flags in (
+        ["--format=json", "--format=html"],
+        ["--format=jsno"],
+        ["--format=json=a", "--format=html=a"],
+    ):
+        assert site.cli("check", *flags).returncode == 2
+
+
+@pytest.mark.parametrize("name", ["github", "preview"])
+def test_the_workflow_passes_actionlint(name):
+    subprocess.run([program("actionlint"), PROJECT / f"docs/recipes/{name}.yml"], check=True)
+
+
+@pytest.mark.parametrize("recipe", ["github", "gitlab"])
+def test_the_commands_of_a_recipe_work(site, recipe):
+    site.examples(f=">>> 1")
+    text = (PROJECT / f"docs/recipes/{recipe}.yml").read_text()
+    jobs = yaml.safe_load(text)
+    steps = (
+        jobs["copyfrom"]["script"]
+        if recipe == "gitlab"
+        else [s.get("run", "") for s in jobs["jobs"]["check"]["steps"]]
+    )
+    (command,) = [step for step in steps if step.startswith("copyfrom")]
+    env = {**os.environ, "GITHUB_STEP_SUMMARY": str(site.root / "summary")}
+    subprocess.run(command, shell=True, cwd=site.root, env=env, check=True, executable="bash")
+    assert (site.root / ".copyfrom_cache").is_dir()
