@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ import click
 
 from ..core.errors import CheckError
 from ..core.progress import Progress, silent
+from ..core.settings.schema import Settings
 from ..projects.settings_files import Layer
 from ..reports import FORMATS
 
@@ -73,21 +75,17 @@ library_options = _together(
     cache_options,
 )
 checking_options = _together(
-    click.option(
-        "--run/--no-run",
-        default=None,
-        help="Run the examples, or only resolve references. [default: run]",
-    ),
-    click.option(
-        "--claims/--no-claims",
-        default=None,
-        help="Check signatures, lists and tables too. [default: no]",
-    ),
-    click.option(
-        "--run-inline/--no-run-inline",
-        default=None,
-        help="Run the pages' own >>> blocks too. [default: no]",
-    ),
+    *(
+        click.option(
+            f"--{setting.name}/--no-{setting.name}".replace("_", "-"),
+            default=None,
+            help=f"{setting.metadata['meaning']} [default: {setting.metadata['default']}]".replace(
+                "`", ""
+            ),
+        )
+        for setting in fields(Settings)
+        if setting.metadata.get("is_switch")
+    )
 )
 running_options = _together(
     click.option("-j", "--jobs", metavar="N", help="Examples at once. [default: the usable cores]"),

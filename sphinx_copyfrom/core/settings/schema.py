@@ -20,6 +20,12 @@ def _setting(default: Any, read: values.Reader, shown: str, meaning: str) -> Any
     return field(default_factory=lambda: default, metadata=about)
 
 
+def _switch(default: bool, meaning: str) -> Any:
+    """Turns checks on. The commands that check pages get the flags --NAME and --no-NAME for it."""
+    about = {"read": values.switch, "default": f"`{str(default).lower()}`", "meaning": meaning}
+    return field(default=default, metadata={**about, "is_switch": True})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     python: str = _setting(
@@ -40,7 +46,7 @@ class Settings:
         "those that references name",
         "The only top-level packages that a page may name.",
     )
-    run: bool = _setting(True, values.switch, "`true`", "Run the examples.")
+    run: bool = _switch(True, "Run the examples.")
     setup: str = _setting("", values.text, "none", "Python code run before each example.")
     env: Mapping[str, str | None] = _setting(
         {}, values.variables, "none", "Table of environment variables, set before the import."
@@ -93,9 +99,7 @@ class Settings:
     baseline: str | None = _setting(
         None, values.file_or_off, "none", "A file of known findings, which then fail nothing."
     )
-    claims: bool = _setting(
-        False, values.switch, "`false`", "Also check signatures, titles, lists and tables."
-    )
+    claims: bool = _switch(False, "Also check signatures, titles, lists and tables.")
     ignore_parameters: tuple[str, ...] = _setting(
         (), values.words, "none", "Parameters that pages may omit."
     )
@@ -105,9 +109,7 @@ class Settings:
         "none",
         "Table of column header to the package whose parameters it lists.",
     )
-    run_inline: bool = _setting(
-        False, values.switch, "`false`", "Also run the `>>>` blocks that are written in pages."
-    )
+    run_inline: bool = _switch(False, "Also run the `>>>` blocks that are written in pages.")
     pair_pattern: str | None = _setting(
         None,
         values.pattern_with_a_group,
