@@ -18,6 +18,9 @@ from sphinx_copyfrom.checks.registry import RULES
 
 CONF = 'extensions = ["sphinx_copyfrom", "myst_parser"]\nhtml_sidebars = {"**": []}\n'
 SPHINX_FINDING = re.compile(r"^(.+?):(\d+): (ERROR|WARNING|note): (.*) \[([a-z-]+)\]$", re.M)
+PYTEST_FINDING = re.compile(
+    r"^ *(\S+?):(\d+): (?:error|note|CopyFromWarning): (.*) \[([a-z-]+)\]$", re.M
+)
 
 
 def dedent(text):
@@ -125,19 +128,27 @@ class Checked:
         return found
 
 
-def sphinx_findings(build):
+def sphinx_findings(build, rules=RULES):
     matches = SPHINX_FINDING.findall(build.stdout + build.stderr)
     return sorted(
         (path, int(line), rule, message)
         for path, line, _, message, rule in matches
-        if rule in RULES
+        if rule in rules
     )
 
 
-def command_findings(site):
+def command_findings(site, report=None):
     return sorted(
         (str(site.root / f["path"]), f["line"], f["rule"], f["message"])
-        for f in site.json("docs")["findings"]
+        for f in (report or site.json("docs"))["findings"]
+    )
+
+
+def pytest_findings(site, done):
+    """Notes are shown only with -rP."""
+    return sorted(
+        (str(site.root / path), int(line), rule, message)
+        for path, line, message, rule in PYTEST_FINDING.findall(done.stdout)
     )
 
 

@@ -44,7 +44,7 @@ class _Normalized(NamedTuple):
 
 @dataclass(frozen=True)
 class Copy:
-    """A page's block, and the docstring's block that it equals or resembles."""
+    """A page's block, and the docstring's block that it may repeat."""
 
     page_block: CodeBlock
     target: Target
@@ -72,30 +72,34 @@ def copy_questions(block: CodeBlock, context: Context) -> list[Question]:
 
 
 def _run(block: CodeBlock, context: Context) -> Iterator[Finding]:
-    if (copy := find_copy(block, context.library)) and copy.is_equal:
+    if copy := next((c for c in copies_of(block, context.library) if c.is_equal), None):
         yield copy.finding()
 
 
-def find_copy(page_block: CodeBlock, library: Library) -> Copy | None:
+def copies_of(page_block: CodeBlock, library: Library) -> Iterator[Copy]:
+    """The block, paired with each example of the objects that it may be about."""
     ours = _normalize(page_block.dedented)
-    words, nearest, likeness = _words(ours.code), None, _NEAR
     for path in page_block.subject.names if ours.code else ():
         docstring = library.docstring(path)
         if not isinstance(docstring, DocstringInfo):
             continue
         blocks = find_blocks(docstring.text or "")
         for block in blocks:
-            name = name_to_write(blocks, block)
-            if not block.is_python or name is None:
-                continue
-            theirs = _normalize(block.lines)
-            is_equal = ours.code == theirs.code and _loses_nothing(ours, theirs)
-            copy = Copy(page_block, Target(path, name), docstring, block, is_equal)
-            if is_equal:
-                return copy
-            matcher = SequenceMatcher(None, words, _words(theirs.code), autojunk=False)
-            if matcher.quick_ratio() > likeness and (ratio := matcher.ratio()) > likeness:
-                nearest, likeness = copy, ratio
+            if block.is_python and (name := name_to_write(blocks, block)) is not None:
+                theirs = _normalize(block.lines)
+                is_equal = ours.code == theirs.code and _loses_nothing(ours, theirs)
+                yield Copy(page_block, Target(path, name), docstring, block, is_equal)
+
+
+def nearest_copy(page_block: CodeBlock, library: Library) -> Copy | None:
+    words, nearest, likeness = _words(_normalize(page_block.dedented).code), None, _NEAR
+    for copy in copies_of(page_block, library):
+        if copy.is_equal:
+            return copy
+        theirs = _words(_normalize(copy.block.lines).code)
+        matcher = SequenceMatcher(None, words, theirs, autojunk=False)
+        if matcher.quick_ratio() > likeness and (ratio := matcher.ratio()) > likeness:
+            nearest, likeness = copy, ratio
     return nearest
 
 

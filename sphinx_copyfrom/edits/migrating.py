@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from ..checks.copies import Copy, copy_questions, find_copy, possible_copies
+from ..checks.copies import Copy, copy_questions, nearest_copy, possible_copies
 from ..checks.page_examples import runnable_blocks
 from ..core.location import Location
 from ..examples.display import show
@@ -28,7 +28,7 @@ _KEPT_OPTIONS = {"caption", "class", "emphasize-lines", "lineno-start", "linenos
 def plan_migration(pages: Pages, *, tag: bool) -> None:
     plan, blocks = pages.plan, pages.parts(possible_copies)
     pages.library.ask(q for block in blocks for q in copy_questions(block, pages.context))
-    for copy in filter(None, (find_copy(block, pages.library) for block in blocks)):
+    for copy in filter(None, (nearest_copy(block, pages.library) for block in blocks)):
         place, target = copy.page_block.location, str(copy.target)
         if pages.engine.filter.is_suppressed(copy.finding()):
             continue

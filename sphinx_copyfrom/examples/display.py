@@ -1,6 +1,7 @@
 """The code that a page shows."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ..sources.document import CodeBlock
 from .directives import without_tool_comments
@@ -13,6 +14,7 @@ class Shown:
     language: str
 
 
+@lru_cache(maxsize=16)  # the checks of one reference each ask for it
 def show(block: CodeBlock, *, script: bool = False) -> Shown:
     """With `script`, prompts are dropped and output becomes comments."""
     if not block.is_python:

@@ -111,7 +111,7 @@ class _Reader:
             keep_text(len(rendered), len(source))
             paragraph.replace_self(pieces)
 
-    def _swallowed(self, node: nodes.TextElement) -> None:
+    def _swallowed(self, node: nodes.Element) -> None:
         """A marker that became a title, a term or the like."""
         for offset, line in enumerate(prose(node.children).split("\n")):
             if not MENTION.search(line):
@@ -193,6 +193,13 @@ class _Reader:
         self.found.suppressions.append(read_suppression(comment.astext(), location, lines))
 
 
+def _holds_only_text(node: nodes.Element) -> bool:
+    has_blocks = any(
+        isinstance(c, nodes.Body) and not isinstance(c, nodes.Inline) for c in node.children
+    )
+    return isinstance(node, nodes.TextElement) and not has_blocks
+
+
 def _is_rewrapped(node: nodes.Element) -> bool:
     """Sphinx moves the content of a `:param:` field or of `versionadded` into an inline node."""
     return isinstance(node, nodes.inline) and bool(node.get("translatable"))
@@ -200,7 +207,7 @@ def _is_rewrapped(node: nodes.Element) -> bool:
 
 def _paragraph_source(node: nodes.Element) -> str:
     """The text of a paragraph as it was written. Empty for any other node."""
-    if _is_rewrapped(node) and all(isinstance(c, nodes.Text | nodes.Inline) for c in node.children):
+    if _is_rewrapped(node) and _holds_only_text(node):
         return node.rawsource.strip("\n") or node.astext()
     return node.rawsource if isinstance(node, nodes.paragraph) else ""
 

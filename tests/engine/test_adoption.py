@@ -256,3 +256,28 @@ def test_a_report_overwrites_no_baseline_and_no_page(faulty):
         before = file.read_text()
         assert faulty.cli("check", f"--format=markdown={file}").returncode == 2
         assert file.read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("settings", "pattern", "cause"),
+    [
+        ("run = false", "example-mismatch", "run is off, so that was not looked for; add --run"),
+        ("severity.stray-marker = 'off'", "stray-*", "the severity setting"),
+        ("run = false", "*", None),
+    ],
+)
+def test_selecting_what_is_not_looked_for_is_no_pass(site, settings, pattern, cause):
+    site.examples(f=">>> 1\n2")
+    site.settings(settings)
+    done = site.cli("check", "--select", pattern, "--strict")
+    assert done.returncode == (1 if cause else 0)
+    assert (cause or "0 errors") in done.stdout
+
+
+def test_a_page_is_called_a_page_and_its_own_words_are_kept(site):
+    site.write("docs/a.rst", ">>> raise ValueError('see its docstring')")
+    site.write("docs/b.rst", ">>> 1 / 0\nTraceback (most recent call last):\nKeyError: 'jam'")
+    raised, differs = site.check(run_inline=True).findings
+    assert raised.message == "this example raised ValueError: see its docstring"
+    assert differs.message.endswith("not the exception in the page")
+    assert "docstring" not in differs.help + differs.detail

@@ -1,6 +1,9 @@
 import zipfile
 
 import pytest
+from sphinx.application import Sphinx
+from sphinx.errors import ConfigError
+from sphinx.util.docutils import docutils_namespace
 from support import command_findings, function, sphinx_findings, with_example
 
 
@@ -216,11 +219,26 @@ def test_what_fails_a_build(site, conf, flags, status, reported):
         assert sphinx_findings(build) == command_findings(site)
 
 
-def test_a_misspelt_setting_stops_the_build(site):
-    site.conf("copyfrom_timout = 5")
-    build = site.build()
+@pytest.mark.parametrize(
+    ("conf", "message"),
+    [
+        ("copyfrom_timout = 5", "did you mean 'copyfrom_timeout'?"),
+        ("copyfrom_baseline = 'absent.json'", "absent.json does not exist"),
+    ],
+)
+def test_a_mistake_in_the_settings_stops_the_build_without_a_crash_report(site, conf, message):
+    site.conf(conf)
+    build = site.build("text")
     assert build.returncode == 2
-    assert "did you mean 'copyfrom_timeout'?" in build.stderr
+    (line,) = (line for line in build.stderr.splitlines() if line and "WARNING" not in line)
+    assert line.startswith("copyfrom: error: ")
+    assert message in line
+
+
+def test_a_program_that_runs_sphinx_gets_an_exception(site):
+    site.conf("copyfrom_timout = 5")
+    with docutils_namespace(), pytest.raises(ConfigError, match="copyfrom_timeout"):
+        Sphinx(site.docs, site.docs, site.root / "out", site.root / "trees", "text", status=None)
 
 
 @pytest.mark.parametrize("flags", [[], ["-j", "2"]])

@@ -71,6 +71,11 @@ def test_sarif(reports):
         ("docs/api.rst", 1, "signature-incomplete", "warning"),
     ]
     assert r"\[x\](y)" in records[0]["Description"]
+    (location,) = json.loads(reports["sarif"].read_bytes())["runs"][0]["results"][0]["locations"]
+    region = location["physicalLocation"]["region"]
+    assert (
+        "COPY-FROM: lib.raises"[region["startColumn"] - 1 : region["endColumn"] - 1] == "lib.raises"
+    )
 
 
 def test_junit(reports):

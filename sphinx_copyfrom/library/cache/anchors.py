@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 _PROJECT, _HOME = "<project>", "<home>"
+_NESTED = (dict, list, tuple)
 
 
 class Anchors:
@@ -44,9 +45,9 @@ def _project_folder(root: Path, path: Iterable[str]) -> str:
 
 def with_paths(data: Any, convert: Callable[[str], str]) -> Any:
     """A copy of some JSON, in which the text under each key "path" is converted."""
-    if isinstance(data, dict):
-        return {
-            key: convert(item) if key == "path" and type(item) is str else with_paths(item, convert)
-            for key, item in data.items()
-        }
-    return [with_paths(item, convert) for item in data] if isinstance(data, list | tuple) else data
+    if not isinstance(data, dict):
+        return [with_paths(item, convert) if type(item) in _NESTED else item for item in data]
+    copy = {k: with_paths(v, convert) if v and type(v) in _NESTED else v for k, v in data.items()}
+    if isinstance(copy.get("path"), str):
+        copy["path"] = convert(copy["path"])
+    return copy

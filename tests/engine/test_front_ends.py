@@ -1,0 +1,154 @@
+"""The command, a Sphinx build and pytest report the same findings, and fail together."""
+
+import json
+from dataclasses import dataclass, field
+
+import pytest
+from support import command_findings, pytest_findings, sphinx_findings, with_example
+
+LIBRARY = (
+    with_example("good", ">>> 1\n1"),
+    with_example("bad", ">>> 1\n2"),
+    with_example("idle", ">>> 1  # doctest: +SKIP(later)"),
+    with_example("unset", ">>> import os; os.environ.get('COPYFROM_TEST_VARIABLE')\n'set'"),
+    "def scale(x, factor=2): pass\n",
+    "class Jar(Exception):\n    def __init__(self, size): pass\n    def seal(self, tight): pass\n",
+)
+BAD, WRONG = "COPY-FROM: lib.bad", ".. py:function:: lib.scale(x, factor=3)"
+MISMATCH, SIGNATURE = "example-mismatch", "signature-mismatch"
+# Each page, and the rules that it breaks once every check is on.
+FORMS = {
+    "plain.rst": (f"COPY-FROM: lib.good\n\n{BAD}\n\nCOPY-FROM: lib.gone", [MISMATCH, "missing-target"]),
+    "fence.md": (f"{BAD}\n\n```{{copy-from}} lib.good:nameless\n```", [MISMATCH, "missing-name"]),
+    "stray.rst": (f"See {BAD}\n\n.. copyfrom: ignore[missing-target]", ["stray-marker", "bad-suppression"]),
+    "suppressed.md": (f"<!-- copyfrom: ignore[example-mismatch] known -->\n\n{BAD}", []),
+    "field.rst": (f".. py:function:: f(a)\n\n   :param a: A thing.\n\n      {BAD}", [MISMATCH]),
+    "short_field.rst": (f".. py:function:: g(a)\n\n   :param a: {BAD}\n   :returns: See {BAD}", [MISMATCH, "stray-marker"]),
+    "field_directive.rst": (".. py:function:: h(a)\n\n   :param a: A thing.\n\n      .. copy-from:: lib.bad", [MISMATCH]),
+    "myst_field.md": (f"```{{py:function}} k(a)\n\n:param a: {BAD}\n```", [MISMATCH]),
+    "version.rst": (f".. versionadded:: 1.0\n\n   {BAD}\n\n.. deprecated:: 2.0\n   {BAD}", [MISMATCH, MISMATCH]),
+    "only.rst": (f".. only:: internal\n\n   {BAD}", [MISMATCH]),
+    "parser.rst": (".. include:: ../part.md\n   :parser: myst_parser.sphinx_", []),
+    "../part.md": (f"*Markdown*\n\n{BAD}\n\n```{{py:function}} lib.scale(y)\n```", [MISMATCH, SIGNATURE]),
+    "cell.rst": (f".. list-table::\n\n   * - {WRONG}\n\n       {BAD}", [SIGNATURE, MISMATCH]),
+    "incomplete.rst": (".. py:class:: lib.Jar(size)\n\n   :param width: Its size.", ["parameter-list"]),
+    "own.md": ("```pycon\n>>> 1 + 1\n3\n```", [MISMATCH]),
+    "copy.rst": ("lib.good\n========\n\n>>> 1\n1", ["inline-copy"]),
+    "latin.rst": (b"caf\xe9", ["unreadable-page"]),
+}  # fmt: skip
+FENCE = f"```{{note}}\n{BAD}\n```"
+PARSER_THAT_NEEDS_A_BUILD = """
+    import docutils.parsers
+    class Parser(docutils.parsers.Parser):
+        def parse(self, text, document):
+            document.settings.env
+"""
+CLAIMS = "claims = true\npackages = ['lib']\n"
+
+
+def baseline(*entries):
+    findings = [{"path": path, "rule": MISMATCH, "subject": subject} for path, subject in entries]
+    return json.dumps({"format": "copyfrom-baseline", "version": 1, "findings": findings})
+
+
+@dataclass
+class Case:
+    files: dict
+    status: int = 1
+    settings: str = ""
+    conf: str = ""
+    warning: str = ""
+    tags: list = field(default_factory=list)
+
+
+QUICK = {
+    "every form": Case(
+        FORMS,
+        settings=f"{CLAIMS}run-inline = true",
+        conf="myst_enable_extensions = ['fieldlist']",
+    ),
+    "one entry excuses one finding": Case(
+        {
+            "a.rst": (f"{BAD}\n\n{BAD}\n\n{BAD}", [MISMATCH, MISMATCH]),
+            "b.rst": ("COPY-FROM: lib.good", []),
+            "known.json": (baseline(("a.rst", "lib.bad"), ("b.rst", "lib.good"), ("gone.rst", "lib.bad")), ["stale-baseline"] * 2),
+        },
+        settings="baseline = 'known.json'",
+    ),
+    "what conf.py does": Case(
+        {
+            "twin.md": (BAD, [MISMATCH]),
+            "twin.rst": ("COPY-FROM: lib.gone", []),
+            "variable.rst": ("COPY-FROM: lib.unset", [MISMATCH]),
+            "fence.md": (FENCE, []),
+            "public.rst": (BAD, []),
+        },
+        conf="""
+            import os
+            del os.environ["COPYFROM_TEST_VARIABLE"]
+            myst_commonmark_only = True
+            tags.add("draft")
+            if tags.eval_condition("internal and draft"):
+                exclude_patterns = ["public.rst"]
+        """,
+        tags=["internal"],
+    ),
+}  # fmt: skip
+SLOW = {
+    "only what is on": Case(
+        {name: (text, [r for r in rules if r == "missing-target"]) for name, (text, rules) in FORMS.items() if name in ("plain.rst", "cell.rst", "own.md")},
+        settings="run = false",
+    ),
+    "a stale entry as an error": Case(
+        {"a.rst": ("COPY-FROM: lib.good", []), "known.json": (baseline(("a.rst", "lib.good")), ["stale-baseline"])},
+        settings="baseline = 'known.json'\nseverity.stale-baseline = 'error'",
+    ),
+    "lowered severities": Case(
+        {"a.rst": (f"{BAD}\n\n{WRONG}\n\nCOPY-FROM: lib.gone", [MISMATCH, SIGNATURE])},
+        status=0,
+        settings=f"{CLAIMS}severity = {{{MISMATCH} = 'warning', {SIGNATURE} = 'note'}}",
+        conf="suppress_warnings = ['copyfrom.missing-target']",
+    ),
+    "GitHub's Markdown": Case({"a.md": (f"{FENCE}\n\n{BAD}", [MISMATCH])}, conf="myst_gfm_only = True"),
+    "a page that only Sphinx can read": Case(
+        {
+            "a.rst": (f"{WRONG}\n\n.. include:: ../own.py\n   :parser: own", ["unreadable-page"]),
+            "../own.py": (PARSER_THAT_NEEDS_A_BUILD, []),
+        },
+        settings=CLAIMS,
+    ),
+    "all skipped": Case({"a.rst": ("COPY-FROM: lib.idle\n\nCOPY-FROM: lib.idle", [])}, 0, warning="every example was skipped"),
+    "no package": Case({"a.rst": (WRONG, [])}, 0, "claims = true", warning="no claim was checked"),
+    "a misspelt package": Case({"a.rst": (WRONG, [])}, 0, "claims = true\npackages = ['libb']", warning="packages names 'libb'"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "name", [*QUICK, *(pytest.param(name, marks=pytest.mark.slow) for name in SLOW)]
+)
+def test_they_agree(site, name, monkeypatch):
+    case = (QUICK | SLOW)[name]
+    monkeypatch.setenv("COPYFROM_TEST_VARIABLE", "set")
+    site.library(*LIBRARY)
+    site.settings(case.settings)
+    site.conf(case.conf)
+    site.write("pytest.ini", "[pytest]\n")
+    expected = []
+    for file, (text, rules) in case.files.items():
+        path = site.write(f"docs/{file}", text).resolve()
+        expected += [(str(path), rule) for rule in rules]
+    tags = [f"-t{tag}" for tag in case.tags]
+
+    command = site.cli("check", "docs", "--format=json=report.json", *tags)
+    findings = command_findings(site, json.loads(site.read("report.json")))
+    assert sorted((path, rule) for path, _, rule, _ in findings) == sorted(expected)
+    build = site.build("html", *tags)
+    assert sphinx_findings(build) == findings
+    # With a baseline, two processes show that no test depends on another.
+    flags = [f"--copyfrom-tag={tag}" for tag in case.tags] + ["-n2"] * ("known.json" in case.files)
+    tests = site.run("pytest", "--copyfrom", "docs", "-rP", *flags)
+    assert pytest_findings(site, tests) == findings
+
+    for done in (command, build, tests):
+        assert done.returncode == case.status, done.stdout + done.stderr
+        assert case.warning in done.stdout + done.stderr
