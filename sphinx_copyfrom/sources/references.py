@@ -55,9 +55,7 @@ class _Reader:
             if not isinstance(node, nodes.Inline):  # a signature is one, and is no code block
                 self._literal.append(node.astext())
         else:
-            if isinstance(node, nodes.TextElement) and not isinstance(
-                node, nodes.paragraph | nodes.inline
-            ):
+            if _holds_only_text(node) and not isinstance(node, nodes.paragraph | nodes.inline):
                 self._swallowed(node)
             for child in list(node.children):
                 if isinstance(child, nodes.Element):
