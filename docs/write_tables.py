@@ -14,6 +14,7 @@ from sphinx_copyfrom import CheckedReference, Finding, Report
 from sphinx_copyfrom.checks.registry import RULES, SNIPPET_LIBRARY
 from sphinx_copyfrom.cli import main
 from sphinx_copyfrom.compare.changes import ApiChange, ChangedValue, Comparison
+from sphinx_copyfrom.core.report import NotRun
 from sphinx_copyfrom.core.settings.schema import Settings
 
 # The keys and their types come from the classes, so one that is added here or there alone fails.
@@ -28,6 +29,7 @@ JSON: dict[str, tuple[Any, dict[str, str]]] = {
             "claims_unverifiable": "Those with nothing to compare with.",
             "suppressed": "Findings that a comment turned off.",
             "baselined": "Findings that the baseline excused.",
+            "not_run": "The Python blocks that nothing ran, by reason. See below.",
         },
     ),
     "### A reference": (
@@ -45,6 +47,15 @@ JSON: dict[str, tuple[Any, dict[str, str]]] = {
             "seconds": "How long the example ran.",
             "statements_run": "A count.",
             "statements_skipped": "A count.",
+            "kind": "`reference`, or else the `page` or `docstring` in which it is written.",
+        },
+    ),
+    "### Blocks that were not run": (
+        NotRun,
+        {
+            "reason": "What kind of block they are, or why they were left.",
+            "setting": "What would run them.",
+            "count": "How many there are.",
         },
     ),
     "### A finding": (

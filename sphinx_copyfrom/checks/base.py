@@ -3,15 +3,17 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from pathlib import Path
 from typing import Any, Generic, Protocol, Self, TypeVar, cast
 
 from ..core.findings import Finding, Rule
 from ..core.location import Location
-from ..core.report import CheckedReference
+from ..core.report import CheckedReference, NotRun
 from ..core.settings.schema import Settings
 from ..examples.example import Example
 from ..library.answers import Question
 from ..library.library import Library
+from ..projects.conf import Conf
 from ..sources.document import Document
 
 
@@ -36,6 +38,8 @@ class Tally(Enum):
 @dataclass(frozen=True)
 class Context:
     settings: Settings
+    root: Path  # the docs folder
+    conf: Conf
     library: Library
     packages: Collection[str]  # the documented ones
     rules: Collection[str]  # the name of every rule
@@ -46,6 +50,10 @@ class Context:
         if (function, part) not in self._memo:
             self._memo[function, part] = function(part, self)
         return cast(R, self._memo[function, part])
+
+
+def no_library_parts(context: Context) -> tuple[()]:
+    return ()
 
 
 def _nothing(part: object, context: Context) -> tuple[()]:
@@ -60,10 +68,11 @@ class Check(Generic[P]):
     deal with them in batches.
     """
 
-    name: str  # of its test under pytest, which checks may share
+    name: str  # of its test under pytest, which checks may share; empty if it only counts
     rules: tuple[Rule, ...]
-    parts: Callable[[Document, Context], Iterable[P]]
-    run: Callable[[P, Context], Iterable[Finding | CheckedReference | Tally]]
+    parts: Callable[[Document, Context], Iterable[P]] = _nothing
+    library_parts: Callable[[Context], Iterable[P]] = no_library_parts  # those that are in no page
+    run: Callable[[P, Context], Iterable[Finding | CheckedReference | Tally | NotRun]]
     questions: Callable[[P, Context], Iterable[Question]] = _nothing
     examples: Callable[[P, Context], Iterable[Example]] = _nothing
     switches: tuple[str, ...] = ()  # the settings that must all be on

@@ -56,6 +56,15 @@ IMPLICIT_NAME = Rule(
     good=">>> from lib import scale\n>>> scale(3)",
     file="docstring",
 )
+FORGIVEN_DIFFERENCE = Rule(
+    name="forgiven-difference",
+    severity="note",
+    summary="The example differs from what is written, in a way that your old tool let pass. "
+    "Here `doctest-flags` holds `IGNORE_EXCEPTION_DETAIL`.",
+    bad=">>> raise KeyError('a')\nTraceback (most recent call last):\nKeyError: 'b'",
+    good=">>> raise KeyError('a')\nTraceback (most recent call last):\nKeyError: 'a'",
+    file="docstring",
+)
 FAILURES = {r.name: r for r in (EXAMPLE_FAILED, EXAMPLE_MISMATCH, EXAMPLE_TIMEOUT, EXAMPLE_CRASHED)}
 
 
@@ -97,7 +106,11 @@ def example_of(resolved: ResolvedReference, settings: Settings) -> Example:
     # A function named like a builtin is what its own examples mean by that name.
     shadowed = parts[-1] if hasattr(builtins, parts[-1]) and parts[-1][0] != "_" else None
     return Example(
-        parts[0], resolved.docstring.module, tuple(map(parse, resolved.blocks)), shadowed
+        parts[0],
+        resolved.docstring.module,
+        tuple(map(parse, resolved.blocks)),
+        shadowed,
+        flags=settings.doctest_flags,
     )
 
 
@@ -115,7 +128,7 @@ def _reason_to_skip(resolved: ResolvedReference, settings: Settings) -> str | No
 def example_findings(
     resolved: ResolvedReference, outcome: Outcome, origins: Origins
 ) -> Iterator[Finding]:
-    if not (outcome.problem or outcome.from_blocks or outcome.from_module):
+    if not (outcome.problem or outcome.notes or outcome.from_blocks or outcome.from_module):
         return
     origin = origins.of(resolved.docstring)
 
@@ -157,6 +170,15 @@ def example_findings(
             detail=detail,
             subject=resolved.target,
         )
+    for note in outcome.notes:
+        yield FORGIVEN_DIFFERENCE.at(
+            resolved.location,
+            f"the example of {resolved.target} {note.message}",
+            help=note.help,
+            origin=locate(note.block, note.line),
+            detail=note.detail,
+            subject=resolved.target,
+        )
     givers = {
         "an earlier block": outcome.from_blocks,
         resolved.docstring.module: outcome.from_module,
@@ -180,7 +202,7 @@ def _has_escaped_newline(origin: Origin, block: CodeBlock) -> bool:
 
 CHECK = Check[Reference](
     name="examples",
-    rules=(*FAILURES.values(), IMPLICIT_NAME),
+    rules=(*FAILURES.values(), IMPLICIT_NAME, FORGIVEN_DIFFERENCE),
     switches=("run",),
     parts=lambda document, _: [reference for reference in document.references if reference.run],
     questions=docstring_questions,

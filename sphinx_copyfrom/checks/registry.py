@@ -16,7 +16,9 @@ _MODULES = [
     "copies",
     "references",
     "examples",
-    "page_examples",
+    "sessions.pages",
+    "sessions.docstrings",
+    "sessions.not_run",
 ]
 CHECKS: list[Check[Any]] = [import_module(f"{__package__}.{name}").CHECK for name in _MODULES]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -141,15 +141,20 @@ def sphinx_folder(docs: str | None) -> Path:
 
 
 def open_engine(
-    docs: str | None, config: str | None, progress: Progress = silent, **flags: Any
+    docs: str | None,
+    config: str | None,
+    progress: Progress = silent,
+    with_pages: bool = False,
+    **flags: Any,
 ) -> Engine:
     """For a command that names objects, and needs a project only for its settings."""
     from ..engine.configuration import project_settings
     from ..engine.engine import Engine
-    from ..projects.discovery import open_project, sphinx_root
+    from ..projects.discovery import all_pages, open_project, sphinx_root
 
     folder = docs_folder(docs)
     if not folder.is_dir():
         raise CheckError(f"--docs {docs} is not a folder")
     project = open_project(sphinx_root(folder) or folder)
+    project = replace(project, pages=tuple(all_pages(project))) if with_pages else project
     return Engine(project, project_settings(project, config, flag_layer(**flags)), progress)

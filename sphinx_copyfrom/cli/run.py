@@ -22,9 +22,9 @@ def run(targets: tuple[str, ...], **flags: Any) -> None:
     TARGET is the dotted path of a package, a module, a class or a function, and stands for all
     that it holds. With :NAME after it, only that example runs.
 
-    It imports every submodule, except __main__ and those that the skip setting matches. It finds
-    what can be reached by name, so not property setters, nested functions or __test__. A function
-    hides a module of the same name; run the package for that module.
+    It imports every submodule, except __main__ and those that the skip or exclude setting matches.
+    It finds what can be reached by name, so not nested functions. A function hides a module of the
+    same name; run the package for that module.
 
     Exits 0 with no errors, 1 with errors, and 2 when it could not check or found no example.
     """
@@ -33,7 +33,7 @@ def run(targets: tuple[str, ...], **flags: Any) -> None:
     delivery = Delivery.take_from(flags)
 
     def make(progress: Progress) -> Report:
-        with open_engine(progress=progress, run=True, **flags) as engine:
+        with open_engine(progress=progress, with_pages=True, run=True, **flags) as engine:
             return run_docstrings(targets, engine)
 
     delivery.deliver(make)

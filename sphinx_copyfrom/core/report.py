@@ -1,5 +1,7 @@
 """The result of a check."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,7 +12,7 @@ Verdict = Literal["passed", "failed", "timeout", "crashed", "skipped"]
 
 @dataclass(frozen=True, kw_only=True)
 class CheckedReference:
-    """A reference, with the code that it shows and how that ran."""
+    """A reference, or the blocks of a page or a docstring, with the code and how it ran."""
 
     path: str
     line: int
@@ -24,6 +26,16 @@ class CheckedReference:
     seconds: float | None = None
     statements_run: int | None = None
     statements_skipped: int | None = None
+    kind: Literal["reference", "page", "docstring"] = "reference"
+
+
+@dataclass(frozen=True, kw_only=True)
+class NotRun:
+    """How many Python blocks were not run for one reason, and the setting that would run them."""
+
+    reason: str
+    setting: str | None
+    count: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,8 +49,16 @@ class Report:
     claims_unverifiable: int = 0
     suppressed: int = 0
     baselined: int = 0
+    not_run: tuple[NotRun, ...] = ()
 
     @property
     def ok(self) -> bool:
         """Whether no finding is an error."""
         return all(finding.severity != "error" for finding in self.findings)
+
+
+def summed(counts: Iterable[NotRun]) -> tuple[NotRun, ...]:
+    totals: Counter[tuple[str, str | None]] = Counter()
+    for item in counts:
+        totals[item.reason, item.setting] += item.count
+    return tuple(NotRun(reason=r, setting=s, count=n) for (r, s), n in totals.most_common())

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..checks.copies import Copy, copy_questions, nearest_copy, possible_copies
-from ..checks.page_examples import runnable_blocks
+from ..checks.sessions.kinds import kind_of
 from ..core.location import Location
 from ..examples.display import show
 from ..examples.lines import has_prompts
@@ -56,7 +56,12 @@ def _difference(copy: Copy) -> str:
 def _require_independent(block: CodeBlock, pages: Pages) -> None:
     """A page's own blocks share their names, and a copied one shares none."""
     bound = re.findall(r"(\w+) = |(?:import|as|def|class) (\w+)|, (\w+)$", block.text, re.M)
-    blocks = (other for page in pages.documents.values() for other in runnable_blocks(page))
+    blocks = (
+        other
+        for page in pages.documents.values()
+        for other in page.code_blocks
+        if kind_of(other) in ("doctest", "prompts")
+    )
     own = block.location
     for later in (b for b in blocks if b.location.path == own.path and b.location > own):
         for name in filter(None, (name for names in bound for name in names)):

@@ -40,7 +40,10 @@ class Pages:
         self.engine, self.plan, self.documents = engine, plan, engine.documents
         self.project, self.library, self.context = engine.project, engine.library, engine.context
         self._holders = {f: page for page, d in self.documents.items() for f in d.included}
-        has_claims = any(d.signatures or d.code_blocks for d in self.documents.values())
+        has_claims = any(
+            d.signatures or any(b.subject.names for b in d.code_blocks)
+            for d in self.documents.values()
+        )
         if engine.settings.claims and has_claims and not self.context.packages:
             raise CheckError("no reference names a package; set packages to the library's")
 

@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from ..core.progress import Progress, silent
-from ..core.report import Report
-from ..projects.discovery import find_projects
+from ..core.report import Report, summed
+from ..library.cache.files import is_module
+from ..projects.discovery import Project, find_projects
 from ..projects.settings_files import Layer
 from .changes import affected_pages, changed_files
 from .configuration import StrPath, project_settings
 from .engine import Engine
 from .selection import EVERYTHING, Selection
+from .warnings import NOTHING_PROVED
 
 
 def check(*paths: StrPath, config: StrPath | None = None, **settings: Any) -> Report:
@@ -34,18 +36,35 @@ def check_paths(
     progress: Progress = silent,
     tags: Collection[str] = (),
 ) -> Report:
-    projects, warnings = find_projects(paths, tags)
+
+    def has_other_sources(project: Project) -> bool:
+        own = project_settings(project, config, flags)
+        return bool(own.extra_pages or own.run_docstrings)
+
+    projects, warnings = find_projects(paths, tags, has_other_sources)
     # Bad settings in the last project should not wait for the examples of the first.
     settings = [selection.applied_to(project_settings(p, config, flags)) for p in projects]
     warnings += dict.fromkeys(text for own in settings for text in selection.warnings(own))
     reports = [Report(warnings=tuple(warnings))]
+    checked: set[Path] = set()
+    packages: list[object] = []  # whose docstrings have been run
+    proves_nothing = not selection.select and not selection.ignore
     for project, own in zip(projects, settings, strict=True):
         since = selection.changed_since
         changed = None if since is None else changed_files(project.root, since)
         with Engine(project, own, progress) as engine:
-            engine.read(preload=changed is None)
+            engine.read(preload=changed is None, checked=checked)
             pages = None if changed is None else affected_pages(engine, changed, config)
-            reports.append(engine.check(replace(selection, pages=pages)))
-    return Report(
+            is_touched = (
+                changed is None or pages == list(engine.documents) or any(map(is_module, changed))
+            )
+            with_library = is_touched and own.packages not in packages
+            reports.append(engine.check(replace(selection, pages=pages, with_library=with_library)))
+            proves_nothing &= engine.proves_nothing()
+            checked.update(engine.documents)
+            packages += [own.packages] if own.run_docstrings else []
+    reports.append(Report(warnings=(NOTHING_PROVED,) if proves_nothing else ()))
+    total = Report(
         **{f.name: reduce(add, (vars(r)[f.name] for r in reports)) for f in fields(Report)}
     )
+    return replace(total, not_run=summed(total.not_run))

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..checks.registry import RULES
 from ..core.errors import CheckError
+from ..core.settings.presets import PRESETS
 from ..core.settings.schema import Settings
 from ..core.settings.values import BadValue
 from ..core.wording import did_you_mean
@@ -36,6 +37,10 @@ def merge_layers(layers: Iterable[Layer], home: Path) -> Settings:
                 hint = did_you_mean(written, map(layer.spelling, _READERS))
                 raise CheckError(f"{layer.place}: unknown setting {written!r}; {hint}")
             raw[name] = (value, layer)
+    if "like" in raw:
+        tool, layer = raw["like"]
+        preset = PRESETS.get(str(tool).lower(), {})
+        raw = {key.replace("-", "_"): (value, layer) for key, value in preset.items()} | raw
     # Only the winning value is checked, so that a flag can replace a path from another machine.
     values: dict[str, Any] = {"cache_dir": str(home / ".copyfrom_cache")}
     for name, (value, layer) in raw.items():
@@ -57,11 +62,15 @@ def merge_layers(layers: Iterable[Layer], home: Path) -> Settings:
     return settings
 
 
-def with_conf_additions(settings: Settings, conf: Conf) -> Settings:
+def with_conf_additions(settings: Settings, conf: Conf, root: Path) -> Settings:
     """Add what `conf.py` does to `sys.path` and the environment, and its `suppress_warnings`."""
     return replace(
         settings,
-        path=(*settings.path, *conf.path),
+        path=(
+            *settings.path,
+            *(os.path.abspath(root / entry) for entry in conf.strings("doctest_path")),
+            *conf.path,
+        ),
         env={**conf.env, **settings.env},
         severity={**settings.severity, **dict.fromkeys(filter(conf.suppresses, RULES), "off")},
     )
@@ -70,4 +79,4 @@ def with_conf_additions(settings: Settings, conf: Conf) -> Settings:
 def project_settings(project: Project, config: StrPath | None, flags: Layer) -> Settings:
     layers = [conf_layer(project.conf.names, project.root), flags]
     settings = load_settings(project.root, layers, Path(config) if config else None)
-    return with_conf_additions(settings, project.conf)
+    return with_conf_additions(settings, project.conf, project.root)

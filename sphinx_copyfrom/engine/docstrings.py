@@ -1,85 +1,110 @@
 """Check every example of some objects, whether or not a page copies it."""
 
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
+from dataclasses import replace
+from typing import cast
 
 from ..checks.base import Context
 from ..checks.references import ResolvedReference, pick_block, too_long, with_block
+from ..checks.sessions.building import Session
+from ..checks.sessions.docstrings import CHECK as DOCSTRINGS
+from ..checks.sessions.docstrings import docstring_sessions
 from ..checks.targets import refusal, unavailable
 from ..core import limits
 from ..core.errors import CheckError
 from ..core.findings import Finding
 from ..core.location import Location
 from ..core.report import Report
-from ..library.answers import DocstringInfo, MemberList, Question, SignatureInfo, Unavailable
-from ..library.library import Library
+from ..library.answers import DocstringInfo, Question
 from ..library.origins import Origins
+from ..library.walking import walk_docstrings
 from ..sources.docstrings import find_blocks, name_to_write
 from ..sources.document import CodeBlock, Document, Reference
 from .engine import Engine
 from .listing import read_target
-from .tasks import make_report
+from .tasks import Task, make_report
 
 
 def run_docstrings(targets: Sequence[str], engine: Engine) -> Report:
     """Findings stand at the example's line in the library, there being no page."""
-    references, problems = find_examples(targets, engine.context)
-    results = engine.run(engine.tasks_of(Document(references=[*references]))).values()
+    tasks: list[Task] = []
+    has_names = any(read_target(target).name for target in targets)
+    if engine.settings.run_blocks is None or has_names:
+        references, problems = find_examples(targets, engine.context)
+        tasks = engine.tasks_of(Document(references=[*references]))
+    else:
+        tasks, problems = _session_tasks(targets, engine)
+    if not tasks and not problems:
+        raise CheckError(f"there is no Python example in {', '.join(targets)}")
+    results = list(engine.run(tasks).values())
+    for result in results:
+        result.entry = result.entry and replace(
+            result.entry, kind="page" if result.entry.kind == "page" else "docstring"
+        )
     found = [*problems, *(finding for result in results for finding in result.findings)]
     return make_report(results, engine.filter.apply(found))
+
+
+def _session_tasks(targets: Sequence[str], engine: Engine) -> tuple[list[Task], list[Finding]]:
+    """Where the settings choose the blocks, each docstring runs whole, as in `check`."""
+    problems: list[Finding] = []
+    docstrings = [(own.object_path, d) for own, d in _docstrings(targets, engine.context, problems)]
+    tasks = []
+    if engine.settings.run_autodoc and engine.settings.run_inline:
+        engine.read()  # a docstring may need the setup of the page that shows it
+        texts = {docstring.text for _, docstring in docstrings if docstring.text}
+        tasks = [
+            t
+            for t in engine.tasks(engine.documents)
+            if isinstance(t.part, Session) and t.part.docstrings & texts
+        ]
+        shown = {text for task in tasks for text in cast(Session, task.part).docstrings}
+        docstrings = [
+            (path, docstring) for path, docstring in docstrings if docstring.text not in shown
+        ]
+    for path, docstring in docstrings:
+        tasks += [
+            Task(s, (DOCSTRINGS,)) for s in docstring_sessions(path, docstring, engine.context)
+        ]
+    return tasks, problems
+
+
+def _docstrings(
+    targets: Sequence[str], context: Context, problems: list[Finding]
+) -> Iterator[tuple[Reference, DocstringInfo]]:
+    for reference in list(map(read_target, targets)):
+        if refused := refusal(reference, context.settings):
+            problems.append(refused)
+            continue
+        question = Question("docstring" if reference.name else "members", reference.object_path)
+        for path, docstring in walk_docstrings(question, context.library):
+            own = Reference(Location(path, 0), path, reference.name)
+            if not isinstance(docstring, DocstringInfo):
+                problems.append(unavailable(own.location, own.target, docstring, context.library))
+            elif len(docstring.text or "") > limits.DOCSTRING_CHARACTERS:
+                problems.append(too_long(own))
+            else:
+                yield own, docstring
 
 
 def find_examples(
     targets: Sequence[str], context: Context
 ) -> tuple[list[ResolvedReference], list[Finding]]:
-    examples: list[ResolvedReference] = []
-    problems = []
-    seen: set[object] = set()
-    library = context.library
-    for reference in list(map(read_target, targets)):
-        if refused := refusal(reference, context.settings):
-            problems.append(refused)
+    examples: dict[object, ResolvedReference] = {}  # targets may overlap
+    problems: list[Finding] = []
+    origins = context.library.origins
+    for own, docstring in _docstrings(targets, context, problems):
+        picked = pick_block(own, docstring, origins) if own.name else None
+        if isinstance(picked, Finding):
+            problems.append(picked)
             continue
-        for path, docstring in _docstrings(reference, library):
-            own = Reference(Location(path, 0), path, reference.name)
-            if not isinstance(docstring, DocstringInfo):
-                problems.append(unavailable(own.location, own.target, docstring, library))
-            elif len(docstring.text or "") > limits.DOCSTRING_CHARACTERS:
-                problems.append(too_long(own))
-            elif reference.name:
-                picked = pick_block(own, docstring, library.origins)
-                if isinstance(picked, Finding):
-                    problems.append(picked)
-                else:
-                    examples += _examples(path, docstring, library.origins, picked.block)
-            elif (key := (docstring.text, docstring.module, docstring.definitions[:1])) not in seen:
-                seen.add(key)  # an object may have several names, and wrappers
-                examples += _examples(path, docstring, library.origins)
+        for example in _examples(
+            own.object_path, docstring, origins, picked.block if picked else None
+        ):
+            examples.setdefault((docstring, example.block.start), example)
     if not examples and not problems:
         raise CheckError(f"there is no Python example in {', '.join(targets)}")
-    return sorted(dict.fromkeys(examples)), problems
-
-
-def _docstrings(
-    reference: Reference, library: Library
-) -> Iterator[tuple[str, DocstringInfo | Unavailable]]:
-    questions = [Question("docstring" if reference.name else "members", reference.object_path)]
-    while questions:
-        library.ask(questions)
-        modules: list[str] = []
-        for question in sorted(questions):
-            answer = library.answer(question)
-            if isinstance(answer, MemberList):
-                yield from answer.objects.items()
-                modules += answer.modules
-            elif not isinstance(answer, SignatureInfo):
-                yield question.path, answer
-        skipped = library.settings.skip
-        questions = [
-            Question("module", name)
-            for name in modules
-            if not any(fnmatchcase(name, pattern) for pattern in skipped)
-        ]
+    return sorted(examples.values()), problems
 
 
 def _examples(

@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from glob import glob
 from pathlib import Path
 from typing import Self
 
-from ..checks.base import Context, Part
+from ..checks.base import Context, Part, no_library_parts
 from ..checks.registry import CHECKS, RULES
 from ..checks.targets import refusal
 from ..core.progress import Progress, silent
 from ..core.report import Report
 from ..core.settings.schema import Settings
 from ..library.library import Library
+from ..projects.conf import WITHOUT_SPHINX
 from ..projects.discovery import Project
 from ..sources.document import Document, Reference
 from .baseline import Baseline, Scope
@@ -20,7 +23,7 @@ from .reading import load_pages
 from .selection import EVERYTHING, Selection
 from .shards import Shard
 from .tasks import Result, Task, in_report_order, make_report, plan_tasks
-from .warnings import package_warnings, unpublished
+from .warnings import package_warnings, settings_warnings, unpublished
 
 
 class Engine:
@@ -37,6 +40,7 @@ class Engine:
         self._whole = any(check.needs_whole_page for check in self._checks)
         self._needs_packages = any(check.needs_packages for check in self._checks)
         self._other_documents: list[Document] = []  # pages that were not asked for
+        self.extra_pages: list[Path] = []
         self._results: dict[Task, Result] = {}
         self._failing = self.library.cache.hints("failing")  # targets, which will run again
         self._failing_before = dict(self._failing)
@@ -53,29 +57,54 @@ class Engine:
             self.library.cache.keep_hints("failing", self._failing)
         self.library.close()
 
-    def read(self, *, preload: bool = False) -> None:
-        """Parse the project's pages. With `preload`, the library is imported meanwhile."""
+    def read(self, *, preload: bool = False, checked: Collection[Path] = ()) -> None:
+        """Parse the pages that are not `checked` yet. `preload` imports the library meanwhile."""
+        pages = [
+            p for p in self.project.pages if p not in checked and not self.settings.excludes(p)
+        ]
         found = {}
-        for page, document in self._load(self.project.pages):
+        for page, document in self._load(pages):
             found[page] = document
             self.expect(document.references if preload else ())
-            self.progress("Reading pages", len(found), len(self.project.pages))
-        self.documents = {page: found[page] for page in self.project.pages}
+            self.progress("Reading pages", len(found), len(pages))
+        self.documents = {page: found[page] for page in pages}
+        self._read_extra_pages(checked)
         if self._needs_packages and self.settings.packages is None:
             # A page must not go unchecked because only other pages' references name its package.
             self._other_documents = [other for _, other in self._load(self.project.other_pages)]
         self._documents_changed()
 
+    def _read_extra_pages(self, checked: Collection[Path] = ()) -> None:
+        """They belong to a check of the whole project, and are read as if it had no conf.py."""
+        patterns = self.settings.extra_pages if self.project.is_whole else ()
+        files = {Path(file) for pattern in patterns for file in glob(pattern, recursive=True)}
+        taken = {*checked, *self.documents, *self.project.pages}
+        self.extra_pages = sorted(
+            f for f in files - taken if f.is_file() and not self.settings.excludes(f)
+        )
+        project, cache = Project(self.project.root, WITHOUT_SPHINX), self.library.cache
+        self.documents |= dict(
+            sorted(
+                load_pages(project, self.extra_pages, self._whole, cache, 1),
+                key=lambda pair: pair[0],
+            )
+        )
+
     def adopt(self, read: Mapping[Path, Document], gone: Collection[Path] = ()) -> None:
         """Take the documents that Sphinx has read, in place of any earlier ones of those pages."""
         pages = [page for page in read if self._whole and self.project.markup(page)]
+        pages = [page for page in pages if not self.settings.excludes(page)]
         # The cache knows each file as it first saw it, so a page that comes again is parsed anew.
-        wholes = dict(self._load(pages, cached=not self.documents))
+        is_first = not self.documents
+        wholes = dict(self._load(pages, cached=is_first))
         for page, document in read.items():
             self.documents[page] = (
                 document.completed_by(wholes[page]) if page in wholes else document
             )
-        self.documents = {page: kept for page, kept in self.documents.items() if page not in gone}
+        for page in set(gone).difference(self.extra_pages):
+            del self.documents[page]
+        if is_first:
+            self._read_extra_pages()
         self._documents_changed()
 
     def _load(self, pages: Sequence[Path], cached: bool = True) -> Iterator[tuple[Path, Document]]:
@@ -88,7 +117,9 @@ class Engine:
             documents = (*self.documents.values(), *self._other_documents)
             packages = {r.object_path.partition(".")[0] for d in documents for r in d.references}
             packages.update(self.settings.parameter_columns.values())
-        self.context = Context(self.settings, self.library, packages, RULES)
+        self.context = Context(
+            self.settings, self.project.root, self.project.conf, self.library, packages, RULES
+        )
         self.filter = FindingFilter(self.settings, self.documents.values())
         self._tasks: dict[Path, list[Task]] = {}
         self._results.clear()
@@ -105,8 +136,19 @@ class Engine:
 
     def tasks(self, pages: Iterable[Path]) -> list[Task]:
         pages = list(pages)
-        self._tasks |= {p: self.tasks_of(self.documents[p]) for p in pages if p not in self._tasks}
+        for page in (page for page in pages if page not in self._tasks):
+            # A build must still fill the references of a page that is left out.
+            checks = [c for c in self._checks if not (c.switches and self.settings.excludes(page))]
+            self._tasks[page] = plan_tasks(self.documents[page], checks, self.context)
         return in_report_order(task for page in pages for task in self._tasks[page])
+
+    @cached_property
+    def library_tasks(self) -> list[Task]:
+        """Those that belong to no page, and so only to a check of the whole project."""
+        checks = self._checks if self.project.is_whole else []
+        return in_report_order(
+            Task(part, (check,)) for check in checks for part in check.library_parts(self.context)
+        )
 
     def ask(self, tasks: Iterable[Task]) -> None:
         self.library.ask(question for task in tasks for question in task.questions(self.context))
@@ -127,12 +169,17 @@ class Engine:
         file = self.settings.baseline
         baseline = Baseline(file, may_be_new=selection.write_baseline) if file else None
         pages = list(self.documents if selection.pages is None else selection.pages)
-        results = self.run(self._share(pages, selection.shard)).values()
+        pages = [page for page in pages if not self.settings.excludes(page)]
+        outside = self.library_tasks if selection.with_library else []
+        results = self.run(self._share(pages, outside, selection.shard)).values()
         rated = self.filter.rated(finding for result in results for finding in result.findings)
         new = kept = [finding for finding in rated if not self.filter.is_suppressed(finding)]
         stale = []
         if baseline:
-            scope = self._scope([] if selection.shard else pages, not selection.shard)
+            files = self.files_of(pages) | {os.path.abspath(t.part.location.path) for t in outside}
+            scope = self._scope(
+                set() if selection.shard else files, not selection.shard, bool(outside)
+            )
             if selection.write_baseline:
                 baseline.write(kept, scope)
             new, stale = baseline.new(kept), self.filter.rated(baseline.stale(kept, scope))
@@ -144,33 +191,40 @@ class Engine:
             baselined=len(kept) - len(new),
         )
 
-    def _share(self, pages: list[Path], shard: Shard | None) -> list[Task]:
+    def _share(self, pages: list[Path], outside: list[Task], shard: Shard | None) -> list[Task]:
         """References are shared out by target, so that no example runs twice; the rest by page."""
         if shard is None:
-            return self.tasks(pages)
+            return self.tasks(pages) + outside
         names = {Path(os.path.relpath(page, self.project.root)).as_posix(): page for page in pages}
         own = set(self.tasks(names[name] for name in shard.share(names)))
         targets = shard.share(r.target for page in pages for r in self.documents[page].references)
+        labels = shard.share(task.name for task in outside)
         return [
             task
             for task in self.tasks(pages)
             if (task.part.target in targets if isinstance(task.part, Reference) else task in own)
-        ]
+        ] + [task for task in outside if task.name in labels]
 
     def files_of(self, pages: Iterable[Path]) -> set[str]:
         return {str(file) for page in pages for file in (page, *self.documents[page].included)}
 
-    def _scope(self, pages: list[Path], with_gone_pages: bool) -> Scope:
-        """Tells the baseline entries that a check of these pages would have found again."""
-        files = self.files_of(pages)
+    def _scope(self, files: set[str], with_gone_pages: bool, with_library: bool) -> Scope:
+        """Tells the baseline entries that a check of these files would have found again."""
         checks = [
             check for check in self._checks if self.context.packages or not check.needs_packages
         ]
+        checks = [c for c in checks if with_library or c.library_parts is no_library_parts]
         rules = {rule.name for check in checks for rule in check.rules}
         prefixes = tuple(c.subject_prefix for c in CHECKS if c.subject_prefix and c not in checks)
 
         def in_scope(file: str, rule: str, subject: str) -> bool:
-            if not os.path.exists(file) and any(map(Path(file).is_relative_to, self.project.parts)):
+            if subject.startswith(prefixes) and not os.path.exists(file):
+                return False
+            if (
+                not os.path.exists(file)
+                and file not in files
+                and any(map(Path(file).is_relative_to, self.project.parts))
+            ):
                 return with_gone_pages
             is_on = (rule in rules or rule not in RULES) and self.settings.severity.get(
                 rule
@@ -183,4 +237,9 @@ class Engine:
         """About the project as a whole. No example is run for them."""
         documents = self.documents.values()
         about_packages = package_warnings(documents, self.context) if self._needs_packages else ()
-        return [*about_packages, *unpublished(self.project, documents)]
+        found = [*about_packages, *unpublished(self.project, documents)]
+        return found + list(settings_warnings(self.settings))
+
+    def proves_nothing(self) -> bool:
+        pages = [page for page in self.documents if not self.settings.excludes(page)]
+        return not any(task.name for task in self.tasks(pages)) and not self.library_tasks

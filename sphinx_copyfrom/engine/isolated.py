@@ -25,9 +25,10 @@ def findings_of(engine: Engine, tasks: Sequence[Task], baseline: Baseline | None
     rivals = [
         task
         for task in engine.tasks(_pages_holding(engine, {finding.path for finding in known}))
+        + engine.library_tasks
         if task.may_break(rules) and (task.label in (label, None) or label is None)
     ]
-    new = set(baseline.new(_unsuppressed(engine, rivals)))
+    new = set(baseline.new(_unsuppressed(engine, list(dict.fromkeys([*rivals, *tasks])))))
     return [finding for finding in found if finding not in baseline or finding in new]
 
 

@@ -14,6 +14,7 @@ from .shards import Shard
 @dataclass(frozen=True, kw_only=True)
 class Selection:
     pages: Collection[Path] | None = None  # None for all that were read
+    with_library: bool = True  # whether what is in no page, such as all docstrings, is checked too
     changed_since: str | None = None
     shard: Shard | None = None
     select: Sequence[Collection[str]] = ()  # the rules that each pattern of --select matches

@@ -8,7 +8,7 @@ from typing import Any
 from ..checks.base import Check, Context, Part, Tally
 from ..checks.registry import CHECKS
 from ..core.findings import Finding
-from ..core.report import CheckedReference, Report
+from ..core.report import CheckedReference, NotRun, Report, summed
 from ..examples.example import Example
 from ..library.answers import Question
 from ..sources.document import Document
@@ -44,6 +44,8 @@ class Task:
                 result.findings.append(item)
             elif isinstance(item, Tally):
                 result.tallies.append(item)
+            elif isinstance(item, NotRun):
+                result.not_run.append(item)
             else:
                 result.entry = item  # a later check knows more, such as the verdict
         return result
@@ -56,6 +58,7 @@ class Result:
     findings: list[Finding] = field(default_factory=list)
     entry: CheckedReference | None = None  # if its part shows or runs an example
     tallies: list[Tally] = field(default_factory=list)
+    not_run: list[NotRun] = field(default_factory=list)
 
 
 def plan_tasks(document: Document, checks: Iterable[Check[Any]], context: Context) -> list[Task]:
@@ -90,6 +93,7 @@ def make_report(
         claims_unverifiable=tallies[Tally.UNVERIFIABLE],
         suppressed=suppressed,
         baselined=baselined,
+        not_run=summed(item for result in results for item in result.not_run),
     )
 
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from glob import glob
 from pathlib import Path
 
 from ..checks.base import Context
 from ..core.location import display_path
+from ..core.settings.schema import Settings
 from ..library.answers import Missing
 from ..projects.conf import WITHOUT_SPHINX, Conf
 from ..projects.discovery import Project
@@ -13,6 +15,10 @@ from ..sources.document import Document
 from ..sources.markers import MENTION
 from ..sources.source import Source
 
+NOTHING_PROVED = (
+    "nothing was checked, since no page has a reference, a claim or an example that the settings "
+    "run; 'copyfrom init' writes settings that run the examples you have"
+)
 _EXTENSION = "sphinx_copyfrom"
 _WARNING = "no-extension"
 
@@ -65,3 +71,11 @@ def _lacks_extension(project: Project) -> bool:
         return False
     source = (project.root / "conf.py").read_bytes()  # only a build calls its `setup`
     return not re.search(rb"setup_extension\(\s*.sphinx_copyfrom", source)
+
+
+def settings_warnings(settings: Settings) -> Iterator[str]:
+    if settings.run and settings.run_docstrings and not settings.packages:
+        yield "no docstring was run, since run-docstrings needs the packages setting"
+    for pattern in settings.extra_pages:
+        if not glob(pattern, recursive=True):
+            yield f"extra-pages names {display_path(pattern)}, which matches no file"

@@ -6,25 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
+from ..core.settings.values import DOCTEST_FLAGS
 from ..core.wording import did_you_mean
 
-# Only the stdlib's flags that change what matches are consulted; the others are accepted.
-_FLAGS = (
-    "ELLIPSIS",
-    "NORMALIZE_WHITESPACE",
-    "IGNORE_EXCEPTION_DETAIL",
-    "DONT_ACCEPT_TRUE_FOR_1",
-    "DONT_ACCEPT_BLANKLINE",
-    "REPORT_UDIFF",
-    "REPORT_CDIFF",
-    "REPORT_NDIFF",
-    "REPORT_ONLY_FIRST_FAILURE",
-    "FAIL_FAST",
-)
-_NAMES = ("SKIP", "REQUIRES", "TIMEOUT", "SOLO", "TOLERANCE", *_FLAGS)
+_NAMES = ("SKIP", "REQUIRES", "TIMEOUT", "SOLO", "TOLERANCE", *DOCTEST_FLAGS)
 _PLATFORMS = ("linux", "darwin", "win32", "posix", "nt", "cpython", "pypy")
-_CONDITION = re.compile(r"env:\w+([=!]=.*)?|module:\w+(\.\w+)*|" + "|".join(_PLATFORMS))
-_INTRODUCTION = re.compile(r"#\s*x?doctest\s*:")
+_CONDITION = re.compile(r"--[\w-]+|env:\w+([=!]=.*)?|module:\w+(\.\w+)*|" + "|".join(_PLATFORMS))
+_INTRODUCTION = re.compile(r"#\s*(?:x?doctest|xdoc)\s*:")
 _HEAD = re.compile(r"[\s,]*([+-]?)\s*(\w+)\s*")
 _QUOTED_ARGUMENT = re.compile(r"""\(\s*(['"]).*?\1\s*\)""")
 _TYPE_COMMENT = re.compile(r"#\s*type\s*:[^#]*")
@@ -60,7 +48,7 @@ class Options:
             return replace(self, requires=kept + named if on else kept)
         if name == "TOLERANCE":
             return replace(self, tolerance=number(directive, 0, 1) if on else None)
-        if name in _FLAGS:
+        if name in DOCTEST_FLAGS:
             others = [flag for flag in self.flags if flag[1:] != name]
             return replace(self, flags=(*others, f"{'+' if on else '-'}{name}"))
         return self

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..worker.protocol import BlockSpec, RunExample, StatementSpec
+from ..core.settings.schema import Settings
+from ..worker.protocol import RunExample, StatementSpec
+from .directives import Options
 from .exceptions import expected_error
 from .statements import Program, Statement
 
@@ -21,33 +23,46 @@ class Example:
     shadowed_builtin: str | None = None
     skip: str | None = None
     written_in: Literal["docstring", "page"] = "docstring"
+    flags: tuple[str, ...] = ()  # the project's, which a statement's own override
+    name: str = "__main__"
+    with_module_names: bool = False  # whether it starts with all the names of `module`
+    is_session: bool = False  # many blocks, which go on after a failure
+    watch_prints: bool = False
 
     @property
     def program(self) -> Program:
         return self.programs[-1]
 
-    def work(self, setup: str, observe: bool) -> RunExample:
+    def work(self, settings: Settings, observe: bool) -> RunExample:
         statements = [s for program in self.programs for s in program.statements]
         conditions = {c for s in statements for c in s.options.requires + s.comparing.requires}
         return RunExample(
             kind="run",
             module=self.module,
             shadowed_builtin=self.shadowed_builtin,
-            setup=setup,
+            setup=_spec(Statement(0, settings.setup, Options(), role="setup"), echo=False),
             conditions=sorted(conditions),
             blocks=[
-                BlockSpec(echo=program.echo, statements=list(map(_spec, program.statements)))
-                for program in self.programs
+                [_spec(s, program.echo) for s in program.statements] for program in self.programs
             ],
+            name=self.name,
+            with_module_names=self.with_module_names,
+            keep_going=self.is_session,
+            watch_prints=self.watch_prints,
+            cwd=settings.working_dir,
             observe=observe,
         )
 
 
-def _spec(statement: Statement) -> StatementSpec:
+def _spec(statement: Statement, echo: bool) -> StatementSpec:
     return {
         "line": statement.line,
         "source": statement.source,
         "skip": statement.options.skip is not None,
         "requires": list(statement.options.requires),
         "may_raise": expected_error(statement.expected) is not None,
+        "echo": echo and not statement.is_whole,
+        "is_whole": statement.is_whole,
+        "skip_if": statement.skip_if,
+        "is_setup": statement.role == "setup",
     }

@@ -2,12 +2,15 @@
 
 import re
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..worker.protocol import Error
 from .matching import Difference, Rules, compare
 
 _HEADER = re.compile(r"^[ \t]*Traceback \((?:most recent call|innermost) last\) ?:?$", re.MULTILINE)
+_GROUP = re.compile(r"^ *\+ Exception Group Traceback \(most recent call last\):$", re.MULTILINE)
+_GROUP_LINE = re.compile(r"^ *\| (?!Traceback|Exception Group)([^\W\d].*)", re.MULTILINE)
+_GUESS = re.compile(r"\. (Did you mean|Did you forget to import)\b.*\?$")  # the prompt adds these
 _SYNTAX_ERROR = re.compile(r"(\s*File .*\n(\s.*\n)*)?(Syntax|Indentation|Tab)Error\b")
 _EXCEPTION = re.compile(r"^(?P<type>[^\W\d][\w.<>]*)(?::(?P<message>.*)|$)", re.M | re.S)
 
@@ -19,13 +22,19 @@ class ExpectedError:
     output_before: str
     type: str
     message: str
+    text: str = ""  # all of its last lines, where `...` may stand anywhere
+    members: tuple[str, ...] = ()  # of an exception group
 
 
 def expected_error(expected: str | None) -> ExpectedError | None:
     if expected is None:
         return None
     headers = list(_HEADER.finditer(expected))
-    if headers:
+    members: list[str] = []
+    if group := _GROUP.search(expected):
+        before = expected[: group.start()]
+        rest, *members = _GROUP_LINE.findall(expected, group.end()) or [""]
+    elif headers:
         before, rest = expected[: headers[0].start()], expected[headers[-1].start() :]
         rest = textwrap.dedent(rest).partition("\n")[2]
     elif _SYNTAX_ERROR.match(expected):  # the prompt prints these with no header
@@ -34,9 +43,12 @@ def expected_error(expected: str | None) -> ExpectedError | None:
         return None
     # In a ragged traceback even the last line may be indented.
     found = _EXCEPTION.search(rest) or _EXCEPTION.search(rest.rpartition("\n")[2].lstrip())
+    text = rest[start.start() :] if (start := re.search(r"^\w", rest, re.MULTILINE)) else ""
     if not found:
-        return ExpectedError(before, "", "")
-    return ExpectedError(before, found["type"], (found["message"] or "").strip())
+        return ExpectedError(before, "", "", text)
+    return ExpectedError(
+        before, found["type"], (found["message"] or "").strip(), text, tuple(members)
+    )
 
 
 def summary(error: Error) -> str:
@@ -45,6 +57,17 @@ def summary(error: Error) -> str:
 
 
 def compare_error(wanted: ExpectedError, error: Error, rules: Rules) -> Difference | None:
+    if wanted.members and (
+        difference := compare("\n".join(wanted.members), "\n".join(error["members"]), rules)
+    ):
+        return difference
+    if (
+        "..." in wanted.text.partition(":")[0]
+        and compare(wanted.text, summary(error), rules) is None
+    ):
+        return None
+    if not _GUESS.search(error["message"]):
+        wanted = replace(wanted, message=_GUESS.sub("", wanted.message))
     written = f"{wanted.type}: {wanted.message}".removesuffix(": ")
     ignore_detail = "+IGNORE_EXCEPTION_DETAIL" in rules.flags
     name = wanted.type.rpartition(".")[2] if ignore_detail else wanted.type

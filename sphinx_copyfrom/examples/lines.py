@@ -15,7 +15,7 @@ from .lexing import State, scan
 
 _PROMPT = re.compile(r"\s*(?:>>>(?!>)|\.\.\.(?=\s|$))\s?")
 _CLAUSE = re.compile(r"(else|elif|except|finally)\b")
-_DIRECTIVE = re.compile(r"\s*#\s*x?doctest\s*:")
+_DIRECTIVE = re.compile(r"\s*#\s*(?:x?doctest|xdoc)\s*:")
 
 
 class Role(Enum):
@@ -147,3 +147,16 @@ class _Reader:
                 self._closes_at = end + 1
                 return True
         return False
+
+
+def as_doctest_reads(lines: Sequence[str]) -> tuple[str, ...]:
+    """Blank out what doctest takes for prose: all from a blank line to the next prompt."""
+    kept, margin = [], None
+    for line in lines:
+        indent = len(line) - len(line.lstrip())
+        if _prompt(line).strip() == ">>>":
+            margin = indent
+        elif not line.strip():
+            margin = None
+        kept.append("" if margin is None else line[min(margin, indent) :].rstrip())
+    return tuple(kept)

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from .tokens import Token, tokenize
+from .tokens import Token, sort_sets, tokenize
 
 _PRECISIONS = {"float32": 1e-5, "complex64": 1e-5, "float16": 1e-3, "bfloat16": 1.6e-2}
 _PRECISION = re.compile(rf"(?<![A-Za-z0-9])({'|'.join(_PRECISIONS)})(?![A-Za-z0-9])")
@@ -14,6 +14,11 @@ _SCALAR = re.compile(
     r"\b(?:np|numpy)\.(?:(True|False)_|((?:u?int|float|complex)\d+|c?longdouble|str_|bytes_)"
     r"""\(('[^'\n]*'|"[^"\n]*"|[^()\n]*)\))"""
 )
+_STRING_PREFIXES = {
+    "+ALLOW_UNICODE": re.compile(r"\b[uU](?=[rR]?['\"])"),
+    "+ALLOW_BYTES": re.compile(r"\b[bB](?=[rR]?['\"])"),
+}
+_SHAPE = re.compile(r"(?<=\]),\s+shape=\([\d, ]*\)")  # NumPy 2.2 adds it to an abridged array
 _LEAST_BUDGET = 100_000
 _BLANKLINE = re.compile(r"^[ \t]*<BLANKLINE>[^\S\n]*$", re.MULTILINE)
 
@@ -37,6 +42,11 @@ class Difference:
 
 def compare(expected: str, actual: str, rules: Rules) -> Difference | None:
     """None if the output matches."""
+    if "+IGNORE_WANT" in rules.flags:
+        return None
+    for flag, prefix in _STRING_PREFIXES.items():
+        if flag in rules.flags:
+            expected, actual = prefix.sub("", expected), prefix.sub("", actual)
     if "+DONT_ACCEPT_BLANKLINE" not in rules.flags:
         expected, actual = _BLANKLINE.sub("", expected), _BLANKLINE.sub("", actual)
     for pattern, replacement in rules.rewrite.items():
@@ -44,7 +54,18 @@ def compare(expected: str, actual: str, rules: Rules) -> Difference | None:
     expected, actual = (text.replace("\r\n", "\n").rstrip() for text in (expected, actual))
     if _matches_as_doctest_would(expected, actual, rules.flags):
         return None
-    rtol = rules.tolerance
+    if "..." in actual and "shape=" not in expected:
+        actual = _SHAPE.sub("", actual)
+    difference = _compare_tokens(expected, actual, rules)
+    if difference and "{" in expected:
+        ordered = sort_sets(expected), sort_sets(actual)
+        if ordered != (expected, actual) and _compare_tokens(*ordered, rules) is None:
+            return None
+    return difference
+
+
+def _compare_tokens(expected: str, actual: str, rules: Rules) -> Difference | None:
+    rtol = max(rules.tolerance, 1e-5) if "+FLOAT_CMP" in rules.flags else rules.tolerance
     if rtol:
         rtol = max([rtol, *(_PRECISIONS[p] for p in _PRECISION.findall(f"{expected} {actual}"))])
     if not _name_different_scalar_types(expected, actual):
@@ -64,6 +85,11 @@ def _matches_as_doctest_would(expected: str, actual: str, flags: Collection[str]
         ("0", "False"),
     ):
         return True
+    has_strings = "'" in actual or '"' in actual  # in which spaces are data
+    if "+NORMALIZE_WHITESPACE" in flags or not ("-NORMALIZE_WHITESPACE" in flags or has_strings):
+        loose = " ".join(expected.split()), " ".join(actual.split())
+        if loose != (expected, actual) and _matches_as_doctest_would(*loose, flags):
+            return True
     if "-ELLIPSIS" in flags or "..." not in expected:
         return expected == actual
     first, *middle, last = expected.split("...")
@@ -179,21 +205,37 @@ class _Matcher:
 
     def _close(self, want: Token, got: Token) -> bool:
         kinds = {want.kind, got.kind}
-        if not self._rtol or "float" not in kinds or not kinds <= {"float", "integer"}:
+        if "float" not in kinds or not kinds <= {"float", "integer"}:
             return False
         a, b = float(want.text), float(got.text)
+        if (
+            "+NUMBER" in self._flags
+            and want.kind == "float"
+            and abs(a - b) <= _last_digit(want.text)
+        ):
+            return True
+        if "+FLOAT_CMP" in self._flags and abs(a - b) <= 1e-8:
+            return True
+        if not self._rtol:
+            return False
         if a == b and want.quoted and got.quoted:  # in a string, '3.10' is not '3.1'
             return False
         relative = self._rtol * max(abs(a), abs(b))
-        noise = 0 if a and b and _is_a_slip(want.text, got.text) else self._rtol / 10 * self._scale
+        noise = 0 if a and b and _is_a_typo(want.text, got.text) else self._rtol / 10 * self._scale
         return math.isfinite(relative) and abs(a - b) <= relative + noise
 
 
-def _is_a_slip(written: str, real: str) -> bool:
-    """Rounding noise changes every digit of a tiny number, and not just its sign or its size."""
+def _is_a_typo(written: str, real: str) -> bool:
+    """`1.77e-33` is not `-1.77e-33`: rounding noise would have changed the digits too."""
     (digits, has_exponent, _), (theirs, too, _) = (
         t.lower().partition("e") for t in (written, real)
     )
     following = [re.sub(r"\D", "", text).strip("0")[1:3] for text in (digits, theirs)]
     is_near = math.isclose(float(written), float(real), rel_tol=0.05)
     return bool(has_exponent and too) and following[0] == following[1] and not is_near
+
+
+def _last_digit(number: str) -> float:
+    """One unit in the last place that is written: 0.01 for `3.14`."""
+    digits, _, exponent = number.lower().partition("e")
+    return float(f"1e{int(exponent[:9] or 0) - len(digits.partition('.')[2])}") * (1 + 1e-9)

@@ -3,10 +3,12 @@
 import textwrap
 from dataclasses import dataclass, field
 from functools import reduce
+from typing import Literal
 
 from ..sources.document import CodeBlock
 from .directives import BadDirective, Directive, Options, number, read_directives
 from .lines import Line, Role, classify, has_prompts
+from .output_comments import OutputComment
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,10 @@ class Statement:
     options: Options
     expected: str | None = None
     comparing: Options = field(default_factory=Options)
+    is_whole: bool = False  # all of a script, among other blocks
+    role: Literal["test", "setup", "cleanup"] = "test"
+    skip_if: str = ""  # an expression, which only the worker evaluates
+    comments: tuple[OutputComment, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class Program:
     timeout: float | None = None
     solo: bool = False
     fault: tuple[int, str] | None = None
+    last_flags: tuple[str, ...] = ()  # those that a line of their own left on
 
 
 @dataclass
@@ -63,7 +70,9 @@ def parse(block: CodeBlock) -> Program:
     except BadDirective as problem:
         return Program((), echo, fault=(at, str(problem)))
     statements = tuple(draft.finish() for draft in builder.drafts)
-    return Program(statements, echo, builder.timeout, builder.solo, builder.fault)
+    return Program(
+        statements, echo, builder.timeout, builder.solo, builder.fault, builder.lasting.flags
+    )
 
 
 class _Builder:

@@ -16,6 +16,10 @@ _TOKEN = re.compile(
 _STRING = re.compile(r"""(?<![\w\\])[bru]?(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")(?!\w)""")
 
 
+_SET = re.compile(rf"{_STRING.pattern}|\{{((?:{_STRING.pattern}|[^{{}}:])*+)\}}")
+_ITEM_MARK = re.compile(rf"{_STRING.pattern}|[(\[]|[)\]]|,\s")
+
+
 class Token(NamedTuple):
     text: str
     start: int
@@ -40,3 +44,21 @@ def tokenize(text: str) -> Iterator[Token]:
         quoted = string is not None and string.start() < start
         yield Token(word, start, end, kind, text[position:start], quoted)
         position = end
+
+
+def sort_sets(text: str) -> str:
+    """With the items of each set in order, since a set's own order changes from run to run."""
+
+    def ordered(match: re.Match[str]) -> str:
+        if not match[1] or "..." in match[1]:
+            return match[0]
+        items, depth, start = [], 0, 0
+        for mark in _ITEM_MARK.finditer(match[1]):
+            depth += (mark[0] in "([") - (mark[0] in ")]")
+            if not depth and mark[0][0] == ",":
+                items.append(match[1][start : mark.start()])
+                start = mark.end()
+        items = [item.strip() for item in (*items, match[1][start:])]
+        return f"{{{', '.join(sorted(filter(None, items)))}}}"
+
+    return _SET.sub(ordered, text)

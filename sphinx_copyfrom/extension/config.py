@@ -14,7 +14,7 @@ from sphinx.config import Config
 
 from ..core.settings.schema import Settings
 from ..engine.configuration import load_settings, with_conf_additions
-from ..projects.conf import CONF_NAMES, Conf, plain_names
+from ..projects.conf import CONF_NAMES, DOCTEST_NAMES, Conf, plain_names
 from ..projects.settings_files import CONF_PREFIX, Layer, conf_layer
 
 _NAMES = [CONF_PREFIX + field.name for field in fields(Settings)]
@@ -28,6 +28,9 @@ def add_config_values(app: Sphinx) -> None:
 def conf_of(app: Sphinx) -> Conf:
     """Changes to the environment need no record, since the worker inherits Sphinx's own."""
     names = {name: app.config[name] for name in CONF_NAMES if name in app.config}
+    written = {**app.config._raw_config, **app.config.overrides}
+    names = {n: v for n, v in names.items() if n not in DOCTEST_NAMES}
+    names |= {name: written[name] for name in DOCTEST_NAMES if name in written}
     names["extensions"] = list(app.extensions)
     return Conf(plain_names(names), tuple(_added_to_path(Path(app.confdir or app.srcdir))))
 
@@ -39,7 +42,7 @@ def build_settings(
     # The raw names hold the misspelt ones, which Sphinx would pass over in silence.
     names = {**config._raw_config, **{name: config[name] for name in _NAMES}}
     settings = load_settings(Path(app.srcdir), [conf_layer(names, confdir), *flags], file)
-    return with_conf_additions(settings, conf_of(app))
+    return with_conf_additions(settings, conf_of(app), confdir)
 
 
 def _added_to_path(confdir: Path) -> list[str]:

@@ -10,6 +10,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
 
 from ..core.errors import CheckError
+from ..sources.code_blocks import scan_page
 from ..sources.decoding import open_page
 from ..sources.document import Document, ReadFailure
 from ..sources.locating import Locator
@@ -31,13 +32,19 @@ class FindReferences(SphinxTransform):
     def apply(self, **kwargs: Any) -> None:
         if str(self.document["source"]).endswith(":<translated>"):
             return
-        found = read_references(self.document, Locator(self.document, self.config.source_encoding))
+        locator, path = Locator(self.document, self.config.source_encoding), self.document["source"]
+        found = read_references(self.document, locator)
+        is_markdown = str(path).endswith(".md")
+        found.code_blocks = scan_page(
+            locator.source(str(path)), "markdown" if is_markdown else "rst"
+        )
         if found == Document():
             return
         page = stored_documents(self.env).setdefault(self.env.docname, Document())
         page.references += found.references
         page.stray_markers += found.stray_markers
         page.failures += found.failures
+        page.code_blocks = found.code_blocks
         page.suppressions += found.suppressions
         for block in placeholders(self.document):
             block[DOCNAME] = self.env.docname

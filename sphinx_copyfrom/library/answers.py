@@ -37,6 +37,7 @@ class MemberList:
 
     objects: dict[str, DocstringInfo]
     modules: tuple[str, ...]
+    exported: tuple[str, ...] | None  # a module's `__all__`
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ class Pool:
 
     def run(self, example: Example, *, observe: bool = False) -> Reply:
         settings = self.settings
-        work = example.work(settings.setup, observe)
+        work = example.work(settings, observe)
         job = self._job(work, [example.package], example.program.timeout or settings.timeout)
 
         def failed(reply: Reply) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import msgspec
 
 from ..examples.example import Example
-from ..examples.judging import Outcome, judge, without_running
+from ..examples.judging import Outcome, judge, may_need_its_module, without_running
 from ..worker.protocol import Reply
 from .answers import Unavailable
 from .cache.results import Cache
@@ -50,14 +50,27 @@ class Runner:
 
     def _question(self, example: Example) -> object:
         settings = self._pool.settings
-        return example, settings.setup, settings.timeout, settings.tolerance, settings.rewrite
+        return (
+            example,
+            settings.setup,
+            settings.timeout,
+            settings.tolerance,
+            settings.rewrite,
+            settings.working_dir,
+        )
 
     def _run_one(self, example: Example) -> _Run:
-        if outcome := without_running(example):
-            return example, outcome, None
+        if known := without_running(example):
+            return example, known, None
         reply = self._pool.run(example)
         failure = import_failure(reply, example.package)
-        return example, failure or judge(example, reply, self._pool.settings), reply
+        outcome = failure or judge(example, reply, self._pool.settings)
+        if isinstance(outcome, Outcome) and may_need_its_module(example, outcome):
+            in_module = replace(example, with_module_names=True)
+            _, second, again = self._run_one(in_module)
+            if isinstance(second, Outcome) and second.verdict == "passed":
+                return example, second, again
+        return example, outcome, reply
 
     def _keep(self, example: Example, answer: Outcome | Unavailable, reply: Reply | None) -> None:
         if not isinstance(answer, Outcome):
@@ -67,7 +80,9 @@ class Runner:
             self._durations[_identity(example)], self._timed = round(answer.seconds, 2), True
         if answer.problem is None:  # a failure always runs again
             needs = self._cache.needs_of(reply, by_function=True)
-            self._cache.keep_from_library(self._question(example), vars(answer), needs)
+            self._cache.keep_from_library(
+                self._question(example), msgspec.to_builtins(answer), needs
+            )
 
 
 def _identity(example: Example) -> str:

@@ -17,9 +17,21 @@ SYNTAX_NAMES = (
     "source_encoding",
 )
 EXCLUDING_NAMES = ("exclude_patterns", "templates_path", "html_static_path", "html_extra_path")
+# Those of sphinx.ext.doctest. Only what conf.py sets counts; `like` supplies their defaults.
+DOCTEST_NAMES = (
+    "doctest_default_flags",
+    "doctest_global_cleanup",
+    "doctest_global_setup",
+    "doctest_path",
+    "doctest_test_doctest_blocks",
+)
 CONF_NAMES = (
     *SYNTAX_NAMES,
     *EXCLUDING_NAMES,
+    *DOCTEST_NAMES,
+    "autoclass_content",
+    "autodoc_default_options",
+    "autodoc_member_order",
     "extensions",
     "include_patterns",
     "source_suffix",

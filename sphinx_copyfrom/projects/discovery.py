@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +29,11 @@ class Project:
     parts: tuple[Path, ...] = ()  # the paths that were asked for
     unread_markdown: tuple[Path, ...] = ()  # files under those that are no pages to Sphinx
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether all of it was asked for, and not only some pages."""
+        return any(map(self.root.is_relative_to, self.parts))
+
     def markup(self, page: Path) -> str | None:
         return next(
             (m for suffix, m in self.conf.markups.items() if page.name.endswith(suffix)), None
@@ -36,7 +41,9 @@ class Project:
 
 
 def find_projects(
-    paths: Iterable[str | os.PathLike[str]], tags: Collection[str] = ()
+    paths: Iterable[str | os.PathLike[str]],
+    tags: Collection[str] = (),
+    has_other_sources: Callable[[Project], bool] = lambda _: False,
 ) -> tuple[list[Project], list[str]]:
     """The projects that have pages under these paths, and warnings about files that are none."""
     wanted = [Path(os.path.abspath(path)) for path in paths] or [default_folder()]
@@ -54,12 +61,13 @@ def find_projects(
                 markdown.append(file)
         pages = [p for p in every if p not in seen and _within(p, chosen) and not _within(p, inner)]
         seen.update(pages)
-        if pages:
+        if pages or (not every and has_other_sources(project)):
             rest = tuple(sorted(set(every) - set(pages)))
             projects.append(
                 Project(root, project.conf, tuple(pages), rest, tuple(chosen), tuple(markdown))
             )
-    empty = [path for path in wanted if not any(_within(page, [path]) for page in seen)]
+    found = [*seen, *(project.root for project in projects if not project.pages)]
+    empty = [path for path in wanted if not any(_within(page, [path]) for page in found)]
     warnings += [f"there are no pages in {display_path(path)}" for path in empty]
     if not projects:
         hint = (

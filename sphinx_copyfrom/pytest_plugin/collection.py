@@ -69,16 +69,19 @@ class Page(pytest.File):
 
     def collect(self) -> Iterator[pytest.Item]:
         engine = self.site.engine
-        if not engine.documents:
-            engine.read()
+        self.site.read()
         tests: dict[str, list[Task]] = {}
         seen: Counter[str] = Counter()
-        for task in engine.tasks([self.path]):
+        is_last = self.path == engine.project.pages[-1]
+        tasks = engine.tasks([self.path] if self.path in engine.documents else [])
+        if is_last:  # pytest is not given the files of these, so they are collected here
+            tasks += engine.tasks(engine.extra_pages) + engine.library_tasks
+        for task in (task for task in tasks if task.name):
             # A name holds no line number, so that `--lf` still finds it after an edit.
             seen[task.name] += bool(task.label)
             name = f"{task.name}[{seen[task.name]}]" if seen[task.name] > 1 else task.name
             tests.setdefault(name, []).append(task)
-        for name, tasks in tests.items():
-            yield TasksItem.from_parent(self, name=name, site=self.site, tasks=tasks)
-        if self.path == engine.project.pages[-1] and (self.site.baseline or self.site.warnings):
+        for name, own in tests.items():
+            yield TasksItem.from_parent(self, name=name, site=self.site, tasks=own)
+        if is_last and (self.site.baseline or self.site.warnings):
             yield ProjectItem.from_parent(self, name="project", site=self.site)

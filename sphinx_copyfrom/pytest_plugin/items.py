@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..engine.baseline import Baseline
 from ..engine.engine import Engine
 from ..engine.isolated import findings_of, stale_entries
 from ..engine.tasks import Result, Task, all_skipped_warning
+from ..engine.warnings import NOTHING_PROVED
 from ..reports.as_text import render_finding
 
 
@@ -29,10 +30,12 @@ class Site:
         self.baseline = Baseline(engine.settings.baseline) if engine.settings.baseline else None
         self.selected: list[Task] = []
         self._has_asked = False
+        self.read = cache(engine.read)
 
     @cached_property
     def warnings(self) -> list[str]:
-        return [*self._warnings, *self.engine.warnings()]
+        nothing = [NOTHING_PROVED] if self.engine.proves_nothing() else []
+        return [*self._warnings, *self.engine.warnings(), *nothing]
 
     def run(self, tasks: Sequence[Task]) -> list[Result]:
         if not self._has_asked:  # for all tests at once, which is far quicker

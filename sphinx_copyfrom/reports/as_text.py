@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from ..core.findings import Finding
-from ..core.report import Report
+from ..core.report import CheckedReference, Report
 from ..core.wording import count
 
 _CONTROL = re.compile(
@@ -62,7 +63,7 @@ def summary(report: Report) -> str:
         results = {}
     extra = {"not run": verdicts[None] - unresolved, "unresolved": unresolved}
     results.update({word: number for word, number in extra.items() if number})
-    text = count(len(references), "reference")
+    text = _what_was_checked(references)
     if results:
         text += ": " + ", ".join(f"{number:,} {word}" for word, number in results.items())
     run = sum(reference.statements_run or 0 for reference in references)
@@ -74,6 +75,12 @@ def summary(report: Report) -> str:
     if report.claims_checked or report.claims_unverifiable:
         text += f"; {count(report.claims_checked, 'claim')} checked, "
         text += f"{report.claims_unverifiable:,} unverifiable"
+    if idle := sum(item.count for item in report.not_run):
+        causes = [
+            f"{i.reason}: {i.count:,}" + (f", set {i.setting}" if i.setting else "")
+            for i in report.not_run
+        ]
+        text += f"; {count(idle, 'Python block')} not run ({'; '.join(causes)})"
     severities = Counter(finding.severity for finding in report.findings)
     severities["warning"] += len(report.warnings)
     tally = [count(severities["error"], "error")]
@@ -81,3 +88,16 @@ def summary(report: Report) -> str:
     hidden = {"suppressed": report.suppressed, "in the baseline": report.baselined}
     tally += [f"{number:,} {where}" for where, number in hidden.items() if number]
     return f"{text}; {', '.join(tally)}"
+
+
+def _what_was_checked(entries: Sequence[CheckedReference]) -> str:
+    """A page may give several examples, each with its own verdict."""
+    kinds: Counter[str] = Counter(entry.kind for entry in entries)
+    parts = [count(kinds["reference"], "reference")] if kinds["reference"] or not entries else []
+    pages = {entry.path for entry in entries if entry.kind == "page"}
+    docstrings = {entry.target.partition(":")[0] for entry in entries if entry.kind == "docstring"}
+    for kind, holders in (("page", len(pages)), ("docstring", len(docstrings))):
+        if holders:
+            several = f"{count(kinds[kind], 'example')} in " if kinds[kind] > holders else ""
+            parts.append(several + count(holders, kind))
+    return " and ".join(parts)

@@ -129,6 +129,7 @@ class _Reader:
         role, argument, module = node[OBJECT]
         if role in ("module", "currentmodule", "automodule"):
             self._module, self._owner = "" if argument == "None" else argument, ()
+            self.block_topics[node] = (argument,)
             if role == "module":
                 location, subject = self._locator.take(node, argument), Subject((argument,))
                 self._found.signatures.append(Signature(location, subject, "directive", role=role))
@@ -139,12 +140,14 @@ class _Reader:
             if match := _SIGNATURE.fullmatch(text):
                 names = self._full_names(match[1], module or self._module)
                 location, subject = self._locator.take(node, text), Subject(names)
+                written = match[2].strip() if match[2].lstrip()[:1] in "(（" else ""
                 if role.startswith("auto"):
-                    self._found.mentions.append(Mention(location, subject))
+                    mention = Mention(location, subject, role.removeprefix("auto"), written)
+                    self._found.mentions.append(mention)
                 else:
-                    written = match[2].strip() if match[2].lstrip()[:1] in "(（" else ""
                     signature = Signature(location, subject, "directive", written, role)
                     self._found.signatures.append(signature)
+        self.block_topics[node] = names
         self._drop_label_title(names)
         is_class = role.removeprefix("auto") in ("class", "exception")
         if is_class or (role == "function" and not self._enclosing and not self._owner):

@@ -1,29 +1,92 @@
 """The code blocks that a page holds itself."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import accumulate
 
 from docutils import nodes
 
 from .document import PYTHON_LANGUAGES, CodeBlock, Subject
+from .fences import read_fence
 from .locating import Locator
 from .names import names_used
+from .scanning import fence_attributes, scan_blocks
+from .source import Source
+from .standins import OBJECT
 
 
 def read_code_blocks(
     tree: nodes.document, locator: Locator, topics: Mapping[nodes.Element, tuple[str, ...]]
 ) -> Iterator[CodeBlock]:
-    for node in tree.findall(nodes.FixedTextElement):
-        text = node.astext().strip("\n")
-        is_code = isinstance(node, nodes.doctest_block | nodes.literal_block)
-        if not text or not is_code or isinstance(node.parent, nodes.system_message):
-            continue
-        language, about = node.get("language", ""), topics.get(node)
-        if about is not None and language.lower() in PYTHON_LANGUAGES:
-            about = (*about, *names_used(text, about))
-        yield CodeBlock(
-            lines=tuple(text.split("\n")),
-            language=language,
-            directive=node.get("directive", ""),
-            location=locator.take_block(node, text),
-            subject=Subject(tuple(dict.fromkeys(about or ()))),
+    """In the page's order, with a block of no lines where autodoc will put docstrings."""
+    for node in tree.findall(nodes.Element):
+        if OBJECT in node.attributes and node[OBJECT][0].startswith("auto"):
+            yield CodeBlock(
+                lines=(),
+                origin="directive",
+                directive=node[OBJECT][0],
+                attributes=node["options"],
+                location=locator.take(node, node[OBJECT][1]),
+                subject=Subject(topics.get(node, ())),
+            )
+        elif isinstance(node, nodes.doctest_block | nodes.literal_block):
+            is_error = isinstance(node.parent, nodes.system_message)
+            if node.astext().strip() and not is_error:
+                yield _block(node, locator, topics.get(node))
+
+
+def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None) -> CodeBlock:
+    text, language = node.astext().strip("\n"), node.get("language", "")
+    if about is not None and language.lower() in PYTHON_LANGUAGES:
+        about = (*about, *names_used(text, about))
+    block = CodeBlock(
+        lines=tuple(text.split("\n")),
+        language=language.removeprefix("{.").removesuffix("}"),
+        location=locator.take_block(node, text),
+        subject=Subject(tuple(dict.fromkeys(about or ()))),
+    )
+    if isinstance(node, nodes.doctest_block):
+        return replace(block, origin="paragraph")
+    if "directive" in node.attributes:
+        name, argument, options = node["directive"], node["argument"], node["options"]
+        return replace(
+            block, origin="directive", directive=name, argument=argument, attributes=options
         )
+    above = locator.source(block.location.path).lines[: block.location.line - 1]
+    if fence := read_fence(next(filter(str.strip, reversed(above)), "")):
+        return replace(block, origin="fence", attributes=fence_attributes(fence.info))
+    return block
+
+
+def scan_page(source: Source, markup: str | None) -> list[CodeBlock]:
+    blocks = scan_blocks(source.lines, "markdown" if markup == "markdown" else "rst")
+    return [replace(block, location=source.span(block.start + 1, block.text)) for block in blocks]
+
+
+def with_scanned(
+    parsed: Iterable[CodeBlock], source: Source, markup: str | None
+) -> list[CodeBlock]:
+    """Add the blocks that only a reading of the plain lines finds."""
+    # To Markdown, a fence that is indented under a MkDocs admonition is part of a literal block.
+    blocks = [
+        block
+        for block in parsed
+        if not (
+            markup == "markdown" and block.origin == "literal" and any(map(read_fence, block.lines))
+        )
+    ]
+    path = str(source.path)
+    lines = [b.location.line if b.location.path == path else 0 for b in blocks]
+    taken = {
+        line + n for line, b in zip(lines, blocks, strict=True) if line for n in range(len(b.lines))
+    }
+    extra = [
+        replace(block, origin="text") if block.origin == "paragraph" else block
+        for block in scan_page(source, markup)
+        if taken.isdisjoint(range(block.start + 1, block.start + 1 + max(len(block.lines), 1)))
+    ]
+    # A block of an included file stays behind the page's own block before it.
+    keys = [*accumulate(lines, max), *(block.location.line for block in extra)]
+    return [
+        block for _, block in sorted(zip(keys, blocks + extra, strict=True), key=lambda p: p[0])
+    ]

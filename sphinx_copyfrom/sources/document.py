@@ -7,7 +7,7 @@ from typing import Literal, Self
 from ..core.location import NOWHERE, Location
 from .markers import Stray, Target
 
-PYTHON_LANGUAGES = {"", "default", "python", "py", "python3", "pycon"}
+PYTHON_LANGUAGES = {"", "default", "python", "py", "python3", "py3", "pycon", "python-console"}
 
 
 @dataclass(frozen=True, order=True)
@@ -38,7 +38,12 @@ class Subject:
 class CodeBlock:
     lines: tuple[str, ...]
     language: str = ""
-    directive: str = ""  # such as "code-block" or "testsetup", if a directive holds it
+    # "paragraph" is reST's doctest block, and "text" is prompts that no markup sets apart.
+    origin: Literal["directive", "fence", "literal", "paragraph", "comment", "text"] = "literal"
+    # Such as "testsetup". A marker such as "skip", or one of autodoc, has no lines.
+    directive: str = ""
+    argument: str = ""  # such as the groups of a doctest directive
+    attributes: tuple[tuple[str, str], ...] = ()  # a directive's options, or a fence's
 
     # In a page:
     location: Location = NOWHERE
@@ -55,6 +60,9 @@ class CodeBlock:
     @property
     def text(self) -> str:
         return "\n".join(self.lines)
+
+    def attribute(self, name: str) -> str | None:
+        return dict(self.attributes).get(name)
 
     @property
     def is_python(self) -> bool:
@@ -111,6 +119,8 @@ class Mention:
 
     location: Location
     subject: Subject
+    role: str = ""  # such as "function"
+    signature: str = ""  # if the directive gives one in place of the library's
 
 
 @dataclass(frozen=True)
@@ -149,8 +159,9 @@ class Document:
     failures: list[ReadFailure] = field(default_factory=list)
     included: list[str] = field(default_factory=list)  # other files that it names, even missing
 
+    code_blocks: list[CodeBlock] = field(default_factory=list)  # exact only for a whole page
+
     # These are read only if a check needs the whole page.
-    code_blocks: list[CodeBlock] = field(default_factory=list)
     signatures: list[Signature] = field(default_factory=list)
     parameter_lists: list[ParameterList] = field(default_factory=list)
     table_columns: list[TableColumn] = field(default_factory=list)

@@ -17,7 +17,7 @@ from ..core.location import Location
 from ..core.wording import first_line
 from ..projects.discovery import Project
 from .claims import read_claims
-from .code_blocks import read_code_blocks
+from .code_blocks import read_code_blocks, scan_page, with_scanned
 from .decoding import open_page
 from .document import Document, ReadFailure
 from .locating import Locator
@@ -37,10 +37,16 @@ def read_page(project: Project, page: Path, *, whole: bool = False) -> Document:
     if isinstance(source, ReadFailure):
         return Document(failures=[source])
     if not (whole or _BRINGS_IN_TEXT.search(source.text) or MENTION.search(visible(source.text))):
-        return Document()
+        return Document(code_blocks=scan_page(source, project.markup(page)))
     try:
         tree = parse_text(project, page, source.text, project.markup(page))
-        return read_tree(tree, source, project.conf.encoding, whole=whole)
+        document = read_tree(tree, source, project.conf.encoding, whole=whole)
+        markup = project.markup(page)
+        parsed = document.code_blocks
+        document.code_blocks = (
+            with_scanned(parsed, source, markup) if whole else scan_page(source, markup)
+        )
+        return document
     except CheckError:
         raise
     except Exception as error:  # one page must not cost the findings of the others

@@ -61,8 +61,12 @@ class _Skip(Directive):
         block = nodes.literal_block(
             text, text, language=self.language(), directive=self.name.lower()
         )
+        block["argument"], block["options"] = "".join(self.arguments), self.option_pairs()
         block.source, block.line = self.state_machine.get_source_and_line(self.lineno)
         return [block]
+
+    def option_pairs(self) -> tuple[tuple[str, str], ...]:
+        return tuple((name, str(value or "")) for name, value in self.options.items())
 
     def language(self) -> str:
         return "none"
@@ -93,6 +97,7 @@ class _PythonObject(_ReadInto):
         assert isinstance(node, nodes.Element)
         role = self.name.lower().removeprefix("py:")
         node[OBJECT] = (role, "".join(self.arguments), self.options.get("module") or "")
+        node["options"] = self.option_pairs()
         node.source, node.line = self.state_machine.get_source_and_line(self.lineno)
         return [node]
 

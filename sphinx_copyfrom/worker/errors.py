@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import traceback
 
 from . import FOLDER
 from .protocol import Error, Frame
 
+_MISSING_NAME = re.compile(r"name '(\w+)' is not defined")  # Python 3.9 has no attribute for it
 _KEPT_FRAMES = 6  # at each end of a deep stack
 _KEPT_CHARACTERS = 100_000
 
@@ -26,14 +28,26 @@ def describe_error(error: BaseException) -> Error:
     if omitted:
         frames[_KEPT_FRAMES]["omitted"] = omitted
     kind = type(error)
+    missing = _MISSING_NAME.match(_message(error)) if isinstance(error, NameError) else None
     module = "" if kind.__module__ in ("builtins", "__main__") else f"{kind.__module__}."
     notes = getattr(error, "__notes__", None)
     return {
         "type": module + kind.__qualname__,
         "message": _message(error)[:_KEPT_CHARACTERS],
         "notes": [str(note) for note in notes] if isinstance(notes, list) else [],
+        "members": _members(error),
+        "name": missing[1] if missing else None,
+        "skips": any(base.__name__ in ("Skipped", "SkipTest") for base in kind.__mro__),
         "frames": frames,
     }
+
+
+def _members(error: BaseException) -> list[str]:
+    is_group = any(base.__name__ == "BaseExceptionGroup" for base in type(error).__mro__)
+    lines = []
+    for member in getattr(error, "exceptions", ()) if is_group else ():
+        lines += [f"{type(member).__name__}: {_message(member)}".rstrip(": "), *_members(member)]
+    return lines
 
 
 def _frame(path: str, line: int, name: str | None, text: str | None) -> Frame:

@@ -10,9 +10,9 @@ from typing import Any, Literal, TypedDict, Union
 
 SETUP = -1  # the block number of the `setup` setting's code
 
-# "members" asks for the docstrings of all that an object holds. "module" does so for the module
-# of that name, which a function of the same name may hide.
-QuestionKind = Literal["docstring", "signature", "members", "module"]
+# "members" asks for the docstrings of all that an object holds, and "inherited" for what its
+# classes inherit too. "module" is "members" for a module that a function of its name may hide.
+QuestionKind = Literal["docstring", "signature", "members", "inherited", "module"]
 Recording = Literal["files", "calls"]  # "calls" includes files
 
 
@@ -33,20 +33,24 @@ class StatementSpec(TypedDict):
     skip: bool
     requires: list[str]
     may_raise: bool
-
-
-class BlockSpec(TypedDict):
     echo: bool  # whether the values of expressions are printed, as at a prompt
-    statements: list[StatementSpec]
+    is_whole: bool  # whether it is all of a script, and not one statement of a block
+    skip_if: str  # an expression, or nothing
+    is_setup: bool  # if it fails, nothing after it runs
 
 
 class RunExample(TypedDict):
     kind: Literal["run"]
     module: str  # where names that the example does not define are looked for
     shadowed_builtin: str | None
-    setup: str
+    setup: StatementSpec
     conditions: list[str]
-    blocks: list[BlockSpec]  # the example is the last
+    blocks: list[list[StatementSpec]]  # the example is the last
+    name: str  # its `__name__`
+    with_module_names: bool  # whether it starts with a copy of all the module's names
+    keep_going: bool  # after a statement raises
+    watch_prints: bool  # whether to report what `print` and `sys.stdout` are given
+    cwd: str | None
     observe: bool  # whether to report the variables that it leaves behind
 
 
@@ -81,6 +85,9 @@ class Error(TypedDict):
     type: str
     message: str
     notes: list[str]
+    members: list[str]  # of an exception group, each as its last line
+    name: str | None  # the one that a NameError missed
+    skips: bool  # whether it is a test framework's request to skip
     frames: list[Frame]
 
 
@@ -121,6 +128,7 @@ class MembersAnswer(TypedDict):
     status: Literal["members"]
     objects: dict[str, DocstringAnswer]
     modules: list[str]
+    exported: list[str] | None
 
 
 class SignatureAnswer(TypedDict):
@@ -228,8 +236,20 @@ class Finished(TypedDict):
     event: Literal["finish"]
     error: Error | None
     exiting: bool
+    unbound: list[str]  # after an error, the names that the statement would have set
+    stdout: str | None  # what went through `sys.stdout`, if that is watched
     output: str
     cut: bool
+
+
+class Skipped(TypedDict):
+    event: Literal["skip"]  # of the statement that was started
+
+
+class Printed(TypedDict):
+    event: Literal["print"]
+    line: int  # of the call, from 0 in its block
+    text: str
 
 
 class NetworkRefused(TypedDict):
@@ -269,6 +289,8 @@ Event = Union[
     Planned,
     Started,
     Finished,
+    Skipped,
+    Printed,
     NetworkRefused,
     Traced,
     VaryingPaths,

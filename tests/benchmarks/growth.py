@@ -6,7 +6,9 @@ import time
 from pathlib import Path
 
 from sphinx_copyfrom.checks.signatures.parsing import parse_signature
+from sphinx_copyfrom.core.settings.schema import Settings
 from sphinx_copyfrom.examples.display import show
+from sphinx_copyfrom.examples.example import Example
 from sphinx_copyfrom.examples.exceptions import expected_error
 from sphinx_copyfrom.examples.matching import Rules, compare
 from sphinx_copyfrom.examples.statements import parse
@@ -88,9 +90,9 @@ def read_docstring(text):
     blocks = find_blocks(text)
     for block in blocks[-3:]:
         name_to_write(blocks, block), show(block)
-        statements = parse(block).statements
-        specs = [{"line": s.line, "source": s.source, "may_raise": False} for s in statements]
-        Script("example.py").add(0, list(enumerate(specs)), echo=True)
+        statements = (program := parse(block)).statements
+        specs = Example("lib", "lib", (program,)).work(Settings(), False)["blocks"][0]
+        Script("example.py").add(0, list(enumerate(specs)))
         [expected_error(statement.expected) for statement in statements]
     parse(CodeBlock(lines=tuple(text.split("\n"))))
 

@@ -10,6 +10,7 @@ def findings(site, rule, snippet):
     site.library(SNIPPET_LIBRARY)
     site.write("docs/page.rst", "COPY-FROM: lib.scale")
     settings = "claims = true\npackages = ['lib']\nparameter-columns.Ours = 'lib'\n"
+    settings += "doctest-flags = ['IGNORE_EXCEPTION_DETAIL']\n"
     if rule.file == "page":
         site.write("docs/page.rst", snippet)
     elif rule.file == "docstring":

@@ -4,9 +4,12 @@ import os
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
+from pathlib import Path
 from typing import Any
 
 from . import values
+from .presets import PRESETS
 
 
 def usable_cores() -> int:
@@ -28,6 +31,12 @@ def _switch(default: bool, meaning: str) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    like: str | None = _setting(
+        None,
+        values.one_of(*PRESETS),
+        "none",
+        "Run what this tool runs: `sphinx-doctest`, `doctest`, `sybil` or `pytest-examples`.",
+    )
     python: str = _setting(
         sys.executable,
         values.interpreter,
@@ -45,6 +54,12 @@ class Settings:
         values.packages,
         "those that references name",
         "The only top-level packages that a page may name.",
+    )
+    exclude: tuple[str, ...] = _setting(
+        (), values.globs, "none", "Globs of pages, modules and folders that are left out."
+    )
+    extra_pages: tuple[str, ...] = _setting(
+        (), values.globs, "none", "Globs of pages outside the docs folder, such as the README."
     )
     run: bool = _switch(True, "Run the examples.")
     setup: str = _setting("", values.text, "none", "Python code run before each example.")
@@ -84,7 +99,7 @@ class Settings:
         {},
         values.skips,
         "none",
-        "Table of target glob to reason. These examples are shown and not run.",
+        "Table of glob to reason. Examples whose target or page matches are shown and not run.",
     )
     severity: Mapping[str, str] = _setting(
         {}, values.severities, "per rule", "Table of rule to `error`, `warning`, `note` or `off`."
@@ -109,7 +124,48 @@ class Settings:
         "none",
         "Table of column header to the package whose parameters it lists.",
     )
-    run_inline: bool = _switch(False, "Also run the `>>>` blocks that are written in pages.")
+    run_inline: bool = _switch(False, "Also run the examples that are written in pages.")
+    run_autodoc: bool = _switch(
+        False,
+        "With `run-inline`, also run the docstrings that autodoc shows, as part of their page.",
+    )
+    run_docstrings: bool = _switch(False, "Also run every docstring of `packages`.")
+    run_blocks: tuple[str, ...] | None = _setting(
+        None,
+        values.some_of("doctest", "testcode", "prompts", "scripts", "text"),
+        "`doctest` and `prompts`",
+        "The kinds of block that run: `doctest`, `testcode`, `prompts`, `scripts` and `text`.",
+    )
+    share_names: str = _setting(
+        "group",
+        values.one_of("group", "page", "block"),
+        "`group`",
+        "Where names are shared: in each `group` of a page, in the `page`, or in each `block`.",
+    )
+    strict_prompts: bool = _setting(
+        False,
+        values.switch,
+        "`false`",
+        "Read prompts as doctest does: output ends at a blank line, and all of it must be written.",
+    )
+    output_comments: bool = _setting(
+        False, values.switch, "`false`", "Compare what a script prints with its `#>` comments."
+    )
+    doctest_flags: tuple[str, ...] = _setting(
+        (),
+        values.some_of(*values.DOCTEST_FLAGS),
+        "none",
+        "Flags for every example, such as `NUMBER`.",
+    )
+    module_name: str = _setting(
+        "__main__", values.text, "`__main__`", "The `__name__` that a page's code sees."
+    )
+    cleanup: str = _setting(
+        "", values.text, "none", "Python code run after the blocks of each page or docstring."
+    )
+    working_dir: str | None = _setting(
+        None, values.folder, "a new, empty one", "The folder in which examples start."
+    )
     pair_pattern: str | None = _setting(
         None,
         values.pattern_with_a_group,
@@ -122,3 +178,9 @@ class Settings:
         "none",
         "The requirement that installs that change, with `{}` for what the group found.",
     )
+
+    def excludes(self, path: Path) -> bool:
+        names = [str(name) for name in (path, *path.parents)] if self.exclude else []
+        # As in other tools, `a/**/b` also matches `a/b`.
+        patterns = {*self.exclude, *(p.replace(f"**{os.sep}", "") for p in self.exclude)}
+        return any(fnmatch(name, pattern) for pattern in patterns for name in names)

@@ -1,5 +1,6 @@
 """Check one value of a setting. Each reader takes the value and the folder that paths start at."""
 
+import glob
 import math
 import os
 import re
@@ -12,6 +13,25 @@ from typing import Any
 from ..wording import did_you_mean
 
 Reader = Callable[[Any, Path], Any]
+# Those of doctest and its plugins. Only the ones that change what matches are consulted.
+DOCTEST_FLAGS = (
+    "ALLOW_BYTES",
+    "ALLOW_UNICODE",
+    "DONT_ACCEPT_BLANKLINE",
+    "DONT_ACCEPT_TRUE_FOR_1",
+    "ELLIPSIS",
+    "FAIL_FAST",
+    "FLOAT_CMP",
+    "IGNORE_EXCEPTION_DETAIL",
+    "IGNORE_WANT",
+    "KEEP_TRAILING_WHITESPACE",
+    "NORMALIZE_WHITESPACE",
+    "NUMBER",
+    "REPORT_CDIFF",
+    "REPORT_NDIFF",
+    "REPORT_ONLY_FIRST_FAILURE",
+    "REPORT_UDIFF",
+)
 _SWITCHES = {"1": True, "true": True, "0": False, "false": False}
 
 
@@ -68,6 +88,28 @@ def _items(value: Any) -> list[str]:
     ):
         raise _expected("a list of text", value)
     return [os.fspath(item) for item in items]
+
+
+def some_of(*choices: str) -> Reader:
+    def read(value: Any, _: Path) -> tuple[str, ...]:
+        for item in (items := _items(value)):
+            if item not in choices:
+                raise BadValue(f"cannot hold {item!r}; {did_you_mean(item, choices)}")
+        return tuple(items)
+
+    return read
+
+
+def globs(value: Any, base: Path) -> tuple[str, ...]:
+    return tuple(
+        os.path.normpath(os.path.join(glob.escape(str(base)), item)) for item in _items(value)
+    )
+
+
+def folder(value: Any, base: Path) -> str:
+    if not isinstance(value, str | os.PathLike) or not os.path.isdir(absolute(value, base)):
+        raise _expected("the path of a folder that exists", value)
+    return absolute(value, base)
 
 
 def absolute(path: str | os.PathLike[str], base: Path) -> str:

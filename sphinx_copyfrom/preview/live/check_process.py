@@ -67,7 +67,7 @@ class CheckProcess:
         resolutions = resolve_all(references, engine.context)
         self._channel.send(self._badges(resolutions, {}))
         self._channel.send(self._badges(resolutions, engine.run(engine.tasks(pages))))
-        findings = engine.check(Selection(pages=pages)).findings
+        findings = engine.check(Selection(pages=pages, with_library=False)).findings
         own = [finding for finding in findings if finding.path != engine.settings.baseline]
         self._channel.send(PagesChecked(engine.files_of(pages), own))
         for address in batch:

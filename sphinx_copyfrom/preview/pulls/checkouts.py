@@ -72,7 +72,7 @@ class Checkout:
         own = [*self._file_layers(), self._relocated(conf_layer(conf.names, self.root))]
         layers = [_part(layer, FROM_THE_BASE, False) for layer in own]
         settings = replace(merge_layers([*layers, flags], self.root), packages=trusted.packages)
-        return with_conf_additions(settings, conf)
+        return with_conf_additions(settings, conf, self.root)
 
     def _file_layers(self) -> list[Layer]:
         layer = file_layer(self.root, self.config)

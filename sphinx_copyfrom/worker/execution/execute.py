@@ -1,6 +1,7 @@
 """Run one example as `__main__`, and journal what each statement did. Judging is not done here."""
 
 from __future__ import annotations
+import __future__
 
 import builtins
 import inspect
@@ -11,6 +12,7 @@ import traceback
 import types
 from collections.abc import Coroutine
 from contextlib import suppress
+from importlib.machinery import ModuleSpec
 from os import getpid
 from typing import Any
 
@@ -18,12 +20,15 @@ from ..errors import describe_error
 from ..processes.folder import Folder
 from ..protocol import (
     SETUP,
+    Error,
     Event,
     Finished,
     Milestone,
     NetworkRefused,
     Planned,
+    Printed,
     RunExample,
+    Skipped,
     Started,
     StatementSpec,
     Traced,
@@ -33,20 +38,20 @@ from ..protocol import (
 from ..tracing.recording import recorder
 from . import network, variables
 from .conditions import is_met
-from .names import ImplicitNames
+from .names import ImplicitNames, Usage, module_names
+from .printing import StdoutCopy, reporting_print
 from .script import Script, Statement, has_more_after
 
 
 def run_example(work: RunExample, package: str, folder: Folder) -> None:
-    session = _Session(folder)
+    session = _Session(work, folder)
     if work["observe"]:
         names = variables.varying_paths(folder.root, package)
         session.record(VaryingPaths(event="paths", names=names))
         variables.seed()
         echoed = variables.keep_echoes()
-    code = StatementSpec(line=0, source=work["setup"], skip=False, requires=[], may_raise=False)
-    setup = session.script.add(SETUP, [(0, code)], echo=False)
-    if work["setup"]:
+    setup = session.script.add(SETUP, [(0, work["setup"])])
+    if work["setup"]["source"]:
         session.script.write(setup)
         if not session.run(setup, [], {}):
             return
@@ -54,10 +59,10 @@ def run_example(work: RunExample, package: str, folder: Folder) -> None:
 
     unmet = [condition for condition in work["conditions"] if not is_met(condition)]
     *earlier, example = [
-        session.script.add(number, _runnable(block["statements"], unmet), block["echo"])
+        session.script.add(number, _runnable(block, unmet))
         for number, block in enumerate(work["blocks"])
     ]
-    implicit = ImplicitNames(example, earlier, work, set(from_setup))
+    implicit = ImplicitNames([] if work["keep_going"] else example, earlier, work, set(from_setup))
     folder.record(
         Planned(
             event="plan",
@@ -86,23 +91,45 @@ def _runnable(statements: list[StatementSpec], unmet: list[str]) -> list[tuple[i
 
 
 class _Session:
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, work: RunExample, folder: Folder) -> None:
         self.script = Script(folder.script)
-        self._folder = folder
+        self._folder, self._keep_going = folder, work["keep_going"]
         self._pid = getpid()
-        module = types.ModuleType("__main__")
-        self.namespace = vars(module)
-        self.namespace.update(__file__=folder.script, __builtins__=builtins)
-        sys.modules["__main__"] = module
-        if "__mp_main__" in sys.modules:  # multiprocessing's alias, from before this module
-            sys.modules["__mp_main__"] = module
+        self._skips: dict[str, bool] = {}
+        self.namespace = self._make_namespace(work)
         sys.argv[:] = [folder.script]
         sys.displayhook = sys.__displayhook__
-        os.chdir(folder.cwd)
+        os.chdir(work["cwd"] or folder.cwd)
         sys.path.insert(0, folder.cwd)
         if "numpy.random" in sys.modules:  # or every fork would draw the same numbers
             sys.modules["numpy.random"].seed()
         network.listeners.append(self._stop_for_network)
+        self._stdout = StdoutCopy(sys.stdout) if work["watch_prints"] else None
+        if self._stdout:
+            sys.stdout = self._stdout
+        if work["watch_prints"] and any(s["is_whole"] for s in work["blocks"][-1]):
+            self.namespace["print"] = reporting_print(folder.script, self._printed)
+
+    def _make_namespace(self, work: RunExample) -> dict[str, Any]:
+        main = types.ModuleType("__main__")
+        vars(main).update(__file__=self._folder.script, __builtins__=builtins)
+        if not any("__main__" in spec["source"] for block in work["blocks"] for spec in block):
+            # With no guard in the script, a spawned process must not import it and run it again.
+            main.__spec__ = ModuleSpec("__main__", None)
+        sys.modules["__main__"] = main
+        if "__mp_main__" in sys.modules:  # multiprocessing's alias, from before this module
+            sys.modules["__mp_main__"] = main
+        if work["with_module_names"]:  # as doctest does
+            names = dict(module_names(work["module"]))
+            if names.get("annotations") is __future__.annotations:
+                self.script.future_flags = __future__.annotations.compiler_flag
+            return names
+        main.__name__ = work["name"]
+        sys.modules.setdefault(work["name"], main)
+        return vars(main)
+
+    def _printed(self, line: int, text: str) -> None:
+        self.record(Printed(event="print", line=self.script.place(line)[1], text=text))
 
     def record(self, event: Event) -> None:
         if getpid() == self._pid:  # not from a process that the example forked
@@ -134,25 +161,59 @@ class _Session:
 
     async def _run_all(self, statements: list[Statement], may_exit: bool) -> bool:
         for statement in statements:
+            if self._keep_going:  # a page may be long, so the time limit is for each statement
+                self._folder.restart_clock()
             self.record(Started(event="start", block=statement.block, index=statement.index))
-            error, more = await self._run_one(statement)
+            try:
+                if self._is_skipped(statement.skip_if):
+                    self.record(Skipped(event="skip"))
+                    continue
+            except Exception as bad_condition:
+                error: BaseException | None = bad_condition
+                more = True
+            else:
+                error, more = await self._run_one(statement)
             with suppress(Exception):
                 sys.stdout.flush()
-            at_the_end = may_exit and statement is statements[-1] and not more
+            at_the_end = (
+                may_exit and (statement is statements[-1] or statement.is_whole) and not more
+            )
             clean_exit = isinstance(error, SystemExit) and error.code in (0, None)
             if clean_exit and at_the_end and not statement.may_raise:
                 error = None
-            with recorder.paused():  # a traceback reads source files, which the example did not
-                facts = None if error is None else self.script.place_frames(describe_error(error))
-            exiting = isinstance(error, SystemExit)
-            self.record(
-                Finished(event="finish", error=facts, exiting=exiting, output="", cut=False)
-            )
+            facts = self._finish(statement, error)
             if error is not None and not statement.may_raise:
                 if getpid() != self._pid:
                     _end_fork(error)
-                return False
+                if facts and facts["skips"]:
+                    return True
+                if not self._keep_going or statement.is_setup:
+                    return False
         return True
+
+    def _is_skipped(self, condition: str) -> bool:
+        """A condition may cover many statements, and is decided at the first of them."""
+        if condition and condition not in self._skips:
+            self._skips[condition] = bool(eval(condition, dict(self.namespace)))
+        return self._skips.get(condition, False)
+
+    def _finish(self, statement: Statement, error: BaseException | None) -> Error | None:
+        facts = None
+        if error is not None:
+            with recorder.paused():  # a traceback reads source files, which the example did not
+                facts = self.script.place_frames(describe_error(error))
+        self.record(
+            Finished(
+                event="finish",
+                error=facts,
+                exiting=isinstance(error, SystemExit),
+                unbound=sorted(Usage([statement]).bound - self.namespace.keys()) if facts else [],
+                stdout=self._stdout.take() if self._stdout else None,
+                output="",
+                cut=False,
+            )
+        )
+        return facts
 
     async def _run_one(self, statement: Statement) -> tuple[BaseException | None, bool]:
         """What it raised, and whether part of it was left to run."""

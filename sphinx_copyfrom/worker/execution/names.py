@@ -84,13 +84,13 @@ class ImplicitNames:
                 self.statements[:0] = earlier[position]
                 bound |= supplies[position]
                 needed |= lacking(usages[position].free)
-        offered = _names_of(work["module"]) if needed else {}
+        offered = module_names(work["module"]) if needed else {}
         self.values = {name: offered[name] for name in needed if name in offered}
         self.from_blocks = sorted(wanted & bound)
         self.from_module = sorted((wanted - bound) & self.values.keys())
 
 
-def _names_of(module: str) -> dict[str, Any]:
+def module_names(module: str) -> dict[str, Any]:
     try:
         return vars(importlib.import_module(module))
     except Exception:

@@ -20,6 +20,8 @@ class Statement:
         self.index = index
         self.source = spec["source"]
         self.may_raise = spec["may_raise"]
+        self.skip_if, self.is_setup = spec["skip_if"], spec["is_setup"]
+        self.echo, self.is_whole = spec["echo"], spec["is_whole"]
         self.first_line = first_line
         self.pieces: list[tuple[ast.stmt, types.CodeType]] = []
         self.syntax_error: Exception | None = None
@@ -32,21 +34,22 @@ class Script:
         self.path = path
         self._starts: list[tuple[int, int]] = []
         self._next_line = 1
+        self.future_flags = 0  # those that every block starts with
 
-    def add(
-        self, block: int, specs: list[tuple[int, StatementSpec]], echo: bool
-    ) -> list[Statement]:
-        start, flags = self._next_line, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    def add(self, block: int, specs: list[tuple[int, StatementSpec]]) -> list[Statement]:
+        start, flags = self._next_line, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | self.future_flags
         self._starts.append((start, block))
         statements = [Statement(block, index, spec, start + spec["line"]) for index, spec in specs]
         for statement in statements:
             self._next_line = statement.first_line + statement.source.count("\n") + 1
+            own = 0  # a script's future imports end with it
             try:
                 for node in self._parse(statement).body:
-                    unit = ast.Interactive([node]) if echo else ast.Module([node], [])
-                    mode = "single" if echo else "exec"
-                    code = compile(unit, self.path, mode, flags, dont_inherit=True)
-                    flags |= code.co_flags & _FUTURE_FLAGS
+                    unit = ast.Interactive([node]) if statement.echo else ast.Module([node], [])
+                    mode = "single" if statement.echo else "exec"
+                    code = compile(unit, self.path, mode, flags | own, dont_inherit=True)
+                    flags |= code.co_flags & _FUTURE_FLAGS if not statement.is_whole else 0
+                    own |= code.co_flags & _FUTURE_FLAGS
                     statement.pieces.append((node, code))
             except (SyntaxError, ValueError, RecursionError) as error:
                 statement.pieces, statement.syntax_error = [], error.with_traceback(None)
@@ -77,9 +80,12 @@ class Script:
         """Restate each frame in this file as a block and a line in it, counted from 0."""
         for frame in error["frames"]:
             if frame["path"] == self.path and frame["line"]:
-                start, block = [entry for entry in self._starts if entry[0] <= frame["line"]][-1]
-                frame["block"], frame["line"] = block, frame["line"] - start
+                frame["block"], frame["line"] = self.place(frame["line"])
         return error
+
+    def place(self, line: int) -> tuple[int, int]:
+        start, block = [entry for entry in self._starts if entry[0] <= line][-1]
+        return block, line - start
 
 
 def has_more_after(node: ast.AST, line: int) -> bool:

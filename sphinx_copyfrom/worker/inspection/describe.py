@@ -66,7 +66,11 @@ def _walk(question: QuestionSpec) -> WorkerAnswer:
     if kind == "signature":
         return describe_signature(found, parent, parts[-1], question["symbols"], parts[0])
     described = description(_docstring_owner(found, parent, parts[-1]), module)
-    return described if kind == "docstring" else list_members(path, found, described)
+    return (
+        described
+        if kind == "docstring"
+        else list_members(path, found, described, kind == "inherited")
+    )
 
 
 def _attribute(parent: Any, name: str) -> Any:

@@ -6,23 +6,42 @@ import functools
 import inspect
 import os
 import pkgutil
+import sys
 import types
 from collections.abc import Iterator
 from typing import Any
 
 from ..protocol import DocstringAnswer, MembersAnswer
-from .docstrings import description, module_name, probe
+from .docstrings import definitions_of, description, module_name, probe
 
 
-def list_members(path: str, target: Any, described: DocstringAnswer) -> MembersAnswer:
+def list_members(
+    path: str, target: Any, described: DocstringAnswer, inherited: bool = False
+) -> MembersAnswer:
     """`described` is the target's own description. Submodules are named, not imported."""
-    members = _members(path, target, described["module"], {id(target)})
-    folders = vars(target).get("__path__", []) if isinstance(target, types.ModuleType) else []
-    return {
-        "status": "members",
-        "objects": {path: described, **dict(members)},
-        "modules": [f"{target.__name__}.{name}" for name in _submodules(list(folders))],
-    }
+    names = vars(target) if isinstance(target, types.ModuleType) else {}
+    members = _members(path, target, described["module"], {id(target)}, inherited)
+    exported = names.get("__all__")
+    return MembersAnswer(
+        status="members",
+        objects={path: described, **dict(members), **dict(_test_table(path, names))},
+        modules=[
+            f"{names['__name__']}.{name}" for name in _submodules(list(names.get("__path__", [])))
+        ],
+        exported=list(map(str, exported)) if isinstance(exported, (list, tuple)) else None,
+    )
+
+
+def _test_table(path: str, names: dict[str, Any]) -> Iterator[tuple[str, DocstringAnswer]]:
+    """doctest also takes the texts and objects in a module's `__test__`."""
+    table = names.get("__test__")
+    for key, item in table.items() if isinstance(table, dict) else ():
+        found = description(
+            sys.modules.get(names["__name__"]) if isinstance(item, str) else item, path
+        )
+        if isinstance(item, str):
+            found["text"] = inspect.cleandoc(item)
+        yield f"{path}.__test__.{key}", found
 
 
 def _submodules(folders: list[str]) -> list[str]:
@@ -36,26 +55,43 @@ def _submodules(folders: list[str]) -> list[str]:
 
 
 def _members(
-    path: str, holder: Any, module: str, seen: set[int]
+    path: str, holder: Any, module: str, seen: set[int], inherited: bool
 ) -> Iterator[tuple[str, DocstringAnswer]]:
     is_module = isinstance(holder, types.ModuleType)
     if not is_module and not inspect.isclass(holder):
         return
     exported = vars(holder).get("__all__", ()) if is_module else ()
-    for name, member in list(vars(holder).items()):
+    owners = holder.__mro__[-2::-1] if inherited and not is_module else [holder]
+    for name, member in {n: m for owner in owners for n, m in vars(owner).copy().items()}.items():
         if isinstance(member, functools.singledispatchmethod):
             member = member.func
-        if id(member) in seen or isinstance(member, types.ModuleType) or not _has_own_text(member):
+        if id(member) in seen or isinstance(member, types.ModuleType):
             continue
-        home = module_name(member)
-        # What a module merely imports is listed where it is defined.
-        foreign = home not in (None, module) and (is_module or inspect.isclass(member))
-        if foreign and name not in exported:
+        for role in ("fset", "fdel") if isinstance(member, property) else ():
+            if _has_own_text(accessor := getattr(member, role)) and id(accessor) not in seen:
+                yield f"{path}.{name}.{role}", description(accessor, module)
+        if not _has_own_text(member):
             continue
+        home = module_name(member) or module
+        if home != module and (is_module or inspect.isclass(member)):
+            # What a module merely imports is listed where it is defined, unless it exports that.
+            is_own_package = home.lstrip("_").startswith(module.partition(".")[0])
+            if _is_in(home, member) and not (is_own_package and name in exported):
+                continue
+            if not is_own_package and inspect.isroutine(member) and not inspect.isfunction(member):
+                continue  # such as a bound method of another package's object
         seen.add(id(member))
         if isinstance(probe(member, "__doc__"), str):
-            yield f"{path}.{name}", description(member, module)
-        yield from _members(f"{path}.{name}", member, home or module, seen)
+            found = description(member, module)
+            if is_module and not _is_in(home, member):  # a decorator of another module made it
+                found["module"] = module
+                found["definitions"] += definitions_of(holder)
+            yield f"{path}.{name}", found
+        yield from _members(f"{path}.{name}", member, home, seen, inherited)
+
+
+def _is_in(module: str, member: Any) -> bool:
+    return any(item is member for item in list(vars(sys.modules.get(module, sys)).values()))
 
 
 def _has_own_text(member: Any) -> bool:

@@ -112,7 +112,7 @@ class Folder:
                 count = max(end - start, 0)
                 event["output"] = _read(self.stdout, start, min(count, KEPT_OUTPUT_BYTES))
                 event["cut"] = count > KEPT_OUTPUT_BYTES
-            start = end
+            start = start if event["event"] == "print" else end
             events.append(event)
         return events
 

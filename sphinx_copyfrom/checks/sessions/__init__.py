@@ -1,0 +1,1 @@
+"""Run the examples that a project already has: the blocks of a page or a docstring, in order."""

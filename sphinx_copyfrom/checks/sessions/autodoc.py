@@ -1,0 +1,104 @@
+"""The docstrings that an autodoc directive shows, in the order in which it shows them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from ...library.answers import DocstringInfo, MemberList, Question
+from ...sources.document import CodeBlock
+from ...worker.protocol import QuestionKind
+from ..base import Context
+
+_OPTIONS = (
+    "members",
+    "inherited-members",
+    "private-members",
+    "special-members",
+    "exclude-members",
+    "imported-members",
+    "member-order",
+)
+
+
+def autodoc_questions(directive: CodeBlock, context: Context) -> list[Question]:
+    allowed = context.settings.packages
+    names = [
+        name
+        for name in directive.subject.names
+        if (allowed is None or name.partition(".")[0] in allowed) and "__main__" not in name
+    ]
+    if directive.directive not in ("automodule", "autoclass", "autoexception"):
+        return [Question("docstring", name) for name in names]
+    kind: QuestionKind = (
+        "inherited" if "inherited-members" in _options(directive, context) else "members"
+    )
+    return [Question(kind, name) for name in names]
+
+
+def shown_docstrings(directive: CodeBlock, context: Context) -> Iterator[DocstringInfo]:
+    """An object that is missing gives none. Sphinx itself warns of that."""
+    library = context.library
+    for question in autodoc_questions(directive, context):
+        answer = library.answer(question)
+        if isinstance(answer, DocstringInfo):
+            yield answer
+            return
+        if isinstance(answer, MemberList):
+            is_module = directive.directive == "automodule"
+            yield from _with_members(
+                question.path, answer, is_module, _options(directive, context), context
+            )
+            return
+
+
+def _options(directive: CodeBlock, context: Context) -> dict[str, str]:
+    given = context.conf.names.get("autodoc_default_options")
+    defaults = {n: v for n, v in given.items() if v is not False} if isinstance(given, dict) else {}
+    options = {name: value if isinstance(value, str) else "" for name, value in defaults.items()}
+    options |= dict(directive.attributes)
+    options.setdefault("member-order", str(context.conf.names.get("autodoc_member_order", "")))
+    return {n: v for n, v in options.items() if n in _OPTIONS and f"no-{n}" not in options}
+
+
+def _with_members(
+    path: str, listed: MemberList, is_module: bool, options: Mapping[str, str], context: Context
+) -> Iterator[DocstringInfo]:
+    content = context.conf.names.get("autoclass_content", "class")
+    constructor = None if is_module else listed.objects.get(f"{path}.__init__")
+    if path in listed.objects and not (constructor and content == "init"):
+        yield listed.objects[path]
+    if constructor and content in ("both", "init"):
+        yield constructor
+    below = [name[len(path) + 1 :] for name in listed.objects if name.startswith(f"{path}.")]
+    present = list(dict.fromkeys(name.partition(".")[0] for name in below))
+    names = _chosen(present, listed.exported if is_module else None, options)
+    # A name that is asked for may be an alias or an import, which the list leaves out.
+    context.library.ask(
+        Question("members", f"{path}.{name}") for name in names if name not in present
+    )
+    inner = {**options, "members": ""} if "members" in options else options
+    for name in names:
+        own = (
+            listed
+            if name in present
+            else context.library.answer(Question("members", f"{path}.{name}"))
+        )
+        if isinstance(own, MemberList):
+            yield from _with_members(f"{path}.{name}", own, False, inner, context)
+
+
+def _chosen(
+    present: list[str], exported: Sequence[str] | None, options: Mapping[str, str]
+) -> list[str]:
+    def named(option: str) -> list[str]:
+        return options.get(option, "").replace(",", " ").replace("+", " ").split()
+
+    def is_shown(name: str) -> bool:
+        if name in ("fset", "fdel", "__test__"):
+            return False
+        if not name.startswith("_"):
+            return "members" in options or "inherited-members" in options
+        option = "special-members" if name.endswith("__") else "private-members"
+        return option in options and name in (named(option) or [name])
+
+    names = named("members") or list(filter(is_shown, present if exported is None else exported))
+    names = [name for name in names if name.isidentifier() and name not in named("exclude-members")]
+    return names if options.get("member-order") == "bysource" else sorted(names)

@@ -1,0 +1,48 @@
+"""Which kind a block is, and whether the settings run that kind."""
+
+from ...core.settings.schema import Settings
+from ...examples.lines import has_prompts
+from ...projects.conf import Conf
+from ...sources.document import CodeBlock
+
+_OTHER_TOOLS = ("code-cell", "ipython", "jupyter-execute", "plot")
+DESCRIPTIONS = {
+    "doctest": "doctest blocks",
+    "testcode": "testcode blocks",
+    "prompts": "code blocks with prompts",
+    "scripts": "code blocks without prompts",
+    "text": "prompts in comments or other text",
+    "other": "blocks for other tools",
+}
+
+
+def kind_of(block: CodeBlock) -> str | None:
+    """A key of `DESCRIPTIONS`, or None if it holds no Python."""
+    if not block.lines:
+        return None
+    if block.origin == "paragraph" or block.directive in ("doctest", "testsetup", "testcleanup"):
+        return "doctest"
+    if block.directive in ("testcode", "testoutput"):
+        return "testcode"
+    if block.is_python and block.origin != "text" and has_prompts(block.dedented):
+        return "prompts"
+    if block.is_python and block.language not in ("", "default", "pycon", "python-console"):
+        return "scripts"
+    if any(line.lstrip().startswith(">>> ") for line in block.lines):
+        return "text"
+    return "other" if block.directive in _OTHER_TOOLS else None
+
+
+def page_kinds(settings: Settings) -> set[str]:
+    return set(("doctest", "prompts") if settings.run_blocks is None else settings.run_blocks)
+
+
+def docstring_kinds(settings: Settings) -> set[str]:
+    """Every tool that runs a package's docstrings finds their prompts wherever they stand."""
+    kinds = page_kinds(settings)
+    return kinds | {"prompts", "text"} if "doctest" in kinds else kinds
+
+
+def paragraph_group(conf: Conf) -> str:
+    """The group of bare doctest blocks. If it is empty, they are not run."""
+    return str(conf.names.get("doctest_test_doctest_blocks", "default") or "")

@@ -1,0 +1,66 @@
+"""Output that a script shows below each `print`, in `#>` comments or in a string of its own."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from .lexing import State, scan
+from .matching import Difference, Rules, compare
+from .tokens import sort_sets
+
+_COMMENT = re.compile(r"\s*#>(?: (.*))?")
+_QUOTES = re.compile(r"\s*(\"\"\"|\'\'\')\s*")
+_ADDRESS = re.compile(r"0x[0-9a-f]{8,16}>")
+_LAYOUT = re.compile(r",\s*(?=[)\]}])|[\s()]|\\(?=['\"])")
+
+
+class OutputComment(NamedTuple):
+    """What the calls in the lines from `first` to before `line` print. Lines count from 0."""
+
+    first: int
+    line: int
+    text: str
+
+
+def find_output_comments(lines: Sequence[str]) -> Iterator[OutputComment]:
+    state, first, at = State(), None, 0
+    while at < len(lines):
+        start = at
+        if not state.is_open and first is not None and _COMMENT.fullmatch(lines[at]):
+            matches = list(takewhile(bool, map(_COMMENT.fullmatch, lines[at:])))
+            yield OutputComment(first, start, "\n".join(m[1] or "" for m in matches if m))
+            at, first = at + len(matches), None
+        elif not state.is_open and first is not None and _is_output_string(lines, first, at):
+            at = next(
+                (n for n in range(at + 1, len(lines)) if lines[n] == lines[start]), len(lines)
+            )
+            yield OutputComment(first, start, textwrap.dedent("\n".join(lines[start + 1 : at])))
+            at, first = at + 1, None
+        else:
+            if not state.is_open and lines[at].strip() and not lines[at].lstrip().startswith("#"):
+                first = at
+            state, _ = scan(lines[at], state)
+            at += 1
+
+
+def _is_output_string(lines: Sequence[str], first: int, at: int) -> bool:
+    return bool(_QUOTES.fullmatch(lines[at]) and lines[at - 1].strip()) and lines[
+        first
+    ].lstrip().startswith("print(")
+
+
+def compare_comment(
+    comment: OutputComment, printed: Sequence[str], rules: Rules
+) -> Difference | None:
+    """Tools lay long output out with a code formatter, which also changes quotes and brackets."""
+    written, real = (_ADDRESS.sub("0x…>", text) for text in (comment.text, "\n".join(printed)))
+    if (difference := compare(written, real, rules)) is None or "\n" not in written:
+        return difference
+
+    def unformatted(text: str) -> str:
+        return _LAYOUT.sub("", sort_sets(text)).replace('"', "'")
+
+    is_same = unformatted(difference.expected) == unformatted(difference.actual)
+    return None if is_same else difference
