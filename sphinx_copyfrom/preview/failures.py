@@ -1,4 +1,4 @@
-"""Say why a Sphinx build stopped."""
+"""Explain why a Sphinx build failed."""
 
 import os
 import traceback
@@ -10,7 +10,7 @@ from sphinx.errors import SphinxError
 
 from ..core.errors import CheckError
 
-_MACHINERY = (str(Path(__file__).parents[1]) + os.sep, os.path.dirname(sphinx.__file__), "<")
+_INTERNAL_PATHS = (str(Path(__file__).parents[1]) + os.sep, os.path.dirname(sphinx.__file__), "<")
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -23,13 +23,13 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def explain(error: BaseException) -> str:
-    """The deepest cause, with the frames that are the project's own."""
+    """Format the root cause, leaving out Sphinx's frames and ours where possible."""
     causes = list(_causes(error))
     cause = next((c for c in causes if isinstance(c, CheckError | SyntaxError)), causes[-1])
     if isinstance(cause, CheckError) or (cause is error and isinstance(error, SphinxError)):
         return str(cause)
     frames = traceback.extract_tb(cause.__traceback__)
-    own = [frame for frame in frames if not frame.filename.startswith(_MACHINERY)]
+    own = [frame for frame in frames if not frame.filename.startswith(_INTERNAL_PATHS)]
     shown = own if own or isinstance(cause, SyntaxError) else frames[-3:]
     lines = [*traceback.format_list(shown[-20:]), *traceback.format_exception_only(cause)]
     if isinstance(error, SphinxError) and "Traceback" not in str(error):
@@ -38,10 +38,10 @@ def explain(error: BaseException) -> str:
 
 
 def files_in(error: BaseException) -> set[str]:
-    """The files whose repair may end it."""
+    """The files in the error's tracebacks. Editing one of them may fix the build."""
     files = set()
     for cause in _causes(error):
         files |= {frame.filename for frame in traceback.extract_tb(cause.__traceback__)}
         if isinstance(cause, SyntaxError) and cause.filename:
             files.add(cause.filename)
-    return {os.path.abspath(file) for file in files if not file.startswith(_MACHINERY)}
+    return {os.path.abspath(file) for file in files if not file.startswith(_INTERNAL_PATHS)}

@@ -1,4 +1,4 @@
-"""What both servers share: the socket, the check of `Host`, and files kept inside a root."""
+"""What the live server and the server of previews share: the socket, and serving files safely."""
 
 import errno
 import mimetypes
@@ -31,10 +31,8 @@ _CHUNK = 1 << 20
 
 @dataclass(frozen=True)
 class ServerOptions:
-    """`hosts` are the names, besides this machine's own, by which a proxy may reach it."""
-
     port: int
-    hosts: Sequence[str] = ()
+    hosts: Sequence[str] = ()  # extra names to accept in the Host header, for a proxy
     open_browser: bool = False
 
 
@@ -58,25 +56,25 @@ def run(
     app: Starlette,
     listener: socket.socket,
     options: ServerOptions,
-    what: str,
-    closing: Callable[[], object] = lambda: None,
+    description: str,
+    on_shutdown: Callable[[], object] = lambda: None,
 ) -> None:
-    """Serve until Ctrl-C. `closing` must end the responses that never end by themselves."""
+    """Serve until Ctrl-C. `on_shutdown` must end any endless response, such as an event stream."""
 
     class Server(uvicorn.Server):
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-            closing()
+            on_shutdown()
             await super().shutdown(sockets)
 
-    # Any other name is a foreign site that has pointed its own at this machine.
+    # Rejecting other Host headers prevents DNS rebinding attacks.
     hosts = [_ADDRESS, "localhost", *options.hosts]
     guarded = TrustedHostMiddleware(app, hosts, www_redirect=False)
     config = uvicorn.Config(guarded, log_level="error", ws="none", timeout_graceful_shutdown=2)
     address = f"http://{_ADDRESS}:{listener.getsockname()[1]}/"
-    print(f"Serving {what} at {address} (Ctrl-C stops it)", flush=True)
+    print(f"Serving {description} at {address} (Ctrl-C stops it)", flush=True)
     if options.open_browser:
         Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-    # uvicorn raises the signal again once it has stopped. Our callers have yet to clean up.
+    # uvicorn re-raises the signal after it stops. Exit normally, so that callers can clean up.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: sys.exit(0))
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
@@ -84,7 +82,7 @@ def run(
     Server(config).run([listener])
 
 
-def wanted_name(request: Request) -> str:
+def requested_name(request: Request) -> str:
     name: str = request.path_params["name"]
     return f"{name}index.html" if name.endswith("/") or not name else name
 
@@ -98,7 +96,7 @@ def inside(root: Path, name: str) -> Path | None:
 
 
 def open_file(root: Path, name: str) -> BinaryIO | None:
-    """Once open, a file stays whole, whatever replaces it."""
+    """Open a regular file under `root`. It stays readable even if a rebuild replaces it."""
     path = inside(root, name)
     try:
         return path.open("rb") if path and stat.S_ISREG(path.stat().st_mode) else None

@@ -1,6 +1,6 @@
-"""A Sphinx application kept alive, whose build is taken in steps that can be reordered.
+"""A long-lived Sphinx application that builds one step at a time.
 
-The steps are those of `Builder.build`, which can only be run whole.
+The steps mirror `Builder.build`, which cannot be paused or reordered.
 """
 
 import gc
@@ -23,7 +23,7 @@ from ...sources.parsing import read_page
 
 
 class Warnings:
-    """Stands in for Sphinx's warning stream, and files each under the step that gave it."""
+    """Replaces Sphinx's warning stream. Repeating a build step discards its old warnings."""
 
     def __init__(self) -> None:
         self.by_step: dict[str, list[str]] = {}
@@ -54,12 +54,12 @@ class Application:
         self.warnings.by_step |= {k: v for k, v in kept.items() if k.startswith("read ")}
         vars(self.env)["copyfrom_warnings"] = self.warnings.by_step
         self.builder.parallel_ok, self.builder.finish_tasks = False, SerialTasks()
-        app.connect("env-get-outdated", self._outdated)
-        app.connect("env-before-read-docs", self._queued, priority=999)
-        app.connect("env-purge-doc", self._purged)
+        app.connect("env-get-outdated", self._on_get_outdated)
+        app.connect("env-before-read-docs", self._on_before_read, priority=999)
+        app.connect("env-purge-doc", self._on_purge)
 
     def read(self, changed: Collection[str]) -> list[str]:
-        """Returns the pages that were read. `changed` files count whatever their times say."""
+        """Read outdated pages and return their names. `changed` files are always outdated."""
         self._changed = changed
         self.warnings.begin("survey")
         if self._is_new:
@@ -76,12 +76,12 @@ class Application:
         return read
 
     def are_pages(self, files: Iterable[str]) -> bool:
-        """Whether each is one that Sphinx has read before, and still exists."""
+        """Whether every file is a page that Sphinx has read before and that still exists."""
         return all(self.env.path2doc(f) in self.env.all_docs and os.path.isfile(f) for f in files)
 
     @contextmanager
-    def without_survey(self) -> Iterator[None]:
-        """Sphinx looks at every file before it reads one, which is most of an edit's time."""
+    def without_file_scan(self) -> Iterator[None]:
+        """Skip Sphinx's scan of all source files, which takes most of the time of a rebuild."""
         state = vars(self.env)
         state["find_files"] = lambda *_: None
         state["get_outdated_files"] = lambda *_: (set(), set(), set())
@@ -91,14 +91,14 @@ class Application:
             del state["find_files"], state["get_outdated_files"]
 
     def _note_missing_includes(self, docnames: Iterable[str]) -> None:
-        """Sphinx notes only those that it could open, and so would not see one appear."""
+        """Depend on missing includes too. Sphinx does not, so it would miss their creation."""
         for docname in docnames:
             if any("include" in text for text in self.warnings.by_step.get(f"read {docname}", ())):
                 page = Path(self.env.doc2path(docname))
                 for file in read_page(project_of(self.app), page).included:
                     self.env.dependencies.setdefault(docname, set()).add(cast(Any, Path(file)))
 
-    def _outdated(
+    def _on_get_outdated(
         self, app: object, _: object, added: set[str], changed: set[str], removed: set[str]
     ) -> list[str]:
         if not self._is_new:
@@ -117,7 +117,7 @@ class Application:
         pages += [
             d for d, files in env.dependencies.items() if any(map(is_changed, map(str, files)))
         ]
-        # An application that was stopped may have left these ahead of the saved environment.
+        # After a restart, the saved environment may be out of date for glob toctrees.
         return [*filter(None, pages), *(env.glob_toctrees if self._is_new else ())]
 
     def _is_untouched(self, docname: str) -> bool:
@@ -125,21 +125,21 @@ class Application:
         present = filter(Path.exists, (Path(self.app.srcdir, file) for file in files))
         return all(file.stat().st_mtime_ns < self.env.all_docs[docname] * 1000 for file in present)
 
-    def _queued(self, app: object, env: object, docnames: list[str]) -> None:
+    def _on_before_read(self, app: object, env: object, docnames: list[str]) -> None:
         self._queue = {docname: number for number, docname in enumerate(docnames)}
 
-    def _purged(self, app: object, env: object, docname: str) -> None:
+    def _on_purge(self, app: object, env: object, docname: str) -> None:
         self.warnings.begin(f"write {docname}")
         self.warnings.begin(f"read {docname}")
         self._progress("Reading pages", self._queue.get(docname, 0), len(self._queue))
-        # Sphinx expects to read a page once, and would write the tree that it saw first.
+        # Sphinx caches doctrees, and would write the old version of a page that is read again.
         state = vars(self.env)
         for cache in ("_pickled_doctree_cache", "_write_doc_doctree_cache"):
             state.get(cache, {}).pop(docname, None)
         state.pop("master_doctree", None)
 
     def save(self) -> None:
-        """So that the next application need not read every page."""
+        """Pickle the environment, so that a restart need not read every page."""
         if self._unsaved:
             file = Path(self.app.doctreedir, ENV_PICKLE_FILENAME)
             file.with_suffix(".new").write_bytes(pickle.dumps(self.env, pickle.HIGHEST_PROTOCOL))
@@ -147,7 +147,7 @@ class Application:
         self._unsaved = False
 
     def prepare(self, *, whole: bool, assets: bool) -> None:
-        """Before pages are written. Only a whole build makes the search index."""
+        """Prepare to write pages. Only a `whole` build makes the search index."""
         builder: Any = self.builder
         if whole:
             self.warnings.begin("consistency")
@@ -156,7 +156,7 @@ class Application:
             # viewcode would keep its pages, whose sidebars may be out of date.
             shutil.rmtree(Path(builder.outdir, "_modules"), ignore_errors=True)
             for name, table in vars(self.env).items():
-                if name.startswith("_search_index_"):  # these would outlive their pages
+                if name.startswith("_search_index_"):  # or deleted pages would stay in the index
                     table.clear()
         self.warnings.begin("assets" if assets else "preparation")
         builder.images.clear()
@@ -195,7 +195,7 @@ class Application:
         ]
 
     def outputs(self, docnames: Iterable[str]) -> list[str]:
-        """The files that these pages, and the indices, account for."""
+        """The output files of these pages, of the indices and of attachments."""
         suffix = self.app.config.html_sourcelink_suffix
         names = [self.address(index[0]) for index in self.builder.domain_indices]
         for docname in docnames:

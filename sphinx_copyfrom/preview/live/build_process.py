@@ -1,4 +1,4 @@
-"""The child that keeps Sphinx alive. It writes first what is edited or looked at."""
+"""The child process that keeps Sphinx running. It writes edited and open pages first."""
 
 import os
 import sys
@@ -33,11 +33,11 @@ from .messages import (
     WatchFiles,
 )
 from .publishing import Publisher
-from .staleness import Staleness, own_modules
+from .staleness import RestartDetector, own_modules
 
-_PAUSE_SECONDS = 0.3  # before catching up, which leaves the processor to the browser
-_PAGES_AT_ONCE = 100  # whose references the library is asked for together
-_MOST_EDITED = 10  # beyond that, it is no edit but a checkout
+_PAUSE_SECONDS = 0.3  # before writing the other pages, so that the browser can reload first
+_PAGES_AT_ONCE = 100  # pages whose references are resolved in one batch
+_MAX_EDITED = 10  # more changed files than this, as after `git checkout`, get no priority
 
 
 class BuildProcess:
@@ -46,10 +46,10 @@ class BuildProcess:
         self._channel, self._root, self._work = channel, start.root, start.work
         self._build = LiveBuild(start.root, [start.flags], start.config)
         self._publisher = Publisher(start.work / "html", start.served)
-        self._staleness = Staleness()
+        self._detector = RestartDetector()
         self._environment: dict[str, str] = {}
         self._path = list(sys.path)
-        self._retired = threading.Event()
+        self._restart_requested = threading.Event()
         self._serial, self._changed = start.serial, start.changed
         self._viewed: list[str] = start.viewed
         self._library_changed = False
@@ -59,10 +59,12 @@ class BuildProcess:
         self._packages: set[str] | None = None
         self._library: list[str] = []
 
-    def on_arrival(self, message: object) -> None:
-        """Not in the main thread, which the old code may have hung."""
-        if isinstance(message, FilesChanged) and (how := self._staleness.after(message.paths)):
-            self._retired.set()
+    def on_message(self, message: object) -> None:
+        """Runs in the reader thread, so a restart works even if the main thread hangs."""
+        if isinstance(message, FilesChanged) and (
+            how := self._detector.restart_kind(message.paths)
+        ):
+            self._restart_requested.set()
             self._channel.send(Restart(fresh=how == "fresh"))
 
     def work(self) -> None:
@@ -74,22 +76,22 @@ class BuildProcess:
                 self._channel.progress("Starting Sphinx")
                 progress = self._channel.progress
                 self._sphinx = Application(self._root, self._work, self._build, progress)
-                self._staleness.note(self._sphinx.app)
-                self._report_sources()  # now, since an import may hang the first reading
-                self._keep_up()
+                self._detector.update(self._sphinx.app)
+                self._report_sources()  # before the first read, which may hang in an import
+                self._rebuild_loop()
         except (Exception, SystemExit) as error:
             self._report_sources(files_in(error))
             self._channel.send(Failed(explain(error), self._serial))
         finally:
             self._build.forget_library()
 
-    def _keep_up(self) -> None:
+    def _rebuild_loop(self) -> None:
         is_first = True
-        while not self._retired.is_set():
+        while not self._restart_requested.is_set():
             with without_full_collections():
-                is_edit = not is_first and 0 < len(self._changed) <= _MOST_EDITED
+                is_edit = not is_first and 0 < len(self._changed) <= _MAX_EDITED
                 if is_edit and self._sphinx.are_pages(self._changed):
-                    with self._sphinx.without_survey():
+                    with self._sphinx.without_file_scan():
                         self._update(is_first)
                 self._update(is_first)
             self._channel.send(EditsWritten())
@@ -97,26 +99,26 @@ class BuildProcess:
             if is_first:
                 self._sphinx.save()
             is_first = False
-            if self._undisturbed(_PAUSE_SECONDS) and self._catch_up():
-                while self._undisturbed(None):
+            if self._is_quiet(_PAUSE_SECONDS) and self._write_site():
+                while self._is_quiet(None):
                     pass
 
     def _update(self, is_first: bool) -> None:
         edited = self._read(is_first)
         self._sphinx.prepare(whole=False, assets=is_first)
         if is_first:
-            self._announce(self._publisher.publish_assets())
-        self._write_early(edited if len(edited) <= _MOST_EDITED else [])
+            self._report_published(self._publisher.publish_assets())
+        self._write_urgent_pages(edited if len(edited) <= _MAX_EDITED else [])
 
     def _read(self, is_first: bool) -> list[str]:
         sphinx, changed, self._changed = self._sphinx, self._changed, set()
         if self._library_changed:
             self._build.forget_library()
             self._start_importing()
-            self._packages = None  # one may have appeared, or moved
+            self._packages = None  # a package may have appeared or moved
         self._library_changed, self._written = False, set()
         read = sphinx.read(changed)
-        self._staleness.note(sphinx.app)
+        self._detector.update(sphinx.app)
         # A page that cannot be decoded has a finding, though Sphinx does not have it.
         present = sphinx.env.found_docs | stored_documents(sphinx.env).keys()
         fresh = sorted(present if is_first else present & {*read} | present - sphinx.env.found_docs)
@@ -158,19 +160,19 @@ class BuildProcess:
             WatchFiles(
                 library=self._library,
                 path=[*settings.path, *(p for p in sys.path if p not in self._path)],
-                folders=self._staleness.folders,
+                folders=self._detector.folders,
                 files=[
                     *files,
                     *own_modules(),
-                    *self._staleness.inputs,
+                    *self._detector.inputs,
                     *filter(None, [settings.baseline]),
                 ],
                 cache=settings.cache_dir,
             )
         )
 
-    def _undisturbed(self, seconds: float | None) -> bool:
-        """Whether nothing changed within that time. Pages that are asked for get written."""
+    def _is_quiet(self, seconds: float | None) -> bool:
+        """Wait for messages, and write newly opened pages. Returns False if a file changed."""
         is_changed = False
         for message in self._channel.take(seconds):
             if isinstance(message, Viewed):
@@ -180,52 +182,52 @@ class BuildProcess:
                 self._changed.update(message.paths)
                 self._library_changed |= message.in_library
         if not is_changed:
-            self._write_early([])
+            self._write_urgent_pages([])
         return not is_changed
 
-    def _write_early(self, edited: list[str]) -> None:
+    def _write_urgent_pages(self, edited: list[str]) -> None:
         viewed = [self._pages[address] for address in self._viewed if address in self._pages]
         if docnames := [d for d in dict.fromkeys([*edited, *viewed]) if d not in self._written]:
-            self._publisher.note_outputs(self._sphinx.outputs(docnames))
+            self._publisher.track_outputs(self._sphinx.outputs(docnames))
             for docname in docnames:
                 self._write(docname, docnames, with_attachments=True)
 
-    def _write(self, docname: str, soon: Iterable[str], with_attachments: bool = False) -> None:
+    def _write(self, docname: str, upcoming: Iterable[str], with_attachments: bool = False) -> None:
         sphinx, names = self._sphinx, [self._sphinx.address(docname)]
-        if not self._build.knows(self._references[docname]):
+        if not self._build.has_fetched(self._references[docname]):
             self._channel.progress("Asking the library")
-            self._build.learn(r for d in (docname, *soon) for r in self._references[d])
+            self._build.prefetch(r for d in (docname, *upcoming) for r in self._references[d])
         sphinx.write(docname)
         self._written.add(docname)
         if with_attachments:
             sphinx.copy_attachments()
-            self._publisher.note_outputs(sphinx.attachments())
+            self._publisher.track_outputs(sphinx.attachments())
             names = [*sphinx.attachments(), *names]
-        self._announce(self._publisher.publish(names))
+        self._report_published(self._publisher.publish(names))
 
-    def _announce(self, names: list[str]) -> None:
+    def _report_published(self, names: list[str]) -> None:
         if names:
             self._channel.send(Published(names))
 
-    def _catch_up(self) -> bool:
+    def _write_site(self) -> bool:
         """Write the whole site, unless a change comes first."""
         sphinx = self._sphinx
-        # A save waits for the page that is being written, so large ones come after a long quiet.
+        # Small pages first: a save must wait until the current page is written.
         docnames = sorted(sorted(sphinx.env.found_docs), key=sphinx.size)
         sphinx.prepare(whole=True, assets=True)
-        self._publisher.note_outputs(sphinx.outputs(docnames))
+        self._publisher.track_outputs(sphinx.outputs(docnames))
         self._written = set()
         for done, docname in enumerate(docnames):
-            if not self._undisturbed(0):
+            if not self._is_quiet(0):
                 return False
             self._channel.progress("Writing pages", done, len(docnames))
             if docname not in self._written:
                 self._write(docname, islice(docnames, done, done + _PAGES_AT_ONCE))
         sphinx.save()
-        if not self._undisturbed(0):
+        if not self._is_quiet(0):
             return False
         sphinx.finish()
-        self._announce(self._publisher.mirror(sphinx.outputs(docnames)))
+        self._report_published(self._publisher.mirror(sphinx.outputs(docnames)))
         warnings = [text for texts in sphinx.warnings.by_step.values() for text in texts]
         self._channel.send(SiteWritten(self._serial, sorted(set(warnings))))
         return True
@@ -234,4 +236,4 @@ class BuildProcess:
 def serve() -> None:
     channel = Channel()
     process = BuildProcess(channel)
-    channel.serve(process.work, process.on_arrival)
+    channel.serve(process.work, process.on_message)

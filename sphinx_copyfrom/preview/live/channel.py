@@ -28,19 +28,19 @@ _PROGRESS_SECONDS = 0.1
 
 
 class Child:
-    """The server's end. A child that ends unasked is reported as `failed`."""
+    """The server's end. If the child exits unexpectedly, `receive` gets a `Failed` message."""
 
     def __init__(self, module: str, log: Path, receive: Callable[[object], None]) -> None:
         self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
-        self._receive, self._dismissed = receive, False
+        self._receive, self._is_stopped = receive, False
         self.ended = asyncio.create_task(self._run(module, log))
 
     def send(self, message: object) -> None:
         self._outbox.put_nowait(pack(message))
 
-    def dismiss(self) -> None:
-        """Nothing more is heard from it."""
-        self._dismissed = True
+    def stop(self) -> None:
+        """Ask the child to exit, and ignore its further messages."""
+        self._is_stopped = True
         self._outbox.put_nowait(None)
 
     async def _run(self, module: str, log: Path) -> None:
@@ -51,19 +51,19 @@ class Child:
                 stdout=asyncio.subprocess.PIPE,
                 stderr=errors,
                 env=portable_environment(),
-                start_new_session=True,  # out of reach of Ctrl-C, so that it ends in good order
+                start_new_session=True,  # so that Ctrl-C reaches only us, and it can clean up
             )
         assert process.stdout
         writing = asyncio.create_task(self._write(process))
         with suppress(asyncio.IncompleteReadError):
             while size := int.from_bytes(await process.stdout.readexactly(HEADER_BYTES)):
                 data = await process.stdout.readexactly(size)
-                if not self._dismissed:
+                if not self._is_stopped:
                     self._receive(pickle.loads(data))
         status = await process.wait()
         writing.cancel()
         _end_group(process.pid)
-        if not self._dismissed:
+        if not self._is_stopped:
             last = log.read_bytes()[-2000:].decode(errors="replace").strip()
             text = f"The process {how_it_ended(status)}.\n\n{last}"
             self._receive(Failed(text.strip()))
@@ -86,7 +86,7 @@ def _end_group(leader: int) -> None:
             os.killpg(leader, signal.SIGKILL)
 
 
-class Dismissed(BaseException):
+class _Shutdown(BaseException):
     """Raised in a child's main thread when the server hangs up, or dies."""
 
 
@@ -102,32 +102,32 @@ class Channel:
         self.first_message = next(self._requests, None) or os._exit(0)
 
     def serve(
-        self, work: Callable[[], None], on_arrival: Callable[[object], object] = lambda _: None
+        self, work: Callable[[], None], on_message: Callable[[object], object] = lambda _: None
     ) -> None:
-        """Do `work` until dismissed. `on_arrival` sees each message at once, in another thread."""
+        """Run `work`, and exit when stopped. `on_message` is called from the reader thread."""
 
-        def dismissed(*_: object) -> None:
-            raise Dismissed
+        def shut_down(*_: object) -> None:
+            raise _Shutdown
 
-        signal.signal(signal.SIGTERM, dismissed)
-        with suppress(Dismissed):
-            threading.Thread(target=self._read, args=(on_arrival,), daemon=True).start()
+        signal.signal(signal.SIGTERM, shut_down)
+        with suppress(_Shutdown):
+            threading.Thread(target=self._read, args=(on_message,), daemon=True).start()
             work()
             while True:
                 self.take(None)
         sys.stderr.flush()
         os._exit(0)  # a project's threads must not keep it alive
 
-    def _read(self, on_arrival: Callable[[object], object]) -> None:
+    def _read(self, on_message: Callable[[object], object]) -> None:
         for message in self._requests:
-            on_arrival(message)
+            on_message(message)
             self._inbox.put(message)
         os.kill(os.getpid(), signal.SIGTERM)
         time.sleep(_GRACE_SECONDS)
         _end_group(os.getpid())
 
     def take(self, seconds: float | None) -> list[object]:
-        """All that has come, after waiting that long for the first."""
+        """Return all queued messages, waiting up to `seconds` for the first."""
         messages = []
         with suppress(queue.Empty):
             messages.append(self._inbox.get(timeout=seconds))

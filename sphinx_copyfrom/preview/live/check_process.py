@@ -1,4 +1,4 @@
-"""The child that checks the pages, those that are looked at first. It lives until code changes."""
+"""The child process that checks pages, open ones first. It is replaced when code changes."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -16,7 +16,7 @@ from ...reports.as_html import finding_row
 from .channel import Channel
 from .messages import Badges, Failed, PagesChecked, PagesRead, SiteChecked, Viewed, badge_class
 
-_PAGES_PER_JOB = 12  # in one batch; between batches, an edit gets its turn
+_PAGES_PER_JOB = 12  # per batch; edits are picked up between batches
 _NICENESS = 10
 
 
@@ -30,20 +30,20 @@ class CheckProcess:
 
     def work(self, first: PagesRead) -> None:
         self._engine.expect(r for page in first.pages.values() for r in page.document.references)
-        self._take_in([first])
+        self._handle([first])
         while True:
-            self._take_in(self._channel.take(0))
+            self._handle(self._channel.take(0))
             if self._waiting:
-                self._check_some()
+                self._check_batch()
                 continue
             report = self._engine.check()
             entries = tuple(replace(entry, code=None) for entry in report.references)
             self._channel.send(SiteChecked(self._serial, replace(report, references=entries)))
             serial = self._serial
             while serial == self._serial and not self._waiting:
-                self._take_in(self._channel.take(None))
+                self._handle(self._channel.take(None))
 
-    def _take_in(self, messages: Iterable[object]) -> None:
+    def _handle(self, messages: Iterable[object]) -> None:
         for message in messages:
             if isinstance(message, Viewed):
                 self._viewed = message.addresses
@@ -57,7 +57,7 @@ class CheckProcess:
                 self._engine.adopt(dict(message.pages.values()), gone)
                 self._waiting = {a: None for a in (*message.pages, *self._waiting) if a in present}
 
-    def _check_some(self) -> None:
+    def _check_batch(self) -> None:
         engine, total = self._engine, len(self._paths)
         batch = [address for address in self._viewed if address in self._waiting]
         batch = batch or list(self._waiting)[: _PAGES_PER_JOB * engine.settings.jobs]

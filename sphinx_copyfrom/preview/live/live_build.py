@@ -35,18 +35,18 @@ class LiveBuild(Build):
         return []
 
     def fill(self, docname: str, reference: Reference) -> BlockContent:
-        self.learn([reference])
-        return self._known[_placeless(reference)]
+        self.prefetch([reference])
+        return self._known[_without_location(reference)]
 
     def expect(self, references: Iterable[Reference]) -> None:
         self._open_engine().expect(references)
 
-    def knows(self, references: Iterable[Reference]) -> bool:
-        return all(_placeless(reference) in self._known for reference in references)
+    def has_fetched(self, references: Iterable[Reference]) -> bool:
+        return all(_without_location(reference) in self._known for reference in references)
 
-    def learn(self, references: Iterable[Reference]) -> None:
-        """Many at once are quicker than one by one."""
-        if unknown := set(map(_placeless, references)) - self._known.keys():
+    def prefetch(self, references: Iterable[Reference]) -> None:
+        """Resolve references in one batch, which is faster than one at a time."""
+        if unknown := set(map(_without_location, references)) - self._known.keys():
             engine = self._open_engine()
             results = engine.run(engine.tasks_of(Document(references=list(unknown))))
             for reference in unknown:
@@ -59,11 +59,11 @@ class LiveBuild(Build):
         self._engine, self._known = None, {}
 
     def _open_engine(self) -> Engine:
-        # With no cache nothing is recorded, which makes the import quicker.
+        # Without a cache nothing is traced, so the import is faster.
         settings = replace(self.settings, run=False, cache_dir=None)
         self._engine = self._engine or Engine(Project(self._root, Conf()), settings)
         return self._engine
 
 
-def _placeless(reference: Reference) -> Reference:
+def _without_location(reference: Reference) -> Reference:
     return replace(reference, location=NOWHERE)

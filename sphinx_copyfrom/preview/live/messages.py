@@ -1,7 +1,7 @@
-"""What the server and its two children tell each other.
+"""The messages between the server and its two child processes.
 
-Each save gets a serial number, by which a late answer is recognised. A page's address is its path
-in the site, such as "guide/intro.html".
+Each save gets a serial number, so that an answer about an older save can be ignored. A page's
+address is its path in the site, such as "guide/intro.html".
 """
 
 from collections.abc import Sequence
@@ -40,7 +40,7 @@ class FilesChanged(NamedTuple):
 
 
 class Viewed(NamedTuple):
-    """The pages that browsers show, which come before others."""
+    """The pages that are open in a browser. They are written and checked first."""
 
     addresses: list[str]
 
@@ -82,7 +82,7 @@ class Restart(NamedTuple):
 
 
 class Badges(NamedTuple):
-    by_class: dict[str, dict[str, Any]]  # as the browser's script takes them
+    by_class: dict[str, dict[str, Any]]  # by CSS class, in the form that live.js expects
 
 
 class PagesChecked(NamedTuple):
@@ -107,5 +107,5 @@ class Failed(NamedTuple):
 
 
 def badge_class(reference: Reference) -> str:
-    """By this CSS class a badge finds its block. It has no line number, so it outlives an edit."""
+    """The CSS class that links a badge to its block. It stays the same when the block moves."""
     return f"copyfrom-live-{digest(reference.target, reference.run)[:12]}"

@@ -8,12 +8,12 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-# Themes write it twice, plainly at the start of a build and in their own way at the end.
+# Some themes overwrite this at the end of a build, so its early version may be the wrong one.
 _WRITTEN_TWICE = "_static/pygments.css"
 
 
 class Publisher:
-    """Names are relative to both folders. Methods return those whose served file changed."""
+    """Takes file names relative to the site, and returns those whose served copy changed."""
 
     def __init__(self, staging: Path, served: Path) -> None:
         self._staging, self._served = staging, served
@@ -23,8 +23,8 @@ class Publisher:
         with suppress(OSError, ValueError):
             self._outputs = set(json.loads(self._record.read_bytes()))
 
-    def note_outputs(self, names: Collection[str]) -> None:
-        """Sphinx never removes a file whose page is gone. Those noted here will be."""
+    def track_outputs(self, names: Collection[str]) -> None:
+        """Remember these files for `mirror`: Sphinx never deletes the output of a removed page."""
         if not self._outputs.issuperset(names):
             self._outputs.update(names)
             self._record.write_text(json.dumps(sorted(self._outputs)), encoding="utf-8")
@@ -37,11 +37,11 @@ class Publisher:
         return self.publish(_files(self._staging) - held - self._outputs)
 
     def mirror(self, outputs: Collection[str]) -> list[str]:
-        """After a whole build, which wrote these of the outputs that were noted."""
+        """After a full build, publish everything and delete tracked files not in `outputs`."""
         for name in self._outputs.difference(outputs):
             (self._staging / name).unlink(missing_ok=True)
         self._outputs.clear()
-        self.note_outputs(outputs)
+        self.track_outputs(outputs)
         staged = _files(self._staging)
         gone = _files(self._served) - staged
         for name in gone:

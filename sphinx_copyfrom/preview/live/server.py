@@ -1,4 +1,4 @@
-"""The routes of the live server. Its script is added to a page as that is sent."""
+"""The routes of the live server, which injects its reload script into each HTML page."""
 
 import asyncio
 import json
@@ -32,14 +32,14 @@ class Routes:
         self._session, self._state, self._root = session, session.state, session.served
 
     async def page(self, request: Request) -> Response:
-        name, state = web.wanted_name(request), self._state
+        name, state = web.requested_name(request), self._state
         if name in state.pages or (not state.pages and name.endswith(".html")):
-            self._session.look_at(name)
+            self._session.mark_viewed(name)
         if file := web.open_file(self._root, name):
             if not name.endswith((".html", ".htm")):
                 return web.file_response(request, file, name)
             with file:
-                return self._live(name, file.read(), self._version(os.fstat(file.fileno())))
+                return self._with_script(name, file.read(), self._version(os.fstat(file.fileno())))
         if redirect := web.folder_redirect(self._root, name):
             return redirect
         if name == "index.html" != state.home:
@@ -48,7 +48,7 @@ class Routes:
             return PlainTextResponse("Not found", 404)
         version = self._version_now(name)
         page = render_page("waiting", name=name, absent=version == "absent")
-        return self._live(name, page.encode(), version, 404 if version == "absent" else 200)
+        return self._with_script(name, page.encode(), version, 404 if version == "absent" else 200)
 
     async def findings(self, request: Request) -> Response:
         pages = self._state.pages.items()
@@ -59,7 +59,7 @@ class Routes:
         }
         page = render_html(self._state.report(), links, self._findings_title())
         body = page.encode(errors="backslashreplace")
-        return self._live(_FINDINGS, body, self._version_now(_FINDINGS))
+        return self._with_script(_FINDINGS, body, self._version_now(_FINDINGS))
 
     async def script(self, request: Request) -> Response:
         styles = json.dumps((ASSETS / "live.css").read_text(encoding="utf-8"))
@@ -73,21 +73,22 @@ class Routes:
 
     async def _stream(self, name: str) -> AsyncIterator[str]:
         """Each event is the whole state, so a slow browser misses nothing and queues nothing."""
-        self._session.look_at(name, +1)
+        self._session.mark_viewed(name, +1)
         try:
             sent = None
             yield "retry: 500\n\n"
             while not self._state.closed:
-                news, view = self._state.news, self._view(name, self._version_now(name))
+                next_change = self._state.next_change
+                view = self._view(name, self._version_now(name))
                 if view != sent:
                     yield f"data: {json.dumps(sent := view)}\n\n"
                 try:
-                    await asyncio.wait_for(news.wait(), _KEEP_ALIVE_SECONDS)
+                    await asyncio.wait_for(next_change.wait(), _KEEP_ALIVE_SECONDS)
                     await asyncio.sleep(_THROTTLE_SECONDS)
                 except TimeoutError:
                     yield ":\n\n"
         finally:
-            self._session.look_at(name, -1)
+            self._session.mark_viewed(name, -1)
 
     def _findings_title(self) -> str:
         if self._state.problems:
@@ -98,7 +99,7 @@ class Routes:
         return f"{web.version_of(status)}-{self._state.assets}"
 
     def _version_now(self, name: str) -> str:
-        """A browser reloads when this is no longer what it was sent."""
+        """The current version of a page. A browser reloads when it changes."""
         state = self._state
         if name == _FINDINGS:
             report = state.report()
@@ -113,7 +114,7 @@ class Routes:
     def _view(self, name: str, version: str) -> dict[str, Any]:
         return {"page": name, "version": version, **self._state.view(name)}
 
-    def _live(self, name: str, page: bytes, version: str, status: int = 200) -> Response:
+    def _with_script(self, name: str, page: bytes, version: str, status: int = 200) -> Response:
         view = escape(json.dumps(self._view(name, version)))
         script = f'<script src="/_copyfrom/live.js" data-view="{view}"></script>'.encode()
         end = page.rfind(b"</body>")

@@ -32,7 +32,7 @@ from .messages import (
 from .state import Role, State
 from .watching import Sources, Watcher
 
-_MOST_VIEWED = 8
+_MAX_VIEWED = 8
 
 
 @dataclass(frozen=True)
@@ -49,15 +49,15 @@ class Session:
         self._options, self._work = options, work
         self._builder: Child | None = None
         self._checker: Child | None = None
-        self._leaving: set[asyncio.Task[None]] = set()
+        self._exiting: set[asyncio.Task[None]] = set()
         self._starting: asyncio.Task[None] | None = None
         self._needs_fresh_start = False
         self._serial = self._started_at = 0
-        self._unsettled: set[str] = set()
+        self._unbuilt_paths: set[str] = set()
         self._library: list[str] = []
         self._viewed: list[str] = []
         self._streams: Counter[str] = Counter()
-        self._said = ""
+        self._last_printed = ""
         root = options.root
         files = [p / n for p in (root, *root.parents) for n in ("copyfrom.toml", "pyproject.toml")]
         files = [options.config] if options.config else files
@@ -67,10 +67,9 @@ class Session:
     def start(self) -> None:
         loop = asyncio.get_running_loop()
         self.served.mkdir()
+        root, work = _real([self._options.root]), _real([self._work])
         self._watcher = Watcher(
-            Sources(
-                _real([self._options.root]), files=self._settings_files, never=_real([self._work])
-            ),
+            Sources(root, files=self._settings_files, excluded=work),
             self._options.unwatched,
             lambda paths: loop.call_soon_threadsafe(self._changed, paths),
         )
@@ -78,22 +77,22 @@ class Session:
 
     def close(self) -> None:
         self.state.closed = True
-        self.state.announce()
+        self.state.notify()
 
     async def end(self) -> None:
         self.close()
         if self._starting:
             self._starting.cancel()
-        self._dismiss_builder()
-        self._dismiss_checker()
+        self._stop_builder()
+        self._stop_checker()
         await asyncio.to_thread(self._watcher.stop)
-        await asyncio.gather(*self._leaving)
+        await asyncio.gather(*self._exiting)
 
-    def look_at(self, address: str, streams: int = 0) -> None:
-        """A page was fetched, or a browser began or ceased to follow it."""
+    def mark_viewed(self, address: str, streams: int = 0) -> None:
+        """Give a page priority. `streams` is +1 or -1 when its event stream opens or closes."""
         self._streams += Counter({address: streams})
         if streams >= 0 and self._viewed[:1] != [address]:
-            recent = dict.fromkeys([address, *self._viewed[: _MOST_VIEWED - 1], *self._streams])
+            recent = dict.fromkeys([address, *self._viewed[: _MAX_VIEWED - 1], *self._streams])
             self._viewed = list(recent)
             for child in filter(None, (self._builder, self._checker)):
                 child.send(Viewed(self._viewed))
@@ -102,12 +101,12 @@ class Session:
         if self.state.closed:
             return
         self._serial += 1
-        self._unsettled |= paths
+        self._unbuilt_paths |= paths
         pages = {str(page.path) for page in self.state.pages.values()}
         others = [path for path in paths - pages if not path.endswith((".rst", ".md"))]
         in_library = [p for p in paths - pages if any(map(Path(p).is_relative_to, self._library))]
         if others or in_library:  # an example may read any file
-            self._dismiss_checker()
+            self._stop_checker()
         self.state.progress["build"] = Stage("Reading pages")
         self.state.progress.setdefault("check", Stage("Checking pages"))
         if paths & self._settings_files or not (self._builder or self._starting):
@@ -115,18 +114,18 @@ class Session:
         elif self._builder:
             library = bool(in_library) or any(map(is_module, others))
             self._builder.send(FilesChanged(self._serial, paths, library))
-        self.state.announce()
+        self.state.notify()
 
     def _restart(self, *, fresh: bool) -> None:
         self._needs_fresh_start |= fresh
-        self._dismiss_builder()
-        self._dismiss_checker()
+        self._stop_builder()
+        self._stop_checker()
         self.state.progress["build"] = Stage("Starting Sphinx")
         self._starting = self._starting or asyncio.create_task(self._start_builder())
 
     async def _start_builder(self) -> None:
-        if self._leaving:
-            await asyncio.wait(self._leaving)
+        if self._exiting:
+            await asyncio.wait(self._exiting)
         work = self._work / "sphinx"
         while self._needs_fresh_start:
             self._needs_fresh_start = False
@@ -139,23 +138,23 @@ class Session:
         viewed = self._viewed or [self.state.home]
         self._builder.send(
             StartBuild(
-                root, flags, config, work, self.served, self._serial, self._unsettled, viewed
+                root, flags, config, work, self.served, self._serial, self._unbuilt_paths, viewed
             )
         )
 
-    def _dismiss(self, child: Child | None) -> None:
+    def _stop_child(self, child: Child | None) -> None:
         if child:
-            child.dismiss()
-            self._leaving.add(child.ended)
-            child.ended.add_done_callback(self._leaving.discard)
+            child.stop()
+            self._exiting.add(child.ended)
+            child.ended.add_done_callback(self._exiting.discard)
 
-    def _dismiss_builder(self) -> None:
-        self._dismiss(self._builder)
+    def _stop_builder(self) -> None:
+        self._stop_child(self._builder)
         self._builder = None
 
-    def _dismiss_checker(self) -> None:
-        """No verdict outlives the code that it was about."""
-        self._dismiss(self._checker)
+    def _stop_checker(self) -> None:
+        """Also clear the badges, since their verdicts may be about old code."""
+        self._stop_child(self._checker)
         self._checker = None
         self.state.badges = {k: {"origin": b.get("origin")} for k, b in self.state.badges.items()}
         self.state.progress["check"] = Stage("Checking pages")
@@ -175,23 +174,23 @@ class Session:
             case EditsWritten():
                 state.problems.pop("build", None)
             case SiteWritten(serial, warnings) if serial == self._serial:
-                self._unsettled.clear()
+                self._unbuilt_paths.clear()
                 del state.progress["build"]
                 for warning in warnings:
                     if warning not in state.warnings:
                         print(*map(printable, warning.split("\n")), sep="\n", flush=True)
                 state.warnings = warnings
-                self._say_if_done()
+                self._print_if_done()
             case Restart(fresh):
                 self._restart(fresh=fresh)
             case Failed(text, serial):
-                self._dismiss_builder()
-                self._dismiss_checker()
+                self._stop_builder()
+                self._stop_checker()
                 state.progress.clear()
                 self._fail("build", text)
-                if serial not in (None, self._serial):  # a later save may have mended it
+                if serial not in (None, self._serial):  # a later save may have fixed it
                     self._restart(fresh=True)
-        state.announce()
+        state.notify()
 
     def _take_pages(self, read: PagesRead) -> None:
         state = self.state
@@ -216,7 +215,7 @@ class Session:
             trees=frozenset(filter(os.path.isdir, trees)),
             code=_real(message.path),
             files=_real(message.files) | frozenset(filter(os.path.isfile, trees)),
-            never=_real(filter(None, [message.cache])),
+            excluded=_real(filter(None, [message.cache])),
         )
         self._watcher.add(sources, self._started_at)
 
@@ -234,22 +233,22 @@ class Session:
                 state.last_report = report
                 state.set_findings(list(state.findings), report.findings)
                 state.progress.pop("check", None)
-                self._say_if_done()
+                self._print_if_done()
             case Failed(text):
-                self._dismiss_checker()
+                self._stop_checker()
                 del state.progress["check"]
                 self._fail("check", text)
-        state.announce()
+        state.notify()
 
     def _fail(self, child: Role, text: str) -> None:
-        self.state.problems[child] = self._said = text
+        self.state.problems[child] = self._last_printed = text
         lines = ["The build stopped. The next save starts it again.", *text.split("\n")]
         print(*map(printable, lines), sep="\n", flush=True)
 
-    def _say_if_done(self) -> None:
+    def _print_if_done(self) -> None:
         text = summary(self.state.last_report)
-        if not self.state.progress and not self.state.problems and text != self._said:
-            self._said = text
+        if not self.state.progress and not self.state.problems and text != self._last_printed:
+            self._last_printed = text
             print(f"Up to date: {text}", flush=True)
 
 

@@ -1,4 +1,4 @@
-"""Which changes a living Sphinx application cannot take in."""
+"""Decide which file changes need a restart of Sphinx."""
 
 import os
 import re
@@ -29,31 +29,29 @@ def _modules() -> dict[str, str]:
     """The name of each imported module, by its file."""
     files = {}
     for name, module in sys.modules.copy().items():
-        with suppress(AttributeError, TypeError):  # `getattr` would wake a lazy module
+        with suppress(AttributeError, TypeError):  # `getattr` would import a lazy module
             if isinstance(file := object.__getattribute__(module, "__dict__").get("__file__"), str):
                 files[_real(file)] = name
     return files
 
 
 def own_modules() -> list[str]:
-    """Those that a project's author may edit."""
+    """The files of imported modules, except ours, the standard library's and installed ones."""
     elsewhere = (_OURS + os.sep, _real(os.path.dirname(os.__file__)) + os.sep)
     return [
         file for file in _modules() if not file.startswith(elsewhere) and not is_installed(file)
     ]
 
 
-class Staleness:
-    """`folders` hold assets, which Sphinx reads once. `inputs` are what pages were read from."""
-
+class RestartDetector:
     def __init__(self) -> None:
-        self.folders: list[str] = []
-        self.inputs: set[str] = set()
+        self.folders: list[str] = []  # templates and static files, which Sphinx reads once
+        self.inputs: set[str] = set()  # files that pages depend on
         self._assets: set[str] = set()
         self._extensions: set[str] = set()
         self._generates_pages = False
 
-    def note(self, app: Sphinx) -> None:
+    def update(self, app: Sphinx) -> None:
         config, root = app.config, str(app.srcdir)
         entries = [entry for name in _FOLDER_SETTINGS for entry in config[name]]
         self.folders = [_real(os.path.join(root, entry)) for entry in entries]
@@ -64,8 +62,8 @@ class Staleness:
         self._extensions = set(app.extensions)
         self._generates_pages = "sphinx.ext.autosummary" in app.extensions
 
-    def after(self, changed: Iterable[str]) -> Literal["fresh", "warm"] | None:
-        """How to start again, if at all. After a warm start, only changed pages are read."""
+    def restart_kind(self, changed: Iterable[str]) -> Literal["fresh", "warm"] | None:
+        """None if no restart is needed. "fresh" rereads all pages, "warm" only changed ones."""
         modules, how = _modules(), None
         for path in changed:
             if name := modules.get(path):
@@ -78,13 +76,13 @@ class Staleness:
                 if not os.path.exists(path):
                     return "fresh"
                 how = how if path.endswith(".mo") else "warm"
-            elif self._generates_pages and not is_module(path) and _lists_objects(path):
+            elif self._generates_pages and not is_module(path) and _generates_stubs(path):
                 how = "warm"
         return "warm" if how else None
 
 
-def _lists_objects(page: str) -> bool:
-    """autosummary writes their pages only as Sphinx starts."""
+def _generates_stubs(page: str) -> bool:
+    """Whether a page makes autosummary generate stubs, which it does only at start-up."""
     with suppress(OSError):
         text = Path(page).read_bytes()
         return b"autosummary" in text and bool(re.search(rb"^\s*:toctree:", text, re.MULTILINE))

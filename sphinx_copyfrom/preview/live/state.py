@@ -1,4 +1,4 @@
-"""All that browsers are told, and the means to wait for it to change."""
+"""The state that is sent to browsers, and an event that signals its changes."""
 
 import asyncio
 import time
@@ -12,34 +12,27 @@ from ...core.report import Report
 from ...reports.as_html import finding_row
 from .messages import Page, Stage, badge_class
 
-_MOST_LISTED = 50
+_MAX_LISTED = 50
 Role = Literal["build", "check"]
 
 
 @dataclass
 class State:
-    """`progress` and `problems` have an entry for each child that is busy or has failed."""
-
     pages: dict[str, Page] = field(default_factory=dict)  # by address
     home: str = "index.html"
-    progress: dict[Role, Stage] = field(default_factory=dict)
-    problems: dict[Role, str] = field(default_factory=dict)
+    progress: dict[Role, Stage] = field(default_factory=dict)  # for each busy child
+    problems: dict[Role, str] = field(default_factory=dict)  # for each failed child
     badges: dict[str, dict[str, Any]] = field(default_factory=dict)
     findings: dict[str, list[Finding]] = field(default_factory=dict)  # by file
     last_report: Report = field(default_factory=Report)
     warnings: list[str] = field(default_factory=list)  # Sphinx's own
-    assets: int = field(default_factory=time.time_ns)  # goes up when one changes
+    assets: int = field(default_factory=time.time_ns)  # a version, raised when an asset changes
     closed: bool = False
-    _news: asyncio.Event = field(default_factory=asyncio.Event)
+    next_change: asyncio.Event = field(default_factory=asyncio.Event)
 
-    @property
-    def news(self) -> asyncio.Event:
-        """Is set at the next change."""
-        return self._news
-
-    def announce(self) -> None:
-        self._news.set()
-        self._news = asyncio.Event()
+    def notify(self) -> None:
+        self.next_change.set()
+        self.next_change = asyncio.Event()
 
     def set_findings(self, files: Iterable[str], findings: Iterable[Finding]) -> None:
         for file in files:
@@ -71,5 +64,5 @@ class State:
             "errors": totals["error"],
             "warnings": totals["warning"] + len(self.warnings) + len(self.last_report.warnings),
             "badges": badges,
-            "findings": others[:_MOST_LISTED],
+            "findings": others[:_MAX_LISTED],
         }

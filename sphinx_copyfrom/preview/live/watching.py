@@ -1,4 +1,4 @@
-"""Notice saves, in folders that are only learnt of as the build goes on."""
+"""Watch for saved files. The set of watched folders grows as the build finds more inputs."""
 
 import os
 import threading
@@ -14,20 +14,20 @@ import watchfiles
 from ...library.cache.files import hash_bytes, is_module
 
 _SKIPPED_FOLDERS = {"__pycache__", "_build", "node_modules", "site-packages"}
-_SCRATCH = ("~", "#", ".log", ".pyc", ".swp", ".swx", ".tmp", "___jb_tmp___", "___jb_old___")
-_MOST_REPEATS = 2
+_TEMP_FILES = ("~", "#", ".log", ".pyc", ".swp", ".swx", ".tmp", "___jb_tmp___", "___jb_old___")
+_MAX_REPEATS = 2
 
 _State = tuple[int, int, int]
 
 
 @dataclass(frozen=True)
 class Sources:
-    """All files count in `trees`, and only modules in `code`. Paths have no links in them."""
+    """What to watch. Symlinks in these paths must be resolved already."""
 
-    trees: frozenset[str] = frozenset()
-    code: frozenset[str] = frozenset()
+    trees: frozenset[str] = frozenset()  # folders in which every file is watched
+    code: frozenset[str] = frozenset()  # folders in which only modules are watched
     files: frozenset[str] = frozenset()
-    never: frozenset[str] = frozenset()
+    excluded: frozenset[str] = frozenset()
 
     def __or__(self, other: Self) -> "Sources":
         return Sources(**{name: paths | vars(other)[name] for name, paths in vars(self).items()})
@@ -49,7 +49,7 @@ class Watcher:
         self._thread.start()
 
     def add(self, sources: Sources, since: int) -> None:
-        """A file that is new to us has changed if it was written after `since`, in nanoseconds."""
+        """Watch more. A newly watched file counts as changed if written after `since` (in ns)."""
         if self._sources | sources != self._sources:
             self._sources, self._since = self._sources | sources, since
             self._interrupt.set()
@@ -74,7 +74,7 @@ class Watcher:
                 polling = True
 
     def _watch(self, polling: bool | None) -> None:
-        """Until the folders to watch are other ones."""
+        """Report changes, and return when the set of watched folders changes."""
         folders = self._folders
         batches = watchfiles.watch(
             *folders,
@@ -96,7 +96,7 @@ class Watcher:
                 if self._folders != folders or (number and paths & folders.keys()):
                     return
             else:
-                self._compare({path: _state(path) for path in paths if self._counts(path)})
+                self._compare({path: _state(path) for path in paths if self._is_watched(path)})
 
     def _rescan(self) -> None:
         before, self._scanned = self._scanned, self._sources
@@ -110,36 +110,36 @@ class Watcher:
     def _compare(self, states: dict[str, _State | None]) -> None:
         changed = set()
         for path, state in states.items():
-            if state != self._states.pop(path, None) and self._is_news(path):
+            if state != self._states.pop(path, None) and self._should_report(path):
                 changed.add(path)
             if state:
                 self._states[path] = state
         if changed:
             self._changed(changed)
 
-    def _is_news(self, path: str) -> bool:
-        """A build that writes the same file each time must not start itself for ever."""
+    def _should_report(self, path: str) -> bool:
+        """False if a file keeps being rewritten unchanged, which could cause endless rebuilds."""
         content = None
         with suppress(OSError):
             content = hash_bytes(Path(path).read_bytes())
         last, repeats = self._contents.get(path, ("", 0))
         self._contents[path] = content, repeats + 1 if content == last else 0
-        return self._contents[path][1] < _MOST_REPEATS
+        return self._contents[path][1] < _MAX_REPEATS
 
-    def _counts(self, path: str) -> bool:
+    def _is_watched(self, path: str) -> bool:
         folder, name = os.path.split(path)
         if self._is_ignored(path):
             return False
         if path in self._scanned.files:
             return True
-        if name.startswith(".") or name.endswith(_SCRATCH) or folder not in self._folders:
+        if name.startswith(".") or name.endswith(_TEMP_FILES) or folder not in self._folders:
             return False
         return self._folders[folder] == "all" or (
             self._folders[folder] == "modules" and is_module(name)
         )
 
     def _is_ignored(self, path: str) -> bool:
-        return path in self._scanned.never or any(fnmatch(path, glob) for glob in self._ignored)
+        return path in self._scanned.excluded or any(fnmatch(path, glob) for glob in self._ignored)
 
     def _scan(self, sources: Sources) -> tuple[dict[str, str], dict[str, _State]]:
         folders = {os.path.dirname(file): "named" for file in sources.files}
@@ -149,7 +149,7 @@ class Watcher:
                 folders[folder] = kind
                 files.update(os.path.join(folder, name) for name in names)
         self._folders = {folder: kind for folder, kind in folders.items() if os.path.isdir(folder)}
-        states = {path: _state(path) for path in files if self._counts(path)}
+        states = {path: _state(path) for path in files if self._is_watched(path)}
         return self._folders, {path: state for path, state in states.items() if state}
 
     def _walk(self, roots: Iterable[str], packages_only: bool) -> Iterator[tuple[str, list[str]]]:

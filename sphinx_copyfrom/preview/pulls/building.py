@@ -29,28 +29,24 @@ from .checkouts import Checkout, ChosenLibrary
 
 @dataclass(frozen=True)
 class Page:
-    """`files` are what it was read from, its own first. `codes` are the examples that it copies."""
-
     title: str
     body: str
-    files: list[str]
+    files: list[str]  # the page's source file, then the files that it includes
     modules: list[str]
-    codes: list[str | None]
+    codes: list[str | None]  # the examples that it copies
 
 
 @dataclass(frozen=True)
-class Built:
-    """Pages are by address. Paths are relative to `source`, the checkout."""
-
-    source: Path
+class BuiltSite:
+    source: Path  # the checkout, to which the paths in `pages` and `report` are relative
     html: Path
-    pages: dict[str, Page]
+    pages: dict[str, Page]  # by address
     report: Report
     library: str
     home: str
 
 
-def build(checkout: Checkout, library: ChosenLibrary, work: Path) -> Built:
+def build(checkout: Checkout, library: ChosenLibrary, work: Path) -> BuiltSite:
     work.mkdir()
     call = partial(_build_in_child, checkout.root, library, work)
     with (work / "log").open("wb") as log, closing(ChildCall(call, checkout.folder, log)) as child:
@@ -59,13 +55,13 @@ def build(checkout: Checkout, library: ChosenLibrary, work: Path) -> Built:
         last = (work / "log").read_bytes()[-1000:].decode(errors="replace").strip()
         built = f"Sphinx {how_it_ended(child.process.returncode)}\n{last}".strip()
     if isinstance(built, str):
-        raise CheckError(checkout.tidy(built))
-    # Messages name files too, and must read the same whichever checkout they come from.
-    report = checkout.tidy_json(msgspec.to_builtins(built.report))
+        raise CheckError(checkout.strip_folder(built))
+    # Remove the checkout's folder from messages, so that the two builds' findings can be compared.
+    report = checkout.strip_folder_in_json(msgspec.to_builtins(built.report))
     return replace(built, report=msgspec.convert(report, Report))
 
 
-class _SettledBuild(Build):
+class _FixedSettingsBuild(Build):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.settings = settings
@@ -74,18 +70,18 @@ class _SettledBuild(Build):
         pass
 
 
-class _Pinned(MetaPathFinder):
-    """autodoc must see the library that the examples do, whatever `conf.py` puts first."""
+class _PinnedFinder(MetaPathFinder):
+    """Make autodoc import the same library as the examples, even if `conf.py` edits `sys.path`."""
 
-    def __init__(self, homes: Mapping[str, list[str]]) -> None:
-        self._homes = homes
+    def __init__(self, package_folders: Mapping[str, list[str]]) -> None:
+        self._folders = package_folders
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        return PathFinder.find_spec(name, self._homes[name]) if name in self._homes else None
+        return PathFinder.find_spec(name, self._folders[name]) if name in self._folders else None
 
 
-def _build_here(root: Path, library: ChosenLibrary, work: Path) -> Built:
-    checkout, build = Path.cwd(), _SettledBuild(library.settings)
+def _build_here(root: Path, library: ChosenLibrary, work: Path) -> BuiltSite:
+    checkout, build = Path.cwd(), _FixedSettingsBuild(library.settings)
     app = HostedSphinx(root, work, build, sys.stderr)
     bodies: dict[str, str] = {}
 
@@ -109,14 +105,14 @@ def _build_here(root: Path, library: ChosenLibrary, work: Path) -> Built:
             codes=[codes.get((r.location.path, r.location.line)) for r in document.references],
         )
     home = app.config.root_doc + suffix
-    return Built(checkout, work / "html", pages, build.report, library.description, home)
+    return BuiltSite(checkout, work / "html", pages, build.report, library.description, home)
 
 
-def _build_in_child(root: Path, library: ChosenLibrary, work: Path) -> Iterator[Built | str]:
-    """The site, or why it could not be built."""
-    sys.meta_path.insert(0, _Pinned(library.homes))
-    # What the library needs may lie beside it.
-    sys.path += [folder for folders in library.homes.values() for folder in folders]
+def _build_in_child(root: Path, library: ChosenLibrary, work: Path) -> Iterator[BuiltSite | str]:
+    """Yield the built site, or an error message."""
+    sys.meta_path.insert(0, _PinnedFinder(library.package_folders))
+    # The library's dependencies may be in the same folders.
+    sys.path += [folder for folders in library.package_folders.values() for folder in folders]
     try:
         with patch_docutils(root), docutils_namespace():
             yield _build_here(root, library, work)

@@ -20,18 +20,16 @@ from ...library.installs import label, own_copy_first
 from ...library.interpreter import locate
 from ...projects.discovery import Project, all_pages, open_project
 from ...projects.settings_files import Layer, conf_layer, file_layer
-from .environments import Paired
+from .environments import PairedLibrary
 from .repository import Repository
 
-FROM_THE_BASE = ("packages", "pair_pattern", "pair_library")
+_TRUSTED = ("packages", "pair_pattern", "pair_library")
 
 
 @dataclass(frozen=True)
 class ChosenLibrary:
-    """`homes` are the folders in which those packages, and no other copy, must be found."""
-
     settings: Settings
-    homes: dict[str, list[str]]
+    package_folders: dict[str, list[str]]  # where each package must be imported from
     description: str
 
 
@@ -53,24 +51,24 @@ class Checkout:
             raise CheckError(f"commit {self.commit[:10]} has no {self.docs / 'conf.py'}")
         return open_project(self.root)
 
-    def tidy(self, text: str) -> str:
+    def strip_folder(self, text: str) -> str:
         return text.replace(f"{self.folder}{os.sep}", "")
 
-    def tidy_json(self, data: object) -> object:
+    def strip_folder_in_json(self, data: object) -> object:
         folder = json.dumps(f"{self.folder}{os.sep}")[1:-1]
         return json.loads(json.dumps(data).replace(folder, ""))
 
     def trusted_settings(self) -> Settings:
-        """Those that a pull request cannot change. A base whose build is broken still has them."""
+        """The settings that a pull request may not change. Works even if `conf.py` is broken."""
         layers = self._file_layers()
         with suppress(CheckError):
             layers.append(self._relocated(conf_layer(self.project.conf.names, self.root)))
-        return merge_layers([_part(layer, FROM_THE_BASE, True) for layer in layers], self.root)
+        return merge_layers([_subset(layer, _TRUSTED, True) for layer in layers], self.root)
 
     def settings(self, trusted: Settings, flags: Layer) -> Settings:
         conf = self.project.conf
         own = [*self._file_layers(), self._relocated(conf_layer(conf.names, self.root))]
-        layers = [_part(layer, FROM_THE_BASE, False) for layer in own]
+        layers = [_subset(layer, _TRUSTED, False) for layer in own]
         settings = replace(merge_layers([*layers, flags], self.root), packages=trusted.packages)
         return with_conf_additions(settings, conf)
 
@@ -81,7 +79,7 @@ class Checkout:
         return [self._relocated(layer)] if layer else []
 
     def _relocated(self, layer: Layer) -> Layer:
-        """What git does not hold, such as a virtual environment, is taken from the work tree."""
+        """Point paths at the checkout. Untracked ones, such as a venv, point at the work tree."""
         top, base = self.repository.top, layer.base
         base = top / base.relative_to(self.folder) if base.is_relative_to(self.folder) else base
 
@@ -91,7 +89,7 @@ class Checkout:
             if not isinstance(entry, str):
                 return entry
             there = Path(os.path.abspath(base / os.path.expanduser(entry)))
-            return str(self._counterpart(there) or there)
+            return str(self._path_in_checkout(there) or there)
 
         values = dict(layer.values)
         for key, value in values.items():
@@ -101,43 +99,47 @@ class Checkout:
                 values[key] = place(value)
         return replace(layer, values=values)
 
-    def _counterpart(self, path: Path) -> Path | None:
-        """The same path in the checkout, if git has it there or in the work tree."""
+    def _path_in_checkout(self, path: Path) -> Path | None:
+        """The same path inside the checkout; None if it is neither there nor tracked by git."""
         if not path.is_relative_to(self.repository.top):
             return None
         here = self.folder / path.relative_to(self.repository.top)
         return here if here.exists() or self.repository.is_tracked(path) else None
 
-    def library(self, settings: Settings, paired: Paired | None = None) -> ChosenLibrary:
+    def library(self, settings: Settings, paired: PairedLibrary | None = None) -> ChosenLibrary:
         packages = self._packages(settings)
-        homes, said = {}, []
+        package_folders, descriptions = {}, []
         if paired:
             settings = replace(settings, python=paired.python)
             _, supplied = own_copy_first(settings, packages, paired.folder)
-            if not supplied.keys() - sys.stdlib_module_names:  # it would pass for one that works
+            if not supplied.keys() - sys.stdlib_module_names:  # the pairing would have no effect
                 raise CheckError(
                     f"{paired.description} has none of the packages that the pages name "
                     f"({', '.join(packages) or 'none'}), so nothing was built"
                 )
-            homes = {name: list(map(os.path.dirname, own)) for name, own in supplied.items()}
+            package_folders = {
+                name: list(map(os.path.dirname, own)) for name, own in supplied.items()
+            }
             packages = [package for package in packages if package not in supplied]
             versions = ", ".join(label(package, places) for package, places in supplied.items())
             also = "" if paired.folder else f" ({versions})"
-            said.append(f"paired with {paired.description}{also}")
+            descriptions.append(f"paired with {paired.description}{also}")
         located = locate(settings, packages)
         for package in packages:
             places = [Path(place).resolve() for place in located.get(package, ())]
-            moved = [here for place in places if (here := self._bring_over(place))]
-            homes |= {package: [str(place.parent) for place in moved]} if moved else {}
+            moved = [here for place in places if (here := self._package_in_checkout(place))]
+            package_folders |= {package: [str(place.parent) for place in moved]} if moved else {}
             if moved or (places and places[0].is_relative_to(self.folder)):
-                said.append(f"{package} as this repository has it at {self.commit[:10]}")
+                descriptions.append(f"{package} as this repository has it at {self.commit[:10]}")
             elif places:
-                said.append(f"{label(package, located[package])}, as installed")
+                descriptions.append(f"{label(package, located[package])}, as installed")
             else:
-                said.append(f"{package} was not found")
-        folders = dict.fromkeys(folder for own in homes.values() for folder in own)
+                descriptions.append(f"{package} was not found")
+        folders = dict.fromkeys(folder for own in package_folders.values() for folder in own)
         settings = replace(settings, path=(*folders, *settings.path))
-        return ChosenLibrary(settings, homes, "; ".join(said) or "none, since no page names one")
+        return ChosenLibrary(
+            settings, package_folders, "; ".join(descriptions) or "none, since no page names one"
+        )
 
     def _packages(self, settings: Settings) -> list[str]:
         if settings.packages is not None:
@@ -148,9 +150,9 @@ class Checkout:
         pages = engine.documents.values()
         return sorted({r.object_path.partition(".")[0] for page in pages for r in page.references})
 
-    def _bring_over(self, place: Path) -> Path | None:
-        """An editable install means the work tree. What its build made there is not in git."""
-        here = self._counterpart(place)
+    def _package_in_checkout(self, place: Path) -> Path | None:
+        """Find an editable install's package in the checkout, and copy its build outputs there."""
+        here = self._path_in_checkout(place)
         if here and not here.exists():
             tracked = git(self.folder, "ls-files", "-z", f":(glob)**/{place.name}/__init__.py")
             if not (moved := sorted(filter(None, tracked.split("\0")), key=len)):
@@ -168,6 +170,6 @@ class Checkout:
         return here
 
 
-def _part(layer: Layer, names: Collection[str], wanted: bool) -> Layer:
+def _subset(layer: Layer, names: Collection[str], wanted: bool) -> Layer:
     values = {k: v for k, v in layer.values.items() if (k.replace("-", "_") in names) == wanted}
     return replace(layer, values=values)

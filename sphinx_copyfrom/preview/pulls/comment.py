@@ -8,8 +8,8 @@ from ...core.findings import Finding
 from ...core.wording import count
 from ...reports.as_markdown import code_span
 
-_MOST_CHARACTERS = 25_000  # of each table; GitHub refuses a comment of over 65,536
-_MOST_ROWS = 50
+_MAX_CHARACTERS = 25_000  # of each table; GitHub refuses a comment of over 65,536
+_MAX_ROWS = 50
 _CAUSES = {None: "", "docstring": " through a docstring", "indirect": " through another file"}
 
 
@@ -53,7 +53,7 @@ def render_comment(record: Mapping[str, Any], findings: Sequence[Finding], url: 
 def _table(header: str, rows: Iterable[str], total: int) -> list[str]:
     shown: list[str] = []
     for row in rows:
-        if len(shown) == _MOST_ROWS or sum(map(len, [*shown, row])) > _MOST_CHARACTERS:
+        if len(shown) == _MAX_ROWS or sum(map(len, [*shown, row])) > _MAX_CHARACTERS:
             break
         shown.append(row)
     rest = ["", f"And {total - len(shown):,} more, which the preview lists."]

@@ -13,27 +13,27 @@ from ...reports.as_html import finding_row
 from ...reports.as_json import finding_json
 from ...reports.as_text import summary
 from .. import ASSETS, render_page
-from .building import Built
+from .building import BuiltSite
 from .comment import render_comment
-from .differences import PageChange, changed_pages, new_findings, pictures
+from .differences import PageChange, changed_pages, file_hashes, new_findings
 from .marking import mark
 from .storage import RECORD, VERSION
 
 
 def compose(
-    site: Path, before: Built | None, after: Built, facts: dict[str, Any], url: str
+    site: Path, before: BuiltSite | None, after: BuiltSite, metadata: dict[str, Any], url: str
 ) -> dict[str, Any]:
-    """`facts` are the parts of the record that the builds do not give. Returns the record."""
+    """Write the preview and return its record, which includes `metadata`."""
     changes, findings = changed_pages(before, after), new_findings(before, after)
     for name, built in (("before", before), ("after", after)):
         if built:
-            shutil.copytree(built.html, site / name, ignore=_links)
+            shutil.copytree(built.html, site / name, ignore=_symlinks)
     pages = [_entry(change) for change in changes]
     for number, change in enumerate(changes):
         _write_view(site, change, before, after, pages, number)
     record = {
         "version": VERSION,
-        **facts,
+        **metadata,
         "library": {"before": before and before.library, "after": after.library},
         "summary": summary(after.report),
         "pages": pages,
@@ -48,12 +48,12 @@ def compose(
     return record
 
 
-def _links(folder: str, names: list[str]) -> list[str]:
-    """Whoever publishes the site would follow them."""
+def _symlinks(folder: str, names: list[str]) -> list[str]:
+    """Skip symlinks: publishing the site could expose the files that they point to."""
     return [name for name in names if os.path.islink(os.path.join(folder, name))]
 
 
-def _page_links(built: Built) -> dict[str, str]:
+def _page_links(built: BuiltSite) -> dict[str, str]:
     pages = built.pages.items()
     return {file: f"after/{quote(address)}" for address, page in pages for file in page.files}
 
@@ -73,8 +73,8 @@ def _entry(change: PageChange) -> dict[str, Any]:
 def _write_view(
     site: Path,
     change: PageChange,
-    before: Built | None,
-    after: Built,
+    before: BuiltSite | None,
+    after: BuiltSite,
     pages: list[dict[str, Any]],
     number: int,
 ) -> None:
@@ -85,10 +85,10 @@ def _write_view(
     }
     if before and change.status == "changed":
         bodies = before.pages[address].body, after.pages[address].body
-        marked = mark(*bodies, (pictures(before, address), pictures(after, address)))
+        marked = mark(*bodies, (file_hashes(before, address), file_hashes(after, address)))
         places, extra = marked.places, (ASSETS / "marks.html").read_text(encoding="utf-8")
         for side, body, with_marks in zip(frames, bodies, marked[:2], strict=True):
-            # Beside the page itself, so that its relative links hold.
+            # Written beside the original page, so that relative links still work.
             frames[side] = name = f"{posixpath.splitext(address)[0]}.changes.html"
             page = (site / side / address).read_text(encoding="utf-8", errors="replace")
             _write(site / side / name, page.replace(body, f"{with_marks}{extra}", 1))

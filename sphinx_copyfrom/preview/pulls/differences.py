@@ -12,54 +12,52 @@ from urllib.parse import unquote
 
 from ...core.findings import Finding, identity
 from ...library.cache.files import hash_bytes
-from .building import Built
+from .building import BuiltSite
 
-# A failure is news as a finding. Its box would also make every flaky example a change.
+# Error boxes are ignored: failures are listed as findings, and flaky ones would change the page.
 _ERROR_BOX = re.compile(r'<div class="[^"]*copyfrom-error[^"]*">.*?</div>\n', re.DOTALL)
 _FILE = re.compile(r'(?:src|data|href)="((?:\.\./)*_(?:downloads|images|static)/[^"?#]+)')
 
 
 @dataclass(frozen=True)
 class PageChange:
-    """`cause` tells a changed page whose own text is the same: "docstring" or "indirect"."""
-
     status: Literal["added", "changed", "removed"]
     address: str
     source: str
     title: str
-    cause: str | None = None
+    cause: str | None = None  # "docstring" or "indirect", if the page's own file is unchanged
 
 
-def changed_pages(before: Built | None, after: Built) -> list[PageChange]:
+def changed_pages(before: BuiltSite | None, after: BuiltSite) -> list[PageChange]:
     old, changes = before.pages if before else {}, []
     for address in sorted(old.keys() | after.pages.keys()):
         page = after.pages.get(address) or old[address]
-        facts = address, page.files[0], page.title
+        fields = address, page.files[0], page.title
         if before is None or address not in old:
-            changes.append(PageChange("added", *facts))
+            changes.append(PageChange("added", *fields))
         elif address not in after.pages:
-            changes.append(PageChange("removed", *facts))
-        elif _look(before, address) != _look(after, address):
-            changes.append(PageChange("changed", *facts, _cause(before, after, address)))
+            changes.append(PageChange("removed", *fields))
+        elif _appearance(before, address) != _appearance(after, address):
+            changes.append(PageChange("changed", *fields, _cause(before, after, address)))
     return sorted(changes, key=lambda change: (change.status, change.cause or ""))
 
 
-def pictures(built: Built, address: str) -> dict[str, str | None]:
-    """The content of each image and download of a page, by how the page names it."""
+def file_hashes(built: BuiltSite, address: str) -> dict[str, str | None]:
+    """The hash of each image, download and static file that a page links to, by URL."""
     folder = built.html / posixpath.dirname(address)
     names = _FILE.findall(built.pages[address].body)
-    return {name: _content(folder / unquote(unescape(name))) for name in names}
+    return {name: _file_hash(folder / unquote(unescape(name))) for name in names}
 
 
-def _look(built: Built, address: str) -> object:
-    return _ERROR_BOX.sub("", built.pages[address].body), pictures(built, address)
+def _appearance(built: BuiltSite, address: str) -> object:
+    return _ERROR_BOX.sub("", built.pages[address].body), file_hashes(built, address)
 
 
-def _cause(before: Built, after: Built, address: str) -> str | None:
+def _cause(before: BuiltSite, after: BuiltSite, address: str) -> str | None:
     old, new = before.pages[address], after.pages[address]
 
     def differ(files: list[str]) -> bool:
-        return any(_content(before.source / f) != _content(after.source / f) for f in files)
+        return any(_file_hash(before.source / f) != _file_hash(after.source / f) for f in files)
 
     if differ(new.files[:1]):
         return None
@@ -69,13 +67,13 @@ def _cause(before: Built, after: Built, address: str) -> str | None:
     return "docstring" if old.codes != new.codes or uses_other_code else "indirect"
 
 
-def _content(file: Path) -> str | None:
+def _file_hash(file: Path) -> str | None:
     with suppress(OSError):
         return hash_bytes(file.read_bytes())
     return None
 
 
-def new_findings(before: Built | None, after: Built) -> list[Finding]:
+def new_findings(before: BuiltSite | None, after: BuiltSite) -> list[Finding]:
     """A finding that only moved to another line is not new."""
 
     def key(finding: Finding) -> object:

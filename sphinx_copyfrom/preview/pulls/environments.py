@@ -24,24 +24,22 @@ _PINNED = re.compile(r"[\w.\[\],-]+ *===? *[\w.+!-]+")
 _CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
 _NOT_SOURCE = shutil.ignore_patterns(".venv", ".nox", ".tox", "__pycache__", ".copyfrom_cache")
 _RECORD = "copyfrom-library.json"
-_MOST_KEPT = 10
+_MAX_ENVIRONMENTS = 10
 
 
 @dataclass(frozen=True)
-class Paired:
-    """`folder` is the environment, where we made one."""
-
+class PairedLibrary:
     python: str
     description: str
-    folder: Path | None = None
+    folder: Path | None = None  # the virtual environment, if we created one
 
 
 def without_credentials(text: str) -> str:
     return _CREDENTIALS.sub("", text)
 
 
-def install(requirement: str, usual: Settings, home: Path) -> Paired:
-    """Never settles for another library: what cannot be had is an error."""
+def install(requirement: str, usual: Settings, home: Path) -> PairedLibrary:
+    """Install the library or raise. Falling back to another version would mislead reviewers."""
     try:
         return _install(requirement, usual, home)
     except (CheckError, OSError) as error:
@@ -49,14 +47,14 @@ def install(requirement: str, usual: Settings, home: Path) -> Paired:
         raise CheckError(without_credentials(message)) from None
 
 
-def _install(requirement: str, usual: Settings, home: Path) -> Paired:
-    facts = probe(usual)
-    if facts is None:
+def _install(requirement: str, usual: Settings, home: Path) -> PairedLibrary:
+    info = probe(usual)
+    if info is None:
         raise CheckError(f"{usual.python} does not run")
-    shared = [entry for entry in facts["path"] if is_installed(entry) and os.path.isdir(entry)]
+    shared = [entry for entry in info["path"] if is_installed(entry) and os.path.isdir(entry)]
 
     def folder_for(identity: str) -> Path:
-        return home / digest(usual.python, facts["version"], shared, requirement, identity)
+        return home / digest(usual.python, info["version"], shared, requirement, identity)
 
     identity = _identity(requirement)
     folder = folder_for(identity or "")
@@ -64,26 +62,26 @@ def _install(requirement: str, usual: Settings, home: Path) -> Paired:
         home.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".new-", dir=home) as scratch:
             record = _create(requirement, usual.python, shared, Path(scratch))
-            # The branch may have moved since we asked.
+            # Use the installed commit: the branch may have moved since `ls-remote`.
             folder = folder_for(record["commit"] or identity or scratch)
             with suppress(OSError):  # another run has made the same one
                 Path(scratch, "env").rename(folder)
     os.utime(folder)
     kept = sorted(home.glob("[0-9a-f]*"), key=os.path.getmtime, reverse=True)
-    for old in kept[_MOST_KEPT:]:
+    for old in kept[_MAX_ENVIRONMENTS:]:
         shutil.rmtree(old, ignore_errors=True)
     record = json.loads((folder / _RECORD).read_bytes())
     at = f" at {record['commit'][:10]}" if record["commit"] else ""
     description = f"{record['name']} {record['version']} from {requirement}{at}"
-    return Paired(_interpreter(folder), without_credentials(description), folder)
+    return PairedLibrary(_interpreter(folder), without_credentials(description), folder)
 
 
 def _identity(requirement: str) -> str | None:
-    """What changes whenever the library does, where that can be known."""
+    """A commit, hash or pinned version that identifies the library's code; None if unknown."""
     if found := _GIT.fullmatch(requirement):
         return _remote_commit(found[1], found[2] or "HEAD")
     if os.path.exists(requirement):
-        return _content(Path(requirement))
+        return _hash_tree(Path(requirement))
     if "://" not in requirement and (os.sep in requirement or requirement.endswith(".whl")):
         raise CheckError("there is no such file or folder")
     return requirement if _PINNED.fullmatch(requirement) else None
@@ -105,17 +103,17 @@ def _remote_commit(url: str, ref: str) -> str | None:
     return None
 
 
-def _content(path: Path) -> str:
+def _hash_tree(path: Path) -> str:
     files = [path]
     for folder, children, names in os.walk(path):
         skipped = {".git", *_NOT_SOURCE(folder, children)}
         children[:] = sorted(set(children) - skipped)
         files += [Path(folder, name) for name in sorted(names)]
-    whole = hashlib.sha256()
+    hasher = hashlib.sha256()
     for file in filter(Path.is_file, files):
         with file.open("rb") as stream:
-            whole.update(bytes(file) + hashlib.file_digest(stream, "sha256").digest())
-    return whole.hexdigest()
+            hasher.update(bytes(file) + hashlib.file_digest(stream, "sha256").digest())
+    return hasher.hexdigest()
 
 
 def _interpreter(folder: Path) -> str:
@@ -131,7 +129,7 @@ def _create(requirement: str, usual: str, shared: list[str], scratch: Path) -> d
     Path(own.splitlines()[-1], "copyfrom-usual.pth").write_text("".join(lines), encoding="ascii")
     if not any(os.path.isdir(os.path.join(entry, "pip")) for entry in shared):
         _run(python, "-m", "ensurepip")
-    if os.path.isdir(requirement):  # a build writes into its source, and must find nothing stale
+    if os.path.isdir(requirement):  # build a clean copy, since pip writes into the source folder
         copy = scratch / "source"
         shutil.copytree(requirement, copy, ignore=_NOT_SOURCE, ignore_dangling_symlinks=True)
         requirement = str(copy)

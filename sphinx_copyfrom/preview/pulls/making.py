@@ -12,10 +12,10 @@ from ...core.errors import CheckError
 from ...core.settings.schema import Settings
 from ...library.cache.store import digest
 from ...projects.settings_files import Layer
-from .building import Built, build
+from .building import BuiltSite, build
 from .checkouts import Checkout
 from .composing import compose
-from .environments import Paired, install, without_credentials
+from .environments import PairedLibrary, install, without_credentials
 from .pairing import paired_requirement
 from .repository import Repository
 from .storage import replacing, require_replaceable
@@ -36,21 +36,21 @@ class PreviewRequest:
     flags: Layer
 
 
-def make_preview(request: PreviewRequest, say: Callable[[str], object]) -> dict[str, Any]:
-    """Returns the preview's record. After a failure, the previous preview is as it was."""
+def make_preview(request: PreviewRequest, log: Callable[[str], object]) -> dict[str, Any]:
+    """Build the preview and return its record. A failure keeps the previous preview."""
     require_replaceable(request.sites, request.name)
     repository = Repository.around(request.docs)
     head = repository.commit("--ref", request.ref or "HEAD")
     base = repository.fork_point(repository.commit("--base", request.base), head)
     if request.ref is None and repository.has_uncommitted_changes():
-        say("The preview shows HEAD. Changes that are not committed are left out.")
+        log("The preview shows HEAD. Changes that are not committed are left out.")
     docs = request.docs.relative_to(repository.top)
     with (
         tempfile.TemporaryDirectory(prefix="copyfrom-") as scratch,
         replacing(request.sites, request.name) as site,
     ):
         work = Path(scratch).resolve()
-        # Both have the repository's name, which a conf.py may show or rely on.
+        # Both checkouts keep the repository's folder name, since a conf.py may use it.
         old, new = (
             Checkout(repository, commit, work / side / repository.top.name, docs, request.config)
             for side, commit in (("base", base), ("head", head))
@@ -58,22 +58,22 @@ def make_preview(request: PreviewRequest, say: Callable[[str], object]) -> dict[
         for checkout in (old, new):
             repository.check_out(checkout.commit, checkout.folder)
         try:
-            before, after, problem = _build_both(request, old, new, work, say)
+            before, after, problem = _build_both(request, old, new, work, log)
         except CheckError as error:
-            raise CheckError(old.tidy(new.tidy(str(error)))) from None
-        facts = {
+            raise CheckError(old.strip_folder(new.strip_folder(str(error)))) from None
+        metadata = {
             "name": request.name,
             "built": datetime.now(UTC).isoformat(timespec="seconds"),
             "base": {"ref": request.base, "commit": base},
             "head": {"ref": request.ref or "HEAD", "commit": head},
             "base_problem": problem,
         }
-        return compose(site, before, after, facts, request.url)
+        return compose(site, before, after, metadata, request.url)
 
 
 def _build_both(
-    request: PreviewRequest, old: Checkout, new: Checkout, work: Path, say: Callable[[str], object]
-) -> tuple[Built | None, Built, str | None]:
+    request: PreviewRequest, old: Checkout, new: Checkout, work: Path, log: Callable[[str], object]
+) -> tuple[BuiltSite | None, BuiltSite, str | None]:
     given = request.flags.values.get("cache_dir")
     cache = work / "cache" if given is False else Path(given or _user_cache()).resolve()
     results = cache / "results" / digest(new.repository.top, new.docs)
@@ -82,39 +82,39 @@ def _build_both(
     trusted = old.trusted_settings()
     with_python = replace(flags, values={**values, "python": request.python})
     settings = new.settings(trusted, with_python if request.python else flags)
-    library = new.library(settings, _pairing(request, trusted, settings, cache, say))
-    say(f"Building {new.commit[:10]}; library: {library.description}")
+    library = new.library(settings, _paired_library(request, trusted, settings, cache, log))
+    log(f"Building {new.commit[:10]}; library: {library.description}")
     try:
         after = build(new, library, work / "after")
     except CheckError as error:
         raise CheckError(f"the build of {new.commit[:10]} stopped: {error}") from None
-    say(f"Building the base, {old.commit[:10]}")
+    log(f"Building the base, {old.commit[:10]}")
     try:
         return build(old, old.library(old.settings(trusted, flags)), work / "before"), after, None
-    except CheckError as error:  # the pull request may be its repair
-        problem = old.tidy(str(error))
-        say(f"The base could not be built, so every page counts as added: {problem}")
+    except CheckError as error:  # not fatal: the pull request may fix the base
+        problem = old.strip_folder(str(error))
+        log(f"The base could not be built, so every page counts as added: {problem}")
         return None, after, problem
 
 
-def _pairing(
+def _paired_library(
     request: PreviewRequest,
     trusted: Settings,
     settings: Settings,
     cache: Path,
-    say: Callable[[str], object],
-) -> Paired | None:
+    log: Callable[[str], object],
+) -> PairedLibrary | None:
     requirement = request.library
     if request.pr_body:
         requirement = paired_requirement(request.pr_body, trusted)
         if requirement is None:
-            say("The pull request's text names no library change.")
+            log("The pull request's text names no library change.")
     if requirement is not None:
-        say(f"Getting {without_credentials(requirement)}")
+        log(f"Getting {without_credentials(requirement)}")
         return install(requirement, settings, cache / "libraries")
-    return Paired(settings.python, settings.python) if request.python else None
+    return PairedLibrary(settings.python, settings.python) if request.python else None
 
 
 def _user_cache() -> Path:
-    """Not the project's cache, which lies in the work tree."""
+    """A preview must not write to the work tree, so it cannot use the project's cache."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "sphinx-copyfrom")

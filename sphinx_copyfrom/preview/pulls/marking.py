@@ -19,7 +19,7 @@ _PIECE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SOURCE = re.compile(r'src="([^"]*)"')
-_MOST_PAIRS = 4_000_000  # past this, difflib is slow, and a finer diff helps no reader
+_MAX_PAIRS = 4_000_000  # past this, difflib is slow, and a finer diff helps no reader
 
 
 class _Word(NamedTuple):
@@ -35,12 +35,10 @@ class Marked(NamedTuple):
     places: int
 
 
-def mark(
-    before: str, after: str, pictures: Sequence[Mapping[str, str | None]] = ({}, {})
-) -> Marked:
-    """`pictures` holds, for each side, the content of each image by its address."""
-    old, new = _words(before, pictures[0]), _words(after, pictures[1])
-    places = list(_places(old, new))
+def mark(before: str, after: str, hashes: Sequence[Mapping[str, str | None]] = ({}, {})) -> Marked:
+    """`hashes` maps each side's image URLs to hashes, so that a replaced image is marked."""
+    old, new = _words(before, hashes[0]), _words(after, hashes[1])
+    places = list(_hunks(old, new))
     return Marked(
         _wrap(before, old, [[a for a, _ in place] for place in places], "del"),
         _wrap(after, new, [[b for _, b in place] for place in places], "ins"),
@@ -48,25 +46,25 @@ def mark(
     )
 
 
-def _words(body: str, pictures: Mapping[str, str | None]) -> list[_Word]:
+def _words(body: str, hashes: Mapping[str, str | None]) -> list[_Word]:
     words, line = [], 0
     for piece in _PIECE.finditer(body):
         line += piece["end"] is not None
         if key := piece["whole"] or piece["indent"] or piece["word"]:
             source = _SOURCE.search(key)
-            words.append(_Word(key + str(source and pictures.get(source[1])), *piece.span(), line))
+            words.append(_Word(key + str(source and hashes.get(source[1])), *piece.span(), line))
     return words
 
 
 def _differing(old: Sequence[object], new: Sequence[object]) -> Iterator[tuple[range, range]]:
-    is_large = len(old) * len(new) > _MOST_PAIRS
+    is_large = len(old) * len(new) > _MAX_PAIRS
     for kind, a, b, c, d in SequenceMatcher(None, old, new, autojunk=is_large).get_opcodes():
         if kind != "equal":
             yield range(a, b), range(c, d)
 
 
-def _places(old: list[_Word], new: list[_Word]) -> Iterator[list[tuple[range, range]]]:
-    """For each run of lines that differ, the ranges of words that do."""
+def _hunks(old: list[_Word], new: list[_Word]) -> Iterator[list[tuple[range, range]]]:
+    """For each run of differing lines, yield the ranges of words that differ."""
     lines = [
         [tuple(word.key for word in line) for _, line in groupby(words, lambda word: word.line)]
         for words in (old, new)
@@ -74,7 +72,7 @@ def _places(old: list[_Word], new: list[_Word]) -> Iterator[list[tuple[range, ra
     starts = [list(accumulate(map(len, side), initial=0)) for side in lines]
     for ranges in _differing(*lines):
         a, b = (range(at[r.start], at[r.stop]) for at, r in zip(starts, ranges, strict=True))
-        if len(a) * len(b) > _MOST_PAIRS:
+        if len(a) * len(b) > _MAX_PAIRS:
             yield [(a, b)]
         elif finer := list(_differing([old[i].key for i in a], [new[i].key for i in b])):
             yield [(a[x.start : x.stop], b[y.start : y.stop]) for x, y in finer]

@@ -25,7 +25,7 @@ class Repository:
             ) from None
 
     def commit(self, flag: str, ref: str) -> str:
-        """A checkout in CI has its other branches only under `origin/`."""
+        """Resolve a ref. `origin/<ref>` is tried too, since CI often has no local branches."""
         for name in (ref, f"origin/{ref}"):
             try:
                 return git(
@@ -52,7 +52,7 @@ class Repository:
         return [folder / name for name in git(folder, "ls-files", *flags).split("\0") if name]
 
     def check_out(self, commit: str, folder: Path) -> None:
-        """As a repository that borrows our objects, since a `conf.py` may ask git for a version."""
+        """Make a real repository that shares our objects: a `conf.py` may ask git for a version."""
         folder.mkdir(parents=True, exist_ok=True)
         ours = (self.top / git(self.top, "rev-parse", "--git-common-dir")).resolve()
         kind = git(self.top, "rev-parse", "--show-object-format")
@@ -73,6 +73,6 @@ class Repository:
                 f"cannot check out {commit[:10]} of {place}: {error}; {FETCH}"
             ) from None
         for entry in git(folder, "ls-files", "--stage", "-z").split("\0"):
-            facts, _, name = entry.partition("\t")
-            if facts.startswith("160000") and (self.top / name / ".git").exists():  # a submodule
-                Repository(self.top / name).check_out(facts.split()[1], folder / name)
+            info, _, name = entry.partition("\t")
+            if info.startswith("160000") and (self.top / name / ".git").exists():  # a submodule
+                Repository(self.top / name).check_out(info.split()[1], folder / name)

@@ -25,7 +25,7 @@ def serve_sites(sites: Path, options: web.ServerOptions) -> None:
         return web.html_response(render_page("sites", rows=rows))
 
     def page(request: Request) -> Response:
-        name = web.wanted_name(request)
+        name = web.requested_name(request)
         if file := web.open_file(sites, name):
             return web.file_response(request, file, name)
         return web.folder_redirect(sites, name) or PlainTextResponse("Not found", 404)
@@ -36,7 +36,7 @@ def serve_sites(sites: Path, options: web.ServerOptions) -> None:
 
 
 def _row(name: str, record: dict[str, Any]) -> dict[str, str]:
-    """One that is damaged, or from a later release, is still listed."""
+    """A row of the index. A damaged or newer record still gets its name and date."""
     row = {
         "name": name,
         "built": f"{built_at(record):%Y-%m-%d %H:%M %Z}",

@@ -1,4 +1,4 @@
-"""The folder that holds the previews. Only what carries our record is ever replaced or removed."""
+"""The folder of previews. A subfolder without our `preview.json` is never replaced or removed."""
 
 import ctypes
 import json
@@ -36,7 +36,7 @@ def built_at(record: dict[str, Any]) -> datetime:
 
 
 def previews(sites: Path) -> dict[str, dict[str, Any]]:
-    """Each one's record by its name, the newest first."""
+    """The record of each preview by name, newest first."""
     folders = [folder for folder in sites.glob("*") if _NAME.fullmatch(folder.name)]
     found = {folder.name: record for folder in folders if (record := read_record(folder))}
     return dict(sorted(found.items(), key=lambda item: built_at(item[1]), reverse=True))
@@ -54,7 +54,7 @@ def require_replaceable(sites: Path, name: str) -> None:
 
 @contextmanager
 def replacing(sites: Path, name: str) -> Iterator[Path]:
-    """A folder to fill, which then takes the preview's place in one step."""
+    """Yield an empty folder. On success, it replaces the preview atomically."""
     try:
         sites.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=sites) as scratch:
@@ -71,14 +71,14 @@ def replacing(sites: Path, name: str) -> Iterator[Path]:
 
 
 def _exchange(one: Path, other: Path) -> bool:
-    """Where the system cannot, the site is absent for the moment between two renames."""
+    """Swap two folders atomically. Returns False if that fails or is unsupported."""
     if sys.platform == "linux" and (swap := getattr(ctypes.CDLL(None), "renameat2", None)):
         return not swap(_AT_FDCWD, bytes(one), _AT_FDCWD, bytes(other), _RENAME_EXCHANGE)
     return False
 
 
 def prune(sites: Path, days: float, keep: str | None) -> list[str]:
-    """Remove the previews built more than so many days ago, and return their names."""
+    """Remove the previews that are older than `days`, and return their names."""
     now = datetime.now(UTC)
     ages = {name: now - built_at(record) for name, record in previews(sites).items()}
     old = [name for name, age in ages.items() if age / timedelta(1) > days and name != keep]
@@ -88,7 +88,7 @@ def prune(sites: Path, days: float, keep: str | None) -> list[str]:
                 (sites / name).rename(Path(scratch, name))
     except OSError as error:
         raise CheckError(f"cannot prune {display_path(sites)}: {error}") from None
-    for left in sites.glob(f"{_UNFINISHED}*"):  # by a run that was killed
-        if now - datetime.fromtimestamp(left.stat().st_mtime, UTC) > timedelta(1):
-            shutil.rmtree(left, ignore_errors=True)
+    for leftover in sites.glob(f"{_UNFINISHED}*"):  # left by a killed run
+        if now - datetime.fromtimestamp(leftover.stat().st_mtime, UTC) > timedelta(1):
+            shutil.rmtree(leftover, ignore_errors=True)
     return old
