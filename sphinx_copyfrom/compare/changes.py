@@ -18,22 +18,18 @@ KINDS: dict[Kind, str] = {
 
 @dataclass(frozen=True)
 class ChangedValue:
-    """One thing on both sides. `error` is the largest relative one, if only numbers differ."""
-
     name: str
     old: str
     new: str
-    error: float | None = None
+    error: float | None = None  # the largest relative error, if only numbers differ
 
 
 @dataclass(frozen=True)
 class ApiChange:
-    """`places` are the pages that document the target."""
-
     kind: Kind
     target: str
     message: str
-    places: tuple[Location, ...]
+    places: tuple[Location, ...]  # where the pages document the target
     values: tuple[ChangedValue, ...] = ()
     error: float | None = None
 
@@ -44,12 +40,10 @@ class ApiChange:
 
 @dataclass
 class Comparison:
-    """`unstable` names the examples of which some output was set aside."""
-
     old: str = ""
     new: str = ""
     changes: list[ApiChange] = field(default_factory=list)
-    unstable: list[str] = field(default_factory=list)
+    unstable: list[str] = field(default_factory=list)  # examples whose output varies between runs
     warnings: list[str] = field(default_factory=list)
     objects: int = 0
     examples: int = 0

@@ -36,9 +36,9 @@ def compare_project(
         documents, packages = reader.documents.values(), reader.context.packages
         names = _documented(documents, reader.context)
     old, new = (_prepared(side, packages) for side in (old, new))
-    _identify(old, new, packages, into)
+    _set_labels(old, new, packages, into)
     references = [reference for document in documents for reference in document.references]
-    paths = {path for meanings in names for path in meanings}
+    paths = {path for candidates in names for path in candidates}
     answers, resolutions = [], []
     for settings in (old, new):
         with Engine(project, settings, progress) as engine:
@@ -56,7 +56,7 @@ def _prepared(settings: Settings, packages: Collection[str]) -> Settings:
     return own_copy_first(settings, packages)[0]
 
 
-def _identify(old: Settings, new: Settings, packages: Collection[str], into: Comparison) -> None:
+def _set_labels(old: Settings, new: Settings, packages: Collection[str], into: Comparison) -> None:
     places = [locate(side, packages) for side in (old, new)]
     for settings, found in zip((old, new), places, strict=True):
         if not found:
@@ -77,7 +77,7 @@ def _require_imports(library: Library, packages: Collection[str]) -> None:
 def _documented(
     documents: Iterable[Document], context: Context
 ) -> dict[tuple[str, ...], list[Location]]:
-    """The lines that document each object, by the names that it may have."""
+    """The lines that document each object, keyed by the object's possible full names."""
     names = defaultdict(list)
     for document in documents:
         mentions = [
@@ -103,10 +103,10 @@ def _object_changes(
     into: Comparison,
 ) -> Iterator[ApiChange]:
     places = defaultdict(set)
-    for meanings, own in names.items():
+    for candidates, own in names.items():
         real = (
             n
-            for n in meanings
+            for n in candidates
             if isinstance(old[n], SignatureInfo) or isinstance(new[n], SignatureInfo)
         )
         if name := next(real, None):
@@ -177,10 +177,8 @@ def _example_changes(
 
 
 def _lacks_example(resolution: ResolvedReference | Finding) -> bool:
-    return isinstance(resolution, Finding) and resolution.rule not in (
-        "missing-target",
-        "import-error",
-    )
+    about_the_object = ("missing-target", "import-error")
+    return isinstance(resolution, Finding) and resolution.rule not in about_the_object
 
 
 def _verdicts(subject: str, old: Outcome, new: Outcome) -> str:

@@ -1,4 +1,4 @@
-"""A comparison in each form."""
+"""Render a comparison as text, JSON, Markdown or HTML."""
 
 import json
 from collections import Counter
@@ -15,7 +15,7 @@ from ..reports.as_text import printable
 from .changes import KINDS, ApiChange, ChangedValue, Comparison, Kind
 
 VERSION = 1
-_MOST_VALUES, _MOST_ROWS = 3, 100
+_MAX_VALUES, _MAX_ROWS = 3, 100
 _EXCERPT, _LEAD = 240, 90
 _SEVERITIES: dict[Kind, Severity] = {
     "gone": "error",
@@ -46,13 +46,13 @@ def _headline(change: ApiChange) -> str:
 
 
 def _excerpts(value: ChangedValue) -> list[str]:
-    """Each side on one line, around the place where they part."""
+    """The old and the new value, each on one line and cut around the first difference."""
     sides = [" ".join(text.split()) for text in (value.old, value.new)]
     is_long = max(map(len, sides)) > _EXCERPT
-    parting = next(
+    diff_at = next(
         (n for n, pair in enumerate(zip(*sides, strict=False)) if len(set(pair)) > 1), None
     )
-    start = max((parting or min(map(len, sides))) - _LEAD, 0) if is_long and parting != 0 else 0
+    start = max((diff_at or min(map(len, sides))) - _LEAD, 0) if is_long and diff_at != 0 else 0
     return [
         "…" * bool(start) + text[start : start + _EXCERPT] + "…" * (len(text) > start + _EXCERPT)
         or "(nothing)"
@@ -62,7 +62,7 @@ def _excerpts(value: ChangedValue) -> list[str]:
 
 def _detail(change: ApiChange) -> list[str]:
     lines = []
-    for value in change.values[:_MOST_VALUES]:
+    for value in change.values[:_MAX_VALUES]:
         old, new = _excerpts(value)
         lines += [*([f"{value.name}:"] if change.values[1:] else []), f"- {old}", f"+ {new}"]
     return lines
@@ -101,11 +101,11 @@ def _markdown(comparison: Comparison) -> str:
     for kind, group in groupby(comparison.changes, lambda change: change.kind):
         changes = list(group)
         lines += [f"### {KINDS[kind]}", "", "| Where | Change | Old | New |", "| --- " * 4 + "|"]
-        for change in changes[:_MOST_ROWS]:
+        for change in changes[:_MAX_ROWS]:
             old, new = _excerpts(change.values[0]) if change.values else ("", "")
             cells = map(code_span, (str(change.places[0]), _headline(change), old, new))
             lines.append(f"| {' | '.join(cells)} |")
-        more = len(changes) - _MOST_ROWS
+        more = len(changes) - _MAX_ROWS
         lines += ["", f"And {more:,} more, which the other reports list.", ""] if more > 0 else [""]
     return "\n".join(lines)
 

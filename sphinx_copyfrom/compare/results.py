@@ -21,27 +21,23 @@ from ..worker.protocol import Reply
 from .changes import ChangedValue
 
 VERDICT = "verdict"
-_REPEATS = 4  # after which two coins have less than one chance in 500 of seeming steady
+_REPEATS = 4  # a random two-valued output then looks like a stable change under 1 time in 500
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{7,}|\b0x[0-9a-fA-F]{10,16}\b")
-_LITERALLY = ("-ELLIPSIS", "+DONT_ACCEPT_TRUE_FOR_1", "+DONT_ACCEPT_BLANKLINE")
+_EXACT_FLAGS = ("-ELLIPSIS", "+DONT_ACCEPT_TRUE_FOR_1", "+DONT_ACCEPT_BLANKLINE")
 
 
 @dataclass
 class Run:
-    """`seen` holds each statement's output and each variable, by a name fit to show."""
-
     outcome: Outcome
-    seen: dict[str, str] = field(default_factory=dict)
+    seen: dict[str, str] = field(default_factory=dict)  # outputs and variables, by label
     tolerances: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass
 class Pair:
-    """The first runs on both sides. `differing` are steady, as far as is known."""
-
     old: Run
     new: Run
-    differing: list[str]
+    differing: list[str]  # labels whose values differ, and have not varied between repeats
     is_unstable: bool = False
 
 
@@ -64,7 +60,7 @@ def run_pairs(
 def run_all(
     examples: Collection[Example], settings: Settings, progress: Progress
 ) -> dict[Example, Run]:
-    """Each call starts a fresh interpreter, so two share no address and no state of an import."""
+    """Each call uses a fresh interpreter, so that values that vary by process show as unstable."""
     with closing(Pool(settings)) as pool:
 
         def run(example: Example) -> Run:
@@ -112,7 +108,7 @@ def _observed(example: Example, reply: Reply, settings: Settings) -> Run:
 
 def _differing(one: Run, other: Run, settings: Settings) -> list[str]:
     def differs(name: str) -> bool:
-        rules = Rules(one.tolerances.get(name, settings.tolerance), settings.rewrite, _LITERALLY)
+        rules = Rules(one.tolerances.get(name, settings.tolerance), settings.rewrite, _EXACT_FLAGS)
         return compare(one.seen[name], other.seen[name], rules) is not None
 
     return [name for name in one.seen if name in other.seen and differs(name)]

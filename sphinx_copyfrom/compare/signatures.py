@@ -1,4 +1,4 @@
-"""How an object's way of being called changed."""
+"""Describe how an object's signature changed between two versions."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -33,10 +33,10 @@ def signature_change(
     if message := _change_of_kind(old, new):
         return ApiChange("signature", name, message, tuple(places))
     before, after = call_forms(old), call_forms(new)
-    # A signature in a docstring is too loose to set against a real one.
+    # A signature from a docstring is too imprecise to compare with a real one.
     if not before or not after or before[0].from_docstring != after[0].from_docstring:
         return None
-    moves, others = list(_moves(before[0], after[0])), list(_others(before[0], after[0]))
+    moves, others = list(_moves(before[0], after[0])), list(_other_changes(before[0], after[0]))
     if not moves and not others:
         return None
     short = name.rpartition(".")[2]
@@ -65,7 +65,7 @@ def _positions(form: CallForm) -> dict[str, int]:
 
 
 def _moves(old: CallForm, new: CallForm) -> Iterator[str]:
-    """These break a caller in silence."""
+    """Positional parameters that moved, which can break callers without any error."""
     now = _positions(new)
     for name, position in _positions(old).items():
         if now.get(name, position) != position:
@@ -73,7 +73,7 @@ def _moves(old: CallForm, new: CallForm) -> Iterator[str]:
 
 
 def _by_name(form: CallForm, other: CallForm) -> dict[str, Parameter]:
-    """No caller writes the name of `*args`, or of a positional-only parameter."""
+    """Parameters by label. Renaming `*args` or a positional-only parameter is not a change."""
     stars = {ARGS: "*args", KWARGS: "**kwargs"}
     return {
         stars.get(p.kind)
@@ -86,7 +86,7 @@ def _by_name(form: CallForm, other: CallForm) -> dict[str, Parameter]:
     }
 
 
-def _others(old: CallForm, new: CallForm) -> Iterator[str]:
+def _other_changes(old: CallForm, new: CallForm) -> Iterator[str]:
     before, after = _by_name(old, new), _by_name(new, old)
     yield from (f"{name} is gone" for name in before if name not in after)
     for name, now in after.items():
@@ -103,7 +103,7 @@ def _others(old: CallForm, new: CallForm) -> Iterator[str]:
 
 
 def _differ(was: Value, now: Value) -> bool:
-    if all(os.path.isabs(side["text"].strip("'")) for side in (was, now)):  # into each install
+    if all(os.path.isabs(side["text"].strip("'")) for side in (was, now)):  # install folders differ
         return os.path.basename(was["text"]) != os.path.basename(now["text"])
     if "value" in was and "value" in now:
         return not agrees(repr(was["value"]), {**now, "text": ""}, {})
