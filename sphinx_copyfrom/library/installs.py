@@ -13,7 +13,7 @@ from .interpreter import locate
 def own_copy_first(
     settings: Settings, packages: Iterable[str], within: Path | None = None
 ) -> tuple[Settings, dict[str, list[str]]]:
-    """Let the interpreter's own packages win over `path`, and say which those are."""
+    """Prefer the interpreter's installed packages to the `path` setting. Also returns them."""
     own = {
         package: places
         for package, places in locate(replace(settings, path=()), packages).items()
@@ -28,12 +28,10 @@ def own_copy_first(
 
 
 def label(package: str, places: Sequence[str]) -> str:
-    """Its distribution and version, or else its name and folder."""
+    """Such as "numpy 2.1.0", or "lib in /src" for a package that is not installed."""
     place = Path(places[0] if places else package)
+    line_start = f"\n{place.name}{'/' if place.is_dir() else ','}"
     for distribution in distributions(path=[str(place.parent)]):
-        if (
-            f"\n{place.name}{'/' if place.is_dir() else ','}"
-            in f"\n{distribution.read_text('RECORD')}"
-        ):
+        if line_start in f"\n{distribution.read_text('RECORD')}":
             return f"{distribution.name} {distribution.version}"
     return f"{package} in {place.parent}" if places else package

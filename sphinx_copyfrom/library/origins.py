@@ -26,10 +26,10 @@ _ESCAPED_NEWLINES = {"\\n", "\\x0a", "\\012", "\\u000a"}
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a docstring is written. `lines` is empty for one that was built at run time."""
+    """Where a docstring is written."""
 
     definition: Location
-    lines: tuple[int, ...] = ()
+    lines: tuple[int, ...] = ()  # the file line of each docstring line; empty if built at run time
 
     def at(self, docstring_line: int | None) -> Location:
         if docstring_line is None or not self.lines:
@@ -58,7 +58,7 @@ class Origins:
         for source in sources:
             outline = self._outline(source.path)
             line = _definition_line(outline, source)
-            if docstring and (copies := outline.docstrings.get(_essence(docstring))):
+            if docstring and (copies := outline.docstrings.get(_docstring_key(docstring))):
                 lines = next((copy for copy in copies if copy[0] >= (line or 0)), copies[0])
                 return Origin(Location(source.path, line or lines[0]), tuple(lines))
             if fallback is None and line is not None:
@@ -66,7 +66,7 @@ class Origins:
         return fallback
 
     def definition(self, sources: Sequence[Definition]) -> Location | None:
-        """Where an object is defined. A plain search nearly always tells, and is far quicker."""
+        """Where an object is defined. Tries a text search first, since tokenizing is slow."""
         if sources and (line := _searched_line(sources[0])):
             return Location(sources[0].path, line)
         origin = self._find(sources)
@@ -106,7 +106,7 @@ def _searched_line(source: Definition) -> int | None:
     return before.count("\n") + 2 if len(after) == 1 else None
 
 
-def _essence(docstring: str) -> str:
+def _docstring_key(docstring: str) -> str:
     return digest([line.strip() for line in docstring.rstrip().split("\n")])
 
 
@@ -142,7 +142,7 @@ def _read_statement(
             if isinstance(text, str) and (cleaned := inspect.cleandoc(text)).strip():
                 dropped = _leading_blank_lines(text) - _leading_blank_lines(cleaned)
                 lines = tuple(_physical_lines(tokens)[dropped:])
-                outline.docstrings.setdefault(_essence(cleaned), []).append(lines)
+                outline.docstrings.setdefault(_docstring_key(cleaned), []).append(lines)
 
 
 def _leading_blank_lines(text: str) -> int:

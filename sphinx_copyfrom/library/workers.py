@@ -1,4 +1,4 @@
-"""Our end of the worker's processes."""
+"""Start the worker's supervisors and fork servers, and talk to them."""
 
 import json
 import socket
@@ -64,7 +64,7 @@ class SpawningSupervisor(Supervisor):
                     stderr=log,
                     env=environment(settings),
                     pass_fds=inherited,
-                    # Out of reach of Ctrl-C and of a kill of our group, so that it can clean up.
+                    # Its own session, so that it survives Ctrl-C or a group kill and can clean up.
                     start_new_session=True,
                 )
             except OSError as error:
@@ -133,7 +133,7 @@ class ForkServer:
         self.users = 0
 
     def await_import(self) -> Reply | None:
-        """What became of the import, if it failed."""
+        """Wait for the import. Returns None on success, or the failed job's reply."""
         with self._lock:
             if self.ready is None and self._failure is None:
                 with suppress(OSError, ValueError), self._control.makefile("rb") as file:

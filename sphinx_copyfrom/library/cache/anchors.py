@@ -1,4 +1,4 @@
-"""Name paths from the project or the home folder, so that a cache can move with a checkout."""
+"""Make paths relative to the project or home folder, so that a cache survives a move."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -13,7 +13,7 @@ class Anchors:
     def __init__(self, root: Path, path: Iterable[str], home: str | None) -> None:
         self.project = _project_folder(root, path)
         named = {_PROJECT: self.project, _HOME: (home or "").rstrip(os.sep)}
-        # The longer first, since one usually holds the other.
+        # Longest first, since the project is usually inside the home folder.
         self._anchors = sorted(((n, f) for n, f in named.items() if f), key=lambda a: -len(a[1]))
 
     def shorten(self, path: str) -> str:
@@ -29,7 +29,7 @@ class Anchors:
         return path
 
     def shorten_within(self, text: str) -> str:
-        """For text that is only compared, and never expanded again."""
+        """Shorten paths anywhere in a text. `expand` cannot undo this."""
         for name, folder in self._anchors:
             text = text.replace(folder, name)
         return text

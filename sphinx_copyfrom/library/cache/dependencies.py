@@ -1,4 +1,4 @@
-"""Make a job's traces into dependencies, and say later whether those still hold."""
+"""Turn a job's traces into dependencies, and later check whether those are unchanged."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,10 +17,10 @@ Fact = tuple[str, str, str]  # kind, subject, value
 
 
 class Group(TypedDict):
-    """The dependencies of one trace. `code` is each source file, its hash and the lines used."""
+    """The dependencies of one trace."""
 
     facts: list[Fact]
-    code: list[tuple[str, str, list[int]]]
+    code: list[tuple[str, str, list[int]]]  # source file, hash, first lines of functions used
 
 
 class Needs(TypedDict):
@@ -34,23 +34,23 @@ class Dependencies:
     def __init__(self, store: Store, files: Files, facts: Facts, anchors: Anchors) -> None:
         self._store, self._files, self._facts, self._anchors = store, files, facts, anchors
         self._sources = Sources(store, files)
-        self._holding: dict[tuple[str, bool], bool] = {}
+        self._validity: dict[tuple[str, bool], bool] = {}
         self._imports: dict[tuple[int, bool], tuple[Trace, str | None]] = {}
-        self._ensured: set[str] = set()
+        self._created_folders: set[str] = set()
         self._package_of = lru_cache(maxsize=None)(_package_of)
 
     def hold(self, needs: Needs) -> bool:
         return all(self._group_holds(key, needs["docstrings"]) for key in needs["groups"])
 
     def _group_holds(self, key: str, docstrings: bool) -> bool:
-        if (key, docstrings) not in self._holding:
+        if (key, docstrings) not in self._validity:
             group: Group | None = self._store.get(key)
-            self._holding[key, docstrings] = (
+            self._validity[key, docstrings] = (
                 group is not None
                 and self.facts_hold(group["facts"])
                 and all(self._code_holds(*entry, docstrings) for entry in group["code"])
             )
-        return self._holding[key, docstrings]
+        return self._validity[key, docstrings]
 
     def facts_hold(self, facts: Iterable[Fact]) -> bool:
         return all(self._facts.value(kind, subject) == value for kind, subject, value in facts)
@@ -59,21 +59,21 @@ class Dependencies:
         if self._facts.value("content", subject) == old_hash:
             return True
         change = self._sources.change(self._anchors.expand(subject), old_hash)
-        if change is None or (docstrings and change.docstrings):
+        if change is None or (docstrings and change.docstrings_changed):
             return False
         return not any(first <= line <= last for first, last in change.functions for line in lines)
 
     def of(self, traces: Sequence[Trace | None], *, by_function: bool) -> Needs | None:
-        """From the import's trace and the job's own. None if the result must not be reused.
+        """Combine the import's trace and the job's. None if the result must not be reused.
 
-        Without `by_function`, any edit to a loaded file counts.
+        Without `by_function`, any edit to a loaded file invalidates the result.
         """
         if len(traces) != 2 or not traces[0] or not traces[1]:
             return None
         imported, own = traces[0], traces[1]
         memo = (id(imported), by_function)
         if memo not in self._imports:
-            if len(self._imports) > 16:  # a fresh interpreter brings a new one each time
+            if len(self._imports) > 16:  # each fresh interpreter adds an entry
                 self._imports.clear()
             self._imports[memo] = (imported, self._keep(imported, by_function))
         if not own["whole"]:  # the import's group has these already
@@ -89,7 +89,7 @@ class Dependencies:
         """The present value of each kind and path; None if one changed during this check."""
         subjects = sorted({(kind, self._anchors.shorten(path)) for kind, path in wanted})
         facts = [(kind, subject, self._facts.value(kind, subject)) for kind, subject in subjects]
-        return facts if all(self._facts.is_settled(*subject) for subject in subjects) else None
+        return facts if all(self._facts.predates_check(*subject) for subject in subjects) else None
 
     def _keep(self, trace: Trace, by_function: bool) -> str | None:
         if trace["volatile"]:
@@ -97,10 +97,10 @@ class Dependencies:
         shorten = self._anchors.shorten
         touched = {*trace["loaded"], *trace["lines"]}
         sources = {path for path in touched if path.endswith(".py") and self._is_file(path)}
-        # Other code came from an archive, or only claims to have a file.
+        # The rest came from an archive, or was compiled with a made-up file name.
         others = {_existing_part(path) for path in touched - sources}
         wanted = [("content", path) for path in (*trace["read"], *others, *sources)]
-        facts = self.observe([*wanted, *self._surroundings(trace, sources)])
+        facts = self.observe([*wanted, *self._untraced(trace, sources)])
         if facts is None:
             return None
         code = []
@@ -110,8 +110,8 @@ class Dependencies:
             for subject, path in as_code.items():
                 code.append((subject, self._sources.keep(path), trace["lines"].get(path, [])))
         # Whether a folder exists does not matter if the library makes it when it does not.
-        self._ensured.update(trace["ensured"])
-        looked_at = sorted(trace["seen"].keys() - self._ensured - sources)
+        self._created_folders.update(trace["ensured"])
+        looked_at = sorted(trace["seen"].keys() - self._created_folders - sources)
         facts += [("presence", shorten(path), trace["seen"][path]) for path in looked_at]
         facts += [
             ("listing", shorten(path), seen) for path, seen in sorted(trace["listed"].items())
@@ -125,8 +125,8 @@ class Dependencies:
     def _is_file(self, path: str) -> bool:
         return self._files.hash(path) != "no file"
 
-    def _surroundings(self, trace: Trace, sources: set[str]) -> Iterator[tuple[str, str]]:
-        """What no trace can show: modules that are not there yet, and what C code loads."""
+    def _untraced(self, trace: Trace, sources: set[str]) -> Iterator[tuple[str, str]]:
+        """Dependencies that tracing misses: modules added later, and files that C code loads."""
         local = {self._package_of(os.path.dirname(p)) for p in sources if not is_installed(p)}
         for root in {*trace["roots"], *filter(None, local)}:
             yield "module names", root
@@ -134,7 +134,7 @@ class Dependencies:
             if trace["whole"]:
                 yield "all files", root
         for root in trace["roots"]:
-            # Where repaired wheels put their shared libraries.
+            # auditwheel and delocate put a wheel's shared libraries here.
             for bundle in (f"{root}.libs", f"{root}/.libs", f"{root}/.dylibs"):
                 yield "native code", bundle
         for entry in trace["path"]:

@@ -8,7 +8,7 @@ from .anchors import Anchors
 from .files import Files, importable, is_module, is_native
 from .store import digest
 
-# For each kind about a tree: which files count, and whether their contents do or only their names.
+# For each kind of fact about a folder: which files count, and whether their contents matter.
 _TREES: dict[str, tuple[Callable[[str], bool], bool]] = {
     "module names": (is_module, False),
     "native code": (is_native, True),
@@ -23,7 +23,7 @@ class Facts:
     def __init__(self, files: Files, anchors: Anchors, variables: Mapping[str, str]) -> None:
         self._files, self._anchors, self._variables = files, anchors, variables
         self._values: dict[tuple[str, str], str] = {}
-        self._settled: dict[tuple[str, str], bool] = {}
+        self._predates_check: dict[tuple[str, str], bool] = {}
 
     def value(self, kind: str, subject: str) -> str:
         if (kind, subject) not in self._values:
@@ -34,7 +34,7 @@ class Facts:
         if kind == "variable":  # hashed, since it may be a secret
             text = self._variables.get(subject)
             return digest(text and self._anchors.shorten_within(text))
-        if kind == "variables":  # all would never be the same twice in CI; a library means its own
+        if kind == "variables":  # only those with the package's prefix: others vary in every CI run
             own = sorted(
                 name for name in self._variables if name.lower().startswith(subject.lower())
             )
@@ -50,13 +50,13 @@ class Facts:
         summarize = self._files.contents if with_contents else self._files.names
         return summarize(path, self._paths(kind, path))
 
-    def is_settled(self, kind: str, subject: str) -> bool:
-        """Whether the value is still the one that jobs of this check saw."""
-        if (kind, subject) not in self._settled:
+    def predates_check(self, kind: str, subject: str) -> bool:
+        """Whether the fact's files last changed before this check began."""
+        if (kind, subject) not in self._predates_check:
             paths = self._paths(kind, self._anchors.expand(subject))
             files = (path for path in paths if not os.path.isdir(path))
-            self._settled[kind, subject] = all(map(self._files.is_settled, files))
-        return self._settled[kind, subject]
+            self._predates_check[kind, subject] = all(map(self._files.predates_check, files))
+        return self._predates_check[kind, subject]
 
     def _paths(self, kind: str, path: str) -> list[str]:
         if kind == "importable names":

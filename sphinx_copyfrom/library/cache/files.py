@@ -1,4 +1,4 @@
-"""The state of files: stat first, and hash only what differs."""
+"""Hash and list files. A file is hashed again only if its `stat` result changed."""
 
 import hashlib
 import os
@@ -13,7 +13,7 @@ _NATIVE = re.compile(r"\.(so(\.\d+)*|pyd|dll|dylib)$")
 _NEVER_WALKED = {"__pycache__", "node_modules", "site-packages"}
 _CLOCK_TICK_SECONDS = 0.02  # a file's timestamp can lag the clock by this much
 _COARSE_TICK_NS = 2 * 10**9  # on file systems that keep whole seconds
-_MOST_REMEMBERED = 200_000
+_MAX_HASHES = 200_000
 _KEY = "file hashes"
 
 
@@ -30,7 +30,7 @@ def hash_bytes(data: bytes) -> str:
 
 
 class Files:
-    """Each answer is found once, and stands for the whole check."""
+    """Hashes and listings are computed once, and reused for the rest of the check."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -38,7 +38,7 @@ class Files:
         time.sleep(_CLOCK_TICK_SECONDS)  # so any later write has a timestamp after `_began_ns`
         known = store.get(_KEY)
         self._known: dict[str, list[str]] = known if isinstance(known, dict) else {}
-        self._learnt = False
+        self._has_new_hashes = False
         self._hashes: dict[str, str] = {}
         self._walks: dict[str, list[str]] = {}
 
@@ -52,19 +52,19 @@ class Files:
             status = os.stat(path)
             if not stat.S_ISREG(status.st_mode):
                 return "no file"
-            seen = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
-            if path in self._known and self._known[path][0] == seen:
+            stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+            if path in self._known and self._known[path][0] == stamp:
                 return self._known[path][1]
             with open(path, "rb") as file:
                 value = hashlib.file_digest(file, "sha256").hexdigest()[:32]
         except (OSError, ValueError):
             return "no file"
-        if self.is_settled(path):
-            self._known[path], self._learnt = [seen, value], True
+        if self.predates_check(path):
+            self._known[path], self._has_new_hashes = [stamp, value], True
         return value
 
-    def is_settled(self, path: str) -> bool:
-        """Whether it is as it was when the check began. If not, nobody knows what a job saw."""
+    def predates_check(self, path: str) -> bool:
+        """Whether the file last changed before this check. If not, a job may have seen either."""
         try:
             statuses = os.stat(path), os.lstat(path)
         except (OSError, ValueError):
@@ -85,9 +85,9 @@ class Files:
         return digest([(path[len(root) :], self.hash(path)) for path in paths])
 
     def save(self) -> None:
-        if self._learnt:
-            crowded = len(self._known) > max(_MOST_REMEMBERED, 2 * len(self._hashes))
-            kept = {p: v for p, v in self._known.items() if p in self._hashes or not crowded}
+        if self._has_new_hashes:
+            is_full = len(self._known) > max(_MAX_HASHES, 2 * len(self._hashes))
+            kept = {p: v for p, v in self._known.items() if p in self._hashes or not is_full}
             self._store.put(_KEY, kept)
 
 

@@ -10,15 +10,11 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class Outline(TypedDict):
-    """`skeleton` covers all that runs on import, which is all but the bodies of functions.
+    """Hashes of a module's parts. Equal skeletons have the same functions in the same order."""
 
-    `functions` has the first line, last line and body of each outermost function, in order. So
-    between two outlines with one skeleton they pair off.
-    """
-
-    skeleton: str
+    skeleton: str  # everything except function bodies and docstrings
     docstrings: str
-    functions: list[tuple[int, int, str]]
+    functions: list[tuple[int, int, str]]  # first line, last line and hash of the body
 
 
 def outline(source: bytes) -> Outline | None:
@@ -46,7 +42,7 @@ def _remove_docstrings(tree: ast.Module) -> list[str | None]:
         if isinstance(node, _Function | ast.Module | ast.ClassDef):
             docstrings.append(ast.get_docstring(node, clean=False))
             if docstrings[-1] is not None and (isinstance(node, _Function) or not as_data):
-                # That it has one stays: code that formats `__doc__` fails on None.
+                # Keep an empty docstring: code that formats `__doc__` fails if it becomes None.
                 node.body[0] = ast.Expr(ast.Constant(""))
     return docstrings
 
@@ -57,7 +53,7 @@ def _remove_bodies(node: ast.AST, functions: list[tuple[int, int, str]]) -> None
             first = min(part.lineno for part in [child, *child.decorator_list])
             body = ast.Module(child.body, [])
             functions.append((first, child.end_lineno or first, digest(ast.dump(body))))
-            # Calling a generator runs none of it, so being one belongs to the skeleton.
+            # Calling a generator runs no code, so no trace shows it. Put `yield` in the skeleton.
             yields = any(isinstance(part, ast.Yield | ast.YieldFrom) for part in ast.walk(body))
             has_docstring = ast.get_docstring(child) is not None
             child.body = [ast.Expr(ast.Constant(f"{yields} {has_docstring}"))]

@@ -1,4 +1,4 @@
-"""The cache of one check."""
+"""Store and look up results during one check."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -16,17 +16,17 @@ from .facts import Facts
 from .files import Files, hash_bytes
 from .store import Store, digest
 
-# These act before or beneath Python code, where no read of them can be recorded.
+# The interpreter or C code reads these variables, so traces never show them.
 _START_UP = ("PYTHON", "LD_", "DYLD_", "LC_", "LANG", "TZ")
 _HARMLESS = {"PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "PYTHONUNBUFFERED"}
 
-_MOST_HINTS = 5_000
+_MAX_HINTS = 5_000
 
 Probe = Callable[[], dict[str, Any] | None]
 
 
 class Cache:
-    """Use it from one thread. A question is any value whose `repr` says all about it."""
+    """Not thread-safe. A question can be any value that its `repr` identifies."""
 
     def __init__(
         self, root: Path, settings: Settings, variables: Mapping[str, str], probe: Probe
@@ -44,7 +44,7 @@ class Cache:
         self._store.close()
 
     def from_files(self, question: object) -> Any:
-        """What was kept for this question, if its files are unchanged."""
+        """The cached answer, or None if one of its files changed."""
         entry = self._on and self._store.get(digest(_our_code(), question))
         return entry["value"] if entry and self._dependencies.facts_hold(entry["facts"]) else None
 
@@ -53,12 +53,12 @@ class Cache:
             self._store.put(digest(_our_code(), question), {"facts": facts, "value": value})
 
     def from_library(self, question: object) -> Any:
-        """What was kept for this question, if all that its job used is unchanged."""
+        """The cached answer, or None if anything that its job used changed."""
         entry = self._store.get(self._key(question)) if self._interpreter else None
         return entry["value"] if entry and self._dependencies.hold(entry["needs"]) else None
 
     def needs_of(self, reply: Reply | None, *, by_function: bool) -> Needs | None:
-        """With no reply, no job was needed, and so nothing was used."""
+        """The dependencies of a reply. `reply` is None if no job ran, so there are none."""
         if reply is None:
             return Needs(groups=[], docstrings=False)
         traces = [event["trace"] for event in reply["events"] if event["event"] == "trace"]
@@ -69,21 +69,21 @@ class Cache:
             self._store.put(self._key(question), {"needs": needs, "value": value})
 
     def hints(self, name: str) -> dict[str, float]:
-        """A table that only makes things faster, and so depends on nothing."""
+        """Numbers that affect only speed, so they are never invalidated."""
         return dict(self._store.get(name) or {})
 
     def keep_hints(self, name: str, hints: Mapping[str, float]) -> None:
-        self._store.put(name, dict(list(hints.items())[-_MOST_HINTS:]))
+        self._store.put(name, dict(list(hints.items())[-_MAX_HINTS:]))
 
     def _key(self, question: object) -> str:
         text = ascii(question)
-        # One that spells out the project's folder does not mean the same in another.
+        # A question that contains the project's absolute path is valid only in that folder.
         pinned = ascii(self.anchors.project)[1:-1] in text
         return digest(self._interpreter, text, pinned and self.anchors.project)
 
     @cached_property
     def _interpreter(self) -> str | None:
-        """Stands for the interpreter, what is installed in it, and how it is started."""
+        """A hash of the interpreter, its installed packages and its start-up environment."""
         settings, shorten = self._settings, self.anchors.shorten_within
         facts = self._probe() if self._on else None
         if facts is None:
@@ -105,7 +105,7 @@ class Cache:
         )
 
     def _installed_in(self, folder: str) -> list[tuple[str, str]]:
-        """Distributions carry their versions in their folders' names."""
+        """List what is installed. Names are enough, since `.dist-info` names include versions."""
         installed = []
         with suppress(OSError):
             for name in sorted(set(os.listdir(folder)) - {"__pycache__"}):
@@ -120,6 +120,6 @@ class Cache:
 
 @cache
 def _our_code() -> str:
-    """Any change to this package may change a result, whatever its version says."""
+    """A hash of this package's source. The version number would miss edits to a checkout."""
     files = sorted(Path(__file__).parents[2].rglob("*.py"))
     return hash_bytes(b"".join(file.read_bytes() for file in files))

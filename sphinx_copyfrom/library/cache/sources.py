@@ -1,4 +1,4 @@
-"""Say what changed in a source file since a result was stored.
+"""Find what changed in a source file since a result was stored.
 
 A file's text is stored with the result, so nothing is parsed until the file changes.
 """
@@ -15,10 +15,10 @@ from .store import Store
 
 @dataclass(frozen=True)
 class SourceChange:
-    """An edit that left module-level code alone. `functions` are line spans of the old text."""
+    """An edit that did not change module-level code."""
 
-    docstrings: bool
-    functions: list[tuple[int, int]]
+    docstrings_changed: bool
+    functions: list[tuple[int, int]]  # line ranges of changed functions, in the old text
 
 
 class Sources:
@@ -29,15 +29,15 @@ class Sources:
 
     def keep(self, path: str) -> str:
         """Store the file's text, and return its hash."""
-        content = self._files.hash(path)
-        if content not in self._kept:
-            self._kept.add(content)
-            if not self._store.has(f"text {content}") and (data := self._read(path)) is not None:
-                self._store.put(f"text {content}", data.decode("latin-1"))
-        return content
+        file_hash = self._files.hash(path)
+        if file_hash not in self._kept:
+            self._kept.add(file_hash)
+            if not self._store.has(f"text {file_hash}") and (data := self._read(path)) is not None:
+                self._store.put(f"text {file_hash}", data.decode("latin-1"))
+        return file_hash
 
     def change(self, path: str, old_hash: str) -> SourceChange | None:
-        """None if anything at all may have changed."""
+        """None if module-level code changed, or if the versions cannot be compared."""
         if (path, old_hash) not in self._changes:
             self._changes[path, old_hash] = self._compare(path, old_hash)
         return self._changes[path, old_hash]
@@ -51,14 +51,14 @@ class Sources:
         changed = [(was[0], was[1]) for was, now in pairs if was[2] != now[2]]
         return SourceChange(old["docstrings"] != new["docstrings"], changed)
 
-    def _outline(self, content: str, read: Callable[[], bytes | None]) -> Outline | None:
-        found: Outline | None = self._store.get(f"outline {content}")
+    def _outline(self, file_hash: str, read: Callable[[], bytes | None]) -> Outline | None:
+        found: Outline | None = self._store.get(f"outline {file_hash}")
         if found is None and (data := read()) is not None and (found := outline(data)):
-            self._store.put(f"outline {content}", found)
+            self._store.put(f"outline {file_hash}", found)
         return found
 
-    def _kept_text(self, content: str) -> bytes | None:
-        text: str | None = self._store.get(f"text {content}")
+    def _kept_text(self, file_hash: str) -> bytes | None:
+        text: str | None = self._store.get(f"text {file_hash}")
         return None if text is None else text.encode("latin-1")
 
     def _read(self, path: str) -> bytes | None:

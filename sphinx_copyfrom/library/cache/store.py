@@ -1,4 +1,4 @@
-"""A key-value store in SQLite. Whatever goes wrong with it costs only time."""
+"""A key-value store in SQLite. Errors are treated as cache misses."""
 
 import hashlib
 import json
@@ -23,12 +23,12 @@ _SCHEMA = """
 
 
 def digest(*parts: object) -> str:
-    """A key for values whose `repr` says all about them."""
+    """Hash values by their `repr`."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
 class Store:
-    """Values are JSON. Writes gather in memory and go out in short transactions."""
+    """Values are JSON. Writes are buffered, and flushed in short transactions."""
 
     def __init__(self, folder: str | None) -> None:
         """With no folder, nothing is kept."""
@@ -55,7 +55,7 @@ class Store:
             self._recover(error, may_rebuild)
 
     def _recover(self, error: Exception, may_rebuild: bool = True) -> None:
-        """Start afresh if the file is damaged; do without it if it is only out of reach."""
+        """Recreate a corrupt file. After other errors, such as a lock timeout, go on without it."""
         name = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
         if self._connection:
             self._connection.close()
@@ -85,9 +85,8 @@ class Store:
     def get(self, key: str) -> Any:
         """None if it is absent or damaged."""
         data = self._pending.get(key)
-        if data is None and (
-            row := self._row("SELECT used, value FROM entries WHERE key = ?", key)
-        ):
+        query = "SELECT used, value FROM entries WHERE key = ?"
+        if data is None and (row := self._row(query, key)):
             data = row[1]
         with suppress(zlib.error, TypeError, ValueError):
             own_key, value = json.loads(zlib.decompress(data or b""))
@@ -113,7 +112,7 @@ class Store:
                 transaction.executemany("UPDATE entries SET used = ? WHERE key = ?", touched)
             self._wrote = True
         except sqlite3.Error as error:
-            # What it holds is still good, if it is merely read-only or full.
+            # A read-only or full database can still be read.
             if not error.sqlite_errorname.startswith(("SQLITE_READONLY", "SQLITE_FULL")):
                 self._recover(error)
 
