@@ -1,4 +1,4 @@
-"""See every edit. Python's own test of a `.pyc`, size and whole seconds, misses a quick one."""
+"""Ignore stale `.pyc` files. Python compares size and whole seconds, so it misses quick edits."""
 
 from __future__ import annotations
 
@@ -24,6 +24,6 @@ def _changed_since(source: str, compiled_ns: int) -> bool:
         return False
     status = os.stat(source)
     if "-packages" + os.sep in source:
-        # Installers and image layers move ctime without changing a byte.
+        # Ignore ctime, which installers and container images change without any edit.
         return status.st_mtime_ns > compiled_ns
     return max(status.st_mtime_ns, status.st_ctime_ns) >= compiled_ns

@@ -77,13 +77,13 @@ class Forked:
             finally:
                 os._exit(1)
         try:
-            self._exit_signal = [os.pidfd_open(self._pid)]
+            self._pidfds = [os.pidfd_open(self._pid)]
         except (AttributeError, OSError):
-            self._exit_signal = []
+            self._pidfds = []
 
     def wait(self, seconds: float) -> int | None:
-        if self._exit_signal:
-            select.select(self._exit_signal, [], [], seconds)
+        if self._pidfds:
+            select.select(self._pidfds, [], [], seconds)
         else:
             time.sleep(0.001)
         pid, status = os.waitpid(self._pid, os.WNOHANG)
@@ -96,7 +96,7 @@ class Forked:
         if self._status is None:
             os.kill(self._pid, signal.SIGKILL)  # it may not have its own group yet
             os.waitpid(self._pid, 0)
-        for descriptor in self._exit_signal:
+        for descriptor in self._pidfds:
             os.close(descriptor)
 
 

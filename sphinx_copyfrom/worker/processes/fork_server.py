@@ -24,13 +24,13 @@ Perform = Callable[[Job, Folder], object]
 def serve(package: str, descriptor: int, trace: Trace | None, perform: Perform) -> None:
     control = socket.socket(fileno=descriptor)
     control.setblocking(True)
-    silence = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(silence, 1)
-    os.dup2(silence, 2)
-    os.close(silence)
+    devnull = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(devnull, 1)
+    os.dup2(devnull, 2)
+    os.close(devnull)
     with suppress(Exception):  # makes the import system list the package once, not in each fork
         importlib.util.find_spec(package + ".copyfrom_absent")
-    gc.freeze()  # or each child's collector would copy every page of the library
+    gc.freeze()  # or garbage collection in each fork would copy the library's memory
     control.sendall(json.dumps(_ready(trace)).encode() + b"\n")
     while True:
         _, descriptors, _, _ = socket.recv_fds(control, 1, 1)

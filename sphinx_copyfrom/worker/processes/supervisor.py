@@ -1,7 +1,7 @@
-"""Take jobs one at a time and hold each to its limits. A supervisor runs none of a job's code.
+"""Run jobs one at a time in child processes, and enforce their time and output limits.
 
-When its requests end, as they do when our parent exits or is killed, the supervisor ends its job,
-removes its files and leaves.
+When the request pipe closes, as it does when the parent exits or is killed, the supervisor kills
+its job, removes its files and exits.
 """
 
 from __future__ import annotations
@@ -57,7 +57,7 @@ def serve(
 
 
 def _watch(child: Child, job: Job, folder: Folder, abandoned: Callable[[], bool]) -> Ending | None:
-    """Wait until the job ends or passes a limit, and say which."""
+    """Wait until the job exits or exceeds a limit. None if the parent has gone."""
     since, restarts = time.monotonic(), 0
     while not abandoned():
         status = child.wait(_TICK_SECONDS)

@@ -27,7 +27,7 @@ class _Monitored:
 
     def __init__(self) -> None:
         self._api: Any = vars(sys)["monitoring"]
-        self._codes: list[types.CodeType] = []  # no set: code in different files can be equal
+        self._codes: list[types.CodeType] = []  # not a set: code in two files can be equal
         with suppress(ValueError):
             self._api.use_tool_id(self._TOOL, "copyfrom")
             self._api.register_callback(self._TOOL, self._api.events.PY_START, self._started)
@@ -57,7 +57,7 @@ class _Profiled:
 
     def __init__(self) -> None:
         self._profilers: list[Any] = []
-        self._spent: list[Any] = []
+        self._finished: list[Any] = []
         self._first_calls: list[types.CodeType] = []
 
     def _profile_this_thread(self, frame: types.FrameType | None = None, *_: Any) -> None:
@@ -70,7 +70,7 @@ class _Profiled:
         profiler.enable(subcalls=False, builtins=False)
 
     def start(self) -> None:
-        self._unwatched = len(sys._current_frames()) > 1  # threads that run already
+        self._has_other_threads = len(sys._current_frames()) > 1  # too late to profile those
         with suppress(ImportError):
             self._profile_this_thread()
             threading.setprofile(self._profile_this_thread)
@@ -78,13 +78,13 @@ class _Profiled:
     def stop(self) -> list[types.CodeType] | None:
         profilers, first_calls = self._profilers, self._first_calls
         self._profilers, self._first_calls = [], []
-        # Never freed: that would touch every code object, and riddle the heap that forks share.
-        self._spent += profilers
+        # Never freed: freeing writes to every code object, which copies memory shared with forks.
+        self._finished += profilers
         for profiler in profilers:
             profiler.disable()  # this also counts the calls that have not returned
         hook = vars(threading)["_profile_hook"]
         threading.setprofile(None)
-        if self._unwatched or hook != self._profile_this_thread:
+        if self._has_other_threads or hook != self._profile_this_thread:
             return None
         ran = [entry.code for profiler in profilers for entry in profiler.getstats()]
         return [code for code in ran + first_calls if isinstance(code, types.CodeType)]

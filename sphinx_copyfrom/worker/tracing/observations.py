@@ -1,4 +1,4 @@
-"""What a path or a folder looks like. The worker and the cache must see them the same way."""
+"""Describe a path or a folder. Shared, since the worker and the cache must agree exactly."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def _kind(path: str) -> str:
     except (OSError, ValueError):
         return "absent"
     if stat.S_ISREG(status.st_mode):
-        # Source is judged by what it means, which its size does not tell.
+        # No size for source files: editing a comment must not invalidate results.
         return "file" if path.endswith(".py") else f"file of {status.st_size}"
     return "folder" if stat.S_ISDIR(status.st_mode) else "special"
 

@@ -32,7 +32,7 @@ _CREATES = os.O_TRUNC | os.O_EXCL
 
 
 class Recorder:
-    """One for a process. It is off except between `start` and `take`."""
+    """One per process. It records only between `start` and `take`."""
 
     def __init__(self) -> None:
         self._usage: Usage | None = None
@@ -50,7 +50,7 @@ class Recorder:
             "os.rename": self._renamed,
             "ctypes.dlopen": self._read,
             "sqlite3.connect": self._opened_database,
-            "os.chdir": self._looked_at,
+            "os.chdir": self._record_presence,
             "os.link": self._linked,
             "os.symlink": self._linked,
             "socket.connect": self._connected,
@@ -70,8 +70,8 @@ class Recorder:
                 handle(handlers[event], *arguments)
 
         sys.addaudithook(audit)
-        taps.tap_looking(lambda path: handle(self._looked_at, path))
-        taps.tap_environment(lambda name: handle(self._read_variable, name))
+        taps.wrap_stat_calls(lambda path: handle(self._record_presence, path))
+        taps.wrap_environ(lambda name: handle(self._read_variable, name))
 
     def start(self) -> None:
         if self._installed:
@@ -80,13 +80,13 @@ class Recorder:
             self._usage = Usage()
 
     def take(self, *, importing: bool = False) -> Trace | None:
-        """Stop, and summarize. A process that an import starts does not count."""
+        """Stop recording and return the trace. While `importing`, subprocesses are ignored."""
         usage, self._usage = self._usage, None
         if usage is None:
             return None
         ran = self._calls.stop() if self._calls else []
         usage.codes += ran or []
-        usage.blind |= ran is None
+        usage.missed_calls |= ran is None
         return summarize(usage, self._package, self._scratch, self._written, importing)
 
     @contextmanager
@@ -109,8 +109,8 @@ class Recorder:
         finally:
             self._paused.discard(thread)
 
-    def _outside(self, path: Any) -> str | None:
-        """The absolute path, unless it is the job's own, or says nothing of the library."""
+    def _external_path(self, path: Any) -> str | None:
+        """The absolute path; None if the job wrote it or it is ignored."""
         if not isinstance(path, (str, bytes, os.PathLike)):
             return None
         absolute = os.path.abspath(os.fsdecode(path))
@@ -118,29 +118,29 @@ class Recorder:
             None if absolute in self._written or is_ignored(absolute, self._scratch) else absolute
         )
 
-    def _looked_at(self, usage: Usage, path: Any) -> None:
-        if (absolute := self._outside(path)) and absolute not in usage.seen:
+    def _record_presence(self, usage: Usage, path: Any) -> None:
+        if (absolute := self._external_path(path)) and absolute not in usage.seen:
             usage.seen[absolute] = presence(absolute)
 
     def _read(self, usage: Usage, path: Any, *_: Any) -> None:
-        if absolute := self._outside(path):
-            self._looked_at(usage, absolute)
+        if absolute := self._external_path(path):
+            self._record_presence(usage, absolute)
             usage.read.add(absolute)
 
     def _opened(self, usage: Usage, path: Any, _: Any, flags: int) -> None:
-        absolute = self._outside(path)
+        absolute = self._external_path(path)
         if absolute is None:
             return
         if flags & os.O_CREAT:
-            self._looked_at(usage, os.path.dirname(absolute))
+            self._record_presence(usage, os.path.dirname(absolute))
         if flags & _CREATES:
             if flags & os.O_EXCL:
-                self._looked_at(usage, absolute)
+                self._record_presence(usage, absolute)
             self._written.add(absolute)
         elif absolute.endswith(".py") and _caller() == "get_code":
             usage.loaded.add(absolute)  # by the import system, even if it will not compile
         elif absolute.endswith(".py") and _is_for_a_traceback():
-            usage.quoted.add(absolute)
+            usage.traceback_files.add(absolute)
         elif not flags & os.O_WRONLY:
             self._read(usage, absolute)
 
@@ -154,24 +154,24 @@ class Recorder:
             self._read(usage, file)
 
     def _linked(self, usage: Usage, source: Any, *_: Any) -> None:
-        """What is read through a link in the job's folder would look like the job's own."""
-        usage.volatile |= self._outside(source) is not None
+        """Do not cache: reads through a link in the job's folder would not be recorded."""
+        usage.volatile |= self._external_path(source) is not None
 
     def _made_folder(self, usage: Usage, path: Any, *_: Any) -> None:
-        if absolute := self._outside(path):
+        if absolute := self._external_path(path):
             if absolute in usage.seen or _caller() in ("makedirs", "mkdir"):
                 usage.ensured.add(absolute)
-            self._looked_at(usage, absolute)
-            self._looked_at(usage, os.path.dirname(absolute))
+            self._record_presence(usage, absolute)
+            self._record_presence(usage, os.path.dirname(absolute))
             self._written.add(absolute)
 
     def _renamed(self, usage: Usage, source: Any, target: Any, *_: Any) -> None:
         self._read(usage, source)
-        if absolute := self._outside(target):
+        if absolute := self._external_path(target):
             self._written.add(absolute)
 
     def _listed(self, usage: Usage, path: Any) -> None:
-        absolute = self._outside("." if path is None else path)
+        absolute = self._external_path("." if path is None else path)
         if absolute and absolute not in usage.listed and _caller() != "_fill_cache":
             usage.listed[absolute] = listing(absolute)
 
@@ -179,13 +179,13 @@ class Recorder:
         path = code.co_filename if isinstance(code, types.CodeType) else ""
         if os.path.isabs(path) and path not in self._written:
             usage.loaded.add(path)
-            self._looked_at(usage, path)  # in case it is deleted before it is hashed
+            self._record_presence(usage, path)  # in case it is deleted before it is hashed
 
     def _imported(self, usage: Usage, _: str, native_file: Any, *__: Any) -> None:
         self._read(usage, native_file)
 
     def _read_code(self, usage: Usage, holder: Any, name: str) -> None:
-        """A compiler that reads a function's code never calls it."""
+        """Count reading a function's code as using it: a JIT compiler never calls the original."""
         wanted = name == "f_code" or (name == "__code__" and _caller() not in _READS_SIGNATURES)
         if wanted and self._calls:
             code = getattr(holder, name)
@@ -203,11 +203,11 @@ class Recorder:
 
     def _set_profiler(self, usage: Usage) -> None:
         ours = {"_profile_this_thread", "_bootstrap_inner"}
-        usage.blind |= not hasattr(sys, "monitoring") and _caller() not in ours
+        usage.missed_calls |= not hasattr(sys, "monitoring") and _caller() not in ours
 
     def _started_thread(self, usage: Usage, function: Any, *_: Any) -> None:
         by_threading = getattr(function, "__name__", "") == "_bootstrap"
-        usage.blind |= not hasattr(sys, "monitoring") and not by_threading
+        usage.missed_calls |= not hasattr(sys, "monitoring") and not by_threading
 
 
 def _caller() -> str:

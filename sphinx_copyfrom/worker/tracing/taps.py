@@ -1,4 +1,4 @@
-"""Report two things that raise no audit event: looking at a file, and reading a variable."""
+"""Wrap what raises no audit event: `os.stat` and the like, and reads of `os.environ`."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from typing import Any
 EVERY_VARIABLE = "="  # the one character that no name can hold
 
 
-class _Tapped:
-    """An object and not a function, which would become a method if stored on a class."""
+class _ReportingWrapper:
+    """A callable object, because a function would become a method when stored on a class."""
 
     def __init__(self, name: str, report: Callable[[Any], None]) -> None:
         self.__name__, self.__wrapped__, self._report = name, getattr(os, name), report
@@ -24,34 +24,34 @@ class _Tapped:
         return pkgutil.resolve_name, (f"os:{self.__name__}",)
 
 
-def tap_looking(report: Callable[[Any], None]) -> None:
+def wrap_stat_calls(report: Callable[[Any], None]) -> None:
     supports = [value for name, value in vars(os).items() if name.startswith("supports_")]
     for name in ("stat", "access", "readlink"):
-        tapped = _Tapped(name, report)
+        wrapper = _ReportingWrapper(name, report)
         for functions in supports:
-            if isinstance(functions, set) and tapped.__wrapped__ in functions:
-                functions.add(tapped)
-        setattr(os, name, tapped)
+            if isinstance(functions, set) and wrapper.__wrapped__ in functions:
+                functions.add(wrapper)
+        setattr(os, name, wrapper)
 
 
-def tap_environment(report: Callable[[str], None]) -> None:
-    """Going through all variables is reported as `EVERY_VARIABLE`, not as reading each."""
+def wrap_environ(report: Callable[[str], None]) -> None:
+    """Report reads. Copying `os.environ` is reported once, as `EVERY_VARIABLE`."""
     kind: Any = type(os.environ)
     get, iterate = kind.__getitem__, kind.__iter__
-    coming: list[Any] = []  # the names that a copy in progress will ask for, last first
+    pending: list[Any] = []  # the names that a copy in progress will ask for, last first
 
-    def tapped_get(self: Any, name: Any) -> Any:
-        if coming[-1:] == [name]:
-            del coming[-1:]
+    def reporting_get(self: Any, name: Any) -> Any:
+        if pending[-1:] == [name]:
+            del pending[-1:]
         elif isinstance(name, (str, bytes)):
-            coming.clear()
+            pending.clear()
             report(os.fsdecode(name))
         return get(self, name)
 
-    def tapped_iterate(self: Any) -> Iterator[Any]:
+    def reporting_iterate(self: Any) -> Iterator[Any]:
         names = list(iterate(self))
-        coming[:] = reversed(names)
+        pending[:] = reversed(names)
         report(EVERY_VARIABLE)
         return iter(names)
 
-    kind.__getitem__, kind.__iter__ = tapped_get, tapped_iterate
+    kind.__getitem__, kind.__iter__ = reporting_get, reporting_iterate

@@ -13,12 +13,12 @@ from ..protocol import Trace
 from .taps import EVERY_VARIABLE
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
-_MACHINE = ("/dev/", "/proc/", "/sys/")
+_SYSTEM_FOLDERS = ("/dev/", "/proc/", "/sys/")
 _STARTS_PROCESSES = os.path.join(_STANDARD_LIBRARY, "multiprocessing", "popen_")
 
 
-def _work_of_children() -> int:
-    """Grows when a child is waited for, even one that C code started."""
+def _child_page_faults() -> int:
+    """Grows whenever a child is reaped, so it reveals even processes that C code started."""
     with suppress(ImportError):
         import resource
 
@@ -32,20 +32,20 @@ class Usage:
         self.inspected: dict[int, types.CodeType] = {}
         self.loaded: set[str] = set()
         self.read: set[str] = set()
-        self.quoted: set[str] = set()  # read to show lines that ran, which count already
+        self.traceback_files: set[str] = set()  # source files read only to format a traceback
         self.seen: dict[str, str] = {}
         self.ensured: set[str] = set()  # folders that were made if they were not there
         self.listed: dict[str, str] = {}
         self.variables: set[str] = set()
-        self.blind = False  # some calls went unseen
+        self.missed_calls = False
         self.started_process = False
         self.connected = False
         self.volatile = False
-        self.work_of_children = _work_of_children()
+        self.child_page_faults = _child_page_faults()
 
 
 def is_ignored(path: str, scratch: str) -> bool:
-    return path.startswith((scratch, FOLDER, *_MACHINE)) or "__pycache__" in path
+    return path.startswith((scratch, FOLDER, *_SYSTEM_FOLDERS)) or "__pycache__" in path
 
 
 def is_installed(path: str) -> bool:
@@ -61,17 +61,17 @@ def summarize(
     def matters(path: str) -> bool:
         if not os.path.isabs(path) or is_ignored(path, scratch):
             return False
-        # The interpreter's version stands for its standard library.
+        # The cache key has the Python version, which covers the standard library.
         standard = (path + os.sep).startswith(_STANDARD_LIBRARY) and not is_installed(path)
         return not standard or path.startswith(own)
 
     by_file: dict[str, list[types.CodeType]] = {}
     for code in (*usage.codes, *usage.inspected.values()):
         by_file.setdefault(code.co_filename, []).append(code)
-    # Text that was fetched for a traceback stays in `linecache`, where `inspect` finds it unseen.
+    # After a traceback, `inspect` can get source from `linecache` without opening the file.
     may_reread = importing or any(code.co_name == "findsource" for code in usage.codes)
-    read = usage.read | usage.quoted if may_reread else usage.read
-    started_process = usage.started_process or _work_of_children() != usage.work_of_children
+    read = usage.read | usage.traceback_files if may_reread else usage.read
+    started_process = usage.started_process or _child_page_faults() != usage.child_page_faults
     reads_docstrings = False
     lines = {}
     for path, codes in by_file.items():
@@ -97,7 +97,7 @@ def summarize(
         "variables": sorted(usage.variables - {EVERY_VARIABLE}),
         "variables_like": [package] if EVERY_VARIABLE in usage.variables else [],
         "docstrings": reads_docstrings,
-        "whole": usage.blind or (started_process and not importing),
+        "whole": usage.missed_calls or (started_process and not importing),
         "volatile": usage.volatile or (usage.connected and not importing),
     }
 
@@ -114,7 +114,7 @@ def _mentions_docstrings(code: types.CodeType) -> bool:
 
 
 def _consumes_docstrings(code: types.CodeType) -> bool:
-    """Whether it reads a docstring for more than making another one from it."""
+    """Whether it reads `__doc__` without also assigning it, as a decorator would."""
     return _mentions_docstrings(code) and "STORE_ATTR" not in _uses_of_docstrings(code)
 
 
