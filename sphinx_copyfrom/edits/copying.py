@@ -1,4 +1,4 @@
-"""Write a plan's results into a copy of the docs folder, and leave the folder itself alone."""
+"""Write a plan's results to a copy of the docs folder, without changing the original."""
 
 import ast
 import json
@@ -32,7 +32,7 @@ def write_copy(plan: Plan, root: Path, out: Path) -> None:
     results = {file.path: (file, data) for file, data in plan.results().items()}
     with suppress(Refusal, SyntaxError, ValueError):
         conf = plan.file(root / "conf.py", "utf-8")
-        edits = list(_without_us(conf))
+        edits = list(_remove_extension(conf))
         results[conf.path] = conf, encoded(conf, edits)
         if re.search(rf"(?m)^[^#\n]*{_EXTENSION}", conf.text_after(edits)):
             place = Location(display_path(out / "conf.py"), 0)
@@ -78,27 +78,27 @@ def _files(root: Path, out: Path) -> Iterator[Path]:
 
 def _is_source(folder: Path, out: Path) -> bool:
     is_loop = any(parent.resolve().is_relative_to(folder.resolve()) for parent in folder.parents)
-    is_made = any((folder / name).exists() for name in ("pyvenv.cfg", _RECORD))
+    is_generated = any((folder / name).exists() for name in ("pyvenv.cfg", _RECORD))
     is_skipped = folder.name in _SKIPPED or folder.name.startswith(".")
-    return not (is_loop or is_made or is_skipped or folder.resolve() == out.resolve())
+    return not (is_loop or is_generated or is_skipped or folder.resolve() == out.resolve())
 
 
-def _without_us(conf: Source) -> Iterator[Edit]:
+def _remove_extension(conf: Source) -> Iterator[Edit]:
     """Take this extension out of a `conf.py`, where it is in a list or added by a statement."""
 
-    def is_us(node: ast.AST) -> bool:
+    def is_extension(node: ast.AST) -> bool:
         return isinstance(node, ast.Constant) and node.value == _EXTENSION
 
     def at(line: int | None, byte: int | None) -> int:
         return conf.offset(line or 0) + len(conf.line(line or 0).encode()[:byte].decode())
 
     for node in ast.walk(ast.parse(conf.text)):
-        if isinstance(node, ast.Expr) and any(map(is_us, getattr(node.value, "args", ()))):
+        if isinstance(node, ast.Expr) and any(map(is_extension, getattr(node.value, "args", ()))):
             start, end = at(node.lineno, node.col_offset), at(node.end_lineno, node.end_col_offset)
             yield Edit(start, end, "pass")
         elif isinstance(node, ast.List | ast.Tuple):
-            # A pair without its first item would be no tuple.
+            # Keep the first item of a 2-tuple: `(b)` would no longer be a tuple.
             items = node.elts[isinstance(node, ast.Tuple) and len(node.elts) == 2 :]
-            for item in filter(is_us, items):
+            for item in filter(is_extension, items):
                 if match := _ITEM.match(conf.text, at(item.lineno, item.col_offset)):
                     yield Edit(*match.span(), "")

@@ -22,7 +22,7 @@ _GENERATED = "its docstring is made at run time or in compiled code; edit what m
 
 
 class Docstring:
-    """Its lines count from 0, as those of its blocks do."""
+    """A docstring in its source file. Line arguments count from 0 within the docstring."""
 
     def __init__(self, docstring: DocstringInfo, origins: Origins, plan: Plan) -> None:
         origin = origins.of(docstring)

@@ -18,7 +18,7 @@ from ..sources.source import Edit, Source, indent_of
 from .files import Refusal
 from .pages import Pages, is_rest_at, one_spaced
 
-_HOLDER = re.compile(r"(\s*)(?:\.\. [\w:-]+::|\.\. \[[^\]]+\]|:[^:]+:)\s+")
+_CONTAINER = re.compile(r"(\s*)(?:\.\. [\w:-]+::|\.\. \[[^\]]+\]|:[^:]+:)\s+")
 _OUR_OPTION = re.compile(r"[\s>]*:?(no-run|script):.*")
 
 
@@ -40,15 +40,15 @@ def plan_expansion(pages: Pages, resolutions: Resolutions) -> None:
         for reference, code in shown.items():
             with plan.attempt(reference.location, f"{reference.target} is not expanded"):
                 edits[reference] = _expansion(pages, reference, code)
-        is_right = len(edits) > 1 and _is_right(pages, edits, shown)
+        all_valid = len(edits) > 1 and _is_valid(pages, edits, shown)
         for reference, edit in edits.items():
             with plan.attempt(reference.location, f"{reference.target} is not expanded"):
-                if not is_right and not _is_right(pages, {reference: edit}, shown):
+                if not all_valid and not _is_valid(pages, {reference: edit}, shown):
                     raise Refusal("the markup around it cannot hold this code; move it out of that")
                 plan.add(reference.location, "expanded", {pages.file(path): [edit]})
 
 
-def _is_right(pages: Pages, edits: dict[Reference, Edit], shown: dict[Reference, Shown]) -> bool:
+def _is_valid(pages: Pages, edits: dict[Reference, Edit], shown: dict[Reference, Shown]) -> bool:
     path, ordered = next(iter(edits)).location.path, sorted(edits.values())
     if any(map(Edit.collides, ordered, ordered[1:])):
         return False
@@ -66,7 +66,7 @@ def _expansion(pages: Pages, reference: Reference, shown: Shown) -> Edit:
     marker = MENTION.search(line)
     head = line[: marker.start()] if marker else "|"
     is_rest = is_rest_at(pages, reference.location.path, number)
-    options, last = [":force:"] if _confuses_its_lexer(shown) else [], number
+    options, last = [":force:"] if _has_lexer_errors(shown) else [], number
     if directive := re.fullmatch(r"(.*)\.\.\s+", head):
         head = directive[1]
         while _depth(file.line(last + 1)) > len(head.expandtabs()):
@@ -77,20 +77,20 @@ def _expansion(pages: Pages, reference: Reference, shown: Shown) -> Edit:
         last = (closing_index(file.lines, number - 1, fence) or number - 1) + 1
         options += _options(file.lines[number : last - 1], options)
     lines, margin = [], re.sub(r"[^\s>]", " ", head.expandtabs(8 if is_rest else 4))
-    if is_rest and (holder := _HOLDER.fullmatch(head)):  # such as a note that starts on its line
+    if is_rest and (container := _CONTAINER.fullmatch(head)):  # as in `.. note:: COPY-FROM: ...`
         following = _following(file, last)
-        is_inside = _depth(following) > len(holder[1])
+        is_inside = _depth(following) > len(container[1])
         lines = [head.rstrip(), ""]
-        head = margin = indent_of(following) if is_inside else holder[1] + "   "
+        head = margin = indent_of(following) if is_inside else container[1] + "   "
     elif not LINE_PREFIX.fullmatch(head.replace("\u200b", "").replace("\ufeff", "")):
         raise Refusal("a code block cannot stand in a table's cell; move it, or use a list-table")
     block = _directive(shown, options) if is_rest else _fence(shown, options, file, number)
     if is_rest:
         # A paragraph must end before a directive, and what is indented after one would join it.
         above = file.line(number - 1)
-        goes_on = not lines and above.strip() and not head.strip()
+        follows_text = not lines and above.strip() and not head.strip()
         starts = len((LINE_PREFIX.match(above) or [""])[0].expandtabs())
-        if goes_on and (starts >= _depth(line) or _HOLDER.match(above)):
+        if follows_text and (starts >= _depth(line) or _CONTAINER.match(above)):
             lines = [""]
         block += ["", ".."] if _depth(_following(file, last)) > len(margin.expandtabs()) else []
         block += [""] if file.line(last + 1).strip() else []
@@ -107,7 +107,7 @@ def _following(file: Source, number: int) -> str:
 
 
 def _options(lines: list[str], others: list[str]) -> list[str]:
-    """Those of `code-block`, written with colons even where they were YAML."""
+    """The options to pass on to `code-block`, with YAML ones converted to `:name: value`."""
     options: list[str] = []
     is_yaml = any(line.strip(" \t>") == "---" for line in lines)
     for text in (line.strip(" \t>") for line in lines if not _OUR_OPTION.fullmatch(line)):
@@ -126,18 +126,18 @@ def _directive(shown: Shown, options: list[str]) -> list[str]:
 
 
 def _fence(shown: Shown, options: list[str], file: Source, number: int) -> list[str]:
-    """Long enough for the code, and unable to close a fence that holds it."""
-    holders = [fence.marks for fence in open_fences(file.lines[: number - 1])]
+    """A fenced block whose fence neither the code nor an enclosing fence can clash with."""
+    enclosing = [fence.marks for fence in open_fences(file.lines[: number - 1])]
     fences = [
         mark * max([3, *(len(run) + 1 for run in re.findall(f"{mark}+", shown.code))])
         for mark in "`~"
     ]
-    fence = next((f for f in fences if not any(map(f.startswith, holders))), fences[0])
+    fence = next((f for f in fences if not any(map(f.startswith, enclosing))), fences[0])
     opening = [f"{fence}{{code-block}} {shown.language}", *options, ""] if options else []
     return [*(opening or [fence + shown.language]), *shown.code.split("\n"), fence]
 
 
-def _confuses_its_lexer(shown: Shown) -> bool:
+def _has_lexer_errors(shown: Shown) -> bool:
     with suppress(ClassNotFound):
         return any(
             kind is Error for kind, _ in get_lexer_by_name(shown.language).get_tokens(shown.code)

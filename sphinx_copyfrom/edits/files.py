@@ -12,16 +12,16 @@ from ..sources.source import Edit, Source
 
 
 class Refusal(Exception):
-    """Why something is left alone."""
+    """An edit cannot be made safely. The message tells the user why."""
 
 
 def open_for_editing(path: Path, data: bytes, encoding: str) -> Source:
     try:
         source = Source(path, data, encoding)
-        is_faithful = source.data_after([]) == data
+        round_trips = source.data_after([]) == data
     except UnicodeError:
         raise Refusal(f"the file is not valid {encoding.removesuffix('-sig')}") from None
-    if not is_faithful:
+    if not round_trips:
         raise Refusal(f"saving the file as {source.encoding} would change other bytes of it")
     return source
 
@@ -44,7 +44,7 @@ def require_unchanged(source: Source) -> None:
 
 
 def save(source: Source, data: bytes, target: Path | None = None) -> None:
-    """In one step, over the file itself or as a copy at `target`."""
+    """Write atomically, over the source file or to `target`."""
     destination, temporary = target or source.path, None
     try:
         descriptor, temporary = tempfile.mkstemp(".tmp", ".copyfrom-", destination.parent)

@@ -1,4 +1,4 @@
-"""`copyfrom fix`: repair what is certain, and on request what is likely."""
+"""`copyfrom fix`: make the safe repairs, and with `--unsafe` also the guessed ones."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ from .pages import Pages, with_underlines
 from .signatures import rewrite
 
 _ABOUT_PARAMETERS = {"signature-mismatch", "signature-incomplete"}
-_ANOTHER = "the nearest name, {}, is documented already; is the object gone?"
+_ALREADY_DOCUMENTED = "the nearest name, {}, is documented already; is the object gone?"
 _ABSENT = {"missing-object", "import-error"}
 _REPAIRABLE = {*_ABOUT_PARAMETERS, *_ABSENT, "bad-signature"}
 
@@ -35,14 +35,14 @@ def plan_fixes(pages: Pages, *, unsafe: bool) -> None:
 
 
 class _Fixer:
-    """What a comment or a severity excuses is left alone. What a baseline excuses is mended."""
+    """Skips findings that a comment or setting turns off, but fixes those in the baseline."""
 
     def __init__(self, pages: Pages, unsafe: bool) -> None:
         self._pages, self._plan, self._context = pages, pages.plan, pages.context
         self._unsafe, self._filter = unsafe, pages.engine.filter
         self._renamed: set[tuple[str, int]] = set()
         self._declared: set[str] = set()  # the objects that directives document
-        self._gone: set[tuple[str, str | None]] = set()  # by page
+        self._gone: set[tuple[str, str | None]] = set()  # (page, name) of objects that seem removed
 
     def plan(self) -> None:
         pages, context = self._pages, self._context
@@ -50,16 +50,16 @@ class _Fixer:
         pages.library.ask(q for claim in claims for q in claim_questions(claim, context))
         self._declared = {self._look_up(c)[0] for c in claims if c.signature.origin == "directive"}
         for claim in claims:
-            self._claim(claim)
+            self._fix_claim(claim)
         for reference, resolution in resolve_all(pages.references, context).items():
             if isinstance(resolution, Finding):
                 for finding in self._filter.apply([resolution]):
-                    with self._plan.mending(finding):
-                        self._reference(reference, finding)
+                    with self._plan.fixing(finding):
+                        self._fix_reference(reference, finding)
         for part in pages.parts(unread_parts):
             for finding in self._filter.apply([page_finding(part)]):
-                with self._plan.mending(finding):
-                    self._stray(
+                with self._plan.fixing(finding):
+                    self._fix_stray(
                         finding, part.stray.meant if isinstance(part, StrayMarker) else None
                     )
         for comment in pages.parts(bad_suppressions):
@@ -73,38 +73,36 @@ class _Fixer:
         found = check_signature(claim, self._context)
         return [f for f in found if isinstance(f, Finding) and f.rule in _REPAIRABLE]
 
-    def _claim(self, claim: SignatureClaim) -> None:
+    def _fix_claim(self, claim: SignatureClaim) -> None:
         place, findings = claim.location, self._filter.apply(self._findings(claim))
         edits: list[Edit] = []
-        mended: list[str] = []
+        fixes: list[str] = []
         if missing := next((finding for finding in findings if finding.rule in _ABSENT), None):
             findings.remove(missing)
-            with self._plan.mending(missing):
+            with self._plan.fixing(missing):
                 edits, claim = self._rename(claim, missing)
-                mended.append(f"{missing.subject} is now {missing.suggestion}")
+                fixes.append(f"{missing.subject} is now {missing.suggestion}")
                 findings = self._filter.apply(self._findings(claim))
         if findings:
-            with self._plan.mending(*findings):
-                edits.append(self._signature(claim, findings))
-                mended += [finding.message for finding in findings]
+            with self._plan.fixing(*findings):
+                edits.append(self._signature_edit(claim, findings))
+                fixes += [finding.message for finding in findings]
         if edits:
             file, is_title = self._pages.file(place.path), claim.signature.origin == "title"
             edits = with_underlines(file, place.line, edits) if is_title else edits
-            with self._plan.attempt(place, mended[0]):
+            with self._plan.attempt(place, fixes[0]):
                 if is_title:
                     self._pages.require_unlinked(place.path, place.line)
-                self._plan.add(place, f"fixed: {'; '.join(mended)}", {file: edits})
+                self._plan.add(place, f"fixed: {'; '.join(fixes)}", {file: edits})
                 self._renamed.add((place.path, place.line))
 
-    def _signature(self, claim: SignatureClaim, findings: Sequence[Finding]) -> Edit:
+    def _signature_edit(self, claim: SignatureClaim, findings: Sequence[Finding]) -> Edit:
         _, info = self._look_up(claim)
         excused = {f.rule for f in self._findings(claim)} - {f.rule for f in findings}
         may_change = not excused & _ABOUT_PARAMETERS
         forms = call_forms(info) if isinstance(info, SignatureInfo) and may_change else []
-        file, may_omit = (
-            self._pages.file(claim.location.path),
-            self._context.settings.ignore_parameters,
-        )
+        file = self._pages.file(claim.location.path)
+        may_omit = self._context.settings.ignore_parameters
         return rewrite(file, claim, forms, may_omit, guess=self._unsafe)
 
     def _guess(self, finding: Finding) -> str:
@@ -117,8 +115,8 @@ class _Fixer:
     def _rename(self, claim: SignatureClaim, finding: Finding) -> tuple[list[Edit], SignatureClaim]:
         signature, place = claim.signature, claim.location
         if signature.origin == "directive" and finding.suggestion in self._declared:
-            self._gone.add((place.path, finding.subject))  # the likeliest name is another's
-            raise Refusal(_ANOTHER.format(finding.suggestion))
+            self._gone.add((place.path, finding.subject))  # probably removed, not renamed
+            raise Refusal(_ALREADY_DOCUMENTED.format(finding.suggestion))
         new = self._guess(finding)
         subject = replace(signature.subject, names=(new,))
         renamed = replace(claim, signature=replace(signature, subject=subject))
@@ -129,14 +127,14 @@ class _Fixer:
 
     def _working_guess(self, reference: Reference, finding: Finding) -> Reference:
         if (finding.path, reference.object_path) in self._gone:
-            raise Refusal(_ANOTHER.format(finding.suggestion))
+            raise Refusal(_ALREADY_DOCUMENTED.format(finding.suggestion))
         path, _, name = self._guess(finding).partition(":")
         guess = replace(reference, object_path=path, name=name)
         if isinstance(failure := resolve(guess, self._context), Finding):
             raise Refusal(f"the nearest is {guess.target}, but {failure.message}")
         return guess
 
-    def _reference(self, reference: Reference, finding: Finding) -> None:
+    def _fix_reference(self, reference: Reference, finding: Finding) -> None:
         place, guess = reference.location, self._working_guess(reference, finding)
         file = self._pages.file(place.path)
         edits = [markers.retarget(file, reference, guess.target)]
@@ -148,14 +146,14 @@ class _Fixer:
                 self._pages.require_unlinked(place.path, title)
         self._plan.add(place, f"fixed: {reference.target} is now {guess.target}", {file: edits})
 
-    def _stray(self, finding: Finding, target: Target | None) -> None:
+    def _fix_stray(self, finding: Finding, target: Target | None) -> None:
         if target is None:
             raise Refusal
-        meant = aim = Reference(finding.location, target.object_path, target.name)
+        meant = reference = Reference(finding.location, target.object_path, target.name)
         if isinstance(failure := resolve(meant, self._context), Finding):
             if not (self._unsafe and failure.suggestion):
                 raise Refusal(f"as a reference it would fail: {failure.message}")
-            aim = self._working_guess(meant, failure)
-        edit = markers.mend_stray(self._pages, finding, meant, aim.target)
+            reference = self._working_guess(meant, failure)
+        edit = markers.fix_stray(self._pages, finding, meant, reference.target)
         file = self._pages.file(finding.path)
         self._plan.add(finding.location, f"fixed: {finding.message}", {file: [edit]})

@@ -1,4 +1,4 @@
-"""Find a signature in a page's source, and write other parameters in its layout."""
+"""Find a signature in a page's source, and rewrite its parameters in the same layout."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from ..sources.document import Signature
 from ..sources.source import Source
 from .files import Refusal
 
-_ALIKE = {
+_ANY_WIDTH = {
     narrow: f"[{re.escape(narrow)}{''.join(w for w in WIDE if WIDE[w] == narrow)}]"
     for narrow in WIDE.values()
 }
@@ -18,15 +18,15 @@ _LITERAL_TITLE = re.compile(r"`[^`]*$|<code>[^<]*$")
 
 @dataclass(frozen=True)
 class Span:
-    """From the opening bracket to the end of what the claim holds."""
+    """A signature's offsets in the file, starting at its opening bracket."""
 
     start: int
     end: int
 
 
 def _pattern(text: str) -> re.Pattern[str]:
-    """Matches the text however it is spaced, escaped or made wide."""
-    marks = (_ALIKE.get(c, re.escape(c)) for c in text if not c.isspace() and c != "\\")
+    """Match the text despite differences in spacing, backslashes and full-width punctuation."""
+    marks = (_ANY_WIDTH.get(c, re.escape(c)) for c in text if not c.isspace() and c != "\\")
     return re.compile(r"\\?" + r"(?:\s*\n[ \t]*#[^\n]*+(?=\n))*?[\s\\]*+".join(marks))
 
 
@@ -46,9 +46,10 @@ def lay_out(
     before = file.text[file.offset(claim.location.line) : span.start]
     is_prose = claim.origin == "title" and not _LITERAL_TITLE.search(before)
     spellings, gaps = _split(written, signature)
-    if not any(parameter.bracketed for parameter in signature.parameters):
+    has_optionals = any(parameter.bracketed for parameter in signature.parameters)
+    if not has_optionals:
         gaps = [gap if "#" in gap else re.sub(r"[\[\]]", "", gap) for gap in gaps]
-    opening, *between, closing = map(_mended, gaps) if spellings else ("(", ")")
+    opening, *between, closing = map(_with_ascii_punctuation, gaps) if spellings else ("(", ")")
     rest = signature.rest
     if trailing_typo(signature) and (claim.origin != "title" or len(rest) == 1):
         rest = _without_stray(rest)
@@ -56,7 +57,6 @@ def lay_out(
     closing = _closing(closing) + (tail if rest == signature.rest else rest)
     opening = "(" + opening.lstrip("(\\")
     is_reshaped = list(map(_name, pieces)) != list(map(_name, signature.pieces))
-    has_optionals = any(parameter.bracketed for parameter in signature.parameters)
     if has_optionals and len(pieces) != len(signature.pieces):
         raise Refusal("square brackets mark its optional parameters; correct it by hand")
     if is_reshaped and any("#" in gap for gap in gaps):
@@ -72,7 +72,7 @@ def _name(piece: str) -> str:
 
 
 def _split(written: str, signature: ParsedSignature) -> tuple[dict[str, str], list[str]]:
-    """How each piece that needs no mending is spelt, and the text around the pieces."""
+    """Each parameter's source text ("" if it has a typo), and the gaps around the parameters."""
     masked = TOKEN.sub(
         lambda token: " " * len(token[0]) if token[0][0] == "#" else token[0], written
     )
@@ -83,15 +83,15 @@ def _split(written: str, signature: ParsedSignature) -> tuple[dict[str, str], li
             match = _pattern(piece).search(written, match.end())
         if not match:
             raise Refusal("a comment or a stray mark runs through a parameter; correct it by hand")
-        is_sound = match[0].replace("\\", "").split() == piece.replace("\\", "").split()
-        spellings[piece] = match[0] if is_sound else ""
+        is_valid = match[0].replace("\\", "").split() == piece.replace("\\", "").split()
+        spellings[piece] = match[0] if is_valid else ""
         gaps.append(written[done : match.start()])
         done = match.end()
     return spellings, [*gaps, written[done : len(written) - _length_of(signature.rest, written)]]
 
 
 def _length_of(rest: str, written: str) -> int:
-    """How much of the end of the text is this rest, with the space before it."""
+    """The length of `rest` as it appears at the end of `written`, including leading space."""
     left, at = len("".join(rest.replace("\\", "").split())), len(written)
     while at and (left or (rest and written[at - 1].isspace())):
         at -= 1
@@ -99,7 +99,7 @@ def _length_of(rest: str, written: str) -> int:
     return len(written) - at
 
 
-def _mended(gap: str) -> str:
+def _with_ascii_punctuation(gap: str) -> str:
     code, mark, comment = gap.partition("#")
     return "".join(WIDE.get(c, c) for c in re.sub(r"[，、](?!\s)", ", ", code)) + mark + comment
 
@@ -119,21 +119,21 @@ def _without_stray(rest: str) -> str:
 
 
 def _commas(between: list[str], opening: str, number: int) -> list[str]:
-    """The page's own separators, and more of its commonest."""
-    sound = [gap for gap in between if re.fullmatch(r"[\s\[\]]*,[\s\[\]\\]*(#.*\s*)*", gap)]
-    plain = [gap for gap in sound if "#" not in gap]
+    """Return `number` separators: the page's own first, then copies of its most common one."""
+    valid = [gap for gap in between if re.fullmatch(r"[\s\[\]]*,[\s\[\]\\]*(#.*\s*)*", gap)]
+    plain = [gap for gap in valid if "#" not in gap]
     usual = max(plain, key=plain.count, default=f",{opening[1:]}" if "\n" in opening else ", ")
 
-    def mend(gap: str) -> str:
-        if gap in sound:
+    def fix(gap: str) -> str:
+        if gap in valid:
             return gap
         return "," + gap[gap.index("\n") :] if "\n" in gap and "#" not in gap else usual
 
-    return [*map(mend, between), *[usual] * number][:number]
+    return [*map(fix, between), *[usual] * number][:number]
 
 
 def _escaped(piece: str) -> str:
-    """For a title, where these marks would be read as markup."""
+    """Escape `*` and `_`, which a title would read as markup."""
     if re.search(r"[`|<>\\]", piece):
         raise Refusal(f"a title cannot hold {piece}; correct it by hand")
     return re.sub(r"\*|(?<!\w)_+|_+(?!\w)", lambda m: "".join(f"\\{c}" for c in m[0]), piece)

@@ -15,8 +15,8 @@ from .pages import Pages, is_title, with_underlines
 _PUNCTUATION = r"[\s`*_\"'.,;:：。，；()]*"
 
 
-def mend_stray(pages: Pages, finding: Finding, meant: Reference, target: str) -> Edit:
-    """The first way of writing it that the parser then reads as this one more reference."""
+def fix_stray(pages: Pages, finding: Finding, meant: Reference, target: str) -> Edit:
+    """Try several rewrites, and return the first that the parser reads as the reference."""
     before = pages.parse(finding.path)
     for edit in _spellings(pages.file(finding.path), finding.line, meant, target):
         after = pages.parse(finding.path, [edit])
@@ -68,7 +68,7 @@ def retarget(file: Source, reference: Reference, target: str) -> Edit:
 
 
 def rename(file: Source, number: int, old: str, new: str) -> list[Edit]:
-    """The part of a dotted name that differs, wherever a line has it before its bracket."""
+    """Replace the first differing part of a dotted name, in the line's text before any `(`."""
     (was, now), *_ = (p for p in zip(old.split("."), new.split("."), strict=True) if p[0] != p[1])
     word = re.escape(was).replace("_", r"\\?_")
     head = re.split(r"(?<=[\w\\])[(（]", file.line(number))[0]

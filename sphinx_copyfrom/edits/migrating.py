@@ -54,7 +54,7 @@ def _difference(copy: Copy) -> str:
 
 
 def _require_independent(block: CodeBlock, pages: Pages) -> None:
-    """A page's own blocks share their names, and a copied one shares none."""
+    """Refuse if a later block uses a name from this one: copied examples run in isolation."""
     bound = re.findall(r"(\w+) = |(?:import|as|def|class) (\w+)|, (\w+)$", block.text, re.M)
     blocks = (other for page in pages.documents.values() for other in runnable_blocks(page))
     own = block.location
@@ -111,11 +111,8 @@ def _replacement(pages: Pages, copy: Copy, target: str) -> Edit:
             raise Refusal("its fence is not closed")
         lines = [f"{fence.prefix}COPY-FROM: {target}"]
         if options:
-            lines = [
-                f"{fence.prefix}{fence.marks}{{copy-from}} {target}",
-                *options,
-                file.line(last),
-            ]
+            opening = f"{fence.prefix}{fence.marks}{{copy-from}} {target}"
+            lines = [opening, *options, file.line(last)]
     elif is_rest and opener.rstrip().endswith("::") and not opener.lstrip().startswith(".."):
         text = re.sub(r"(?<=\S):$", "", re.sub(r"(^|\s+)::$", "", opener.rstrip()))
         margin = re.sub(r"\S", " ", (re.match(r"\s*([-*+] +)?", opener) or [""])[0])

@@ -1,4 +1,4 @@
-"""A project's pages, as something to edit."""
+"""A project's pages, with helpers to edit them and to verify the edits."""
 
 import re
 from collections import Counter
@@ -25,7 +25,7 @@ _ADORNMENT = re.compile(r"([ \t]*)([!-/:-@\[-`{-~])\2+[ \t]*")
 
 @dataclass(frozen=True)
 class ParseSummary:
-    """What a parser makes of a text. Edits of markup are checked against it, before and after."""
+    """What the parser finds in a page. An edit is verified by comparing this before and after."""
 
     targets: Counter[str]
     strays: int
@@ -39,7 +39,7 @@ class Pages:
         engine.read()
         self.engine, self.plan, self.documents = engine, plan, engine.documents
         self.project, self.library, self.context = engine.project, engine.library, engine.context
-        self._holders = {f: page for page, d in self.documents.items() for f in d.included}
+        self._included_by = {f: page for page, d in self.documents.items() for f in d.included}
         has_claims = any(d.signatures or d.code_blocks for d in self.documents.values())
         if engine.settings.claims and has_claims and not self.context.packages:
             raise CheckError("no reference names a package; set packages to the library's")
@@ -49,20 +49,20 @@ class Pages:
         return [reference for page in self.documents.values() for reference in page.references]
 
     def parts(self, find: Callable[[Document, Context], Iterable[P]]) -> list[P]:
-        """Those of every page, each once."""
+        """Apply `find` to every page, and drop duplicates."""
         return list({part: None for d in self.documents.values() for part in find(d, self.context)})
 
     def file(self, path: str | Path) -> Source:
         return self.plan.file(path, self.project.conf.encoding)
 
     def markup(self, path: str) -> str | None:
-        return self.project.markup(Path(path)) or self.project.markup(self._holder(path))
+        return self.project.markup(Path(path)) or self.project.markup(self._including_page(path))
 
-    def _holder(self, path: str) -> Path:
-        return self._holders.get(path, Path(path))
+    def _including_page(self, path: str) -> Path:
+        return self._included_by.get(path, Path(path))
 
     def require_unlinked(self, path: str, number: int) -> None:
-        """A title's text is also its address."""
+        """Refuse to change a title that a link points to, since its anchor would change."""
         title = self.file(path).line(number).strip("# \t")
         slug = re.sub(r"[^\w\u4e00-\u9fff\- ]", "", title.lower()).replace(" ", "-")
         link = re.compile(rf"`{re.escape(title)}`_|:ref:`[^`]*{re.escape(title)}>?`|#{slug}[)>]")
@@ -114,7 +114,7 @@ def is_title(file: Source, number: int) -> bool:
 
 
 def with_underlines(file: Source, number: int, edits: list[Edit]) -> list[Edit]:
-    """Edits of a title, with those that keep its underline and overline long enough."""
+    """Add the edits that resize a title's underline and overline."""
     old, under = file.line(number), _ADORNMENT.fullmatch(file.line(number + 1))
     if not under or re.match(r"#{1,6} ", old):
         return edits
@@ -122,7 +122,7 @@ def with_underlines(file: Source, number: int, edits: list[Edit]) -> list[Edit]:
     margin, mark, length = under[1], under[2], len(under[0].strip())
     inset = len(indent_of(old)) - len(margin)  # an inset title is centred
     was, now = (utils.column_width(text[len(margin) :].rstrip()) + inset for text in (old, new))
-    if now == was or was < length >= now:  # a house style of long underlines stays
+    if now == was or was < length >= now:  # keep an underline that was longer on purpose
         return edits
     has_overline = file.line(number - 1).rstrip() == under[0].rstrip()
     starts = [file.offset(n) + len(margin) for n in (number + 1, number - 1)[: 1 + has_overline]]

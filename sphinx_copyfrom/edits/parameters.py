@@ -1,4 +1,4 @@
-"""The parameters that a signature should have, in the page's spelling wherever that was right."""
+"""Compute a signature's correct parameters, keeping the page's spelling where it is right."""
 
 import ast
 import re
@@ -55,7 +55,7 @@ def from_library(
     shown.pop(None, None)
     live = {parameter.name: parameter for parameter in form.parameters if parameter.is_named}
     extra = [p for name, p in shown.items() if name not in live]
-    is_bare = not any(p.default for p in written) and any(
+    no_defaults = not any(p.default for p in written) and any(
         live[n].default for n in shown if n in live
     )
     quote = '"' if any('"' in piece for piece in signature.pieces) else "'"
@@ -63,13 +63,14 @@ def from_library(
     def spell(real: Parameter) -> str:
         own = shown.get(real.name)
         if own is None:
-            return real.name + ("" if is_bare or not real.default else f"={_default(real, quote)}")
+            is_bare = no_defaults or not real.default
+            return real.name if is_bare else f"{real.name}={_default(real, quote)}"
         match = spellings[own.name]
         name = real.name if own.name in unknown else own.name
         head = name + match[0][match.end(2) : match.end("type") if match["type"] else match.end(2)]
         if own.default and real.default and _is_right(match["default"], real, form):
             return name + match[0][match.end(2) :]
-        if not real.default or (not own.default and (is_bare or own.bracketed)):
+        if not real.default or (not own.default and (no_defaults or own.bracketed)):
             return match[0] if form.from_docstring and own.name == name else head
         if own.default:
             return name + match[0][match.end(2) : match.start("default")] + _default(real, quote)
@@ -78,7 +79,7 @@ def from_library(
     added = {name for fault in faults for name in fault.names if name in live and name not in shown}
     by_position = [name for name, real in live.items() if real.kind != KEYWORD_ONLY]
     last = max((n for n, name in enumerate(by_position) if name in added), default=0)
-    # What may be omitted still holds a position.
+    # An ignorable parameter is still needed if an added one comes after it by position.
     added |= {name for name in by_position[:last] if name in may_omit or name[0] == "_"}
     kept = [real for name, real in live.items() if name in shown or name in added]
     pieces += [spell(real) for real in kept if real.kind == POSITIONAL_ONLY]
@@ -104,7 +105,7 @@ def from_library(
 
 
 def _starts_with_receiver(written: list[Parameter], form: CallForm) -> bool:
-    """A name such as `x` may instead stand for a positional-only parameter."""
+    """Whether the first parameter is `self`. An `x` there may be positional-only instead."""
     required = [sum(p.is_required for p in side) for side in (written, form.parameters)]
     is_nameless = written[0].name not in (*pair_up(written, form), *RECEIVERS)
     return may_be_receiver(written[0], form) and not (is_nameless and required[0] <= required[1])

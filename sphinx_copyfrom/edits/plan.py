@@ -1,4 +1,4 @@
-"""The edits that a command means to make, and what it leaves alone."""
+"""The edits that a command will make, and the problems that it cannot fix."""
 
 import difflib
 import os
@@ -15,7 +15,7 @@ from .files import Refusal, encoded, open_for_editing, require_unchanged, save
 
 @dataclass(frozen=True)
 class PlannedEdit:
-    """One repair. Its files are written in order, so a docstring's tag precedes its reference."""
+    """One repair. Its last file is written last, so a `:name:` exists before its reference."""
 
     place: Location
     summary: str
@@ -24,7 +24,7 @@ class PlannedEdit:
 
 @dataclass(frozen=True)
 class Remark:
-    """Something that was left alone. If it `fails`, so does the command."""
+    """A problem that was not fixed. If `fails` is set, the command exits with an error."""
 
     place: Location
     text: str
@@ -41,7 +41,7 @@ class Plan:
     _edits: dict[Source, set[Edit]] = field(default_factory=dict)
 
     def remember(self, paths: Iterable[Path]) -> None:
-        """Call this before pages are parsed, so that no later save can go unnoticed."""
+        """Read the files before they are parsed, so that `write` notices any later change."""
         for path in paths:
             with suppress(OSError):
                 self._data.setdefault(os.path.realpath(path), path.read_bytes())
@@ -60,7 +60,7 @@ class Plan:
             if any(edit.collides(other) for edit in own for other in self._edits.get(file, ())):
                 raise Refusal("another edit touches the same text; run the command again")
             if not all(edit.text.isascii() for edit in own):
-                encoded(file, own)  # its encoding may refuse
+                encoded(file, own)  # raises if the file's encoding cannot hold the text
         if not all(self._edits.get(file, set()).issuperset(own) for file, own in edits.items()):
             self.changes.append(PlannedEdit(place, summary, edits))
         for file, own in edits.items():
@@ -68,15 +68,15 @@ class Plan:
 
     @contextmanager
     def attempt(self, place: Location, problem: str, *, fails: bool = True) -> Iterator[None]:
-        """A refusal inside becomes a remark."""
+        """Catch a `Refusal` and record it as a remark."""
         try:
             yield
         except Refusal as refusal:
             self.remarks.append(Remark(place, problem, f"left alone: {refusal}", fails))
 
     @contextmanager
-    def mending(self, *findings: Finding) -> Iterator[None]:
-        """A refusal inside leaves these findings, with its reason or else their own help."""
+    def fixing(self, *findings: Finding) -> Iterator[None]:
+        """Catch a `Refusal` and record these findings as not fixed."""
         try:
             yield
         except Refusal as refusal:
@@ -100,7 +100,7 @@ class Plan:
                 yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 
     def write(self) -> None:
-        """Afterwards, `changes` are those that were made."""
+        """Save the files. Changes that could not be saved are dropped from `changes`."""
         needed = {file for change in self.changes for file in list(change.edits)[:-1]}
         files = sorted(self._edits, key=lambda file: file not in needed)
         by_file: dict[Source, list[PlannedEdit]] = {file: [] for file in files}

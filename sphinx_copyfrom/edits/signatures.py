@@ -19,7 +19,7 @@ def rewrite(
     *,
     guess: bool,
 ) -> Edit:
-    """With no `forms`, only its punctuation is mended."""
+    """With no `forms`, only the signature's punctuation is fixed."""
     signature = claim.parsed
     assert signature
     is_call = claim.is_a_call(forms, may_omit)
