@@ -41,20 +41,17 @@ class CallForm:
 
 @dataclass(frozen=True)
 class SignatureFault:
-    """`wrong` tells a mismatch from an omission. `names` are the parameters to mark.
+    """One difference between a written signature and the library's."""
 
-    `unknown` is one that the library lacks, and `meant` the one that it stands for.
-    """
-
-    wrong: bool
+    wrong: bool  # True for a mismatch, False for an omission
     text: str
-    names: tuple[str, ...]
-    unknown: str | None = None
-    meant: str | None = None
+    names: tuple[str, ...]  # the parameters to underline
+    unknown: str | None = None  # a written parameter that the library lacks
+    meant: str | None = None  # the real parameter that `unknown` probably means
 
 
 def call_forms(info: SignatureInfo) -> list[CallForm]:
-    """Empty where nothing is known of how the object is called."""
+    """The ways to call an object; empty if its signature is unknown."""
     found = [[Parameter(**spec) for spec in specs] for specs in info.signatures]
     from_docstring = bool(info.docstring_signatures)
     for written in map(parse_signature, info.docstring_signatures):
@@ -86,7 +83,7 @@ def _from_docstring(parameter: Parameter) -> Parameter:
 def compare(
     written: ParsedSignature, forms: Sequence[CallForm], may_omit: Collection[str], *, partial: bool
 ) -> tuple[CallForm, list[SignatureFault]]:
-    """The nearest way to call it, and what is wrong. A `partial` one is one overload of several."""
+    """The closest call form and its faults. `partial` means `written` is one of many overloads."""
     attempts = []
     for form in forms:
         readings = [written.parameters]
@@ -114,9 +111,9 @@ def _faults(
     unknown = [
         name
         for name, parameter in shown.items()
-        if name not in live and parameter.is_named and not _absorbed(parameter, form)
+        if name not in live and parameter.is_named and not _is_accepted(parameter, form)
     ]
-    if partial:  # an overload names an argument for what it takes, as in `Fraction(string)`
+    if partial:  # an overload may name an argument after its type, as in `Fraction(string)`
         unknown = [n for n in unknown if shown[n].default or list(shown).index(n) >= len(live)]
     for name in unknown:
         meant = closest(name, absent) or _in_the_same_place(name, shown, live, absent)
@@ -127,8 +124,8 @@ def _faults(
             yield SignatureFault(True, f"there is no parameter {name!r}", (name,), name)
     if partial:
         return
-    yield from _order(shown, live, written.repeated)
-    yield from _defaults(shown, live, form)
+    yield from _order_faults(shown, live, written.repeated)
+    yield from _default_faults(shown, live, form)
     kinds = {parameter.kind for parameter in written.parameters if parameter.name not in live}
     stands_for_more = any(kind in kinds and not form.takes(kind) for kind in (ARGS, KWARGS))
     if written.abbreviated or written.values or stands_for_more:
@@ -141,25 +138,25 @@ def _faults(
 
 
 def pair_up(parameters: Sequence[Parameter], form: CallForm) -> dict[str, Parameter]:
-    """By live name. Callers never write the name of a positional-only one, so any name does."""
+    """Key written parameters by their real names. Positional-only ones are matched by position."""
     names = {parameter.name for parameter in parameters}
     paired = {}
     for position, parameter in enumerate(parameters):
-        twin = form.parameters[position] if position < len(form.parameters) else None
-        nameless = twin and (
-            twin.kind == POSITIONAL_ONLY or (form.from_docstring and not twin.default)
+        real = form.parameters[position] if position < len(form.parameters) else None
+        nameless = real and (
+            real.kind == POSITIONAL_ONLY or (form.from_docstring and not real.default)
         )
-        if twin and nameless and twin.name not in names and parameter.name not in form.names:
-            paired[twin.name] = parameter
+        if real and nameless and real.name not in names and parameter.name not in form.names:
+            paired[real.name] = parameter
         else:
             paired[parameter.name] = parameter
     return paired
 
 
-def _absorbed(parameter: Parameter, form: CallForm) -> bool:
+def _is_accepted(parameter: Parameter, form: CallForm) -> bool:
     if form.takes(KWARGS) or parameter.name in form.names:
         return True
-    if form.from_docstring and parameter.kind == KEYWORD_ONLY:  # docstrings lag behind
+    if form.from_docstring and parameter.kind == KEYWORD_ONLY:  # docstrings often omit these
         return True
     return form.takes(ARGS) and parameter.kind != KEYWORD_ONLY and parameter.default is None
 
@@ -175,7 +172,7 @@ def _in_the_same_place(
     return names[position] if alike else None
 
 
-def _order(
+def _order_faults(
     shown: Mapping[str, Parameter], live: Mapping[str, Parameter], repeated: set[str]
 ) -> Iterator[SignatureFault]:
     by_position = (POSITIONAL_ONLY, POSITIONAL)
@@ -190,7 +187,7 @@ def _order(
         yield SignatureFault(True, f"the order is {', '.join(moved)}", tuple(moved))
 
 
-def _defaults(
+def _default_faults(
     shown: Mapping[str, Parameter], live: Mapping[str, Parameter], form: CallForm
 ) -> Iterator[SignatureFault]:
     unstated = []
@@ -214,7 +211,7 @@ def _defaults(
 
 
 def looks_like_call(written: ParsedSignature, form: CallForm, may_omit: Collection[str]) -> bool:
-    """Whether a fence chooses values for one use, and does not state the defaults."""
+    """Whether a code block such as `f(x, axis=0)` shows a call rather than a signature."""
     live = {p.name: p for p in form.parameters if p.is_named}
     given = [(p, live[p.name].default) for p in written.parameters if p.default and p.name in live]
     if written.values or any(p.default and p.default["text"] == p.name for p, _ in given):
@@ -227,8 +224,8 @@ def looks_like_call(written: ParsedSignature, form: CallForm, may_omit: Collecti
     own_names = [p for p in written.parameters if p.name not in (*live, form.receiver, *RECEIVERS)]
     if own_names and not given and any(live[name].default for name in omitted):
         return True  # as in `ship(my_cart)`
-    fills_blanks = all(default["text"] == "None" for default in chosen) and stated <= len(chosen)
-    return bool(chosen) and (fills_blanks or (bool(omitted) and not stated))
+    replaces_none = all(default["text"] == "None" for default in chosen) and stated <= len(chosen)
+    return bool(chosen) and (replaces_none or (bool(omitted) and not stated))
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""Is a written default the live one? Text is parsed and folded, never evaluated."""
+"""Compare a written default with the real one. Constants are folded, and no code is run."""
 
 import ast
 import math
@@ -34,7 +34,7 @@ def is_symbol(text: str) -> bool:
 
 
 def agrees(text: str, live: Value, symbols: Mapping[str, Value | None]) -> bool:
-    """False only where the two surely differ."""
+    """Whether a written default matches the real one. True when in doubt."""
     if text.replace(" ", "") == live["text"].replace(" ", ""):
         return True
     if "written" in live:  # it comes from a docstring, so it is text too

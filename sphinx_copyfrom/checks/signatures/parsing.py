@@ -29,14 +29,12 @@ PARAMETER = re.compile(
     re.S,
 )
 _MISSING_COMMA = re.compile(r"""(?<=[\w'".)\]])[\s.]+(?=[^\W\d]\w*\s*=(?!=))""")
-_MOST_CHARACTERS = 20_000
+_MAX_CHARACTERS = 20_000
 MARKS = ("*", "/", "...", "…", "**")
 
-POSITIONAL_ONLY, POSITIONAL, KEYWORD_ONLY = (
-    "POSITIONAL_ONLY",
-    "POSITIONAL_OR_KEYWORD",
-    "KEYWORD_ONLY",
-)
+POSITIONAL_ONLY = "POSITIONAL_ONLY"
+POSITIONAL = "POSITIONAL_OR_KEYWORD"
+KEYWORD_ONLY = "KEYWORD_ONLY"
 ARGS, KWARGS = "VAR_POSITIONAL", "VAR_KEYWORD"
 
 
@@ -64,13 +62,13 @@ class Parameter:
 class ParsedSignature:
     parameters: list[Parameter] = field(default_factory=list)
     abbreviated: bool = False  # it has `...` for some parameters
-    values: list[str] = field(default_factory=list)  # arguments that are no parameters
+    values: list[str] = field(default_factory=list)  # arguments such as `1`, not parameters
     names: set[str] = field(default_factory=set)
     repeated: set[str] = field(default_factory=set)
     typos: list[str] = field(default_factory=list)
     has_broken_default: bool = False  # a typo is inside a default, so its value is in doubt
     rest: str = ""  # what follows the closing bracket
-    pieces: list[str] = field(default_factory=list)  # all that stands between its commas, mended
+    pieces: list[str] = field(default_factory=list)  # text between commas, with typos fixed
 
     @property
     def is_annotated(self) -> bool:
@@ -81,7 +79,7 @@ class ParsedSignature:
 def parse_signature(text: str) -> ParsedSignature:
     """`text` starts at the opening bracket."""
     signature = ParsedSignature()
-    text = re.sub(r"\\(?=[*_])|\\\n", "", text[:_MOST_CHARACTERS]).strip()
+    text = re.sub(r"\\(?=[*_])|\\\n", "", text[:_MAX_CHARACTERS]).strip()
     tokens = list(_tokens(text, signature))
     opened = sum(token == "(" for token in tokens) - sum(token == ")" for token in tokens)
     if opened > 0 and tokens[:2] == ["(", "("]:
@@ -198,8 +196,6 @@ def _add(signature: ParsedSignature, piece: str, kind: str, bracketed: bool) -> 
 def trailing_typo(signature: ParsedSignature) -> str | None:
     rest = signature.rest
     is_return_type = rest.startswith(("->", "→")) and not rest.endswith(":")
-    return (
-        None
-        if not rest or is_return_type
-        else f"a stray {rest[-1] if rest[:2] == '->' else rest[:20]!r} at its end"
-    )
+    if not rest or is_return_type:
+        return None
+    return f"a stray {rest[-1] if rest[:2] == '->' else rest[:20]!r} at its end"
