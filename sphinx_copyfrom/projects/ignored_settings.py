@@ -1,4 +1,4 @@
-"""Find settings that a small mistake would leave unread, which turns a check off in silence."""
+"""Find settings that would be silently ignored because of a typo or a wrong place."""
 
 import re
 import tomllib
@@ -31,17 +31,17 @@ def misnamed_tables(data: Mapping[str, Any]) -> Iterator[str]:
 
 
 def misnamed_values(names: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Each such name of a `conf.py`, and the setting that it was meant for."""
+    """Yield each misspelt setting in a `conf.py`, with the setting that was meant."""
     for name in names:
         match = re.fullmatch(rf"{_OURS}_(\w+)", name)
-        if name == "copy_from_path" or not match:  # that one is likelier the project's own
+        if name == "copy_from_path" or not match:  # probably the project's own variable
             continue
         if (setting := match[1].lower()) in _NAMES and f"copyfrom_{setting}" not in names:
             yield name, setting
 
 
 def swallowed_keys(text: str, in_tool_table: bool) -> Iterator[tuple[str, str]]:
-    """A line added to the end of a file joins its last table. Quotes say that this is meant."""
+    """Find settings that ended up in a subtable by mistake. Quoted keys are taken as intended."""
     # Headers have many spellings, so let the parser say where each marked key ends up.
     data = tomllib.loads(_BARE_SETTING.sub(rf"\g<0>{_MARK}", text))
     for table, keys in (data["tool"]["copyfrom"] if in_tool_table else data).items():

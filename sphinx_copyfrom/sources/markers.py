@@ -11,7 +11,7 @@ _COLON = "[:：﹕︓∶]"
 _START = re.compile(rf"\s*({_WORDS})(?![\w-])\s*({_COLON}*)\s*(.*)", re.IGNORECASE)
 _PATH = r"[^\W\d]\w*+(?:\.\w++)*+"
 _TARGET = re.compile(rf"({_PATH})(?:\(\))?(?:\s*[:：]\s*([^\s:：`][^:：`]*))?")
-_IN_PASSING = re.compile(
+_MID_LINE_MARKER = re.compile(
     rf"(?:COPY(?:{_JOIN}){{1,2}}FROM|(?i:copy-from))\s*:+\s*(?=[^\W\d]\w*+\.\w)"
 )
 
@@ -30,7 +30,7 @@ class Target:
 
 @dataclass(frozen=True)
 class Stray:
-    """Why a marker is no reference, and the target that was probably meant."""
+    """Why a marker is not a valid reference, and the target that was probably meant."""
 
     problem: str
     meant: Target | None = None
@@ -42,7 +42,7 @@ def visible(text: str) -> str:
 
 
 def narrowed(text: str) -> str:
-    """With full-width letters and punctuation, which markup does not know, made plain."""
+    """Convert full-width letters and punctuation to ASCII, and drop invisible characters."""
     return re.sub(_COLON, ":", normalize("NFKC", visible(text)))
 
 
@@ -84,7 +84,7 @@ def parse_line(line: str, *, alone: bool = False) -> Target | Stray | None:
 def mentioned_target(text: str) -> Target | None:
     """The target of a marker that stands in the middle of some text."""
     text = narrowed(text)
-    match = _IN_PASSING.search(text)
+    match = _MID_LINE_MARKER.search(text)
     if not match:
         return None
     target = parse_target(text[match.end() :].split()[0].rstrip(".,;*"))

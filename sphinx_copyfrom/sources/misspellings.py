@@ -1,4 +1,4 @@
-"""Find markers that are misspelt so that they never reach the doctree."""
+"""Find misspelt markers in the raw text, since they never reach the doctree."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ _ANY_DIRECTIVE = re.compile(r"\s*\.\. ([\w:.-]+?)\s?::(\s.*)?")
 
 
 def misspelt_markers(lines: Sequence[str]) -> Iterator[tuple[int, Stray]]:
-    """Suspect lines, from 1. The caller drops those that were read, or stand in code."""
+    """Yield suspect lines, numbered from 1. The caller skips valid references and code."""
     for number, line in enumerate(lines, 1):
         if MENTION.search(line) and (
             stray := _misspelling(line, lines[number - 2] if number > 1 else "")

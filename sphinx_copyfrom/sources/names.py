@@ -32,7 +32,7 @@ _ITALIC_NAME = re.compile(r"^_([^\W_]\w*)_$")
 _PLAIN = re.compile(r"((?:\\?\*){0,2}[a-z_]\w*+)\s*(?:[(（:：]|[-–—]\s|$)", re.ASCII)
 _IMPORT = re.compile(rf"\b(?:from ({NAME}) )?import (\([^()]*+\)|[\w., ]++)", re.ASCII)
 _CALL = re.compile(rf"(?<![\w.])({NAME})\(|\)(\.\w++)\(", re.ASCII)
-_MOST_NAMES = 20
+_MAX_NAMES = 20
 
 
 def plain_text(text: str) -> str:
@@ -47,7 +47,7 @@ def plain_text(text: str) -> str:
 
 
 def parameters_heading(text: str) -> str | None:
-    """ "main", or "keyword" for a list of only some, if the text introduces a parameter list."""
+    """Classify a parameter list's heading: "keyword" if it lists only some, else "main"."""
     match = _PARAMETERS.fullmatch(text.strip("*_:： \n"))
     return match and ("keyword" if match["keyword"] else "main")
 
@@ -76,19 +76,19 @@ def bullet_names(text: str) -> list[str] | None:
 
 def names_used(code: str, about: Iterable[str]) -> list[str]:
     """The full names that some code may be calling. It need not compile."""
-    meanings = {name.rpartition(".")[2]: name for name in about}
-    meanings |= {name.partition(".")[0]: name.partition(".")[0] for name in about}
+    aliases = {name.rpartition(".")[2]: name for name in about}
+    aliases |= {name.partition(".")[0]: name.partition(".")[0] for name in about}
     for module, imported in _IMPORT.findall(code):
         for name, alias in re.findall(rf"({NAME})(?: as (\w+))?", imported):
             own = name if module or alias else name.partition(".")[0]
-            meanings[alias or own] = f"{module}.{own}" if module else own
+            aliases[alias or own] = f"{module}.{own}" if module else own
     names: dict[str, None] = {}
     methods: dict[str, None] = {}
     for called, chained in _CALL.findall(code):
         first, dot, rest = (called or chained).partition(".")
-        if first in meanings:
-            names[meanings[first] + dot + rest] = None
+        if first in aliases:
+            names[aliases[first] + dot + rest] = None
         elif rest:
             methods[rest.rpartition(".")[2]] = None
-    classes = [name for name in names if name.rpartition(".")[2][0].isupper()][:_MOST_NAMES]
-    return [*names, *(f"{owner}.{method}" for owner in classes for method in methods)][:_MOST_NAMES]
+    classes = [name for name in names if name.rpartition(".")[2][0].isupper()][:_MAX_NAMES]
+    return [*names, *(f"{owner}.{method}" for owner in classes for method in methods)][:_MAX_NAMES]

@@ -13,7 +13,7 @@ STRAY = "copyfrom-stray"  # the attribute of a node that stands for a bad direct
 
 
 def placeholder(target: Target, *, run: bool = True, script: bool = False) -> nodes.literal_block:
-    """An empty code block. Being one already, it can be captioned, numbered and linked to."""
+    """An empty code block, filled in later. It can already be captioned, numbered and linked to."""
     block = nodes.literal_block("", "")
     block[REQUEST] = {
         "object_path": target.object_path,
@@ -29,9 +29,9 @@ def _optional_count(argument: str | None) -> int | None:
 
 
 class CopyFrom(Directive):
-    """`.. copy-from:: path:name`, as far as a check needs it."""
+    """`.. copy-from:: path:name`. The Sphinx extension's subclass adds the display options."""
 
-    # Lenient, so that a slip becomes a finding and not a docutils message.
+    # Lenient, so that a mistake becomes a finding and not a docutils error.
     optional_arguments = 1
     final_argument_whitespace = True
     has_content = True

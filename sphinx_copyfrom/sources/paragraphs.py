@@ -1,4 +1,4 @@
-"""Cut a parsed paragraph at its lines."""
+"""Split a parsed paragraph into lines."""
 
 from collections.abc import Iterable, Iterator
 
@@ -12,8 +12,8 @@ _ATOMIC = (nodes.literal, nodes.math, nodes.raw, nodes.substitution_reference)
 def rendered_lines(paragraph: nodes.Element) -> list[list[nodes.Node]]:
     """The paragraph's inline nodes, line by line. Markup that spans lines counts as one."""
     lines: list[list[nodes.Node]] = [[]]
-    broken = False
-    for child in _opened(paragraph.children):
+    after_break = False
+    for child in _unwrap_emphasis(paragraph.children):
         is_break = isinstance(child, nodes.raw) and child.astext().endswith("\n")
         if isinstance(child, nodes.Text):
             for number, piece in enumerate(str(child).split("\n")):
@@ -22,11 +22,11 @@ def rendered_lines(paragraph: nodes.Element) -> list[list[nodes.Node]]:
                 if piece:
                     lines[-1].append(nodes.Text(piece))
         elif is_break:  # MyST writes a hard break as one raw node for each format
-            lines[-2 if broken else -1].append(child)
-            lines += [] if broken else [[]]
+            lines[-2 if after_break else -1].append(child)
+            lines += [] if after_break else [[]]
         else:
             lines[-1].append(child)
-        broken = is_break
+        after_break = is_break
     return lines
 
 
@@ -47,8 +47,8 @@ def join_lines(lines: list[list[nodes.Node]], rawsource: str) -> nodes.paragraph
     return paragraph
 
 
-def _opened(children: Iterable[nodes.Node]) -> Iterator[nodes.Node]:
-    """Undo emphasis that underscores in targets made by accident, from one line to another."""
+def _unwrap_emphasis(children: Iterable[nodes.Node]) -> Iterator[nodes.Node]:
+    """Unwrap accidental emphasis, made by underscores in targets on two different lines."""
     for child in children:
         text = child.astext()
         if (
@@ -56,6 +56,6 @@ def _opened(children: Iterable[nodes.Node]) -> Iterator[nodes.Node]:
             and "\n" in text
             and MENTION.search(text)
         ):
-            yield from _opened(child.children)
+            yield from _unwrap_emphasis(child.children)
         else:
             yield child

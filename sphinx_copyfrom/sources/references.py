@@ -46,17 +46,17 @@ class _Reader:
         elif isinstance(node, nodes.system_message):
             self._markup_error(node)
         elif isinstance(node, _NESTING) and not node.children:
-            self._cut_off(node)
+            self._too_deep(node)
         elif isinstance(node, nodes.raw):
             self._raw(node)
         elif MENTION.search(_paragraph_source(node)):
             self._paragraph(node)
         elif isinstance(node, _NOT_PUBLISHED_AS_TEXT) and not _is_rewrapped(node):
-            if not isinstance(node, nodes.Inline):  # a signature is one, and is no code block
+            if not isinstance(node, nodes.Inline):  # Sphinx signatures are Inline, and are not code
                 self._literal.append(node.astext())
         else:
             if _holds_only_text(node) and not isinstance(node, nodes.paragraph | nodes.inline):
-                self._swallowed(node)
+                self._marker_in_markup(node)
             for child in list(node.children):
                 if isinstance(child, nodes.Element):
                     self.visit(child)
@@ -89,7 +89,7 @@ class _Reader:
             if not MENTION.search(text):
                 continue
             ahead = range(max(next_source, number), len(source))
-            offset = next((n for n in ahead if _begin_alike(source[n], text)), None)
+            offset = next((n for n in ahead if _both_markers(source[n], text)), None)
             found = None if offset is None else parse_line(source[offset], alone=len(source) == 1)
             if offset is None or found is None:
                 if meant := mentioned_target(text):
@@ -109,12 +109,12 @@ class _Reader:
             keep_text(len(rendered), len(source))
             paragraph.replace_self(pieces)
 
-    def _swallowed(self, node: nodes.Element) -> None:
-        """A marker that became a title, a term or the like."""
+    def _marker_in_markup(self, node: nodes.Element) -> None:
+        """Report a marker that was parsed as part of a title, a definition term or similar."""
         for offset, line in enumerate(prose(node.children).split("\n")):
             if not MENTION.search(line):
                 continue
-            written = [raw for raw in node.rawsource.split("\n") if _begin_alike(raw, line)]
+            written = [raw for raw in node.rawsource.split("\n") if _both_markers(raw, line)]
             found = parse_line(written[0] if written else line) or mentioned_target(line)
             meant = found.meant if isinstance(found, Stray) else found
             if meant:
@@ -124,8 +124,8 @@ class _Reader:
                     node, offset, Stray(f"markup made the marker part of a {kind}", meant, hint)
                 )
 
-    def _cut_off(self, empty: nodes.Element) -> None:
-        """Past its depth, markdown-it drops the text in silence, and any reference with it."""
+    def _too_deep(self, empty: nodes.Element) -> None:
+        """Report nesting beyond markdown-it's limit, where it silently drops the text."""
         depth, node = 0, empty
         while node is not None:
             depth, node = depth + isinstance(node, _NESTING), node.parent
@@ -146,7 +146,7 @@ class _Reader:
                 self._stray(node, offset, Stray("the marker is part of an HTML block", meant, hint))
 
     def _markup_error(self, message: nodes.system_message) -> None:
-        """Markup that failed to parse may have taken references with it."""
+        """Report markers that are hidden inside markup that failed to parse."""
         if message["level"] < 3 or not message.children:
             return
         cause = " ".join(message[0].astext().split())
@@ -210,5 +210,5 @@ def _paragraph_source(node: nodes.Element) -> str:
     return node.rawsource if isinstance(node, nodes.paragraph) else ""
 
 
-def _begin_alike(source: str, rendered: str) -> bool:
+def _both_markers(source: str, rendered: str) -> bool:
     return all(MENTION.match(visible(text).lstrip()) for text in (source, rendered))

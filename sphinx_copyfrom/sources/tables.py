@@ -22,7 +22,7 @@ def read_columns(table: nodes.table, subject: Subject, locator: Locator) -> Iter
     def names(row: list[str], location: Location, column: int) -> list[ParameterName]:
         found, start = names_in(row[column]) or (), 0
         line = locator.source(location.path).line(location.line)
-        for earlier in row[:column] if found else ():  # these may hold the same name
+        for earlier in row[:column] if found else ():  # earlier cells may hold the same name
             start = at + len(earlier) if (at := line.find(earlier, start)) >= 0 else start
         return [locator.name_in(location, name, start) for name in found]
 
@@ -54,7 +54,7 @@ def _locate(row: nodes.row, cells: list[str], locator: Locator) -> Location:
         return all(clue in text for clue in clues)
 
     found = locator.nearest(path, line, holds_row)
-    if not holds_row(locator.source(path).line(found)):  # a line for each cell
+    if not holds_row(locator.source(path).line(found)):  # a list-table has one cell per line
         found = locator.nearest(path, line, lambda text: clues[0] in text)
     locator.taken.add((path, found))
     return locator.source(path).span(found)
