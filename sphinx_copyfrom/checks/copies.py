@@ -30,7 +30,7 @@ INLINE_COPY = Rule(
 
 
 _NEAR = 0.7  # the share of words in common
-_MOST_WORDS = 5_000
+_MAX_WORDS = 5_000
 _LETTERS = re.compile(r"[^\W\d]{2,}|[^\W\x00-\x7f]")
 
 
@@ -104,7 +104,7 @@ def nearest_copy(page_block: CodeBlock, library: Library) -> Copy | None:
 
 
 def _words(code: str) -> list[str]:
-    return re.findall(r"\w+|\S", code)[:_MOST_WORDS]
+    return re.findall(r"\w+|\S", code)[:_MAX_WORDS]
 
 
 def _loses_nothing(ours: _Normalized, theirs: _Normalized) -> bool:

@@ -8,7 +8,7 @@ from typing import Self
 
 from ..core.errors import CheckError
 
-_MOST_SHARDS = 10_000
+_MAX_SHARDS = 10_000
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Shard:
     @classmethod
     def parse(cls, text: str) -> Self:
         match = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", text)
-        if not match or not 1 <= int(match[1]) <= int(match[2]) <= _MOST_SHARDS:
+        if not match or not 1 <= int(match[1]) <= int(match[2]) <= _MAX_SHARDS:
             raise CheckError(f"--shard must be I/N, with I from 1 to N, as in 2/4; not {text!r}")
         return cls(int(match[1]), int(match[2]))
 

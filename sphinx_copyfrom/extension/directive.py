@@ -10,7 +10,7 @@ LATE_OPTIONS = "copyfrom-options"  # the attribute for those that need the code
 
 
 class CopyFromDirective(CopyFrom, SphinxDirective):
-    def dress(self, block: nodes.literal_block) -> nodes.Element:
+    def apply_options(self, block: nodes.literal_block) -> nodes.Element:
         options = self.options
         block["classes"] += options.get("class", [])
         block["force"] = "force" in options

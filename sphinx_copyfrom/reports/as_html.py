@@ -15,7 +15,7 @@ from ..core.report import Report
 from .as_text import printable, summary
 from .identity import web_path
 
-_MOST_BARS = 12
+_MAX_BARS = 12
 _LINE_KINDS = {"-": "old", "+": "new", "?": "mark"}
 
 
@@ -42,7 +42,7 @@ def render_html(
         rows=rows if len(rows) <= limits.HTML_FINDINGS else _worst(rows),
         total=len(rows),
         charts={key: _bars(rows, key) for key in ("rule", "folder")},
-        most_bars=_MOST_BARS,
+        most_bars=_MAX_BARS,
     )
 
 

@@ -7,8 +7,8 @@ from ..core.findings import worst_first
 from ..core.report import Report
 from .as_text import printable, summary
 
-_MOST_ROWS = 300  # GitHub drops a summary of more than 1 MiB
-_MOST_CHARACTERS = 400
+_MAX_ROWS = 300  # GitHub drops a summary of more than 1 MiB
+_MAX_CHARACTERS = 400
 
 
 def render_markdown(report: Report) -> str:
@@ -20,14 +20,14 @@ def render_markdown(report: Report) -> str:
     tally = Counter((finding.rule, finding.severity) for finding in report.findings)
     lines += [f"| {rule} | {severity} | {n:,} |" for (rule, severity), n in tally.most_common()]
     lines += ["", "| Where | Rule | Problem | Help |", "| --- | --- | --- | --- |"]
-    for finding in worst_first(report.findings)[:_MOST_ROWS]:
+    for finding in worst_first(report.findings)[:_MAX_ROWS]:
         place = code_span(str(finding.location))
         cells = place, finding.rule, code_span(finding.message), code_span(finding.help)
         lines.append(f"| {' | '.join(cells)} |")
-    if len(report.findings) > _MOST_ROWS:
+    if len(report.findings) > _MAX_ROWS:
         lines += [
             "",
-            f"And {len(report.findings) - _MOST_ROWS:,} more, which the other reports list.",
+            f"And {len(report.findings) - _MAX_ROWS:,} more, which the other reports list.",
         ]
     return "\n".join([*lines, ""])
 
@@ -37,6 +37,6 @@ def code_span(text: str | None) -> str:
     if not text:
         return ""
     text = printable(text)
-    text = text if len(text) <= _MOST_CHARACTERS else text[:_MOST_CHARACTERS] + "..."
+    text = text if len(text) <= _MAX_CHARACTERS else text[:_MAX_CHARACTERS] + "..."
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}".replace("\\|", "\\ |").replace("|", "\\|")

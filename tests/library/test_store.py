@@ -126,7 +126,7 @@ def test_a_writer_killed_in_a_transaction(site, file):
 
 
 def test_the_size_is_bounded_and_the_latest_stay(tmp_path, monkeypatch):
-    monkeypatch.setattr(store, "MOST_BYTES", 200_000)
+    monkeypatch.setattr(store, "MAX_BYTES", 200_000)
     for number in range(60):
         with closing(Store(str(tmp_path))) as kept:
             kept.put(str(number), os.urandom(10_000).hex())

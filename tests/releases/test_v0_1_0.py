@@ -94,6 +94,9 @@ def test_writing_the_baseline_again_drops_only_the_mended_entry(old):
     assert done.returncode == 0, done.stdout + done.stderr
     expected = stored("baseline.json")["findings"]
     expected.remove(MENDED)
+    for entry in expected:  # the guess at a misspelt rule is no longer stored
+        if entry["rule"] == "bad-suppression":
+            entry["subject"] = entry["subject"].partition("; ")[0]
     assert json.loads(old.read("baseline.json"))["findings"] == expected
 
 
@@ -120,5 +123,7 @@ def test_the_preview_is_listed_served_and_pruned(old, serve):
         assert server.get(f"/{page.as_posix()}") == (200, old.read(f"sites/{page}"))
 
     assert old.cli("preview", "--out=sites", "--prune=36500").stdout == "Pruned: nothing\n"
-    assert old.cli("preview", "--out=sites", "--prune=0").stdout == "Pruned: pr-1\n"
+    record = stored("sites/pr-1/preview.json") | {"built": "2020-01-01T00:00:00+00:00"}
+    old.write("sites/pr-1/preview.json", json.dumps(record))
+    assert old.cli("preview", "--out=sites", "--prune=1").stdout == "Pruned: pr-1\n"
     assert os.listdir(old.root / "sites") == []

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-_MOST_CHARACTERS = 100_000
-_MOST_VALUES = 500
+_MAX_CHARACTERS = 100_000
+_MAX_VALUES = 500
 _DEPTH = 3
 
 
@@ -49,7 +49,7 @@ def left_behind(namespace: dict[str, Any], given: dict[str, Any]) -> Iterator[tu
     own = {n: v for n, v in namespace.items() if n not in given or given[n] is not v}
     waiting = [(name, value, _DEPTH) for name, value in own.items() if name[:1] != "_"]
     for number, (name, value, depth) in enumerate(waiting):
-        if number == _MOST_VALUES:
+        if number == _MAX_VALUES:
             return
         if inspect.ismodule(value) or inspect.isclass(value) or inspect.isroutine(value):
             continue
@@ -57,14 +57,14 @@ def left_behind(namespace: dict[str, Any], given: dict[str, Any]) -> Iterator[tu
             text = repr(value)
         except Exception as error:
             text = f"<repr raised {type(error).__name__}>"
-        yield name, text[:_MOST_CHARACTERS]
+        yield name, text[:_MAX_CHARACTERS]
         with suppress(Exception):
             if depth and " object at 0x" in text:  # which says nothing of its state
                 waiting += [(name + step, part, depth - 1) for step, part in _parts(value)]
             elif "..." in text and hasattr(value, "__array__"):
                 yield f"{name}, summed", _sums(value.__array__())
-            elif len(text) > _MOST_CHARACTERS:
-                yield f"{name}, at its end", text[-_MOST_CHARACTERS:].partition(" ")[2]
+            elif len(text) > _MAX_CHARACTERS:
+                yield f"{name}, at its end", text[-_MAX_CHARACTERS:].partition(" ")[2]
 
 
 def _sums(array: Any) -> str:
@@ -77,9 +77,9 @@ def _sums(array: Any) -> str:
 
 def _parts(value: Any) -> Iterator[tuple[str, Any]]:
     if type(value) in (list, tuple):
-        yield from ((f"[{index}]", item) for index, item in enumerate(value[:_MOST_VALUES]))
+        yield from ((f"[{index}]", item) for index, item in enumerate(value[:_MAX_VALUES]))
     elif type(value) is dict:
-        yield from ((f"[{key!r}]", item) for key, item in list(value.items())[:_MOST_VALUES])
+        yield from ((f"[{key!r}]", item) for key, item in list(value.items())[:_MAX_VALUES])
     else:
         held = (property, types.MemberDescriptorType)
         names = [n for n in dir(type(value)) if isinstance(getattr(type(value), n, None), held)]

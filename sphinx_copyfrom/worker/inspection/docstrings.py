@@ -11,7 +11,7 @@ from typing import Any
 from ..protocol import DefinitionSpec, DocstringAnswer
 
 _HOLD_FUNC = (functools.cached_property, functools.partial, functools.singledispatchmethod)
-_MOST_LAYERS = 20  # some objects answer `__wrapped__` for ever
+_MAX_LAYERS = 20  # some objects answer `__wrapped__` for ever
 
 
 def description(target: Any, nearest_module: str) -> DocstringAnswer:
@@ -51,7 +51,7 @@ def _docstring(target: Any) -> str | None:
 def layers_of(target: Any) -> list[Any]:
     """The object and what it wraps, innermost first."""
     layers = [target]
-    while len(layers) < _MOST_LAYERS:
+    while len(layers) < _MAX_LAYERS:
         outer = layers[-1]
         if isinstance(outer, types.ModuleType) or inspect.isclass(outer):
             break

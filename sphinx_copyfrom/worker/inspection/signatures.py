@@ -18,7 +18,7 @@ from ..protocol import ParameterSpec, SignatureAnswer, Value
 from .docstrings import definitions_of, layers_of, module_name, probe
 
 _ABSENT = object()
-_MOST_ITEMS = 100
+_MAX_ITEMS = 100
 _UNBOUND = (types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType)
 
 
@@ -142,7 +142,7 @@ def encode(value: Any) -> Value:
 
 def _is_plain(value: Any, depth: int) -> bool:
     if type(value) in (list, tuple):
-        small = depth < 5 and len(value) <= _MOST_ITEMS
+        small = depth < 5 and len(value) <= _MAX_ITEMS
         return small and all(_is_plain(item, depth + 1) for item in value)
     if type(value) is dict:
         return not value
