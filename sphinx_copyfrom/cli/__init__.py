@@ -14,6 +14,7 @@ from .check import check
 from .compare import compare
 from .editing import expand, fix, migrate, update
 from .explain import explain
+from .init import init
 from .preview import preview
 from .run import run
 from .serve import serve
@@ -37,7 +38,20 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[check, compare, expand, explain, fix, migrate, preview, run, serve, show, update],
+    commands=[
+        check,
+        compare,
+        expand,
+        explain,
+        fix,
+        init,
+        migrate,
+        preview,
+        run,
+        serve,
+        show,
+        update,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="copyfrom")

@@ -90,21 +90,23 @@ def migrate(paths: tuple[str, ...], tag: bool, diff: bool, **flags: Any) -> None
     conclude(plan, diff)
 
 
-@click.command(short_help="Rewrite stale output in docstrings.")
+@click.command(short_help="Rewrite stale output in docstrings and pages.")
 @click.argument("subjects", nargs=-1, metavar="[PATH|TARGET]...")
 @diff_option
 @docs_option
 @library_options
 @running_options
 def update(subjects: tuple[str, ...], diff: bool, docs: str | None, **flags: Any) -> None:
-    """Rewrite stale expected output in the docstrings' source.
+    """Rewrite stale expected output where it is written.
 
-    A PATH stands for the examples that its pages copy, and a dotted TARGET for all that it holds.
+    A PATH stands for the examples that its pages copy or run, and a dotted TARGET for all that it
+    holds.
 
     Exits 1 if a failure is left or --diff shows an edit, 2 if it could not start, and else 0.
     """
     from ..edits.plan import Plan
     from ..edits.updating import plan_updates
+    from ..edits.updating_pages import plan_page_updates
     from ..engine.docstrings import find_examples
     from .outcome import conclude
 
@@ -118,6 +120,7 @@ def update(subjects: tuple[str, ...], diff: bool, docs: str | None, **flags: Any
             plan, paths or list(filter(None, [docs])), claims=False, run=True, **flags
         ):
             plan_updates(pages.references, pages.engine, plan)
+            plan_page_updates(pages)
     if targets:
         with progress_bar() as bar, open_engine(docs, progress=bar, run=True, **flags) as engine:
             references, problems = find_examples(targets, engine.context)

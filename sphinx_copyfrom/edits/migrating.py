@@ -132,7 +132,8 @@ def _replacement(pages: Pages, copy: Copy, target: str) -> Edit:
         if (
             after.targets == before.targets + Counter([target])
             and after.code == before.code - Counter([one_spaced(copy.page_block.text)])
-            and (after.strays, after.errors) <= (before.strays, before.errors)
+            and after.strays <= before.strays
+            and after.errors <= before.errors
         ):
             return edit
     raise Refusal("a reference cannot stand in its place; replace it by hand")

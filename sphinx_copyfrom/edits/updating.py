@@ -1,12 +1,8 @@
 """`copyfrom update`: write an example's real output into its docstring, if that is safe to keep."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from datetime import date
-from difflib import SequenceMatcher, get_close_matches
-from pathlib import Path
 
 from ..checks.examples import example_findings, example_of
 from ..checks.references import ResolvedReference, resolve_all
@@ -14,27 +10,17 @@ from ..core.settings.schema import Settings
 from ..engine.engine import Engine
 from ..examples.directives import Options
 from ..examples.example import Example
-from ..examples.exceptions import expected_error
 from ..examples.judging import Outcome, judge
 from ..examples.lines import Role, classify
 from ..examples.statements import Statement, parse
-from ..library.pool import Pool
 from ..sources.docstrings import find_blocks
 from ..sources.document import CodeBlock, Document, Reference
 from ..sources.source import Edit
-from ..worker.protocol import Event, Reply
+from ..worker.protocol import Reply
 from .docstrings import Docstring
 from .files import Refusal
+from .outputs import RUNS, VARIES, fresh_pool, real_output, require_lasting, require_no_loss
 from .plan import Plan
-
-_RUNS = 3  # each in a fresh interpreter; two would agree on a coin's toss half the time
-# These can agree in every run here, and still differ on the next machine or day.
-_VOLATILE = re.compile(
-    r" at 0x[0-9a-fA-F]{4,}|\{'[^'\n]*', '[^'\n]*'[,}]|/(bin/python|site-packages|tmp/)"
-)
-_PROSE = re.compile(r"([A-Za-z]+,? ){2}[A-Za-z]+|[^\W\x00-\u2e7f]{3}")
-_COMMENT = re.compile(r"^\s*#|\s# ", re.MULTILINE)
-_VARIES = "write ... for the part that varies"
 
 
 def plan_updates(references: Sequence[Reference], engine: Engine, plan: Plan) -> None:
@@ -45,16 +31,15 @@ def plan_updates(references: Sequence[Reference], engine: Engine, plan: Plan) ->
         for finding in results[reference].findings:
             if finding.rule == "example-mismatch" and isinstance(resolved, ResolvedReference):
                 stale.setdefault((resolved.docstring, resolved.block.start), resolved)
-            elif finding.rule != "implicit-name":
+            elif finding.severity != "note":
                 plan.leave(finding)
-    variables = {"PYTHONHASHSEED": "random", **settings.env}
-    with closing(Pool(replace(settings, isolation="spawn", env=variables))) as pool:
+    with closing(fresh_pool(settings)) as pool:
         started = []
         for resolved in stale.values():
             with plan.attempt(resolved.location, f"the output of {resolved.target} is stale"):
                 docstring = Docstring(resolved.docstring, origins, plan)
                 example = example_of(resolved, settings)
-                runs = [pool.executor.submit(pool.run, example) for _ in range(_RUNS)]
+                runs = [pool.executor.submit(pool.run, example) for _ in range(RUNS)]
                 started.append((resolved, docstring, runs))
         for done, (resolved, docstring, runs) in enumerate(started):
             engine.progress("Running stale examples again", done, len(started))
@@ -78,11 +63,11 @@ def _update(
         (statement,) = (s for s in example.program.statements if s.line == problem.line)
         place = docstring.place(block.numbers[statement.line])
         with plan.attempt(place, f"the output of {target} is stale"):
-            output = _real_output(example, statement, runs[0]["events"])
+            output = real_output(example, statement, runs[0]["events"])
             edit, written = _write(docstring, block, statement, output)
             again = _failures(_with(example, written), runs, settings)
             if any(other.problem and other.problem.line <= statement.line for other in again):
-                raise Refusal(f"its output differs from run to run; {_VARIES}")
+                raise Refusal(f"its output differs from run to run; {VARIES}")
             plan.add(place, f"updated the output of {target}", {docstring.file: [edit]})
         example = _with(example, replace(statement, comparing=Options(skip="dealt with")))
 
@@ -100,36 +85,13 @@ def _with(example: Example, new: Statement) -> Example:
     return replace(example, programs=(*example.programs[:-1], program))
 
 
-def _real_output(example: Example, statement: Statement, events: Sequence[Event]) -> str:
-    """That of the statement, or of all since the last comparison if the docstring meant that."""
-    if expected_error(statement.expected):
-        raise Refusal("it shows an exception, and none is ever recorded or removed")
-    statements, since, current = example.program.statements, "", None
-    for event in events:
-        if event["event"] == "start":
-            is_own = event["block"] == len(example.programs) - 1
-            current = statements[event["index"]] if is_own else None
-        elif event["event"] == "finish" and current:
-            since += event["output"]
-            if current.line == statement.line:
-                old = statement.expected or ""
-                outputs = filter(str.strip, (event["output"], since))
-                return max(outputs, key=lambda new: _likeness(old, new), default="")
-            since = "" if current.expected is not None else since
-    raise Refusal(f"it does not get that far in every run; {_VARIES}")
-
-
-def _likeness(old: str, new: str) -> float:
-    return SequenceMatcher(None, old.split(), new.split()).quick_ratio()
-
-
 def _write(
     docstring: Docstring, block: CodeBlock, statement: Statement, output: str
 ) -> tuple[Edit, Statement]:
     """The edit, and the statement as it will then be read."""
     lines = [line.rstrip() or "<BLANKLINE>" for line in output.rstrip().split("\n")]
-    _require_lasting(output)
-    _require_no_loss((statement.expected or "").split("\n"), lines)
+    require_lasting(output)
+    require_no_loss((statement.expected or "").split("\n"), lines)
     own = []
     for number, line in enumerate(classify(block.lines)[statement.line + 1 :], statement.line + 1):
         if line.role is Role.START:
@@ -149,24 +111,3 @@ def _write(
     if not written or not is_same or [s.source for s in before] != [s.source for s in after]:
         raise Refusal("a docstring would read its output as something else; edit it by hand")
     return edit, written
-
-
-def _require_lasting(output: str) -> None:
-    if not output.strip():
-        raise Refusal("it now prints nothing; correct the code, or remove the output by hand")
-    today = date.today()
-    days = today.isoformat(), f"({today.year}, {today.month}, {today.day}"
-    folders = (str(folder) for folder in (Path.home(), Path.cwd()) if folder.name)
-    if _VOLATILE.search(output) or any(text in output for text in (*days, *folders)):
-        raise Refusal(f"its output holds an address, a set, a path or today's date; {_VARIES}")
-
-
-def _require_no_loss(old: list[str], new: list[str]) -> None:
-    text = "\n".join(new)
-    dropped = [line for line in old[1:] if len(old) > len(new) and not get_close_matches(line, new)]
-    has_prose = ("" in old and "<BLANKLINE>" not in new) or any(map(_PROSE.search, dropped))
-    has_comment = not _COMMENT.search(text) and any(map(_COMMENT.search, old))
-    if has_prose or has_comment:
-        raise Refusal("a comment or a sentence is read as its output, and would be lost")
-    if "..." in "".join(old) and len(text) > 3 * len("".join(old)) + 80:
-        raise Refusal("its ... stands for much output, which would be spelt out; edit it by hand")

@@ -174,3 +174,9 @@ def _sort_files(project: Project) -> tuple[list[Path], dict[Path, str | None]]:
         if first != path:
             others[path] = f"it builds {first.name} instead; rename or remove one"
     return sorted(pages.values()), others
+
+
+def sphinx_roots_in(folder: Path) -> Iterator[Path]:
+    """Those in a folder that is named as docs are. Others are likelier test data."""
+    for docs in sorted(folder.glob("[dD]oc*/")):
+        yield from filter(_is_sphinx_root, _roots_below(docs))

@@ -141,12 +141,13 @@ class _Reader:
                 names = self._full_names(match[1], module or self._module)
                 location, subject = self._locator.take(node, text), Subject(names)
                 written = match[2].strip() if match[2].lstrip()[:1] in "(（" else ""
-                if role.startswith("auto"):
-                    mention = Mention(location, subject, role.removeprefix("auto"), written)
-                    self._found.mentions.append(mention)
+                if role.startswith("auto") and not written:
+                    self._found.mentions.append(Mention(location, subject))
                 else:
-                    signature = Signature(location, subject, "directive", written, role)
-                    self._found.signatures.append(signature)
+                    kind = role.removeprefix("auto")
+                    self._found.signatures.append(
+                        Signature(location, subject, "directive", written, kind)
+                    )
         self.block_topics[node] = names
         self._drop_label_title(names)
         is_class = role.removeprefix("auto") in ("class", "exception")

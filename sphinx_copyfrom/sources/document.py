@@ -119,8 +119,6 @@ class Mention:
 
     location: Location
     subject: Subject
-    role: str = ""  # such as "function"
-    signature: str = ""  # if the directive gives one in place of the library's
 
 
 @dataclass(frozen=True)

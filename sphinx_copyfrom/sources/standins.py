@@ -82,6 +82,22 @@ class _ReadInto(_Skip):
         return [nodes.container("", *content)]
 
 
+class _Empty(_Skip):
+    """Sphinx refuses content here, so a marker that is indented below it must be reported."""
+
+    has_content = False
+
+
+class _Figure(_ReadInto):
+    def run(self) -> list[nodes.Node]:
+        (node,) = super().run()
+        if node.children and isinstance(first := node.children[0], nodes.paragraph):
+            caption = nodes.caption(first.rawsource, "", *first.children)
+            caption.source, caption.line = first.source, first.line
+            first.replace_self(caption)
+        return [node]
+
+
 class _Admonition(_ReadInto):
     optional_arguments = 0
 
@@ -189,8 +205,9 @@ def sphinx_markup(
         "csv-table": CSVTable,
         "include": Include,
         "raw": Raw,
-        "figure": _ReadInto,
+        "figure": _Figure,
         **dict.fromkeys(_LITERAL | _IGNORED, _Skip),
+        **dict.fromkeys(("highlight", "image", "literalinclude"), _Empty),
         **dict.fromkeys(("code", "code-block", "doctest", "sourcecode"), _Code),
         **dict.fromkeys((f"py:{role}" for role in _PYTHON_ROLES), _PythonObject),
         **dict.fromkeys((f"auto{kind}" for kind in _AUTODOC.split()), _PythonObject),

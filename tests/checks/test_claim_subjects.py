@@ -14,6 +14,7 @@ CLASS = ".. py:class:: lib.Jar(size)\n\n"
 WRONG = ".. py:function:: lib.wrap(g)"
 PAGES = {
     "autoexception": (".. module:: lib\n\n.. autoexception:: Jar\n\n   .. method:: seal(tight=True)\n\n   .. method:: scale(x)", ["scale(x)"]),
+    "autofunction": (".. autofunction:: lib.wrap(g)\n\n.. autofunction:: lib.scale", ["lib.wrap(g)"]),
     "autodecorator": (f"{CLASS}.. autodecorator:: lib.wrap\n\n   :param function: It.\n   :param size: Not its own.", ["size"]),
     "field_after_method": (f"{CLASS}   .. method:: seal(tight=True)\n\n      Close it.\n\n   :param size: Its size.\n   :param tight: Not the class's.", ["tight"]),
     "field_after_bare_method": (f"{CLASS}   .. method:: seal(tight=True)\n\n   :param size: Its size.", []),

@@ -483,7 +483,7 @@ def test_what_autodoc_generates_is_no_claim(site):
     site.conf(
         "import sys; sys.path.append(__file__[:-12] + 'src'); extensions += ['sphinx.ext.autodoc']"
     )
-    site.write("docs/page.rst", "Title\n=====\n\n.. autofunction:: lib.f\n")
+    site.write("docs/page.rst", ".. autofunction:: lib.f\n\n.. py:module:: lib\n\nTitle\n=====\n")
     build = site.build("html", "-W")
     assert (build.returncode, "lib.f" in site.output("html/page.html")) == (0, True)
 

@@ -3,13 +3,13 @@
 import pytest
 from support import function
 
-from sphinx_copyfrom.checks.registry import RULES, SNIPPET_LIBRARY
+from sphinx_copyfrom.checks.registry import CHECKS, RULES, SNIPPET_LIBRARY
 
 
 def findings(site, rule, snippet):
     site.library(SNIPPET_LIBRARY)
     site.write("docs/page.rst", "COPY-FROM: lib.scale")
-    settings = "claims = true\npackages = ['lib']\nparameter-columns.Ours = 'lib'\n"
+    settings = "packages = ['lib']\nparameter-columns.Ours = 'lib'\n"
     settings += "doctest-flags = ['IGNORE_EXCEPTION_DETAIL']\n"
     if rule.file == "page":
         site.write("docs/page.rst", snippet)
@@ -24,7 +24,8 @@ def findings(site, rule, snippet):
         site.write("docs/known.json", f'{{"format": "copyfrom-baseline", "version": 1, {snippet}}}')
         settings += "baseline = 'known.json'"
     site.settings(settings)
-    return set(site.check().rules)
+    owners = [check for check in CHECKS if rule in check.rules][:1]
+    return set(site.check(**{name: True for check in owners for name in check.switches}).rules)
 
 
 @pytest.mark.parametrize("name", RULES)

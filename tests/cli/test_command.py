@@ -78,6 +78,7 @@ def test_json(site):
         "cached": False,
         "statements_run": 1,
         "statements_skipped": 0,
+        "kind": "reference",
     }
     assert (missing["status"], missing["code"], missing["verdict"]) == (
         "missing-target",

@@ -112,6 +112,8 @@ def test_smaller_targets(package, target, status, targets):
 
 def test_a_broken_module_is_reported_and_can_be_skipped(package):
     package.write("src/lib/space/gpu.py", "import absent")
+    assert package.cli("run", "lib.space").returncode == 0  # it has no example to miss
+    package.write("src/lib/space/gpu.py", "'>>> 1'\nimport absent")
     result = package.cli("run", "lib.space")
     assert result.returncode == 1
     assert result.stdout.startswith("lib.space.gpu: error: importing lib.space.gpu raised")

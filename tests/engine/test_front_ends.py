@@ -27,6 +27,8 @@ FORMS = {
     "field_directive.rst": (".. py:function:: h(a)\n\n   :param a: A thing.\n\n      .. copy-from:: lib.bad", [MISMATCH]),
     "myst_field.md": (f"```{{py:function}} k(a)\n\n:param a: {BAD}\n```", [MISMATCH]),
     "version.rst": (f".. versionadded:: 1.0\n\n   {BAD}\n\n.. deprecated:: 2.0\n   {BAD}", [MISMATCH, MISMATCH]),
+    "figure.rst": (f".. figure:: a.png\n\n   {BAD}\n\n   {BAD}", ["stray-marker", MISMATCH]),
+    "highlight.rst": (f".. highlight:: python\n\n   {BAD}", ["stray-marker"]),
     "only.rst": (f".. only:: internal\n\n   {BAD}", [MISMATCH]),
     "parser.rst": (".. include:: ../part.md\n   :parser: myst_parser.sphinx_", []),
     "../part.md": (f"*Markdown*\n\n{BAD}\n\n```{{py:function}} lib.scale(y)\n```", [MISMATCH, SIGNATURE]),

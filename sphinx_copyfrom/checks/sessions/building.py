@@ -47,6 +47,7 @@ class Session:
     places: tuple[Place, ...]  # of each line of the example
     location: Location
     faults: tuple[Problem, ...] = ()  # of blocks that could not be read, and are left out
+    outputs: tuple[tuple[int, Place], ...] = ()  # by line of a testcode block, its testoutput
     docstrings: frozenset[str] = frozenset()  # the texts of those that it holds
 
 
@@ -57,7 +58,7 @@ class _Unit:
     piece: Piece
     program: Program
     role: _Role = "test"
-    outputs: list[CodeBlock] = field(default_factory=list)  # of a testcode block
+    outputs: list[Piece] = field(default_factory=list)  # of a testcode block
 
 
 def build_sessions(
@@ -84,7 +85,7 @@ def build_sessions(
             for name in _groups(block, number, context):
                 tests = [unit for unit in groups[f"{generation} {name}"] if unit.role == "test"]
                 if tests and tests[-1].piece.block.directive == "testcode":
-                    tests[-1].outputs.append(block)
+                    tests[-1].outputs.append(piece)
         else:
             program = _program(block, flags, settings)
             flags = flags if block.attribute("options") or not program.echo else program.last_flags
@@ -161,7 +162,7 @@ def _with_outputs(unit: _Unit) -> Iterator[Statement]:
     """A testcode block, once for each testoutput that may apply. The last one not skipped wins."""
     (code,) = unit.program.statements
     taken = [code.skip_if] if code.skip_if else []
-    for output in reversed(unit.outputs):
+    for output, _ in reversed(unit.outputs):
         flags = f"{output.attribute('options') or ''} +DONT_ACCEPT_BLANKLINE"
         options = reduce(Options.after, read_directives(f"# doctest: {flags}"), code.options)
         condition = output.attribute("skipif")
@@ -178,7 +179,7 @@ def _with_outputs(unit: _Unit) -> Iterator[Statement]:
 def _session(units: Sequence[_Unit], template: Session) -> Session:
     statements: list[Statement] = []
     places: list[Place] = []
-    faults = []
+    faults, outputs = [], []
     for unit in units:
         fault, is_testcode = unit.program.fault, unit.piece.block.directive == "testcode"
         try:
@@ -192,6 +193,8 @@ def _session(units: Sequence[_Unit], template: Session) -> Session:
                     "example-failed", f"cannot be run: {fault[1]}", hint, 0, len(places) + fault[0]
                 )
             )
+        if unit.outputs:  # the first statement is the one with the last output
+            outputs.append((len(places), unit.outputs[-1].places[0]))
         for group in [[statement] for statement in own] if len(own) > 1 and is_testcode else [own]:
             statements += [
                 replace(s, line=len(places) + s.line, role=unit.role) for s in group if not fault
@@ -202,4 +205,11 @@ def _session(units: Sequence[_Unit], template: Session) -> Session:
     program = Program(tuple(statements), True, timeout, any(program.solo for program in programs))
     code = "\n\n".join(unit.piece.block.text for unit in units if not unit.piece.places[0].setting)
     example = replace(template.example, programs=(program,))
-    return replace(template, example=example, code=code, places=tuple(places), faults=tuple(faults))
+    return replace(
+        template,
+        example=example,
+        code=code,
+        places=tuple(places),
+        faults=tuple(faults),
+        outputs=tuple(outputs),
+    )

@@ -89,8 +89,6 @@ def signature_claims(document: Document, context: Context) -> Iterator[Signature
     variants = defaultdict(set)
     for s in signatures:
         variants[s.origin, s.role, s.subject.names].update([s.text] if s.text else [])
-    for m in in_packages(document.mentions, context.packages):
-        variants["directive", m.role, m.subject.names].update([m.signature] if m.signature else [])
     for s in signatures:
         is_overload = len(variants[s.origin, s.role, s.subject.names]) > 1
         yield SignatureClaim(s, parse_signature(s.text) if s.text else None, is_overload)

@@ -1,0 +1,157 @@
+"""Choose the settings, try them, and write them down with their reasons."""
+
+import glob
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import CheckError
+from ..core.progress import Progress
+from ..core.report import Report
+from ..core.settings.presets import PRESETS
+from ..core.wording import first_line
+from ..engine.api import check_paths
+from ..engine.configuration import merge_layers
+from ..library.answers import DocstringInfo
+from ..library.library import Library
+from ..projects.conf import Conf
+from ..projects.discovery import Project, all_pages, open_project
+from ..projects.settings_files import Layer, file_layer
+from ..sources.source import Source
+from .layout import find_docs, find_interpreter, find_packages, find_readme
+from .tools import Tool, find_tool
+
+FILE = "copyfrom.toml"
+_COMMENTS = {
+    "like": "Run what this tool runs, with its meaning.",
+    "python": "The interpreter that has the library.",
+    "packages": "The library's packages.",
+    "path": "Where they are imported from.",
+    "extra-pages": "Pages outside the docs folder.",
+    "exclude": "Pages and modules that are left out.",
+    "run-docstrings": "Run every docstring of the packages.",
+    "run-blocks": "The kinds of block that run.",
+    "doctest-flags": "The flags that the old tool was given.",
+    "setup": "Runs before each example.",
+    "cleanup": "Runs after each page or docstring.",
+    "claims": "Check hand-written signatures and parameter lists too.",
+    "skip": "No tool ran these before, and they fail. Mend each one, and then remove its line.",
+}
+
+
+@dataclass
+class Proposal:
+    docs: Path
+    tool: Tool
+    settings: dict[str, Any]
+    report: Report | None = None  # of a check with these settings
+    problem: str | None = None  # why there is none
+
+
+def propose(root: Path, progress: Progress) -> Proposal:
+    folder = find_docs(root)
+    if layer := file_layer(folder):
+        raise CheckError(f"{layer.place} already holds settings; edit it, or move it away first")
+    try:
+        docs, problem = open_project(folder), None
+    except CheckError as error:
+        docs, problem = Project(folder, Conf()), str(error)
+    (packages, source), readme = find_packages(root), find_readme(root)
+    tool = find_tool(root, docs, packages)
+    settings = {
+        "like": tool.name or "doctest",
+        "python": find_interpreter(root),
+        "packages": packages,
+        "path": list(dict.fromkeys([source] * bool(packages) + tool.path)),
+        "extra-pages": readme and folder != root and not _is_shown(readme, docs) and [readme.name],
+        **tool.settings,
+        "setup": "\n".join(dict.fromkeys(tool.setup)),
+    }
+    proposal = Proposal(
+        folder, tool, {key: value for key, value in settings.items() if value}, None, problem
+    )
+    # Under Sphinx, a docstring runs as part of the page that shows it.
+    run_docstrings = bool(packages) and (tool.name != "sphinx-doctest" or tool.runs_docstrings)
+    if run_docstrings != PRESETS[proposal.settings["like"]].get("run-docstrings", False):
+        proposal.settings["run-docstrings"] = run_docstrings
+    try:
+        if problem is None:
+            _try(proposal, root, progress)
+    except CheckError as error:
+        proposal.problem = str(error)
+    return proposal
+
+
+def _is_shown(readme: Path, docs: Project) -> bool:
+    """A page that includes the README runs it already, with that page's setup."""
+    include = re.compile(rf"include(::|\}}) *(\.\./)+{re.escape(readme.name)}")
+    return any(include.search(Source.for_display(str(page)).text) for page in all_pages(docs))
+
+
+def _try(proposal: Proposal, root: Path, progress: Progress) -> None:
+    settings = proposal.settings
+
+    def check(**changes: Any) -> Report:
+        layer = Layer({"cache-dir": ".copyfrom_cache", **settings, **changes}, FILE, root)
+        return check_paths([proposal.docs], None, layer, progress=progress)
+
+    def imports() -> bool:
+        """A checkout may lack compiled or generated files that the installed copy has."""
+        own = merge_layers([Layer(settings, FILE, root)], root)
+        with closing(Library(replace(own, cache_dir=None), root)) as library:
+            return all(
+                isinstance(library.docstring(name), DocstringInfo) for name in own.packages or ()
+            )
+
+    if not imports():
+        with_checkout, settings["path"] = settings["path"], proposal.tool.path
+        settings["path"] = settings["path"] if imports() else with_checkout
+    report = check()
+    if skipped := dict(_new_failures(report, proposal)):
+        settings["skip"] = skipped
+        report = check()
+    claims = check(run=False, claims=True) if settings.get("packages") else Report()
+    if claims.claims_checked and all(f.severity == "note" for f in claims.findings):
+        settings["claims"] = True
+    proposal.report = report
+
+
+def _new_failures(report: Report, proposal: Proposal) -> Iterator[tuple[str, str]]:
+    """What fails and was never run before. It may be a mere sketch, so it raises no alarm."""
+    tool = proposal.tool
+    errors = [finding for finding in report.findings if finding.severity == "error"]
+    for entry in report.references:
+        if entry.status == "resolved" and entry.verdict in ("passed", "skipped"):
+            continue
+        cause = next((f for f in errors if f.path == entry.path and f.line >= entry.line), None)
+        reason = first_line(cause.message, 80) if cause else "fails"
+        if entry.kind == "docstring" and not tool.runs_docstrings:
+            yield glob.escape(entry.target), reason
+        elif entry.kind == "page" and not any(
+            fnmatch(entry.path, g) or Path(entry.path).match(g) for g in tool.pages
+        ):
+            yield glob.escape(Path(os.path.relpath(entry.path, proposal.docs)).as_posix()), reason
+    for finding in errors if not tool.runs_docstrings else ():
+        if not finding.line and "." in finding.path:  # a module that does not import
+            yield finding.path, first_line(finding.message, 80)
+
+
+def as_toml(settings: Mapping[str, Any]) -> str:
+    def literal(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", "")  # JSON's are TOML's too
+
+    parts = ["# Settings of sphinx-copyfrom. Paths start at this file's folder.\nversion = 1\n"]
+    for key, comment in _COMMENTS.items():
+        value = settings.get(key)
+        if isinstance(value, dict):
+            rows = "".join(f"{literal(name)} = {literal(item)}\n" for name, item in value.items())
+            parts.append(f"# {comment}\n[{key}]\n{rows}")
+        elif value not in (None, []):
+            parts.append(f"# {comment}\n{key} = {literal(value)}\n")
+    return "\n".join(parts)

@@ -1,0 +1,58 @@
+"""`copyfrom init`."""
+
+import os
+import shlex
+from pathlib import Path
+
+import click
+
+from ..core.errors import CheckError
+from ..reports.as_text import printable, summary
+from .progress import progress_bar
+
+
+@click.command(short_help="Write settings that fit this project.")
+def init() -> None:
+    """Write a copyfrom.toml for the project in the working folder.
+
+    It finds the packages, the docs, the README and the doctest tool in use, and tries the settings,
+    which runs the project's examples. It asks nothing, and never overwrites settings.
+
+    Exits 0 when the file is written, whatever fails, and 2 when it is not.
+    """
+    from ..adoption.proposing import FILE, as_toml, propose
+    from ..projects.discovery import default_folder
+
+    with progress_bar() as progress:
+        proposal = propose(Path.cwd(), progress)
+    try:
+        with open(FILE, "x", encoding="utf-8", errors="backslashreplace") as file:
+            file.write(as_toml(proposal.settings))
+    except OSError as error:
+        raise CheckError(f"cannot write {FILE}: {error.strerror}") from None
+
+    tool, settings, report = proposal.tool, proposal.settings, proposal.report
+    docs = os.path.relpath(proposal.docs)
+    command = "copyfrom check" + f" {shlex.quote(docs)}" * (proposal.docs != default_folder())
+    lines = [
+        f"Packages: {', '.join(settings.get('packages', ['none found; set packages and path']))}",
+        f"Pages: {', '.join([docs, *settings.get('extra-pages', ())])}",
+        f"Tool: {tool.name} ({tool.evidence})"
+        if tool.name
+        else "Tool: none, so only >>> examples run",
+        *(
+            f"Out of reach: {thing}; use the setup, cleanup or working-dir setting"
+            for thing in tool.out_of_reach
+        ),
+    ]
+    if skipped := len(settings.get("skip", ())):
+        lines.append(f"Skipped: {skipped:,} that no tool ran before, and that fail; see [skip]")
+    lines += [f"Result: {summary(report)}" if report else f"Not tried: {proposal.problem}", ""]
+    lines += [f"Wrote {FILE}. From now on, run:", f"    {command}"]
+    if report and not report.ok:
+        lines += [
+            "To fail only on new faults, record the present ones:",
+            f"    {command} --write-baseline copyfrom-baseline.json",
+            f'and add baseline = "copyfrom-baseline.json" near the top of {FILE}.',
+        ]
+    click.echo("\n".join(map(printable, lines)))
