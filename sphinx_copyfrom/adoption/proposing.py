@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -113,7 +112,7 @@ def _try(proposal: Proposal, root: Path, progress: Progress) -> None:
         with_checkout, settings["path"] = settings["path"], proposal.tool.path
         settings["path"] = settings["path"] if imports() else with_checkout
     report = check()
-    if skipped := dict(_new_failures(report, proposal)):
+    if skipped := dict(_new_failures(report, proposal, root)):
         settings["skip"] = skipped
         report = check()
     claims = check(run=False, claims=True) if settings.get("packages") else Report()
@@ -122,9 +121,14 @@ def _try(proposal: Proposal, root: Path, progress: Progress) -> None:
     proposal.report = report
 
 
-def _new_failures(report: Report, proposal: Proposal) -> Iterator[tuple[str, str]]:
+def _new_failures(report: Report, proposal: Proposal, root: Path) -> Iterator[tuple[str, str]]:
     """What fails and was never run before. It may be a mere sketch, so it raises no alarm."""
     tool = proposal.tool
+
+    def is_run_before(page: Path) -> bool:
+        is_extra = page.as_posix() in proposal.settings.get("extra-pages", ())
+        return tool.runs(page) or (tool.runs_docs and not is_extra)
+
     errors = [finding for finding in report.findings if finding.severity == "error"]
     for entry in report.references:
         if entry.status == "resolved" and entry.verdict in ("passed", "skipped"):
@@ -133,9 +137,7 @@ def _new_failures(report: Report, proposal: Proposal) -> Iterator[tuple[str, str
         reason = first_line(cause.message, 80) if cause else "fails"
         if entry.kind == "docstring" and not tool.runs_docstrings:
             yield glob.escape(entry.target), reason
-        elif entry.kind == "page" and not any(
-            fnmatch(entry.path, g) or Path(entry.path).match(g) for g in tool.pages
-        ):
+        elif entry.kind == "page" and not is_run_before(Path(os.path.relpath(entry.path, root))):
             yield glob.escape(Path(os.path.relpath(entry.path, proposal.docs)).as_posix()), reason
     for finding in errors if not tool.runs_docstrings else ():
         if not finding.line and "." in finding.path:  # a module that does not import

@@ -1,8 +1,6 @@
 """Which doctest tool a project uses, and how. Its files are read as text, and never run."""
 
 import ast
-import glob
-import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -36,12 +34,19 @@ class Tool:
 
     name: str | None = None
     evidence: str = ""
-    pages: list[str] = field(default_factory=list)  # globs of the names of the pages that it runs
+    runs_docs: bool = False  # the whole docs folder, with all that its pages include
+    pages: list[str] = field(default_factory=list)  # globs of the names of other pages that it runs
+    folders: list[str] = field(default_factory=list)  # where it looks for them, if not everywhere
     runs_docstrings: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
     setup: list[str] = field(default_factory=list)
     path: list[str] = field(default_factory=list)
     out_of_reach: list[str] = field(default_factory=list)
+
+    def runs(self, page: Path) -> bool:
+        """`page` is relative to the project's root."""
+        is_inside = not self.folders or any(map(page.is_relative_to, self.folders))
+        return is_inside and any(map(page.match, self.pages))
 
 
 def find_tool(root: Path, docs: Project, packages: Sequence[str]) -> Tool:
@@ -50,13 +55,14 @@ def find_tool(root: Path, docs: Project, packages: Sequence[str]) -> Tool:
     tool = Tool()
     if file := _first(tests, r"\bSybil\(", "conftest.py"):
         tool = _sybil(file, tests[file])
+        tool.folders = re.findall(r"[\w./-]+", _option("testpaths", commands) or "")
     elif file := _first(tests, r"\bfind_examples\("):
         places = " ".join(re.findall(r"find_examples\((.*)", tests[file]))
         in_source = re.search("|".join(["src", "(?i:source)", *packages]), places)
-        tool = Tool("pytest-examples", f"{file} calls find_examples", ["*.md"], bool(in_source))
+        tool = Tool("pytest-examples", f"{file} calls find_examples", runs_docs=True)
+        tool.pages, tool.runs_docstrings = re.findall(r"README\.md", tests[file]), bool(in_source)
     elif "sphinx.ext.doctest" in docs.conf.strings("extensions"):
-        pages = [f"{glob.escape(str(docs.root))}{os.sep}*"]
-        tool = Tool("sphinx-doctest", "conf.py loads sphinx.ext.doctest", pages)
+        tool = Tool("sphinx-doctest", "conf.py loads sphinx.ext.doctest", runs_docs=True)
 
     globs = re.findall(r"--doctest-glob[= \"',]+([^\s\"',]+)", commands)
     globs += re.findall(r"-m[ \"',]+doctest\b.*?([\w./*-]+\.(?:rst|md|txt))", commands)
@@ -71,8 +77,7 @@ def find_tool(root: Path, docs: Project, packages: Sequence[str]) -> Tool:
         )
         tool.pages += globs
         tool.runs_docstrings |= has_modules or bool(in_tests)
-        options = re.search(r"(?ms)^\s*doctest_optionflags\s*=\s*(\[.*?\]|.*?(?=^\S|\Z))", commands)
-        flags = _flags(options[1] if options else tests[in_tests] if in_tests else "")
+        flags = _flags(_option("doctest_optionflags", commands) or tests.get(in_tests or "", ""))
         if flags and tool.name == "doctest":
             tool.settings["doctest-flags"] = flags
         for name, text in tests.items():
@@ -92,6 +97,12 @@ def _first(texts: Mapping[str, str], pattern: str, ending: str = "") -> str | No
     return next(
         (n for n, text in texts.items() if n.endswith(ending) and re.search(pattern, text)), None
     )
+
+
+def _option(name: str, text: str) -> str | None:
+    """The value of one of pytest's options, in TOML or INI."""
+    match = re.search(rf"(?ms)^\s*{name}\s*=\s*(\[.*?\]|.*?(?=^\S|\Z))", text)
+    return match[1] if match else None
 
 
 def _flags(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """An example as a job for the worker."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,6 +9,9 @@ from ..worker.protocol import RunExample, StatementSpec
 from .directives import Options
 from .exceptions import expected_error
 from .statements import Program, Statement
+
+_EXPLAINED = re.compile(r"\bassert ")  # pytest adds the expression to a failed assert's message
+_DOCTEST_FILE = re.compile(r"<doctest [^<>\n]*\[\d+\]>")
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Example:
     written_in: Literal["docstring", "page"] = "docstring"
     flags: tuple[str, ...] = ()  # the project's, which a statement's own override
     name: str = "__main__"
+    prompt_name: str = ""
     with_module_names: bool = False  # whether it starts with all the names of `module`
     is_session: bool = False  # many blocks, which go on after a failure
     watch_prints: bool = False
@@ -46,6 +51,7 @@ class Example:
                 [_spec(s, program.echo) for s in program.statements] for program in self.programs
             ],
             name=self.name,
+            prompt_name=self.prompt_name,
             with_module_names=self.with_module_names,
             keep_going=self.is_session,
             watch_prints=self.watch_prints,
@@ -55,14 +61,19 @@ class Example:
 
 
 def _spec(statement: Statement, echo: bool) -> StatementSpec:
+    # doctest makes each statement a file of its own, which shows in warnings and logged tracebacks.
+    shown_file = _DOCTEST_FILE.search(statement.expected or "")
+    may_raise = expected_error(statement.expected) is not None
     return {
         "line": statement.line,
         "source": statement.source,
         "skip": statement.options.skip is not None,
         "requires": list(statement.options.requires),
-        "may_raise": expected_error(statement.expected) is not None,
+        "may_raise": may_raise,
         "echo": echo and not statement.is_whole,
         "is_whole": statement.is_whole,
         "skip_if": statement.skip_if,
         "is_setup": statement.role == "setup",
+        "explain_asserts": any(_EXPLAINED.search(comment.text) for comment in statement.comments),
+        "filename": shown_file[0] if shown_file and not may_raise else "",
     }

@@ -37,6 +37,8 @@ class StatementSpec(TypedDict):
     is_whole: bool  # whether it is all of a script, and not one statement of a block
     skip_if: str  # an expression, or nothing
     is_setup: bool  # if it fails, nothing after it runs
+    explain_asserts: bool  # whether a failed assert has pytest's message
+    filename: str  # to compile it under, if not the script's
 
 
 class RunExample(TypedDict):
@@ -46,7 +48,8 @@ class RunExample(TypedDict):
     setup: StatementSpec
     conditions: list[str]
     blocks: list[list[StatementSpec]]  # the example is the last
-    name: str  # its `__name__`
+    name: str  # its `__name__`; empty for none
+    prompt_name: str  # where it has none, the one that is lent to each statement at a prompt
     with_module_names: bool  # whether it starts with a copy of all the module's names
     keep_going: bool  # after a statement raises
     watch_prints: bool  # whether to report what `print` and `sys.stdout` are given

@@ -173,3 +173,21 @@ def test_decorated_objects_run_once_at_their_own_lines(site):
     found = [(r["target"], r["line"]) for r in run(site, "lib")[1]["references"]]
     names = {"lib.command": "command", "lib.base": "base", "lib.A.m": "m"}
     assert found == [(target, site.line_of(f">>> {text!r}")) for target, text in names.items()]
+
+
+def test_setters_and_the_test_table_run_and_imported_objects_do_not(site):
+    site.library("""
+        from statistics import mean
+        __all__ = ["mean", "Box"]
+        __test__ = {"extra": ">>> 1\\n2"}
+        class Box:
+            size = property()
+            @size.setter
+            def size(self, value):
+                ">>> 1 / 0"
+    """)
+    report = json.loads(site.cli("run", "lib", "--format=json").stdout)
+    assert sorted((r["target"], r["verdict"]) for r in report["references"]) == [
+        ("lib.Box.size.fset", "failed"),
+        ("lib.__test__.extra", "failed"),
+    ]

@@ -3,7 +3,6 @@
 import importlib
 import os
 import random
-import socket
 import sys
 import tempfile
 from collections import defaultdict
@@ -15,6 +14,7 @@ from sphinx_copyfrom.examples.lines import has_prompts
 from sphinx_copyfrom.sources.docstrings import find_blocks, name_for
 
 from .corruptions import corrupted
+from .offline import require_no_network
 from .reference import cases, judged
 
 LIBRARIES = {  # each with what its own test runner supplies
@@ -99,8 +99,7 @@ def measure(package, scratch):
     return len(every), len(passing), len(disputed), len(lenient), tried, len(survived)
 
 
-if [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))]:
-    sys.exit("these are other people's examples; run them without a network, as nox does")
+require_no_network()
 os.environ["MPLBACKEND"] = "Agg"
 rows = {}
 with tempfile.TemporaryDirectory() as scratch:

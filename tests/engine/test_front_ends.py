@@ -111,6 +111,20 @@ SLOW = {
         settings=f"{CLAIMS}severity = {{{MISMATCH} = 'warning', {SIGNATURE} = 'note'}}",
         conf="suppress_warnings = ['copyfrom.missing-target']",
     ),
+    "the old tool's examples": Case(
+        {
+            "a.rst": (".. testcode::\n\n   print(1)\n\n.. testoutput::\n\n   2\n\n.. code-block:: python\n\n   1 / 0", [MISMATCH]),
+            "old.rst": (">>> 1 / 0", []),
+            "../README.md": ("```{doctest}\n>>> 1\n2\n```", [MISMATCH]),
+        },
+        settings="like = 'sphinx-doctest'\nexclude = ['old.rst']\nextra-pages = ['../README.md']",
+        conf="extensions += ['sphinx.ext.doctest']",
+    ),
+    "the package's docstrings": Case(
+        {"../src/lib/__init__.py": (with_example("bad", ">>> 1\n2"), [MISMATCH])},
+        settings="like = 'doctest'\npackages = ['lib']",
+    ),
+    "nothing to check": Case({"a.rst": (">>> 1\n2", [])}, 0, warning="nothing was checked"),
     "GitHub's Markdown": Case({"a.md": (f"{FENCE}\n\n{BAD}", [MISMATCH])}, conf="myst_gfm_only = True"),
     "a page that only Sphinx can read": Case(
         {

@@ -67,6 +67,16 @@ PASSING = {
     "stderr_is_not_output": ">>> import sys\n>>> print(1); print(2, file=sys.stderr)\n1",
     "closed_descriptors": ">>> import os\n>>> os.closerange(3, 256)\n>>> 1\n1",
     "mocked_open": ">>> import builtins, json\n>>> builtins.open = json.dumps = None\n>>> 1\n1",
+    "did_you_mean": f">>> import os; os.pth\n{TRACEBACK}"
+    "AttributeError: module 'os' has no attribute 'pth'. Did you mean: 'path'?",
+    "wildcard_after_type": f">>> int('x')\n{TRACEBACK}ValueError...literal...",
+    "ignore_want": ">>> 1  # xdoc: +IGNORE_WANT\n2",
+    "requires_flag": ">>> 1 / 0  # xdoctest: +REQUIRES(--show)\n>>> 1\n1",
+    "exception_group": ">>> raise ExceptionGroup('two', [KeyError(1)])\n"
+    "  + Exception Group Traceback (most recent call last):\n  | ExceptionGroup: two (1 sub-exception)\n"
+    "  +-+---- 1 ----\n    | KeyError: 1\n    +----",
+    "unguarded_spawned_pool": ">>> import multiprocessing\n"
+    ">>> with multiprocessing.get_context('spawn').Pool(1) as pool: pool.map(abs, [-3])\n[3]",
     "from_setup": ">>> given\n5",
     "long_uncompared_output": ">>> print('x' * 3_000_000)\n>>> 1\n1",
 }
@@ -316,3 +326,18 @@ def test_help_names_the_likely_cause(site):
     for name, words in hints.items():
         assert words in checked.finding(name).help
     assert "AssertionError: why" in checked.finding("unit").detail
+
+
+def test_what_passes_only_inside_its_module_passes(site):
+    site.write("src/lib/other.py", "X = 1")
+    site.examples(
+        "from __future__ import annotations\nclass P:\n    def __repr__(self): return 'P()'\n",
+        in_module=">>> class A: pass\n>>> A\n<class 'lib.A'>",
+        in_main=">>> class A: pass\n>>> A\n<class '__main__.A'>",
+        relative=">>> from .other import X\n>>> X\n1",
+        file=">>> __file__.endswith('__init__.py')\nTrue",
+        evaluated=">>> eval('P()')\nP()",
+        future=">>> def f(a: Later): pass",
+        wrong=">>> class A: pass\n>>> A\n<class 'other.A'>",
+    )
+    assert site.check().verdicts == ["passed"] * 6 + ["failed"]

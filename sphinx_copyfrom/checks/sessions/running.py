@@ -38,6 +38,7 @@ def session_template(
         written_in="page" if is_page else "docstring",
         flags=_flags(context),
         name=settings.module_name if is_page else "__main__",
+        prompt_name=settings.prompt_module_name,
         # A block that shares its names with no other is meant to stand alone.
         with_module_names=not is_page and settings.share_names != "block",
         is_session=True,

@@ -8,7 +8,7 @@ PRESETS: dict[str, dict[str, object]] = {
         "run-blocks": ["doctest", "testcode"],
         "strict-prompts": True,
         "doctest-flags": ["DONT_ACCEPT_TRUE_FOR_1", "ELLIPSIS", "IGNORE_EXCEPTION_DETAIL"],
-        "module-name": "builtins",
+        "module-name": "",
     },
     "doctest": {
         "run-inline": True,
@@ -22,7 +22,8 @@ PRESETS: dict[str, dict[str, object]] = {
         "run-blocks": [*_PROMPTS, "scripts"],
         "strict-prompts": True,
         "share-names": "page",
-        "module-name": "__test__",
+        "module-name": "",
+        "prompt-module-name": "__test__",
     },
     "pytest-examples": {
         "run-inline": True,

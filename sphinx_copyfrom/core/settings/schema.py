@@ -158,7 +158,13 @@ class Settings:
         "Flags for every example, such as `NUMBER`.",
     )
     module_name: str = _setting(
-        "__main__", values.text, "`__main__`", "The `__name__` that a page's code sees."
+        "__main__",
+        values.text,
+        "`__main__`",
+        'The `__name__` that a page\'s code sees, or `""` for none.',
+    )
+    prompt_module_name: str = _setting(
+        "", values.text, "none", "Where a page has no `__name__`, the one that its prompts see."
     )
     cleanup: str = _setting(
         "", values.text, "none", "Python code run after the blocks of each page or docstring."

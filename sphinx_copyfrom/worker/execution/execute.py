@@ -10,8 +10,8 @@ import signal
 import sys
 import traceback
 import types
-from collections.abc import Coroutine
-from contextlib import suppress
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
 from importlib.machinery import ModuleSpec
 from os import getpid
 from typing import Any
@@ -94,7 +94,7 @@ class _Session:
     def __init__(self, work: RunExample, folder: Folder) -> None:
         self.script = Script(folder.script)
         self._folder, self._keep_going = folder, work["keep_going"]
-        self._pid = getpid()
+        self._pid, self._prompt_name = getpid(), work["prompt_name"]
         self._skips: dict[str, bool] = {}
         self.namespace = self._make_namespace(work)
         sys.argv[:] = [folder.script]
@@ -124,6 +124,8 @@ class _Session:
             if names.get("annotations") is __future__.annotations:
                 self.script.future_flags = __future__.annotations.compiler_flag
             return names
+        if not work["name"]:
+            return {name: value for name, value in vars(main).items() if name != "__name__"}
         main.__name__ = work["name"]
         sys.modules.setdefault(work["name"], main)
         return vars(main)
@@ -172,7 +174,8 @@ class _Session:
                 error: BaseException | None = bad_condition
                 more = True
             else:
-                error, more = await self._run_one(statement)
+                with self._lent_name(statement):
+                    error, more = await self._run_one(statement)
             with suppress(Exception):
                 sys.stdout.flush()
             at_the_end = (
@@ -190,6 +193,15 @@ class _Session:
                 if not self._keep_going or statement.is_setup:
                     return False
         return True
+
+    @contextmanager
+    def _lent_name(self, statement: Statement) -> Iterator[None]:
+        lends = self._prompt_name and statement.echo and "__name__" not in self.namespace
+        if lends:
+            self.namespace["__name__"] = self._prompt_name
+        yield
+        if lends:
+            self.namespace.pop("__name__", None)
 
     def _is_skipped(self, condition: str) -> bool:
         """A condition may cover many statements, and is decided at the first of them."""

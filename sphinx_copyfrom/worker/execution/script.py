@@ -4,8 +4,11 @@ from __future__ import annotations
 import __future__
 
 import ast
+import linecache
 import re
 import types
+from contextlib import suppress
+from importlib import import_module
 
 from ..protocol import Error, StatementSpec
 
@@ -22,7 +25,8 @@ class Statement:
         self.may_raise = spec["may_raise"]
         self.skip_if, self.is_setup = spec["skip_if"], spec["is_setup"]
         self.echo, self.is_whole = spec["echo"], spec["is_whole"]
-        self.first_line = first_line
+        self.first_line, self.filename = first_line, spec["filename"]
+        self.explain_asserts = spec["explain_asserts"]
         self.pieces: list[tuple[ast.stmt, types.CodeType]] = []
         self.syntax_error: Exception | None = None
 
@@ -43,11 +47,17 @@ class Script:
         for statement in statements:
             self._next_line = statement.first_line + statement.source.count("\n") + 1
             own = 0  # a script's future imports end with it
+            file = statement.filename or self.path
+            if statement.filename:
+                linecache.cache[file] = (0, None, f"{statement.source}\n".splitlines(True), file)
             try:
-                for node in self._parse(statement).body:
+                tree = self._parse(statement)
+                if statement.explain_asserts:
+                    _explain_asserts(tree, statement.source)
+                for node in tree.body:
                     unit = ast.Interactive([node]) if statement.echo else ast.Module([node], [])
                     mode = "single" if statement.echo else "exec"
-                    code = compile(unit, self.path, mode, flags | own, dont_inherit=True)
+                    code = compile(unit, file, mode, flags | own, dont_inherit=True)
                     flags |= code.co_flags & _FUTURE_FLAGS if not statement.is_whole else 0
                     own |= code.co_flags & _FUTURE_FLAGS
                     statement.pieces.append((node, code))
@@ -56,7 +66,7 @@ class Script:
         return statements
 
     def _parse(self, statement: Statement) -> ast.Module:
-        above = statement.first_line - 1
+        above = 0 if statement.filename else statement.first_line - 1
         try:
             # Under the file's name, an error would quote that file at the wrong line.
             return ast.increment_lineno(ast.parse(statement.source + "\n", "<example>"), above)
@@ -86,6 +96,12 @@ class Script:
     def place(self, line: int) -> tuple[int, int]:
         start, block = [entry for entry in self._starts if entry[0] <= line][-1]
         return block, line - start
+
+
+def _explain_asserts(tree: ast.Module, source: str) -> None:
+    """Without pytest, the output differs from the page, and the comparison shows how."""
+    with suppress(ImportError):
+        import_module("_pytest.assertion.rewrite").rewrite_asserts(tree, source.encode())
 
 
 def has_more_after(node: ast.AST, line: int) -> bool:

@@ -1,0 +1,106 @@
+"""`copyfrom init`, and then `copyfrom check`, in the root of a small project."""
+
+import tomllib
+
+import pytest
+from support import function
+
+GOOD, SKETCH = function("good", ">>> 1\n1"), function("sketch", ">>> connect(host)")
+SYBIL = """
+    from doctest import ELLIPSIS
+    def prepare(namespace):
+        namespace["given"] = 5
+    def collect():
+        return Sybil(
+            parsers=[DocTestParser(optionflags=ELLIPSIS), PythonCodeBlockParser(), Custom()],
+            patterns=["*.rst"], setup=prepare, fixtures=["tmp_path", "database"],
+        )
+"""
+NAMESPACE = """
+    import json as js
+    def names(doctest_namespace, database):
+        doctest_namespace["js"] = js
+        doctest_namespace["db"] = database
+"""
+# The project's files, some of the settings, words that init prints, and the files that then fail.
+PROJECTS = {
+    "no tool": (
+        {
+            "src/lib/__init__.py": GOOD + SKETCH,
+            "README.md": "```pycon\n>>> 1\n1\n```",
+            "docs/[old].rst": ">>> gone()",
+        },
+        {"like": "doctest", "packages": ["lib"], "path": ["src"], "extra-pages": ["README.md"]},
+        "Skipped: 2 ",
+        [],
+    ),
+    "sphinx": (
+        {
+            "docs/conf.py": "extensions = ['sphinx.ext.doctest']",
+            "docs/index.rst": ">>> 1\n2",
+            "README.rst": ">>> gone()",
+        },
+        {"like": "sphinx-doctest"},
+        "--write-baseline",
+        ["docs/index.rst"],
+    ),
+    "pytest": (
+        {
+            "src/lib/__init__.py": function("f", ">>> js.loads('1.26')\n1.3") + SKETCH,
+            "tox.ini": "[pytest]\naddopts = --doctest-modules\ndoctest_optionflags = NUMBER\n",
+            "conftest.py": NAMESPACE,
+        },
+        {"like": "doctest", "doctest-flags": ["NUMBER"], "setup": "import json as js"},
+        "Out of reach: the name db",
+        ["src/lib/__init__.py"],
+    ),
+    "sybil": (
+        {
+            "conftest.py": SYBIL,
+            "pytest.ini": "[pytest]\ntestpaths = docs\n",
+            "docs/a.rst": ".. code-block:: python\n\n   assert given and tmp_path.is_dir()",
+            "docs/b.rst": ">>> database",
+            "README.rst": ">>> gone()",
+        },
+        {"like": "sybil"},
+        "the parser Custom",
+        ["docs/b.rst"],
+    ),
+    "pytest-examples": (
+        {
+            "tests/test_docs.py": "examples = find_examples('docs')",
+            "docs/a.md": "```py\nprint(1)\n#> 2\n```",
+            "README.md": "```py\ngone()\n```",
+        },
+        {"like": "pytest-examples"},
+        "tests/test_docs.py calls find_examples",
+        ["docs/a.md"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PROJECTS)
+def test_only_what_the_old_tool_ran_may_fail(site, name):
+    files, expected, words, failing = PROJECTS[name]
+    (site.docs / "copyfrom.toml").unlink()
+    for file, text in files.items():
+        site.write(file, text)
+    done = site.cli("init")
+    assert (done.returncode, words in done.stdout) == (0, True), done.stdout + done.stderr
+    settings = tomllib.loads(site.read("copyfrom.toml"))
+    assert {key: settings.get(key) for key in expected} == expected
+    report = site.json()
+    assert [f["path"] for f in report["findings"] if f["severity"] == "error"] == failing
+    assert any(entry["statements_run"] for entry in report["references"])
+
+
+@pytest.mark.parametrize(
+    ("file", "text"), [("copyfrom.toml", "# mine\n"), ("pyproject.toml", "[tool.copyfrom]\n")]
+)
+def test_settings_are_never_overwritten_or_hidden(site, file, text):
+    (site.docs / "copyfrom.toml").unlink()
+    site.write(file, text)
+    done = site.cli("init")
+    assert (done.returncode, site.read(file)) == (2, text)
+    assert "already holds settings" in done.stderr
+    assert [path.name for path in site.root.glob("*.toml")] == [file]
