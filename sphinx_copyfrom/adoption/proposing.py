@@ -36,6 +36,7 @@ _COMMENTS = {
     "exclude": "Pages and modules that are left out.",
     "run-docstrings": "Run every docstring of the packages.",
     "run-blocks": "The kinds of block that run.",
+    "strict-prompts": "As in xdoctest, output is compared only where some is written.",
     "doctest-flags": "The flags that the old tool was given.",
     "setup": "Runs before each example.",
     "cleanup": "Runs after each page or docstring.",
@@ -73,7 +74,11 @@ def propose(root: Path, progress: Progress) -> Proposal:
         "setup": "\n".join(dict.fromkeys(tool.setup)),
     }
     proposal = Proposal(
-        folder, tool, {key: value for key, value in settings.items() if value}, None, problem
+        folder,
+        tool,
+        {key: value for key, value in settings.items() if value or key in tool.settings},
+        None,
+        problem,
     )
     # Under Sphinx, a docstring runs as part of the page that shows it.
     run_docstrings = bool(packages) and (tool.name != "sphinx-doctest" or tool.runs_docstrings)

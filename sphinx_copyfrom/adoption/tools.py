@@ -25,6 +25,7 @@ _COMMAND_FILES = (
     ".gitlab-ci.yml",
 )
 _TEST_FILES = ("conftest.py", "*/conftest.py", "*/*/conftest.py", "test*.py", "test*/**/*.py")
+_USE_SETUP = "see the setup, cleanup and working-dir settings"
 _SYBIL_NAMES = re.compile(r"(?i).*(doctest|codeblock|skip|capture|clearnamespace).*")
 
 
@@ -67,7 +68,9 @@ def find_tool(root: Path, docs: Project, packages: Sequence[str]) -> Tool:
     globs = re.findall(r"--doctest-glob[= \"',]+([^\s\"',]+)", commands)
     globs += re.findall(r"-m[ \"',]+doctest\b.*?([\w./*-]+\.(?:rst|md|txt))", commands)
     has_modules = bool(
-        re.search(r"--x?doctest(-modules|-plus)?\b(?!-)|-m doctest\b.*\.py", commands)
+        re.search(
+            r"--x?doctest(-modules|-plus)?\b(?!-)|--xdoc\b|-m doctest\b.*\.py|-m xdoctest", commands
+        )
     )
     in_tests = _first(tests, r"\b(DocTestSuite|testmod)\(")
     if globs or has_modules or in_tests:
@@ -80,6 +83,8 @@ def find_tool(root: Path, docs: Project, packages: Sequence[str]) -> Tool:
         flags = _flags(_option("doctest_optionflags", commands) or tests.get(in_tests or "", ""))
         if flags and tool.name == "doctest":
             tool.settings["doctest-flags"] = flags
+        if tool.name == "doctest" and re.search(r"--xdoc|-m[ \"',]+xdoctest", commands):
+            tool.settings["strict-prompts"] = False
         for name, text in tests.items():
             if "doctest_namespace" in text:
                 _namespace(name, text, tool)
@@ -149,13 +154,17 @@ def _sybil(file: str, text: str) -> Tool:
         elif name == "fixtures":
             if "tmp_path" in _strings(value):  # each example starts in an empty folder
                 tool.setup.append("tmp_path = __import__('pathlib').Path.cwd()")
-            tool.out_of_reach += [f"the fixture {n}" for n in _strings(value) if n != "tmp_path"]
+            tool.out_of_reach += [
+                f"the fixture {n}; {_USE_SETUP}" for n in _strings(value) if n != "tmp_path"
+            ]
         elif name == "parsers":
             parsers = [
                 ast.unparse(getattr(item, "func", item)) for item in getattr(value, "elts", ())
             ]
             tool.out_of_reach += [
-                f"the parser {p}" for p in parsers if not _SYBIL_NAMES.fullmatch(p)
+                f"the parser {p}; keep Sybil for the blocks that need it"
+                for p in parsers
+                if not _SYBIL_NAMES.fullmatch(p)
             ]
     tool.runs_docstrings = any(pattern.endswith(".py") for pattern in tool.pages)
     if not re.search(r"(?i)codeblock", text):
@@ -187,4 +196,4 @@ def _namespace(file: str, text: str, tool: Tool) -> None:
                     *([f"{name} = {value}"] * (name != value)),
                 ]
             else:
-                tool.out_of_reach.append(f"the name {name or value} that a fixture in {file} gives")
+                tool.out_of_reach.append(f"the name {name or value} from {file}; {_USE_SETUP}")

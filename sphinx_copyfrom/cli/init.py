@@ -40,10 +40,7 @@ def init() -> None:
         f"Tool: {tool.name} ({tool.evidence})"
         if tool.name
         else "Tool: none, so only >>> examples run",
-        *(
-            f"Out of reach: {thing}; use the setup, cleanup or working-dir setting"
-            for thing in tool.out_of_reach
-        ),
+        *(f"Out of reach: {thing}" for thing in tool.out_of_reach),
     ]
     if skipped := len(settings.get("skip", ())):
         lines.append(f"Skipped: {skipped:,} that no tool ran before, and that fail; see [skip]")

@@ -23,7 +23,7 @@ from .reading import load_pages
 from .selection import EVERYTHING, Selection
 from .shards import Shard
 from .tasks import Result, Task, in_report_order, make_report, plan_tasks
-from .warnings import package_warnings, settings_warnings, unpublished
+from .warnings import NOTHING_CHECKED, package_warnings, settings_warnings, unpublished
 
 
 class Engine:
@@ -242,4 +242,5 @@ class Engine:
 
     def proves_nothing(self) -> bool:
         pages = [page for page in self.documents if not self.settings.excludes(page)]
-        return not any(task.name for task in self.tasks(pages)) and not self.library_tasks
+        tasks = self.tasks(pages) + self.library_tasks
+        return not any(t.name for t in tasks) and not self.project.conf.suppresses(NOTHING_CHECKED)

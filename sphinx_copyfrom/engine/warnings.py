@@ -15,6 +15,7 @@ from ..sources.document import Document
 from ..sources.markers import MENTION
 from ..sources.source import Source
 
+NOTHING_CHECKED = "nothing-checked"  # its name in suppress_warnings
 NOTHING_PROVED = (
     "nothing was checked, since no page has a reference, a claim or an example that the settings "
     "run; 'copyfrom init' writes settings that run the examples you have"

@@ -62,9 +62,10 @@ class Outcome:
 
 def without_running(example: Example) -> Outcome | None:
     """The outcome, where the text alone decides it."""
-    if example.skip:
-        return Outcome("skipped", example.skip)
     statements = example.program.statements
+    if example.skip:
+        tests = sum(s.role == "test" for s in statements) if example.is_session else 0
+        return Outcome("skipped", example.skip, statements_skipped=tests)
     if fault := example.program.fault:
         hint = f"correct that line of the {example.written_in}"
         block = len(example.programs) - 1

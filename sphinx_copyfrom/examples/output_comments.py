@@ -10,7 +10,7 @@ from .lexing import State, scan
 from .matching import Difference, Rules, compare
 from .tokens import sort_sets
 
-_COMMENT = re.compile(r"\s*#>(?: (.*))?")
+_COMMENT = re.compile(r"\s*# ?>(?: (.*))?")  # formatters add the space
 _QUOTES = re.compile(r"\s*(\"\"\"|\'\'\')\s*")
 _ADDRESS = re.compile(r"0x[0-9a-f]{8,16}>")
 _LAYOUT = re.compile(r",\s*(?=[)\]}])|[\s()]|\\(?=['\"])")

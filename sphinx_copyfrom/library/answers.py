@@ -30,6 +30,10 @@ class DocstringInfo:
     definitions: tuple[Definition, ...]  # the likeliest first
     value_type: str | None = None  # for a plain value, which has no docstring of its own
 
+    @property
+    def is_module(self) -> bool:
+        return any((place.line, place.name) == (1, "") for place in self.definitions[:1])
+
 
 @dataclass(frozen=True)
 class MemberList:

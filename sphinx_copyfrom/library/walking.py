@@ -1,6 +1,5 @@
 """Find the docstrings of an object and of all that it holds, its submodules included."""
 
-import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cache
@@ -9,8 +8,7 @@ from pathlib import Path
 from .answers import DocstringInfo, ImportFailure, MemberList, Question, SignatureInfo, Unavailable
 from .interpreter import locate
 from .library import Library
-
-_MAY_HOLD_EXAMPLES = re.compile(rb">>>|```\s*py|\.\. +(code|sourcecode|doctest|testcode)")
+from .source_outline import MAY_HOLD_EXAMPLES
 
 
 def walk_docstrings(
@@ -50,7 +48,8 @@ def walk_docstrings(
             elif isinstance(answer, ImportFailure) and asked != question:
                 # A module for another system or an optional dependency need not import here.
                 files = files_of(asked.path)
-                if not files or any(_MAY_HOLD_EXAMPLES.search(file.read_bytes()) for file in files):
+                texts = (file.read_text("utf-8", "replace") for file in files)
+                if not files or any(map(MAY_HOLD_EXAMPLES.search, texts)):
                     yield asked.path, answer
             elif not isinstance(answer, SignatureInfo):
                 yield asked.path, answer

@@ -74,13 +74,13 @@ class Page(pytest.File):
         seen: Counter[str] = Counter()
         is_last = self.path == engine.project.pages[-1]
         tasks = engine.tasks([self.path] if self.path in engine.documents else [])
-        if is_last:  # pytest is not given the files of these, so they are collected here
-            tasks += engine.tasks(engine.extra_pages) + engine.library_tasks
-        for task in (task for task in tasks if task.name):
+        named = [(task.name, task) for task in tasks + engine.library_tasks * is_last]
+        for page in engine.extra_pages * is_last:  # pytest is not given these files
+            named += [(f"{page.name}:{task.name}", task) for task in engine.tasks([page])]
+        for name, task in (pair for pair in named if pair[1].name):
             # A name holds no line number, so that `--lf` still finds it after an edit.
-            seen[task.name] += bool(task.label)
-            name = f"{task.name}[{seen[task.name]}]" if seen[task.name] > 1 else task.name
-            tests.setdefault(name, []).append(task)
+            seen[name] += bool(task.label)
+            tests.setdefault(f"{name}[{seen[name]}]" if seen[name] > 1 else name, []).append(task)
         for name, own in tests.items():
             yield TasksItem.from_parent(self, name=name, site=self.site, tasks=own)
         if is_last and (self.site.baseline or self.site.warnings):

@@ -12,9 +12,13 @@ from .identity import web_path
 
 
 def render_junit(report: Report) -> str:
+    starts: dict[str, dict[int, bool]] = defaultdict(dict)
+    for entry in report.references:
+        if entry.kind == "reference" or entry.verdict not in ("passed", "skipped"):
+            starts[entry.path][entry.line] = entry.kind != "reference"
     by_place: dict[tuple[str, int], list[Finding]] = defaultdict(list)
     for finding in report.findings:
-        by_place[finding.path, finding.line].append(finding)
+        by_place[finding.path, _line_of_its_case(finding, starts)].append(finding)
     cases: dict[str, list[TestCase]] = defaultdict(list)
     seen: Counter[tuple[str, str]] = Counter()
 
@@ -53,3 +57,16 @@ def render_junit(report: Report) -> str:
     output = BytesIO()
     document.write(output)
     return output.getvalue().decode() + "\n"
+
+
+def _line_of_its_case(finding: Finding, starts: dict[str, dict[int, bool]]) -> int:
+    """The blocks of a page are one case, which starts above the statement that failed.
+
+    `starts` says of each case, by path and line, whether it is of that kind.
+    """
+    own = starts[finding.path]
+    if finding.line in own or not finding.rule.startswith("example-"):
+        return finding.line
+    return max(
+        (n for n, is_page in own.items() if is_page and n < finding.line), default=finding.line
+    )

@@ -54,6 +54,15 @@ PROJECTS = {
         "Out of reach: the name db",
         ["src/lib/__init__.py"],
     ),
+    "xdoctest": (
+        {
+            "src/lib/__init__.py": function("f", ">>> print(1)\n>>> 2\n2"),
+            "pytest.ini": "[pytest]\naddopts = --xdoctest\n",
+        },
+        {"like": "doctest", "strict-prompts": False},
+        "0 errors",
+        [],
+    ),
     "sybil": (
         {
             "conftest.py": SYBIL,

@@ -276,7 +276,7 @@ EXAMPLES_PAGES = {
         }
         """
         print(3)
-        #> FAILS
+        # > FAILS
         ```
 
         !!! note
@@ -445,6 +445,8 @@ def test_blocks_that_do_not_run_are_counted_with_their_setting(site):
     assert "nothing was checked" in report["warnings"][0]
     done = site.cli("check", "docs", "--strict")
     assert (done.returncode, "2 Python blocks not run" in done.stdout) == (1, True)
+    site.conf("suppress_warnings = ['copyfrom.nothing-checked']")
+    assert site.check().report.warnings == ()
 
 
 def test_a_condition_is_evaluated_only_where_running_is_asked_for(site):
@@ -476,3 +478,45 @@ def test_settings_that_choose_pages_and_stand_in_for_fixtures(site):
     checked = site.check()
     assert (checked.findings, sorted(checked.verdicts)) == ((), ["passed", "skipped"])
     assert (site.root / "data/cleaned").exists()
+
+
+ATTRIBUTES = '''
+    LIMIT = 1
+    """
+    >>> "limit"
+    """
+    class Box:
+        "A box."
+        #: >>> "size"
+        size: int = 2
+        def __init__(self):
+            self.lid = None
+            """>>> 'lid' """
+'''
+
+
+def test_docstrings_that_only_the_source_has(site):
+    site.library(ATTRIBUTES)
+    site.settings("like = 'doctest'\npackages = ['lib']")
+    lines = [site.line_of(text) for text in ('"limit"', '"size"', "'lid'")]
+    (idle,) = site.check().report.not_run
+    assert (idle.count, idle.setting) == (3, "source-docstrings = true")
+    checked = site.check(source_docstrings=True)
+    assert ([f.line for f in checked.findings], checked.report.not_run) == (lines, ())
+    assert checked.reference("lib.Box.lid").verdict == "failed"
+
+    site.write("docs/a.rst", ".. autodata:: lib.LIMIT\n.. autoclass:: lib.Box\n   :members:")
+    shown = site.check(like="sphinx-doctest").findings
+    assert sorted(finding.origin.line for finding in shown) == lines
+
+
+def test_junit_fails_the_case_of_a_page(site):
+    site.write("docs/a.rst", ">>> 1\n1\n>>> 1\n2")
+    said = site.cli("check", "docs", "--run-inline", "--format=junit").stdout
+    assert (said.count("<testcase"), said.count("<failure")) == (1, 1)
+
+
+def test_a_broken_cleanup_is_blamed(site):
+    site.write("docs/a.rst", ">>> 1\n1")
+    (finding,) = site.check(run_inline=True, cleanup="boom").findings
+    assert finding.help == "correct the cleanup setting"

@@ -7,6 +7,7 @@ from ...sources.document import CodeBlock
 from ...worker.protocol import QuestionKind
 from ..base import Context
 
+_DATA = ("autoattribute", "autodata")
 _OPTIONS = (
     "members",
     "inherited-members",
@@ -26,7 +27,10 @@ def autodoc_questions(directive: CodeBlock, context: Context) -> list[Question]:
         if (allowed is None or name.partition(".")[0] in allowed) and "__main__" not in name
     ]
     if directive.directive not in ("automodule", "autoclass", "autoexception"):
-        return [Question("docstring", name) for name in names]
+        is_data = directive.directive in _DATA  # only its holder's source has its docstring
+        return [
+            Question("docstring", n.rpartition(".")[0] if is_data else n) for n in names if "." in n
+        ]
     kind: QuestionKind = (
         "inherited" if "inherited-members" in _options(directive, context) else "members"
     )
@@ -38,6 +42,10 @@ def shown_docstrings(directive: CodeBlock, context: Context) -> Iterator[Docstri
     library = context.library
     for question in autodoc_questions(directive, context):
         answer = library.answer(question)
+        if isinstance(answer, DocstringInfo) and directive.directive in _DATA:
+            name = directive.subject.names[0].rpartition(".")[2]
+            written = dict(library.origins.written_in(answer)).get(name)
+            answer = written or library.docstring(f"{question.path}.{name}")
         if isinstance(answer, DocstringInfo):
             yield answer
             return
@@ -69,6 +77,10 @@ def _with_members(
         yield constructor
     below = [name[len(path) + 1 :] for name in listed.objects if name.startswith(f"{path}.")]
     present = list(dict.fromkeys(name.partition(".")[0] for name in below))
+    holder = listed.objects.get(path)
+    written = context.library.origins.written_in(holder) if holder else ()
+    attributes = {name: own for name, own in written if name.isidentifier() and name not in present}
+    present += attributes
     names = _chosen(present, listed.exported if is_module else None, options)
     # A name that is asked for may be an alias or an import, which the list leaves out.
     context.library.ask(
@@ -76,6 +88,9 @@ def _with_members(
     )
     inner = {**options, "members": ""} if "members" in options else options
     for name in names:
+        if name in attributes:
+            yield attributes[name]
+            continue
         own = (
             listed
             if name in present

@@ -7,7 +7,8 @@ from pathlib import Path
 from ...core.findings import Finding
 from ...core.location import Location
 from ...core.report import CheckedReference
-from ...library.answers import DocstringInfo, Question
+from ...library.answers import DocstringInfo, Question, Unavailable
+from ...library.source_outline import docstring_key
 from ...library.walking import walk_docstrings
 from ..base import Check, Context
 from ..targets import unavailable
@@ -41,6 +42,21 @@ def docstring_sessions(path: str, docstring: DocstringInfo, context: Context) ->
     yield from build_sessions(pieces, template, context)
 
 
+def source_only(
+    found: Iterable[tuple[str, DocstringInfo | Unavailable]], context: Context
+) -> Iterator[tuple[str, DocstringInfo]]:
+    """The docstrings in these modules' files that no object carries."""
+    live = {path: docstring for path, docstring in found if isinstance(docstring, DocstringInfo)}
+    keys = {docstring_key(docstring.text) for docstring in live.values() if docstring.text}
+    for path, module in live.items():
+        for name, docstring in (
+            context.library.origins.written_in(module) if module.is_module else ()
+        ):
+            # A decorator may have changed the text, so the name is compared too.
+            if f"{path}.{name}" not in live and docstring_key(docstring.text or "") not in keys:
+                yield f"{path}.{name}", docstring
+
+
 def _parts(context: Context) -> Iterator[Session | BrokenModule]:
     library = context.library
     for package in context.settings.packages or ():
@@ -48,6 +64,7 @@ def _parts(context: Context) -> Iterator[Session | BrokenModule]:
         library.ask(
             Question("docstring", d.module) for _, d in found if isinstance(d, DocstringInfo)
         )
+        found += list(source_only(found, context)) if context.settings.source_docstrings else []
         for path, docstring in found:
             if isinstance(docstring, DocstringInfo):
                 yield from docstring_sessions(path, docstring, context)

@@ -2,15 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from ...core.location import Location
 from ...core.report import NotRun
+from ...library.answers import DocstringInfo, Question
+from ...library.walking import walk_docstrings
 from ...sources.document import CodeBlock, Document
 from ..base import Check, Context
 from .building import Piece, Place
+from .docstrings import source_only
 from .kinds import DESCRIPTIONS, docstring_kinds, kind_of, page_kinds
 from .pages import docstring_pieces, is_run, shown_by_autodoc
 from .skipping import skips_of
+
+_SKIPPED_BY_FENCE = "blocks whose fence skips them"
 
 
 @dataclass(frozen=True)
@@ -31,8 +37,7 @@ def _idle_blocks(document: Document, context: Context) -> Iterator[IdleBlock]:
                 ]
     for (block, places), is_shown in pieces:
         kind = kind_of(block)
-        is_example = block.directive not in ("testoutput", "testsetup", "testcleanup")
-        if kind and is_example and (why := _why_idle(block, kind, is_shown, context)):
+        if kind and _is_example(block) and (why := _why_idle(block, kind, is_shown, context)):
             yield IdleBlock(places[0].location, *why)
 
 
@@ -44,7 +49,7 @@ def _why_idle(
         return description, None
     if not settings.run:
         return "running is off", "run = true"
-    if is_shown and settings.run_docstrings and kind in docstring_kinds(settings):
+    if is_shown and settings.run_docstrings:  # it is counted with the package's docstrings
         return None
     if kind not in page_kinds(settings):
         setting = f'"{kind}" in run-blocks'
@@ -56,14 +61,41 @@ def _why_idle(
     if not is_run(block, page_kinds(settings), context):
         return description, "doctest_test_doctest_blocks in conf.py"
     if any(reason for reason, _ in skips_of(block, 0)):
-        return "blocks whose fence skips them", None
+        return _SKIPPED_BY_FENCE, None
     return None
+
+
+def _idle_docstring_blocks(context: Context) -> Iterator[IdleBlock]:
+    settings = context.settings
+    kinds, will_run = docstring_kinds(settings), settings.run and settings.run_docstrings
+    for package in (settings.packages or ()) if will_run else ():
+        found = list(walk_docstrings(Question("members", package), context.library))
+        hidden = dict(source_only(found, context))
+        for path, docstring in [*found, *hidden.items()]:
+            if not isinstance(docstring, DocstringInfo):
+                continue
+            for block, places in docstring_pieces(docstring, Location(path, 0), context):
+                location, kind = places[0].location, kind_of(block)
+                if not kind or not _is_example(block) or settings.excludes(Path(location.path)):
+                    continue
+                if kind not in kinds:
+                    yield IdleBlock(location, DESCRIPTIONS[kind], f'"{kind}" in run-blocks')
+                elif path in hidden and not settings.source_docstrings:
+                    reason = "blocks in docstrings that only the source has"
+                    yield IdleBlock(location, reason, "source-docstrings = true")
+                elif any(reason for reason, _ in skips_of(block, 0)):
+                    yield IdleBlock(location, _SKIPPED_BY_FENCE, None)
+
+
+def _is_example(block: CodeBlock) -> bool:
+    return block.directive not in ("testoutput", "testsetup", "testcleanup")
 
 
 CHECK = Check[IdleBlock](
     name="",
     rules=(),
     parts=_idle_blocks,
+    library_parts=_idle_docstring_blocks,
     run=lambda block, _: [NotRun(reason=block.reason, setting=block.setting, count=1)],
     needs_whole_page=False,
 )

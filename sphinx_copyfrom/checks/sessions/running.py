@@ -131,7 +131,7 @@ def session_finding(session: Session, problem: Problem, prefix: str) -> Finding:
     return FAILURES.get(problem.rule, FORGIVEN_DIFFERENCE).at(
         place.location,
         message,
-        help=problem.help,
+        help=f"correct {place.setting}" if place.setting and problem.error else problem.help,
         origin=place.origin,
         detail=draw_traceback(problem.error, describe) if problem.error else problem.detail,
         subject=f"{prefix} {first_line(source)}",

@@ -27,6 +27,7 @@ PRESETS: dict[str, dict[str, object]] = {
     },
     "pytest-examples": {
         "run-inline": True,
+        "source-docstrings": True,
         "run-blocks": ["scripts"],
         "share-names": "block",
         "output-comments": True,

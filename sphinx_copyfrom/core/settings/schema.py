@@ -130,6 +130,12 @@ class Settings:
         "With `run-inline`, also run the docstrings that autodoc shows, as part of their page.",
     )
     run_docstrings: bool = _switch(False, "Also run every docstring of `packages`.")
+    source_docstrings: bool = _setting(
+        False,
+        values.switch,
+        "`false`",
+        "With `run-docstrings`, also run those that only the source has, such as an attribute's.",
+    )
     run_blocks: tuple[str, ...] | None = _setting(
         None,
         values.some_of("doctest", "testcode", "prompts", "scripts", "text"),
