@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -114,12 +115,18 @@ def installs(session: nox.Session) -> None:
 
 @nox.session
 def ecosystem(session: nox.Session) -> None:
-    """Compare with doctest on other libraries. A program that cuts the network may follow --."""
-    session.install("-e", ".[ecosystem]")
+    """Compare with other projects' own tools. A program that cuts the network may follow --."""
     offline = [Path(session.invoked_from, name).resolve() for name in session.posargs]
-    session.chdir("tests")
-    command = (*(offline or ("unshare", "--map-root-user", "--net")), "python", "-m", "ecosystem")
-    session.run(*command, env={"PYTHONHASHSEED": "0"}, external=True)
+    projects, tools = "tests/ecosystem/projects.txt", "tests/ecosystem/tools.txt"
+    session.install("-e", ".[ecosystem]", "-r", projects, "-r", tools)
+    with tempfile.TemporaryDirectory() as sdists:
+        names = ",".join(re.findall(r"(?m)^[\w-]+", Path(projects).read_text()))
+        download = ("download", "-q", "--no-deps", f"--no-binary={names}", "-d", sdists)
+        session.run("pip", *download, "-r", projects)
+        session.chdir("tests")
+        python = (*(offline or ("unshare", "--map-root-user", "--net")), "python", "-m")
+        for command in (("ecosystem.adoption", sdists), ("ecosystem",)):
+            session.run(*python, *command, env={"PYTHONHASHSEED": "0"}, external=True)
 
 
 @nox.session

@@ -45,6 +45,9 @@ def find_packages(root: Path) -> tuple[list[str], str]:
         ]
         if names:
             return sorted(names), folder
+    namespaces = {file.parts[-3] for file in root.glob("src/*/*/__init__.py")}
+    if names := sorted(filter(str.isidentifier, namespaces)):
+        return names, "src"
     return [], "."
 
 

@@ -69,7 +69,9 @@ def propose(root: Path, progress: Progress) -> Proposal:
         "python": find_interpreter(root),
         "packages": packages,
         "path": list(dict.fromkeys([source] * bool(packages) + tool.path)),
-        "extra-pages": readme and folder != root and not _is_shown(readme, docs) and [readme.name],
+        "extra-pages": [readme.name]
+        if readme and folder != root and _is_extra(readme, docs, tool)
+        else [],
         **tool.settings,
         "setup": "\n".join(dict.fromkeys(tool.setup)),
     }
@@ -92,10 +94,11 @@ def propose(root: Path, progress: Progress) -> Proposal:
     return proposal
 
 
-def _is_shown(readme: Path, docs: Project) -> bool:
+def _is_extra(readme: Path, docs: Project, tool: Tool) -> bool:
     """A page that includes the README runs it already, with that page's setup."""
     include = re.compile(rf"include(::|\}}) *(\.\./)+{re.escape(readme.name)}")
-    return any(include.search(Source.for_display(str(page)).text) for page in all_pages(docs))
+    pages = (Source.for_display(str(page)).text for page in all_pages(docs))
+    return tool.runs(Path(readme.name)) or not any(map(include.search, pages))
 
 
 def _try(proposal: Proposal, root: Path, progress: Progress) -> None:
@@ -114,8 +117,14 @@ def _try(proposal: Proposal, root: Path, progress: Progress) -> None:
             )
 
     if not imports():
-        with_checkout, settings["path"] = settings["path"], proposal.tool.path
+        with_checkout = settings.get("path", [])
+        settings["path"] = with_checkout[1:]
         settings["path"] = settings["path"] if imports() else with_checkout
+    # Other projects install modules in a namespace package too.
+    namespaces = [n for n in settings.get("packages", ()) if _is_namespace(root / "src" / n)]
+    if namespaces and "src" in settings.get("path", ()):
+        others = [f"/**/site-packages/{name}" for name in namespaces]
+        settings["exclude"] = [*settings.get("exclude", ()), *others]
     report = check()
     if skipped := dict(_new_failures(report, proposal, root)):
         settings["skip"] = skipped
@@ -124,6 +133,10 @@ def _try(proposal: Proposal, root: Path, progress: Progress) -> None:
     if claims.claims_checked and all(f.severity == "note" for f in claims.findings):
         settings["claims"] = True
     proposal.report = report
+
+
+def _is_namespace(folder: Path) -> bool:
+    return folder.is_dir() and not (folder / "__init__.py").exists()
 
 
 def _new_failures(report: Report, proposal: Proposal, root: Path) -> Iterator[tuple[str, str]]:

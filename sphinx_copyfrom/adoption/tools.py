@@ -15,12 +15,17 @@ from ..sources.source import Source
 _COMMAND_FILES = (
     "pyproject.toml",
     "pytest.ini",
+    ".pytest.ini",
     "pytest.toml",
+    ".pytest.toml",
+    "tox.toml",
+    "hatch.toml",
     "setup.cfg",
     "tox.ini",
     "noxfile.py",
     "Makefile",
-    "justfile",
+    "[Jj]ustfile",
+    "tasks.py",
     ".github/workflows/*.y*ml",
     ".gitlab-ci.yml",
 )
@@ -52,11 +57,14 @@ class Tool:
 
 def find_tool(root: Path, docs: Project, packages: Sequence[str]) -> Tool:
     commands = "\n".join(text for _, text in _texts(root, _COMMAND_FILES))
+    commands = re.sub(r"(?m)^\s*#.*", "", commands)
     tests = dict(_texts(root, _TEST_FILES))
     tool = Tool()
     if file := _first(tests, r"\bSybil\(", "conftest.py"):
         tool = _sybil(file, tests[file])
-        tool.folders = re.findall(r"[\w./-]+", _option("testpaths", commands) or "")
+        folders = _paths("testpaths", commands)
+        # If pytest's default paths leave out the docs, then a command names them.
+        tool.folders = folders if any(docs.root.is_relative_to(root / f) for f in folders) else []
     elif file := _first(tests, r"\bfind_examples\("):
         places = " ".join(re.findall(r"find_examples\((.*)", tests[file]))
         in_source = re.search("|".join(["src", "(?i:source)", *packages]), places)
@@ -88,6 +96,8 @@ def find_tool(root: Path, docs: Project, packages: Sequence[str]) -> Tool:
         for name, text in tests.items():
             if "doctest_namespace" in text:
                 _namespace(name, text, tool)
+    if tool.name not in (None, "sphinx-doctest"):
+        tool.path += [name for name in _paths("pythonpath", commands) if (root / name).is_dir()]
     return tool
 
 
@@ -108,6 +118,10 @@ def _option(name: str, text: str) -> str | None:
     """The value of one of pytest's options, in TOML or INI."""
     match = re.search(rf"(?ms)^\s*{name}\s*=\s*(\[.*?\]|.*?(?=^\S|\Z))", text)
     return match[1] if match else None
+
+
+def _paths(option: str, text: str) -> list[str]:
+    return re.findall(r"[\w./-]+", _option(option, text) or "")
 
 
 def _flags(text: str) -> list[str]:

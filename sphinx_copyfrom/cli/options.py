@@ -156,5 +156,6 @@ def open_engine(
     if not folder.is_dir():
         raise CheckError(f"--docs {docs} is not a folder")
     project = open_project(sphinx_root(folder) or folder)
-    project = replace(project, pages=tuple(all_pages(project))) if with_pages else project
+    if with_pages:
+        project = replace(project, pages=tuple(all_pages(project)), parts=(project.root,))
     return Engine(project, project_settings(project, config, flag_layer(**flags)), progress)

@@ -16,7 +16,7 @@ from .changes import affected_pages, changed_files
 from .configuration import StrPath, project_settings
 from .engine import Engine
 from .selection import EVERYTHING, Selection
-from .warnings import NOTHING_PROVED
+from .warnings import nothing_proved
 
 
 def check(*paths: StrPath, config: StrPath | None = None, **settings: Any) -> Report:
@@ -63,7 +63,7 @@ def check_paths(
             proves_nothing &= engine.proves_nothing()
             checked.update(engine.documents)
             packages += [own.packages] if own.run_docstrings else []
-    reports.append(Report(warnings=(NOTHING_PROVED,) if proves_nothing else ()))
+    reports.append(Report(warnings=(nothing_proved(settings[0]),) if proves_nothing else ()))
     total = Report(
         **{f.name: reduce(add, (vars(r)[f.name] for r in reports)) for f in fields(Report)}
     )

@@ -49,23 +49,16 @@ def _session_tasks(targets: Sequence[str], engine: Engine) -> tuple[list[Task], 
     """Where the settings choose the blocks, each docstring runs whole, as in `check`."""
     problems: list[Finding] = []
     docstrings = [(own.object_path, d) for own, d in _docstrings(targets, engine.context, problems)]
-    tasks = []
-    if engine.settings.run_autodoc and engine.settings.run_inline:
-        engine.read()  # a docstring may need the setup of the page that shows it
-        texts = {docstring.text for _, docstring in docstrings if docstring.text}
-        tasks = [
-            t
-            for t in engine.tasks(engine.documents)
-            if isinstance(t.part, Session) and t.part.docstrings & texts
-        ]
-        shown = {text for task in tasks for text in cast(Session, task.part).docstrings}
-        docstrings = [
-            (path, docstring) for path, docstring in docstrings if docstring.text not in shown
-        ]
-    for path, docstring in docstrings:
-        tasks += [
-            Task(s, (DOCSTRINGS,)) for s in docstring_sessions(path, docstring, engine.context)
-        ]
+    settings, texts = engine.settings, {d.text for _, d in docstrings if d.text}
+    # A docstring may need names from the page that shows it, or from the rest of its file.
+    larger = engine.library_tasks if settings.share_names == "file" else []
+    if settings.run_autodoc and settings.run_inline:
+        engine.read()
+        larger = larger + engine.tasks(engine.documents)
+    tasks = [t for t in larger if isinstance(t.part, Session) and t.part.docstrings & texts]
+    shown = {text for task in tasks for text in cast(Session, task.part).docstrings}
+    rest = [(path, docstring) for path, docstring in docstrings if docstring.text not in shown]
+    tasks += [Task(s, (DOCSTRINGS,)) for s in docstring_sessions(rest, engine.context)]
     return tasks, problems
 
 

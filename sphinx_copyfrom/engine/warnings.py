@@ -16,12 +16,18 @@ from ..sources.markers import MENTION
 from ..sources.source import Source
 
 NOTHING_CHECKED = "nothing-checked"  # its name in suppress_warnings
-NOTHING_PROVED = (
-    "nothing was checked, since no page has a reference, a claim or an example that the settings "
-    "run; 'copyfrom init' writes settings that run the examples you have"
-)
 _EXTENSION = "sphinx_copyfrom"
 _WARNING = "no-extension"
+
+
+def nothing_proved(settings: Settings) -> str:
+    hint = "'copyfrom init' writes settings that run the examples you have"
+    if settings.run_inline:
+        hint = "see run-blocks, run-docstrings and extra-pages"
+    return (
+        "nothing was checked, since no page has a reference, a claim or an example that the "
+        f"settings run; {hint}"
+    )
 
 
 def package_warnings(documents: Iterable[Document], context: Context) -> Iterator[str]:

@@ -20,7 +20,7 @@ from ..core.settings.schema import Settings
 from ..engine.engine import Engine
 from ..engine.tasks import Result
 from ..engine.warming import start_warming
-from ..engine.warnings import NOTHING_PROVED
+from ..engine.warnings import nothing_proved
 from ..library.cache.store import digest
 from ..reports.as_text import explanation, printable, summary
 from ..sources.document import Reference
@@ -72,7 +72,8 @@ class Build:
             engine.adopt(documents_of(app, env.found_docs | pages.keys()))
             self.report = engine.check()
             if settings.run == self.settings.run and engine.proves_nothing():
-                self.report = replace(self.report, warnings=(*self.report.warnings, NOTHING_PROVED))
+                warnings = (*self.report.warnings, nothing_proved(settings))
+                self.report = replace(self.report, warnings=warnings)
             results = engine.run(engine.tasks(engine.documents))  # these are known by now
         errors = {(f.location, f.rule) for f in self.report.findings if f.severity == "error"}
         self._contents = {

@@ -14,7 +14,7 @@ from ..engine.baseline import Baseline
 from ..engine.engine import Engine
 from ..engine.isolated import findings_of, stale_entries
 from ..engine.tasks import Result, Task, all_skipped_warning
-from ..engine.warnings import NOTHING_PROVED
+from ..engine.warnings import nothing_proved
 from ..reports.as_text import render_finding
 
 
@@ -34,7 +34,7 @@ class Site:
 
     @cached_property
     def warnings(self) -> list[str]:
-        nothing = [NOTHING_PROVED] if self.engine.proves_nothing() else []
+        nothing = [nothing_proved(self.engine.settings)] if self.engine.proves_nothing() else []
         return [*self._warnings, *self.engine.warnings(), *nothing]
 
     def run(self, tasks: Sequence[Task]) -> list[Result]:

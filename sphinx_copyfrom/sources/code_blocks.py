@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import accumulate
+from functools import cache
+from itertools import accumulate, takewhile
 
 from docutils import nodes
 
@@ -64,7 +65,7 @@ def scan_page(source: Source, markup: str | None) -> list[CodeBlock]:
 
 
 def with_scanned(
-    parsed: Iterable[CodeBlock], source: Source, markup: str | None
+    parsed: Iterable[CodeBlock], source: Source, markup: str | None, encoding: str
 ) -> list[CodeBlock]:
     """Add the blocks that only a reading of the plain lines finds."""
     # To Markdown, a fence that is indented under a MkDocs admonition is part of a literal block.
@@ -76,17 +77,39 @@ def with_scanned(
         )
     ]
     path = str(source.path)
-    lines = [b.location.line if b.location.path == path else 0 for b in blocks]
-    taken = {
-        line + n for line, b in zip(lines, blocks, strict=True) if line for n in range(len(b.lines))
-    }
+    own = (block for block in blocks if block.location.path == path)
+    taken = {block.location.line + n for block in own for n in range(len(block.lines))}
     extra = [
         replace(block, origin="text") if block.origin == "paragraph" else block
         for block in scan_page(source, markup)
         if taken.isdisjoint(range(block.start + 1, block.start + 1 + max(len(block.lines), 1)))
     ]
+    blocks = list(_with_included_comments(blocks, path, encoding))
+    lines = [b.location.line if b.location.path == path else 0 for b in blocks]
     # A block of an included file stays behind the page's own block before it.
     keys = [*accumulate(lines, max), *(block.location.line for block in extra)]
     return [
         block for _, block in sorted(zip(keys, blocks + extra, strict=True), key=lambda p: p[0])
     ]
+
+
+def _with_included_comments(
+    blocks: Iterable[CodeBlock], page: str, encoding: str
+) -> Iterator[CodeBlock]:
+    """Only part of a file may be included, so a comment counts if the block beside it does."""
+
+    @cache
+    def scanned(path: str) -> list[CodeBlock]:
+        markup = "markdown" if path.endswith(".md") else "rst"
+        return scan_page(Source.for_display(path, encoding), markup)
+
+    def comments(run: Iterable[CodeBlock]) -> list[CodeBlock]:
+        return list(takewhile(lambda block: block.origin == "comment", run))
+
+    for block in blocks:
+        path, line = block.location.path, block.location.line
+        others = scanned(path) if path != page and block.lines else []
+        yield from reversed(comments(b for b in reversed(others) if b.location.line < line))
+        yield block
+        below = comments(b for b in others if b.location.line >= line + len(block.lines))
+        yield from (b for b in below if (b.directive, b.argument) == ("skip", "end"))

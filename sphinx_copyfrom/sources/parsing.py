@@ -44,7 +44,9 @@ def read_page(project: Project, page: Path, *, whole: bool = False) -> Document:
         markup = project.markup(page)
         parsed = document.code_blocks
         document.code_blocks = (
-            with_scanned(parsed, source, markup) if whole else scan_page(source, markup)
+            with_scanned(parsed, source, markup, project.conf.encoding)
+            if whole
+            else scan_page(source, markup)
         )
         return document
     except CheckError:

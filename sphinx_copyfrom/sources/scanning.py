@@ -16,7 +16,9 @@ TEST_DIRECTIVES = ("doctest", "testcleanup", "testcode", "testoutput", "testsetu
 _CODE_DIRECTIVES = ("code", "code-block", "sourcecode", *TEST_DIRECTIVES)
 _DIRECTIVE = re.compile(r"\s*(?:[-*] +)*\.\. +([\w:.-]+?) ?::(?:\s+(.*))?")
 _COMMENT = re.compile(r"\s*(\.\.(?=\s|$)|%|<!---?)\s*(.*)")
-_MARKER = re.compile(r"(skip|clear-namespace|(?:invisible-)?code(?:-block)?)(?::\s*(.*)|\s*)")
+_MARKER = re.compile(
+    r"(?:; *)?(skip|clear-namespace|(?:invisible-)?code(?:-block)?)(?::\s*(.*)|\s*)"
+)
 _CAPTURE = re.compile(r"-+>\s*(\w+)\s*")
 _OPTION = re.compile(r"\s*:([\w-]+):(?:\s+(.*))?")
 _INFO = re.compile(r"(?:\{([\w:-]+)\}\s*(.*)|\{?\.?([\w+-]*).*)")
@@ -156,6 +158,8 @@ class _Scanner:
         else:
             end = next((n + 1 for n in range(at, len(lines)) if "-->" in lines[n]), len(lines))
             lines[end - 1], text = (re.sub(r"\s*-*-->.*", "", t) for t in (lines[end - 1], text))
+            if not text and at + 1 < end and _MARKER.fullmatch(lines[at + 1].strip()):
+                at, text = at + 1, lines[at + 1].strip()
         marker = _MARKER.fullmatch(text)
         if marker and "code" in marker[1]:
             self._add(

@@ -47,10 +47,11 @@ PROJECTS = {
     "pytest": (
         {
             "src/lib/__init__.py": function("f", ">>> js.loads('1.26')\n1.3") + SKETCH,
-            "tox.ini": "[pytest]\naddopts = --doctest-modules\ndoctest_optionflags = NUMBER\n",
+            "helpers/tool.py": "",
+            ".pytest.ini": "[pytest]\npythonpath = helpers\naddopts = --doctest-modules\ndoctest_optionflags = NUMBER\n",
             "conftest.py": NAMESPACE,
         },
-        {"like": "doctest", "doctest-flags": ["NUMBER"], "setup": "import json as js"},
+        {"like": "doctest", "doctest-flags": ["NUMBER"], "path": ["src", "helpers"]},
         "Out of reach: the name db",
         ["src/lib/__init__.py"],
     ),

@@ -201,6 +201,10 @@ SYBIL_PAGES = {
            class A: pass
            shown = hidden + 1
 
+        .. code-block:: python3
+
+           1 / 0
+
         >>> class B: pass
         >>> shown, A, B
         (2, <class 'A'>, <class '__test__.B'>)
@@ -252,7 +256,9 @@ SYBIL_PAGES = {
         x = 1
         -->
 
-        <!-- skip: next -->
+        <!--
+        ; skip: next
+        -->
         ```python
         1 / 0
         ```
@@ -520,3 +526,38 @@ def test_a_broken_cleanup_is_blamed(site):
     site.write("docs/a.rst", ">>> 1\n1")
     (finding,) = site.check(run_inline=True, cleanup="boom").findings
     assert finding.help == "correct the cleanup setting"
+
+
+def test_sybil_shares_names_between_the_docstrings_of_a_file(site):
+    site.library(function("z", ">>> first = 1"), function("a", ">>> first\n1"))
+    site.settings("like = 'sybil'\npackages = ['lib']\nrun-docstrings = true")
+    assert site.check().verdicts == ["passed"]
+    assert site.cli("run", "lib.a").returncode == 0
+    assert site.check(share_names="page").rules == ["example-failed"]
+
+
+def test_comments_in_an_included_file_apply_to_the_included_part(site):
+    part = """
+        .. skip: start
+
+        >>> "left out"
+
+        START
+
+        .. invisible-code-block: python
+
+           x = 1
+
+        >>> x
+        1
+
+        .. skip: start
+
+        >>> 1 / 0
+
+        .. skip: end
+    """
+    site.write("part.txt", part)
+    site.write("docs/a.rst", ".. include:: ../part.txt\n   :start-after: START\n\n>>> x\n2")
+    (finding,) = site.check(like="sybil").findings
+    assert (finding.path.endswith("a.rst"), finding.rule) == (True, "example-mismatch")

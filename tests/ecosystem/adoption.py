@@ -13,8 +13,8 @@ from pathlib import Path
 
 from .offline import require_no_network
 
-SPHINX = ("sphinx", "-b", "doctest", "-D", "intersphinx_timeout=1", "docs", "_doctest")
-PYTEST = ("pytest", "-q", "-p", "no:cacheprovider", "--tb=long")
+SPHINX = ("sphinx", "-b", "doctest", "docs", "_doctest")
+PYTEST = ("pytest", "-v", "-p", "no:cacheprovider", "--tb=long")
 TOOLS = {
     "attrs": SPHINX,
     "click": (),
@@ -54,7 +54,10 @@ def own_tool(root, command):
         sum(map(int, re.findall(rf"(\d+) {word}", last))) for word in ("passed", "failed")
     )
     assert passed, said
-    return passed + failed, failed, said
+    # Sybil makes a test of each skip comment too.
+    places = re.findall(r"(\S+)::line:(\d+),\S+ PASSED", said)
+    lines = ((root / file).read_text("utf-8").split("\n")[int(n) - 1] for file, n in places)
+    return passed + failed - sum("skip:" in line for line in lines), failed, said
 
 
 def check(root):

@@ -1,5 +1,6 @@
 """Do the examples in a package's docstrings work, whether or not a page shows them?"""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,8 +13,8 @@ from ...library.source_outline import docstring_key
 from ...library.walking import walk_docstrings
 from ..base import Check, Context
 from ..targets import unavailable
-from .building import Session, build_sessions
-from .kinds import docstring_kinds, kind_of
+from .building import Piece, Session, build_sessions
+from .kinds import docstring_kinds, is_other_language, kind_of
 from .pages import docstring_pieces
 from .running import SESSION_RULES, run_session, session_template
 
@@ -26,20 +27,37 @@ class BrokenModule:
     finding: Finding
 
 
-def docstring_sessions(path: str, docstring: DocstringInfo, context: Context) -> Iterator[Session]:
-    kinds, package = docstring_kinds(context.settings), path.partition(".")[0]
+def docstring_sessions(
+    docstrings: Iterable[tuple[str, DocstringInfo]], context: Context
+) -> Iterator[Session]:
+    """Each docstring runs alone, unless those of one file are to share their names."""
+    by_file = context.settings.share_names == "file"
+    units: dict[tuple[str, str], dict[str, list[Piece]]] = defaultdict(dict)
+    texts = {}
+    for path, docstring in docstrings:
+        if pieces := _pieces(path, docstring, context):
+            units[docstring.module, docstring.module if by_file else path][path] = pieces
+            texts[path] = docstring.text or ""
+    for (module, target), unit in units.items():
+        ordered = sorted(unit.values(), key=lambda pieces: pieces[0].places[0].location)
+        pieces = [piece for pieces in ordered for piece in pieces]
+        own, shown = context.library.docstring(module), frozenset(texts[path] for path in unit)
+        if isinstance(own, DocstringInfo) and own.text not in shown:  # its setup serves all
+            of_module = docstring_pieces(own, Location(target, 0), context)
+            pieces += [piece for piece in of_module if piece.block.directive == "testsetup"]
+        package = next(iter(unit)).partition(".")[0]
+        template = session_template(target, package, module, [target, *unit], context)
+        yield from build_sessions(pieces, replace(template, docstrings=shown), context)
+
+
+def _pieces(path: str, docstring: DocstringInfo, context: Context) -> list[Piece]:
+    kinds = docstring_kinds(context.settings)
     pieces = list(docstring_pieces(docstring, Location(path, 0), context))
     pieces = [piece for piece in pieces if kind_of(piece.block) in kinds or not piece.block.lines]
+    pieces = [piece for piece in pieces if not is_other_language(piece.block, context.settings)]
     if all(piece.block.directive in ("testsetup", "testcleanup", "skip") for piece in pieces):
-        return
-    if context.settings.excludes(Path(pieces[0].places[0].location.path)):
-        return
-    module = context.library.docstring(docstring.module)
-    if isinstance(module, DocstringInfo) and module.text != docstring.text:  # its setup serves all
-        own = docstring_pieces(module, Location(path, 0), context)
-        pieces += [piece for piece in own if piece.block.directive == "testsetup"]
-    template = session_template(path, package, docstring.module, [path], context)
-    yield from build_sessions(pieces, template, context)
+        return []
+    return [] if context.settings.excludes(Path(pieces[0].places[0].location.path)) else pieces
 
 
 def source_only(
@@ -65,10 +83,11 @@ def _parts(context: Context) -> Iterator[Session | BrokenModule]:
             Question("docstring", d.module) for _, d in found if isinstance(d, DocstringInfo)
         )
         found += list(source_only(found, context)) if context.settings.source_docstrings else []
+        yield from docstring_sessions(
+            ((path, d) for path, d in found if isinstance(d, DocstringInfo)), context
+        )
         for path, docstring in found:
-            if isinstance(docstring, DocstringInfo):
-                yield from docstring_sessions(path, docstring, context)
-            else:
+            if not isinstance(docstring, DocstringInfo):
                 finding = unavailable(Location(path, 0), path, docstring, library)
                 yield BrokenModule(finding.location, replace(finding, subject=f"{_PREFIX} {path}"))
 

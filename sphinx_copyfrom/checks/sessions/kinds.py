@@ -46,3 +46,9 @@ def docstring_kinds(settings: Settings) -> set[str]:
 def paragraph_group(conf: Conf) -> str:
     """The group of bare doctest blocks. If it is empty, they are not run."""
     return str(conf.names.get("doctest_test_doctest_blocks", "default") or "")
+
+
+def is_other_language(block: CodeBlock, settings: Settings) -> bool:
+    """Under Sybil, people write `python3` to keep a block from running."""
+    chosen = settings.script_languages
+    return bool(chosen) and kind_of(block) == "scripts" and block.language not in chosen

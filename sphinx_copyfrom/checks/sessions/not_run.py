@@ -12,11 +12,16 @@ from ...sources.document import CodeBlock, Document
 from ..base import Check, Context
 from .building import Piece, Place
 from .docstrings import source_only
-from .kinds import DESCRIPTIONS, docstring_kinds, kind_of, page_kinds
-from .pages import docstring_pieces, is_run, shown_by_autodoc
+from .kinds import (
+    DESCRIPTIONS,
+    docstring_kinds,
+    is_other_language,
+    kind_of,
+    page_kinds,
+    paragraph_group,
+)
+from .pages import docstring_pieces, shown_by_autodoc
 from .skipping import skips_of
-
-_SKIPPED_BY_FENCE = "blocks whose fence skips them"
 
 
 @dataclass(frozen=True)
@@ -58,10 +63,17 @@ def _why_idle(
         return description, "run-inline = true"
     if is_shown and not settings.run_autodoc:
         return "blocks in docstrings that autodoc shows", "run-autodoc = true"
-    if not is_run(block, page_kinds(settings), context):
+    if block.origin == "paragraph" and not paragraph_group(context.conf):
         return description, "doctest_test_doctest_blocks in conf.py"
+    return _why_left_out(block, context)
+
+
+def _why_left_out(block: CodeBlock, context: Context) -> tuple[str, str | None] | None:
+    """Why a block does not run although its kind does."""
+    if is_other_language(block, context.settings):
+        return f"code blocks marked {block.language}", f'"{block.language}" in script-languages'
     if any(reason for reason, _ in skips_of(block, 0)):
-        return _SKIPPED_BY_FENCE, None
+        return "blocks whose fence skips them", None
     return None
 
 
@@ -83,8 +95,8 @@ def _idle_docstring_blocks(context: Context) -> Iterator[IdleBlock]:
                 elif path in hidden and not settings.source_docstrings:
                     reason = "blocks in docstrings that only the source has"
                     yield IdleBlock(location, reason, "source-docstrings = true")
-                elif any(reason for reason, _ in skips_of(block, 0)):
-                    yield IdleBlock(location, _SKIPPED_BY_FENCE, None)
+                elif why := _why_left_out(block, context):
+                    yield IdleBlock(location, *why)
 
 
 def _is_example(block: CodeBlock) -> bool:

@@ -13,7 +13,7 @@ from ...sources.scanning import scan_blocks
 from ..base import Check, Context
 from .autodoc import autodoc_questions, shown_docstrings
 from .building import Piece, Place, Session, build_sessions
-from .kinds import kind_of, page_kinds, paragraph_group
+from .kinds import is_other_language, kind_of, page_kinds, paragraph_group
 from .running import SESSION_RULES, run_session, session_template
 
 _TARGET = "<inline>"  # what reports and baselines call a page's own blocks
@@ -22,6 +22,8 @@ _MARKERS = ("skip", "clear-namespace")
 
 def is_run(block: CodeBlock, kinds: Collection[str], context: Context) -> bool:
     if block.origin == "paragraph" and not paragraph_group(context.conf):
+        return False
+    if is_other_language(block, context.settings):
         return False
     return kind_of(block) in kinds or block.directive in _MARKERS
 

@@ -20,8 +20,9 @@ PRESETS: dict[str, dict[str, object]] = {
     "sybil": {
         "run-inline": True,
         "run-blocks": [*_PROMPTS, "scripts"],
+        "script-languages": ["python"],
         "strict-prompts": True,
-        "share-names": "page",
+        "share-names": "file",
         "module-name": "",
         "prompt-module-name": "__test__",
     },

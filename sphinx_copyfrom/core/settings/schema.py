@@ -142,11 +142,14 @@ class Settings:
         "`doctest` and `prompts`",
         "The kinds of block that run: `doctest`, `testcode`, `prompts`, `scripts` and `text`.",
     )
+    script_languages: tuple[str, ...] = _setting(
+        (), values.words, "every name of Python", "The only languages whose `scripts` run."
+    )
     share_names: str = _setting(
         "group",
-        values.one_of("group", "page", "block"),
+        values.one_of("group", "page", "file", "block"),
         "`group`",
-        "Where names are shared: in each `group` of a page, in the `page`, or in each `block`.",
+        "Where names are shared: in a `group`, a `page`, a `file` of any kind, or a `block`.",
     )
     strict_prompts: bool = _setting(
         False,
