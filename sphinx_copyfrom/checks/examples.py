@@ -65,6 +65,14 @@ FORGIVEN_DIFFERENCE = Rule(
     good=">>> raise KeyError('a')\nTraceback (most recent call last):\nKeyError: 'a'",
     file="docstring",
 )
+FLAKY_EXAMPLE = Rule(
+    name="flaky-example",
+    severity="warning",
+    summary="The same example both passed and failed, with nothing changed.",
+    bad=">>> import random\n>>> random.random() < 0.5\nTrue",
+    good=">>> import random; random.seed(1)\n>>> random.random() < 0.5\nTrue",
+    file="docstring",
+)
 FAILURES = {r.name: r for r in (EXAMPLE_FAILED, EXAMPLE_MISMATCH, EXAMPLE_TIMEOUT, EXAMPLE_CRASHED)}
 
 
@@ -85,6 +93,19 @@ def _run(reference: Reference, context: Context) -> Iterator[CheckedReference | 
         return
     yield with_outcome(report_entry(reference, resolved), outcome)
     yield from example_findings(resolved, outcome, library.origins)
+    if outcome.is_flaky:
+        yield flaky_finding(
+            reference.location, f"the example of {resolved.target}", resolved.target
+        )
+
+
+def flaky_finding(location: Location, culprit: str, subject: str) -> Finding:
+    return FLAKY_EXAMPLE.at(
+        location,
+        f"{culprit} has both passed and failed, with nothing changed",
+        help="seed its random numbers, or write ... for output that varies; --repeat N tests it",
+        subject=subject,
+    )
 
 
 def with_outcome(entry: CheckedReference, outcome: Outcome) -> CheckedReference:
@@ -202,7 +223,7 @@ def _has_escaped_newline(origin: Origin, block: CodeBlock) -> bool:
 
 CHECK = Check[Reference](
     name="examples",
-    rules=(*FAILURES.values(), IMPLICIT_NAME, FORGIVEN_DIFFERENCE),
+    rules=(*FAILURES.values(), IMPLICIT_NAME, FORGIVEN_DIFFERENCE, FLAKY_EXAMPLE),
     switches=("run",),
     parts=lambda document, _: [reference for reference in document.references if reference.run],
     questions=docstring_questions,

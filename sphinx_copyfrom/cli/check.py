@@ -8,7 +8,14 @@ import click
 
 from ..core.errors import CheckError
 from ..core.wording import did_you_mean
-from .options import checking_options, flag_layer, library_options, report_options, running_options
+from .options import (
+    checking_options,
+    flag_layer,
+    library_options,
+    report_options,
+    rerunning_options,
+    running_options,
+)
 from .output import Delivery
 
 
@@ -41,6 +48,7 @@ from .output import Delivery
 )
 @library_options
 @running_options
+@rerunning_options
 @report_options
 def check(
     paths: tuple[str, ...],

@@ -98,6 +98,15 @@ running_options = _together(
         help="How each example gets its process. [default: auto]",
     ),
 )
+rerunning_options = _together(
+    click.option("--repeat", metavar="N", help="Run each example N times, to find flaky ones."),
+    click.option(
+        "--strict-cache",
+        is_flag=True,
+        default=None,
+        help="Reuse no result once any file of the library has changed.",
+    ),
+)
 diff_option = click.option("--diff", is_flag=True, help="Print the edits, and write nothing.")
 report_options = _together(
     format_options(FORMATS),

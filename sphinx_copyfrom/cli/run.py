@@ -6,7 +6,14 @@ import click
 
 from ..core.progress import Progress
 from ..core.report import Report
-from .options import docs_option, library_options, open_engine, report_options, running_options
+from .options import (
+    docs_option,
+    library_options,
+    open_engine,
+    report_options,
+    rerunning_options,
+    running_options,
+)
 from .output import Delivery
 
 
@@ -15,6 +22,7 @@ from .output import Delivery
 @docs_option
 @library_options
 @running_options
+@rerunning_options
 @report_options
 def run(targets: tuple[str, ...], **flags: Any) -> None:
     """Run the docstring examples of each TARGET, whether or not a page copies them.

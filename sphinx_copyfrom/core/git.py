@@ -8,11 +8,19 @@ from .errors import CheckError
 from .wording import first_line
 
 FETCH = "in CI, fetch the whole history"
-_WHICH_REPOSITORY = (
+REPOSITORY_VARIABLES = (  # git sets these for a hook
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
+    "GIT_CONFIG",
     "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
     "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
     "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
     "GIT_WORK_TREE",
 )
 
@@ -23,7 +31,7 @@ class GitError(CheckError):
 
 def git_environment() -> dict[str, str]:
     """A git hook's variables would aim every command at one repository, from the wrong folder."""
-    ours = {name: value for name, value in os.environ.items() if name not in _WHICH_REPOSITORY}
+    ours = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
     return ours | {"GIT_TERMINAL_PROMPT": "0"}
 
 

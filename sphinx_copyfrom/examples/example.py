@@ -10,6 +10,9 @@ from .directives import Options
 from .exceptions import expected_error
 from .statements import Program, Statement
 
+_PREPARES = re.compile(
+    r"environ|putenv|unsetenv|sys\.(argv|modules|path)|chdir|patch|open\(|write_"
+)
 _EXPLAINED = re.compile(r"\bassert ")  # pytest adds the expression to a failed assert's message
 _DOCTEST_FILE = re.compile(r"<doctest [^<>\n]*\[\d+\]>")
 
@@ -37,6 +40,13 @@ class Example:
     @property
     def program(self) -> Program:
         return self.programs[-1]
+
+    @property
+    def prepares_its_import(self) -> bool:
+        """Whether it changes what the package would find, before it imports the package."""
+        code = "\n".join(s.source for s in self.program.statements if not s.options.skip)
+        before, *after = re.split(rf"\b(?:import(?:.*,)?|from) +{re.escape(self.package)}\b", code)
+        return bool(after and _PREPARES.search(before)) and not self.with_module_names
 
     def work(self, settings: Settings, observe: bool) -> RunExample:
         statements = [s for program in self.programs for s in program.statements]

@@ -21,6 +21,12 @@ from .statements import Statement
 
 _VERDICTS: dict[str, Verdict] = {"example-timeout": "timeout", "example-crashed": "crashed"}
 _USES_ITS_MODULE = re.compile(r"__\w+__|\b(eval|exec|class|def)\b|from \.")
+# Python prints these exceptions, and goes on.
+_LOST_ASSERTION = re.compile(
+    r"^(Process \S+:|Task exception was never retrieved\n.*|Exception ignored .*)\n"
+    r"Traceback .*\n( .*\n)+AssertionError\b.*",
+    re.MULTILINE,
+)
 _FIX_CODE = "correct the example or the library, or mark the statement # doctest: +SKIP(reason)"
 
 
@@ -53,6 +59,7 @@ class Outcome:
     seconds: float = 0.0
     cached: bool = False
     notes: tuple[Problem, ...] = ()  # differences that a flag of the project forgave
+    is_flaky: bool = False  # it has both passed and failed, with nothing changed
     stopped_at: int | None = None  # the line of a statement that hung or ended the process
 
     @property
@@ -84,7 +91,7 @@ def may_need_its_module(example: Example, outcome: Outcome) -> bool:
     """
     if not outcome.problem or outcome.verdict != "failed" or not example.program.echo:
         return False
-    if example.with_module_names or example.is_session:
+    if example.with_module_names or example.is_session or example.prepares_its_import:
         return False
     sources = (s.source for program in example.programs for s in program.statements)
     return any(map(_USES_ITS_MODULE.search, sources))
@@ -115,6 +122,9 @@ class _Judge:
         if state == "unfinished":
             self._add(_ending(ending))
             stopped_at = self._problems[-1].line if self._block != SETUP else None
+        if state == "done" and (lost := _LOST_ASSERTION.search(ending["stderr"])):
+            message = "failed an assertion in another process, a task or a finalizer"
+            self._add(Problem("example-failed", message, _FIX_CODE, detail=lost[0]))
         if self._example.watch_prints and state == "done":
             self._compare_comments()
         tests = [s for s in self._example.program.statements if s.role == "test"]

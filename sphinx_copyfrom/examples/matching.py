@@ -6,13 +6,14 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from .tokens import Token, sort_sets, tokenize
+from .tokens import STRING, Token, sort_sets, tokenize
 
 _PRECISIONS = {"float32": 1e-5, "complex64": 1e-5, "float16": 1e-3, "bfloat16": 1.6e-2}
 _PRECISION = re.compile(rf"(?<![A-Za-z0-9])({'|'.join(_PRECISIONS)})(?![A-Za-z0-9])")
-_SCALAR = re.compile(
+_SCALAR_OR_STRING = re.compile(
     r"\b(?:np|numpy)\.(?:(True|False)_|((?:u?int|float|complex)\d+|c?longdouble|str_|bytes_)"
     r"""\(('[^'\n]*'|"[^"\n]*"|[^()\n]*)\))"""
+    f"|{STRING.pattern}"
 )
 _STRING_PREFIXES = {
     "+ALLOW_UNICODE": re.compile(r"\b[uU](?=[rR]?['\"])"),
@@ -68,14 +69,19 @@ def _compare_tokens(expected: str, actual: str, rules: Rules) -> Difference | No
     rtol = max(rules.tolerance, 1e-5) if "+FLOAT_CMP" in rules.flags else rules.tolerance
     if rtol:
         rtol = max([rtol, *(_PRECISIONS[p] for p in _PRECISION.findall(f"{expected} {actual}"))])
-    if not _name_different_scalar_types(expected, actual):
-        expected, actual = _SCALAR.sub(_bare_value, expected), _SCALAR.sub(_bare_value, actual)
-    wanted, got = list(tokenize(expected)), list(tokenize(actual))
+    (written, wanted), (real, got) = _without_scalar_types(expected), _without_scalar_types(actual)
     parting = _Matcher(wanted, got, rtol, rules.flags).first_difference()
     if parting is None:
         return None
-    spans = _span(wanted, parting[0], expected), _span(got, parting[1], actual)
-    return Difference(expected, actual, *spans)
+    if all(
+        n < len(side) and side[n].scalar for n, side in zip(parting, (wanted, got), strict=True)
+    ):
+        typed = list(tokenize(expected)), list(tokenize(actual))  # the types may be what differs
+        if shown := _Matcher(*typed, rtol, rules.flags).first_difference():
+            written, real, (wanted, got), parting = expected, actual, typed, shown
+    return Difference(
+        written, real, _span(wanted, parting[0], written), _span(got, parting[1], real)
+    )
 
 
 def _matches_as_doctest_would(expected: str, actual: str, flags: Collection[str]) -> bool:
@@ -104,9 +110,23 @@ def _matches_as_doctest_would(expected: str, actual: str, flags: Collection[str]
     return True
 
 
-def _name_different_scalar_types(expected: str, actual: str) -> bool:
-    written, real = ([match[2] for match in _SCALAR.finditer(text)] for text in (expected, actual))
-    return len(written) == len(real) and written != real
+def _without_scalar_types(text: str) -> tuple[str, list[Token]]:
+    """`np.float64(1.5)` becomes `1.5`, whose first token remembers the type. Strings are data."""
+    types: dict[int, str] = {}
+    removed = 0
+
+    def bare(match: re.Match[str]) -> str:
+        nonlocal removed
+        if not (match[1] or match[2]):
+            return match[0]
+        value = _bare_value(match)
+        types[match.start() - removed] = match[2] or "bool"
+        removed += len(match[0]) - len(value)
+        return value
+
+    text = _SCALAR_OR_STRING.sub(bare, text)
+    tokens = tokenize(text)
+    return text, [t._replace(scalar=types[t.start]) if t.start in types else t for t in tokens]
 
 
 def _bare_value(match: re.Match[str]) -> str:
@@ -184,6 +204,8 @@ class _Matcher:
         after_wildcard = index - 1 in self._wildcards
         if want.gap != got.gap and not after_wildcard and self._gap_matters(want, got):
             return False
+        if want.scalar and got.scalar and want.scalar != got.scalar:
+            return False
         if want.text == got.text:
             return True
         # A wildcard that touches a token may stand for the rest of it.
@@ -216,9 +238,7 @@ class _Matcher:
             return True
         if "+FLOAT_CMP" in self._flags and abs(a - b) <= 1e-8:
             return True
-        if not self._rtol:
-            return False
-        if a == b and want.quoted and got.quoted:  # in a string, '3.10' is not '3.1'
+        if not self._rtol or (want.quoted and got.quoted):  # in a string, digits are text
             return False
         relative = self._rtol * max(abs(a), abs(b))
         noise = 0 if a and b and _is_a_typo(want.text, got.text) else self._rtol / 10 * self._scale

@@ -1,6 +1,5 @@
 """Group a block's lines into statements, each with its output and its directives."""
 
-import textwrap
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Literal
@@ -52,8 +51,6 @@ class _Draft:
 
     def finish(self) -> Statement:
         source = "\n".join(self.code).rstrip()
-        if source[0].isspace():
-            source = textwrap.dedent(source)
         options = self.with_own(self.lasting)
         expected = "\n".join(self.output).rstrip() if self.output else None
         return Statement(self.line, source, options, expected, self.comparing or options)

@@ -13,11 +13,11 @@ _TOKEN = re.compile(
     rf"|{_LETTER}+(?:\.{_LETTER}+)*"
     r"|\S"
 )
-_STRING = re.compile(r"""(?<![\w\\])[bru]?(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")(?!\w)""")
+STRING = re.compile(r"""(?<![\w\\])[bru]?(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")(?!\w)""")
 
 
-_SET = re.compile(rf"{_STRING.pattern}|\{{((?:{_STRING.pattern}|[^{{}}:])*+)\}}")
-_ITEM_MARK = re.compile(rf"{_STRING.pattern}|[(\[]|[)\]]|,\s")
+_SET = re.compile(rf"{STRING.pattern}|\{{((?:{STRING.pattern}|[^{{}}:])*+)\}}")
+_ITEM_MARK = re.compile(rf"{STRING.pattern}|[(\[]|[)\]]|,\s")
 
 
 class Token(NamedTuple):
@@ -27,10 +27,11 @@ class Token(NamedTuple):
     kind: str  # "integer", "float", "dots" or "text"
     gap: str  # the white space before it
     quoted: bool  # whether that white space lies inside a quoted string
+    scalar: str = ""  # the NumPy type that was written around it
 
 
 def tokenize(text: str) -> Iterator[Token]:
-    strings = _STRING.finditer(text)
+    strings = STRING.finditer(text)
     string = next(strings, None)
     position = 0
     for match in _TOKEN.finditer(text):

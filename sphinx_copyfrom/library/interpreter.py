@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+from ..core.git import REPOSITORY_VARIABLES
 from ..core.processes import portable_environment
 from ..core.settings.schema import Settings
 from ..worker import BOOT_SCRIPT
@@ -22,7 +23,9 @@ _THREAD_COUNTS = (
 
 
 def environment(settings: Settings) -> dict[str, str]:
-    variables = portable_environment({**settings.env, "PYTHONIOENCODING": "utf-8"})
+    # Under a git hook, these would aim an example's git commands at the user's repository.
+    unset = dict.fromkeys(REPOSITORY_VARIABLES)
+    variables = portable_environment({**unset, **settings.env, "PYTHONIOENCODING": "utf-8"})
     for name in _THREAD_COUNTS:
         variables.setdefault(name, "1")
     variables.pop("PYTHONOPTIMIZE", None)  # it would drop assertions and docstrings

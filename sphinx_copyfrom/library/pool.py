@@ -77,7 +77,8 @@ class Pool:
     def run(self, example: Example, *, observe: bool = False) -> Reply:
         settings = self.settings
         work = example.work(settings, observe)
-        job = self._job(work, [example.package], example.program.timeout or settings.timeout)
+        imported = "builtins" if example.prepares_its_import else example.package
+        job = self._job(work, [imported], example.program.timeout or settings.timeout)
 
         def failed(reply: Reply) -> bool:
             return judge(example, reply, settings).problem is not None

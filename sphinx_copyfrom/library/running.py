@@ -17,6 +17,8 @@ from .describing import import_failure
 from .pool import Pool
 
 _SLOW_SECONDS = 0.2
+# The cause of a failure may have been mended where the cache cannot see.
+_PASSES_TO_FORGET = 20
 _Run = tuple[Example, Outcome | Unavailable, Reply | None]
 
 
@@ -34,7 +36,9 @@ class Runner:
         """Each example with its outcome, as it comes."""
         unknown = []
         for example in examples:
-            if kept := self._cache.from_library(self._question(example)):
+            if self._pool.settings.repeat == 1 and (
+                kept := self._cache.from_library(self._question(example))
+            ):
                 yield example, replace(msgspec.convert(kept, Outcome), cached=True)
             else:
                 unknown.append(example)
@@ -42,11 +46,13 @@ class Runner:
         # Taken from a queue, so that each job's reply can be let go once it is stored.
         done: queue.SimpleQueue[Future[_Run]] = queue.SimpleQueue()
         for example in unknown:
-            self._pool.executor.submit(self._run_one, example).add_done_callback(done.put)
+            self._pool.executor.submit(self._run_repeatedly, example).add_done_callback(done.put)
         for _ in unknown:
             example, answer, reply = done.get().result()
-            self._keep(example, answer, reply)
-            yield example, answer
+            yield (
+                example,
+                self._keep(example, answer, reply) if isinstance(answer, Outcome) else answer,
+            )
 
     def _question(self, example: Example) -> object:
         settings = self._pool.settings
@@ -59,6 +65,21 @@ class Runner:
             settings.working_dir,
         )
 
+    def _run_repeatedly(self, example: Example) -> _Run:
+        """The first failure if there is one, and otherwise the first run."""
+        chosen, verdicts = None, set()
+        for _ in range(self._pool.settings.repeat):
+            _, outcome, reply = run = self._run_one(example)
+            if not isinstance(outcome, Outcome) or reply is None:
+                return run
+            if chosen is None or (outcome.problem and not chosen[0].problem):
+                chosen = outcome, reply
+            verdicts.add(outcome.verdict)
+            if outcome.is_flaky or ("passed" in verdicts and chosen[0].problem):
+                return example, replace(chosen[0], is_flaky=True), chosen[1]
+        assert chosen
+        return example, *chosen
+
     def _run_one(self, example: Example) -> _Run:
         if known := without_running(example):
             return example, known, None
@@ -69,20 +90,35 @@ class Runner:
             in_module = replace(example, with_module_names=True)
             _, second, again = self._run_one(in_module)
             if isinstance(second, Outcome) and second.verdict == "passed":
+                # A second chance must not hide an example that fails at random.
+                third = judge(example, self._pool.run(example), self._pool.settings)
+                if third.verdict == "passed":
+                    return example, replace(outcome, is_flaky=True), reply
                 return example, second, again
         return example, outcome, reply
 
-    def _keep(self, example: Example, answer: Outcome | Unavailable, reply: Reply | None) -> None:
-        if not isinstance(answer, Outcome):
-            return
+    def _keep(self, example: Example, outcome: Outcome, reply: Reply | None) -> Outcome:
         self._timed |= self._durations.pop(_identity(example), None) is not None
-        if answer.seconds > _SLOW_SECONDS:
-            self._durations[_identity(example)], self._timed = round(answer.seconds, 2), True
-        if answer.problem is None:  # a failure always runs again
-            needs = self._cache.needs_of(reply, by_function=True)
-            self._cache.keep_from_library(
-                self._question(example), msgspec.to_builtins(answer), needs
-            )
+        if outcome.seconds > _SLOW_SECONDS:
+            self._durations[_identity(example)], self._timed = round(outcome.seconds, 2), True
+        cache, question = self._cache, self._question(example)
+        failure = ("failure", question)  # its value is how many more passes it takes to forget it
+        if outcome.problem:  # a failure always runs again
+            passed_before = cache.from_library(failure) not in (None, _PASSES_TO_FORGET)
+            kept = cache.from_library(question)
+            if kept:
+                cache.forget(question)
+            if reply and outcome.verdict != "timeout":  # a busy machine is no fault of the example
+                cache.keep_from_library(failure, _PASSES_TO_FORGET, cache.needs_of_failure(reply))
+                passed_before |= bool(kept) and kept["verdict"] == "passed"
+                return replace(outcome, is_flaky=outcome.is_flaky or passed_before)
+        elif outcome.verdict == "passed" and (left := cache.from_library(failure)):
+            cache.amend(failure, max(left - self._pool.settings.repeat, 0) or None)
+            return replace(outcome, is_flaky=True)
+        else:
+            needs = cache.needs_of(reply, by_function=True)
+            cache.keep_from_library(question, msgspec.to_builtins(outcome), needs)
+        return outcome
 
 
 def _identity(example: Example) -> str:

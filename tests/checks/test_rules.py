@@ -23,7 +23,8 @@ def findings(site, rule, snippet):
     else:
         site.write("docs/known.json", f'{{"format": "copyfrom-baseline", "version": 1, {snippet}}}')
         settings += "baseline = 'known.json'"
-    site.settings(settings)
+    is_random = rule.name == "flaky-example"  # its failure is reported too
+    site.settings(settings + "repeat = 30\nseverity.example-mismatch = 'off'" * is_random)
     owners = [check for check in CHECKS if rule in check.rules][:1]
     return set(site.check(**{name: True for check in owners for name in check.switches}).rules)
 

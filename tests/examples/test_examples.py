@@ -7,6 +7,10 @@ from support import Site, function, with_example
 
 TRACEBACK = "Traceback (most recent call last):\n    ...\n"
 SQUARE = "import multiprocessing\ndef square(n):\n    return n * n\n"
+THREAD = (
+    "import threading, time\ndef f():\n    time.sleep(0.05); assert not 48\n"
+    "t = threading.Thread(target=f)\n"
+)
 
 PASSING = {
     "script": "x = 1\nif x:\n    y = 2\n\n    z = 3\nelse:\n    y = 0\nassert y + z == 5",
@@ -36,6 +40,7 @@ PASSING = {
     "prompt_syntax_error": '>>> 1 +\n  File "<stdin>", line 1\n    1 +\nSyntaxError: invalid syntax',
     "expected_exit": f">>> raise SystemExit(2)\n{TRACEBACK}SystemExit: 2\n>>> 1\n1",
     "exit_at_the_end": "import sys\nif __name__ == '__main__':\n    sys.exit(0)",
+    "exit_ends_main": "import sys\ndef main():\n    x = 1; sys.exit(0)\ndef other(): pass\nmain()",
     "skipped_need_not_compile": ">>> f(<data>  # doctest: +SKIP\n>>> 1\n1",
     "skip_region": ">>> # doctest: +SKIP('it's slow')\n>>> 1 / 0\n>>> # doctest: -SKIP\n>>> 1\n1",
     "skip_comparison": ">>> x = 1; print(x)\n>>> # doctest: +SKIP\n2\n>>> # doctest: -SKIP\n>>> x\n1",
@@ -136,6 +141,35 @@ FAILING = {
     "exits": (">>> import sys\n>>> sys.exit(0)  # 33\n>>> 1 / 0", "failed", "left early", "# 33"),
     "exits_in_line": (">>> import sys; sys.exit(0); 34 / 0", "failed", "left early", "34 / 0"),
     "exits_in_suite": ("if 1:\n    exit(0)  # 35\n    1 / 0", "failed", "left early", "# 35"),
+    "exits_in_function": (
+        "def f():\n    exit(0)\n    1 / 0\nf()  # 46",
+        "failed",
+        "left early",
+        "# 46",
+    ),
+    "exits_in_caller": (
+        "def f(): exit(0)\ndef g(): f(); 1 / 0\ng()  # 47",
+        "failed",
+        "left early",
+        "# 47",
+    ),
+    "thread": (f"{THREAD}t.start(); t.join()", "failed", "AssertionError", "assert not 48"),
+    "unjoined_thread": (f"{THREAD.replace('48', '49')}t.start()", "failed", "Assert", "not 49"),
+    "child_process": (
+        "import multiprocessing as m\ndef f(): assert 0\np = m.get_context('fork').Process(target=f)\n"
+        "p.start(); p.join()  # 50",
+        "failed",
+        "another process",
+        "# 50",
+    ),
+    "lost_task": (
+        ">>> import asyncio\n>>> async def f(): assert 0\n>>> _ = id(asyncio.create_task(f()))\n"
+        ">>> await asyncio.sleep(0.051)",
+        "failed",
+        "a task",
+        "0.051",
+    ),
+    "indented": (">>> x = 1\n>>>     y = 52", "failed", "IndentationError", "y = 52"),
     "exits_badly": ("raise SystemExit(36)", "failed", "SystemExit: 36", "Exit(36)"),
     "hard_exit": (">>> import os\n>>> os._exit(0)  # 37\n>>> 1", "crashed", "status 0", "# 37"),
     "segfault": (">>> import ctypes\n>>> ctypes.string_at(38)", "crashed", "SIGSEGV", "at(38)"),
@@ -306,7 +340,7 @@ def test_code_that_lost_its_indent_is_not_dropped(site):
         function("f", "Example:\n    .. code-block:: python\n\n        x = 1\n    assert x == 2")
     )
     site.page("lib.f")
-    assert "AssertionError" in site.check().finding("f").message
+    assert "IndentationError" in site.check().finding("f").message  # as for a reader who pastes it
 
 
 def test_help_names_the_likely_cause(site):
@@ -341,3 +375,17 @@ def test_what_passes_only_inside_its_module_passes(site):
         wrong=">>> class A: pass\n>>> A\n<class 'other.A'>",
     )
     assert site.check().verdicts == ["passed"] * 6 + ["failed"]
+
+
+def test_a_variable_that_is_set_before_the_import_has_its_effect(site):
+    code = ">>> import os; os.environ['MODE'] = 'fast'\n>>> import lib; lib.MODE\n"
+    prelude = "import os\nMODE = os.environ.get('MODE', 'slow')\n"
+    site.examples(prelude, right=f"{code}'fast'", wrong=f">>> def f(): pass\n{code}'slow'")
+    assert site.check().verdicts == ["passed", "failed"]
+
+
+def test_a_git_hooks_variables_do_not_reach_an_example(site, monkeypatch):
+    site.examples(f="import os\nassert os.system('git init -q .') == 0 and os.path.isdir('.git')")
+    monkeypatch.setenv("GIT_DIR", str(site.root / "real.git"))
+    assert site.check().verdicts == ["passed"]
+    assert not (site.root / "real.git").exists()

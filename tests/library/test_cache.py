@@ -63,7 +63,7 @@ EXAMPLES = {
     "compiles": "lib.compiled.__code__.co_consts",
     "threads": "lib.threaded()",
     "generates": "lib.lazily()",
-    "reads": "(lib.HERE / 'data.txt').read_text()",
+    "reads": "(lib.OUTSIDE / 'data.txt').read_text()",
     "looks": "(lib.OUTSIDE / 'flag').exists()",
     "lists": "os.listdir(lib.OUTSIDE / 'folder')",
     "writes": "(lib.OUTSIDE / 'out').write_text('x'), (lib.OUTSIDE / 'out').read_text()",
@@ -87,7 +87,7 @@ def lay_out(site):
     for name in ("twin_a", "twin_b"):
         site.write(f"src/lib/{name}.py", "def same():\n    return 1\n")
     site.write("src/lib/late.py", "LATE = 1\n")
-    for name in ("src/lib/data.txt", "src/lib/other.txt", "src/lib/native.so", "folder/a"):
+    for name in ("data.txt", "src/lib/other.txt", "src/lib/native.so", "folder/a"):
         site.write(name, "data")
 
 
@@ -121,10 +121,10 @@ EDITS = {
     "equal code in another file": (replace("src/lib/twin_b.py", "1", "2"), {"twins", "spawns"}),
     "code that is read": (replace(INIT, '"compiled"', '"COMPILED"'), {"compiles", "spawns"}),
     "code in a thread": (replace(INIT, '"thread"', '"THREAD"'), {"threads", "spawns"}),
-    "a docstring": (replace(INIT, "Documented", "Described"), {"docs", "spawns"}),
+    "a docstring": (replace(INIT, "Documented", "Described"), EVERY),
     "an example": (replace(INIT, ">>> lib.helper()\n", ">>> 2\n"), {"calls", "docs", "spawns"}),
-    "a data file": (replace("src/lib/data.txt", "data", "DATA"), {"reads", "spawns"}),
-    "an unread file": (replace("src/lib/other.txt", "data", "DATA"), {"spawns"}),
+    "a data file": (replace("data.txt", "data", "DATA"), {"reads"}),
+    "a file of the package": (replace("src/lib/other.txt", "data", "DATA"), EVERY),
     "a written file": (replace("out", "x", "other"), set()),
     "a file that was looked for": (create("flag"), {"looks"}),
     "a listed folder": (create("folder/b"), {"lists"}),
@@ -192,7 +192,7 @@ def test_other_ways_of_recording(site, version, isolation):
         "code in a thread",
         "a data file",
         "a file that was looked for",
-        "a docstring",
+        "an example",
     ):
         EDITS[name][0](site)
         expected |= EDITS[name][1]
@@ -208,6 +208,7 @@ def test_failures_always_run_and_mending_is_seen(site):
         results.append((reference.verdict, reference.cached))
     passed, cached, failed = ("passed", False), ("passed", True), ("failed", False)
     assert results == [passed, cached, failed, failed, cached]
+    assert site.check().findings[0].severity == "note"  # a mended example is not flaky
 
 
 def test_a_check_with_nothing_to_do_imports_nothing(site):
@@ -360,13 +361,16 @@ def set_version(site):
         ),
         ("assert (D / 'latest').resolve().name == 'a'", relink),
         ("assert not os.access(D / 'flag', os.F_OK)", create("flag")),
+        ("assert __import__('glob').glob(f'{D}/[b]/x')", lambda site: (site.root / "b/x").unlink()),
+        ("assert not open(f'{D}/deep/../x').read()", lambda site: site.write("a/x", "text")),
         ("open(D / 'b/out', 'w')", lambda site: shutil.rmtree(site.root / "b")),
         ("os.chdir(D / 'b')", lambda site: shutil.rmtree(site.root / "b")),
     ],
 )
 def test_roundabout_uses_of_files(site, code, edit):
-    for name in ("a/x", "b/x", "db"):
+    for name in ("a/x", "a/below/x", "b/x", "db"):
         site.write(name, "")
+    (site.root / "deep").symlink_to("a/below")
     (site.root / "latest").symlink_to("a")
     site.examples(f=f"import os, pathlib, sqlite3\nD = pathlib.Path({str(site.root)!r})\n{code}")
     assert site.check().verdicts == ["passed"]
@@ -408,3 +412,12 @@ def test_a_module_behind_a_linked_folder(site):
     for value, verdict in ((1, "passed"), (22, "failed")):
         site.write("elsewhere/part.py", f"VALUE = {value}")
         assert site.check().verdicts == [verdict]
+
+
+def test_a_strict_cache_trusts_nothing_after_any_edit(site):
+    site.settings("strict-cache = true")
+    site.examples("def unused(): return 1\n", f=">>> 1\n1")
+    site.write("src/lib/unloaded.py", "")
+    assert [ran(site.check()) for _ in range(2)] == [{"f"}, set()]
+    site.write("src/lib/unloaded.py", "# a comment")
+    assert ran(site.check()) == {"f"}

@@ -19,6 +19,13 @@ CALLS = [
     "lib.core.data()",
     "lib.core.TABLE",
     "__import__('lib.late').late.value()",
+    "lib.extras.found()",
+    "lib.extras.HELP['decorated'].count('!')",
+    "lib.extras.HELP['passed'].count('!')",
+    "lib.extras.HELP['Described'].count('!')",
+    "lib.extras.render().count('!')",
+    "lib.extras.SIBLING",
+    "lib.extras.size()",
 ]
 CORE = """
 import functools, importlib, pathlib, pkgutil
@@ -55,6 +62,37 @@ class Leaf({base}):
     @property
     def area(self): return self.sides * {area}
 """
+# Nothing here reads a docstring or looks at a file in a way that names it to the tracer.
+EXTRAS = """
+import glob, operator, os, pydoc
+HERE, HELP = os.path.dirname(__file__), {{}}
+try:
+    from plugs import fast as SIBLING
+    SIBLING = 1
+except ImportError:
+    SIBLING = 0
+
+def register(thing):
+    HELP[thing.__name__] = operator.attrgetter("__" + "DOC".lower() + "__")(thing)
+
+@register
+def decorated():
+    ">>> 'a{decorated}'"
+def passed():
+    ">>> 'a{passed}'"
+class Described:
+    ">>> 'a{described}'"
+def rendered():
+    ">>> 'a{rendered}'"
+register(passed), register(Described)
+
+def render():
+    return pydoc.render_doc(rendered)
+def found():
+    return len(glob.glob(HERE + "/*/plugin.toml"))
+def size():
+    return sum(entry.stat().st_size for entry in os.scandir(HERE + "/plugins") if entry.name == "sized")
+"""
 # Each knob's first value is the one at the start, for which the docstrings are right.
 KNOBS = {
     **{f"body{number}": [1, 2] for number in range(FUNCTIONS)},
@@ -67,9 +105,12 @@ KNOBS = {
     "override": ["", "def size(self): return 9"],
     "plugin": [None, "VALUE = 0", "VALUE = 1", "def ("],
     "data": ["0", "1", None],
+    **{name: ["", "!"] for name in ("decorated", "passed", "described", "rendered", "sized")},
+    "manifest": ["", None],
+    "sibling": [None, ""],
     "padding": ["", "\n\n# moved\n"],
 }
-EXPECTED = [2, 3, 2, 3, 2, 3, 1, 1, 0, 3, 0, 1, 1]
+EXPECTED = [2, 3, 2, 3, 2, 3, 1, 1, 0, 4, 0, 1, 1, 1, 0, 0, 0, 0, 0, 0]
 
 
 def write_library(site, knobs):
@@ -84,27 +125,38 @@ def write_library(site, knobs):
         "late.py": f"def value(): return {knobs['late']}",
         "plugin.py": knobs["plugin"],
         "data.txt": knobs["data"],
+        "extras.py": EXTRAS.format(**knobs),
+        "plugins/plugin.toml": knobs["manifest"],
+        "plugins/sized": knobs["sized"],
+        "../plugs/other.py": "",
+        "../plugs/fast.py": knobs["sibling"],
     }
     for name, text in files.items():
         path = site.root / "src/lib" / name
         if text is None:
             path.unlink(missing_ok=True)
         elif not path.exists() or path.read_text() != text:
+            path.parent.mkdir(exist_ok=True)
             path.write_text(text)
             os.utime(path, (1, 1))  # so that time and size give nothing away
+
+
+def start(site):
+    pairs = enumerate(zip(CALLS, EXPECTED, strict=True))
+    examples = [with_example(f"e{n}", f">>> import lib\n>>> {c}\n{e}") for n, (c, e) in pairs]
+    site.library("from . import core, extras, shapes\n", *examples)
+    site.page(*(f"lib.e{number}" for number in range(len(CALLS))), "lib.plugin.VALUE")
+    knobs = {name: values[0] for name, values in KNOBS.items()}
+    write_library(site, knobs)
+    assert site.check().verdicts == ["passed"] * len(CALLS) + [None]
+    return knobs
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.slow
 def test_a_cached_check_equals_one_without(site, seed):
     generator = random.Random(seed)
-    pairs = enumerate(zip(CALLS, EXPECTED, strict=True))
-    examples = [with_example(f"e{n}", f">>> import lib\n>>> {c}\n{e}") for n, (c, e) in pairs]
-    site.library("from . import core, shapes\n", *examples)
-    site.page(*(f"lib.e{number}" for number in range(len(CALLS))), "lib.plugin.VALUE")
-    knobs = {name: values[0] for name, values in KNOBS.items()}
-    write_library(site, knobs)
-    assert site.check().verdicts == ["passed"] * len(CALLS) + [None]
+    knobs = start(site)
     reused = failed = 0
     for step in range(STEPS):
         turned = [name for name in KNOBS if knobs[name] != KNOBS[name][0]]
@@ -121,3 +173,13 @@ def test_a_cached_check_equals_one_without(site, seed):
         failed += sum(reference.verdict == "failed" for reference in cached.references)
     assert reused > STEPS
     assert failed > 0
+
+
+@pytest.mark.slow
+def test_each_kind_of_hidden_use_is_seen(site):
+    knobs = start(site)
+    for name in ("decorated", "passed", "described", "rendered", "sized", "manifest", "sibling"):
+        write_library(site, knobs | {name: KNOBS[name][1]})
+        assert site.check().verdicts.count("failed") == 1, name
+        write_library(site, knobs)
+        assert "failed" not in site.check().verdicts

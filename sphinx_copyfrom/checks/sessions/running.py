@@ -13,12 +13,18 @@ from ...examples.example import Example
 from ...examples.judging import Outcome, Problem
 from ...worker.protocol import SETUP
 from ..base import Context
-from ..examples import FAILURES, FORGIVEN_DIFFERENCE, with_outcome
+from ..examples import FAILURES, FLAKY_EXAMPLE, FORGIVEN_DIFFERENCE, flaky_finding, with_outcome
 from ..targets import IMPORT_ERROR, MISSING_TARGET, unavailable
 from ..tracebacks import draw_traceback
 from .building import Place, Session
 
-SESSION_RULES = (*FAILURES.values(), FORGIVEN_DIFFERENCE, MISSING_TARGET, IMPORT_ERROR)
+SESSION_RULES = (
+    *FAILURES.values(),
+    FORGIVEN_DIFFERENCE,
+    FLAKY_EXAMPLE,
+    MISSING_TARGET,
+    IMPORT_ERROR,
+)
 
 
 def session_template(
@@ -99,6 +105,8 @@ def run_session(
         first = replace(first, verdict="failed", reason=None)
     yield with_outcome(entry, first)
     yield from (session_finding(session, problem, prefix) for problem in problems)
+    if first.is_flaky:
+        yield flaky_finding(start, "this example", prefix)
 
 
 def session_finding(session: Session, problem: Problem, prefix: str) -> Finding:

@@ -111,6 +111,15 @@ class Settings:
         "Where results are kept, or `false`. The default lies beside the settings file, "
         "or else in the docs folder.",
     )
+    strict_cache: bool = _setting(
+        False,
+        values.switch,
+        "`false`",
+        "Reuse no result once any file of the library has changed. This suits release builds.",
+    )
+    repeat: int = _setting(
+        1, values.job_count, "`1`", "Run each example this many times, to find flaky ones."
+    )
     baseline: str | None = _setting(
         None, values.file_or_off, "none", "A file of known findings, which then fail nothing."
     )

@@ -31,7 +31,12 @@ class Needs(TypedDict):
 
 
 class Dependencies:
-    def __init__(self, store: Store, files: Files, facts: Facts, anchors: Anchors) -> None:
+    """If `strict`, every result depends on all the files of the library."""
+
+    def __init__(
+        self, store: Store, files: Files, facts: Facts, anchors: Anchors, strict: bool
+    ) -> None:
+        self._strict = strict
         self._store, self._files, self._facts, self._anchors = store, files, facts, anchors
         self._sources = Sources(store, files)
         self._validity: dict[tuple[str, bool], bool] = {}
@@ -71,6 +76,7 @@ class Dependencies:
         if len(traces) != 2 or not traces[0] or not traces[1]:
             return None
         imported, own = traces[0], traces[1]
+        by_function &= not self._strict
         memo = (id(imported), by_function)
         if memo not in self._imports:
             if len(self._imports) > 16:  # each fresh interpreter adds an entry
@@ -131,7 +137,8 @@ class Dependencies:
         for root in {*trace["roots"], *filter(None, local)}:
             yield "module names", root
             yield "native code", root
-            if trace["whole"]:
+            yield "data files", root  # there are too many ways to look at one to trace them all
+            if trace["whole"] or self._strict:
                 yield "all files", root
         for root in trace["roots"]:
             # auditwheel and delocate put a wheel's shared libraries here.
@@ -140,7 +147,7 @@ class Dependencies:
         for entry in trace["path"]:
             if not is_installed(entry):
                 yield "importable names", entry
-                if trace["whole"]:
+                if trace["whole"] or self._strict:
                     yield "all modules", entry
 
 

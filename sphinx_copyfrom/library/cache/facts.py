@@ -12,6 +12,7 @@ from .store import digest
 _TREES: dict[str, tuple[Callable[[str], bool], bool]] = {
     "module names": (is_module, False),
     "native code": (is_native, True),
+    "data files": (lambda path: not is_module(path), True),
     "all modules": (is_module, True),
     "all files": (lambda path: True, True),
 }

@@ -4,6 +4,7 @@ import ast
 import warnings
 from typing import TypedDict
 
+from ...sources.scanning import scan_blocks
 from .store import digest
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -12,7 +13,7 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 class Outline(TypedDict):
     """Hashes of a module's parts. Equal skeletons have the same functions in the same order."""
 
-    skeleton: str  # everything except function bodies and docstrings
+    skeleton: str  # everything except function bodies and the examples of plain functions
     docstrings: str
     functions: list[tuple[int, int, str]]  # first line, last line and hash of the body
 
@@ -33,29 +34,50 @@ def outline(source: bytes) -> Outline | None:
         return None
 
 
-def _remove_docstrings(tree: ast.Module) -> list[str | None]:
+def _remove_docstrings(tree: ast.Module) -> list[str]:
+    """Take out the examples of plain functions. Tools such as click turn other text into output."""
     nodes = list(ast.walk(tree))
-    # A bare `__doc__` is the module's or a class's own, used as data.
-    as_data = any(isinstance(node, ast.Name) and node.id == "__doc__" for node in nodes)
+    passed = _passed_at_import(tree)
     docstrings = []
     for node in nodes:
-        if isinstance(node, _Function | ast.Module | ast.ClassDef):
-            docstrings.append(ast.get_docstring(node, clean=False))
-            if docstrings[-1] is not None and (isinstance(node, _Function) or not as_data):
-                # Keep an empty docstring: code that formats `__doc__` fails if it becomes None.
-                node.body[0] = ast.Expr(ast.Constant(""))
+        if isinstance(node, _Function) and (text := ast.get_docstring(node, clean=False)):
+            docstrings.append(text)
+            if node.name not in passed and all(map(_is_transparent, node.decorator_list)):
+                node.body[0] = ast.Expr(ast.Constant(_prose(text)))
     return docstrings
+
+
+def _passed_at_import(node: ast.AST) -> set[str]:
+    """The names that code outside functions uses as values, as in `register(main)`."""
+    if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
+        own = {node.id if isinstance(node, ast.Name) else node.attr}
+    else:
+        own = set()
+    children = [] if isinstance(node, _Function) else ast.iter_child_nodes(node)
+    return own.union(*map(_passed_at_import, children))
+
+
+def _is_transparent(decorator: ast.expr) -> bool:
+    return getattr(decorator, "id", "") in ("classmethod", "property", "staticmethod")
+
+
+def _prose(docstring: str) -> str:
+    lines = docstring.split("\n")
+    for block in scan_blocks(lines, "docstring"):
+        if block.is_python:
+            lines[block.start : block.start + len(block.lines)] = [""] * len(block.lines)
+    return "\n".join(filter(str.strip, lines))
 
 
 def _remove_bodies(node: ast.AST, functions: list[tuple[int, int, str]]) -> None:
     for child in ast.iter_child_nodes(node):
         if isinstance(child, _Function):
             first = min(part.lineno for part in [child, *child.decorator_list])
+            prose = ast.get_docstring(child, clean=False)
             body = ast.Module(child.body, [])
             functions.append((first, child.end_lineno or first, digest(ast.dump(body))))
             # Calling a generator runs no code, so no trace shows it. Put `yield` in the skeleton.
             yields = any(isinstance(part, ast.Yield | ast.YieldFrom) for part in ast.walk(body))
-            has_docstring = ast.get_docstring(child) is not None
-            child.body = [ast.Expr(ast.Constant(f"{yields} {has_docstring}"))]
+            child.body = [ast.Expr(ast.Constant(f"{yields} {prose!r}"))]
         elif not isinstance(child, ast.expr):
             _remove_bodies(child, functions)

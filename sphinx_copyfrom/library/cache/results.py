@@ -37,7 +37,9 @@ class Cache:
         self._files = Files(self._store)
         self.anchors = Anchors(root, settings.path, variables.get("HOME"))
         facts = Facts(self._files, self.anchors, variables)
-        self._dependencies = Dependencies(self._store, self._files, facts, self.anchors)
+        self._dependencies = Dependencies(
+            self._store, self._files, facts, self.anchors, settings.strict_cache
+        )
 
     def close(self) -> None:
         self._files.save()
@@ -63,6 +65,22 @@ class Cache:
             return Needs(groups=[], docstrings=False)
         traces = [event["trace"] for event in reply["events"] if event["event"] == "trace"]
         return self._dependencies.of(traces, by_function=by_function)
+
+    def needs_of_failure(self, reply: Reply) -> Needs | None:
+        """A job that died left no trace of its own, so it may have used any of the library."""
+        traces = [event["trace"] for event in reply["events"] if event["event"] == "trace"]
+        if len(traces) == 1 and traces[0]:
+            traces.append({**traces[0], "whole": True})
+        return self._dependencies.of(traces, by_function=True)
+
+    def forget(self, question: object) -> None:
+        if self._interpreter:
+            self._store.put(self._key(question), None)
+
+    def amend(self, question: object, value: object) -> None:
+        """Change an answer, but not what it depends on."""
+        if self._interpreter and (entry := self._store.get(self._key(question))):
+            self._store.put(self._key(question), {**entry, "value": value})
 
     def keep_from_library(self, question: object, value: object, needs: Needs | None) -> None:
         if needs is not None and self._interpreter:
@@ -102,6 +120,7 @@ class Cache:
             sorted(start_up.items()),
             settings.network,
             settings.isolation,
+            settings.strict_cache,
         )
 
     def _installed_in(self, folder: str) -> list[tuple[str, str]]:

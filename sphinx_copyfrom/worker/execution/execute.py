@@ -8,7 +8,6 @@ import inspect
 import os
 import signal
 import sys
-import traceback
 import types
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
@@ -40,7 +39,8 @@ from . import network, variables
 from .conditions import is_met
 from .names import ImplicitNames, Usage, module_names
 from .printing import StdoutCopy, reporting_print
-from .script import Script, Statement, has_more_after
+from .script import Script, Statement
+from .threads import ThreadErrors
 
 
 def run_example(work: RunExample, package: str, folder: Folder) -> None:
@@ -54,6 +54,7 @@ def run_example(work: RunExample, package: str, folder: Folder) -> None:
     if work["setup"]["source"]:
         session.script.write(setup)
         if not session.run(setup, [], {}):
+            session.record(Traced(event="trace", trace=recorder.take()))
             return
     from_setup = dict(session.namespace)
 
@@ -73,13 +74,13 @@ def run_example(work: RunExample, package: str, folder: Folder) -> None:
     )
     session.script.write(setup + implicit.statements + example)
     session.namespace.update(implicit.values)
-    if session.run(implicit.statements, example, from_setup):
+    if is_done := session.run(implicit.statements, example, from_setup):
         session.record(Milestone(event="done"))
-        session.record(Traced(event="trace", trace=recorder.take()))
-        if work["observe"]:
-            given = {**from_setup, **implicit.values}
-            for name, text in variables.left_behind({**session.namespace, **echoed}, given):
-                session.record(Variable(event="variable", name=name, text=text))
+    session.record(Traced(event="trace", trace=recorder.take()))
+    if is_done and work["observe"]:
+        given = {**from_setup, **implicit.values}
+        for name, text in variables.left_behind({**session.namespace, **echoed}, given):
+            session.record(Variable(event="variable", name=name, text=text))
 
 
 def _runnable(statements: list[StatementSpec], unmet: list[str]) -> list[tuple[int, StatementSpec]]:
@@ -95,6 +96,7 @@ class _Session:
         self.script = Script(folder.script)
         self._folder, self._keep_going = folder, work["keep_going"]
         self._pid, self._prompt_name = getpid(), work["prompt_name"]
+        self._threads = ThreadErrors(folder.script)
         self._skips: dict[str, bool] = {}
         self.namespace = self._make_namespace(work)
         sys.argv[:] = [folder.script]
@@ -176,6 +178,8 @@ class _Session:
             else:
                 with self._lent_name(statement):
                     error, more = await self._run_one(statement)
+            if may_exit and statement is statements[-1]:
+                self._threads.wait()
             with suppress(Exception):
                 sys.stdout.flush()
             at_the_end = (
@@ -184,6 +188,7 @@ class _Session:
             clean_exit = isinstance(error, SystemExit) and error.code in (0, None)
             if clean_exit and at_the_end and not statement.may_raise:
                 error = None
+            error = self._threads.take() if error is None else error
             facts = self._finish(statement, error)
             if error is not None and not statement.may_raise:
                 if getpid() != self._pid:
@@ -210,10 +215,7 @@ class _Session:
         return self._skips.get(condition, False)
 
     def _finish(self, statement: Statement, error: BaseException | None) -> Error | None:
-        facts = None
-        if error is not None:
-            with recorder.paused():  # a traceback reads source files, which the example did not
-                facts = self.script.place_frames(describe_error(error))
+        facts = None if error is None else self.script.place_frames(describe_error(error))
         self.record(
             Finished(
                 event="finish",
@@ -229,14 +231,13 @@ class _Session:
 
     async def _run_one(self, statement: Statement) -> tuple[BaseException | None, bool]:
         """What it raised, and whether part of it was left to run."""
-        for position, (node, code) in enumerate(statement.pieces, 1):
+        for position, (_, code) in enumerate(statement.pieces, 1):
             try:
                 result = eval(code, self.namespace)
                 if _awaits(code):
                     await result
             except BaseException as error:
-                lines = [n for f, n in traceback.walk_tb(error.__traceback__) if f.f_code is code]
-                inside = bool(lines) and has_more_after(node, lines[0])
+                inside = isinstance(error, SystemExit) and self.script.was_cut_short(error)
                 return error, inside or position < len(statement.pieces)
         return statement.syntax_error, False
 

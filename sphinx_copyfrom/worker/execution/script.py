@@ -6,6 +6,7 @@ import __future__
 import ast
 import linecache
 import re
+import traceback
 import types
 from contextlib import suppress
 from importlib import import_module
@@ -38,6 +39,7 @@ class Script:
         self.path = path
         self._starts: list[tuple[int, int]] = []
         self._next_line = 1
+        self._nodes: list[ast.stmt] = []
         self.future_flags = 0  # those that every block starts with
 
     def add(self, block: int, specs: list[tuple[int, StatementSpec]]) -> list[Statement]:
@@ -61,6 +63,7 @@ class Script:
                     flags |= code.co_flags & _FUTURE_FLAGS if not statement.is_whole else 0
                     own |= code.co_flags & _FUTURE_FLAGS
                     statement.pieces.append((node, code))
+                    self._nodes += [] if statement.filename else [node]
             except (SyntaxError, ValueError, RecursionError) as error:
                 statement.pieces, statement.syntax_error = [], error.with_traceback(None)
         return statements
@@ -93,6 +96,12 @@ class Script:
                 frame["block"], frame["line"] = self.place(frame["line"])
         return error
 
+    def was_cut_short(self, error: BaseException) -> bool:
+        """Whether statements were left to run in any loop, branch or function that it ended."""
+        stack = traceback.walk_tb(error.__traceback__)
+        lines = {line for frame, line in stack if frame.f_code.co_filename == self.path}
+        return any(_has_more_after(node, line) for node in self._nodes for line in lines)
+
     def place(self, line: int) -> tuple[int, int]:
         start, block = [entry for entry in self._starts if entry[0] <= line][-1]
         return block, line - start
@@ -104,11 +113,20 @@ def _explain_asserts(tree: ast.Module, source: str) -> None:
         import_module("_pytest.assertion.rewrite").rewrite_asserts(tree, source.encode())
 
 
-def has_more_after(node: ast.AST, line: int) -> bool:
-    """Whether a compound statement holds statements that follow the one at `line`."""
-    for parent in ast.walk(node):
+def _has_more_after(node: ast.AST, line: int) -> bool:
+    """Whether the statement at `line` is followed by others, inside its own function."""
+    functions = (ast.FunctionDef, ast.AsyncFunctionDef)
+    holders = [n for n in ast.walk(node) if isinstance(n, functions) and _holds(n.body, line)]
+    for parent in ast.walk(holders[-1] if holders else node):
         for field in ("body", "orelse", "finalbody"):
             suite = getattr(parent, field, None)
-            if isinstance(suite, list) and suite and suite[0].lineno <= line < suite[-1].lineno:
+            if not isinstance(suite, list) or not _holds(suite[:-1], line):
+                continue
+            # Of statements on one line, the last may be the one that exits.
+            if suite[-1].lineno > line or "exit" not in ast.dump(suite[-1]).lower():
                 return True
     return False
+
+
+def _holds(suite: list[ast.stmt], line: int) -> bool:
+    return bool(suite) and suite[0].lineno <= line <= (suite[-1].end_lineno or 0)

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import types
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from threading import get_ident
 from typing import Any
 
@@ -89,14 +88,6 @@ class Recorder:
         usage.missed_calls |= ran is None
         return summarize(usage, self._package, self._scratch, self._written, importing)
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        self._paused.add(get_ident())
-        try:
-            yield
-        finally:
-            self._paused.discard(get_ident())
-
     def _handle(self, handler: Callable[..., None], *arguments: Any) -> None:
         usage, thread = self._usage, get_ident()
         if usage is None or thread in self._paused:
@@ -113,7 +104,12 @@ class Recorder:
         """The absolute path; None if the job wrote it or it is ignored."""
         if not isinstance(path, (str, bytes, os.PathLike)):
             return None
-        absolute = os.path.abspath(os.fsdecode(path))
+        written = os.fsdecode(path)
+        absolute = os.path.abspath(written)
+        if ".." in written and os.path.realpath(written) != os.path.realpath(absolute):
+            # After a link, `..` leads to the parent of the link's target.
+            is_own = is_ignored(written := os.path.join(os.getcwd(), written), self._scratch)
+            absolute = os.path.realpath(written) if is_own else written
         return (
             None if absolute in self._written or is_ignored(absolute, self._scratch) else absolute
         )
@@ -192,7 +188,7 @@ class Recorder:
             usage.inspected[id(code)] = code
 
     def _read_variable(self, usage: Usage, name: str) -> None:
-        usage.variables.add(name)
+        usage.variables.add(name.upper() if os.name == "nt" else name)
 
     def _connected(self, usage: Usage, _: Any, address: Any) -> None:
         own_socket_file = isinstance(address, str) and address.startswith(self._scratch)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pkgutil
 from collections.abc import Callable, Iterator
+from types import BuiltinFunctionType, ModuleType
 from typing import Any
 
 EVERY_VARIABLE = "="  # the one character that no name can hold
@@ -13,21 +14,26 @@ EVERY_VARIABLE = "="  # the one character that no name can hold
 class _ReportingWrapper:
     """A callable object, because a function would become a method when stored on a class."""
 
-    def __init__(self, name: str, report: Callable[[Any], None]) -> None:
-        self.__name__, self.__wrapped__, self._report = name, getattr(os, name), report
+    def __init__(self, module: ModuleType, name: str, report: Callable[[Any], None]) -> None:
+        self.__name__, self.__wrapped__, self._report = name, getattr(module, name), report
+        self._module = module.__name__
 
     def __call__(self, path: Any, *arguments: Any, **options: Any) -> Any:
         self._report(path)
         return self.__wrapped__(path, *arguments, **options)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return pkgutil.resolve_name, (f"os:{self.__name__}",)
+        return pkgutil.resolve_name, (f"{self._module}:{self.__name__}",)
 
 
 def wrap_stat_calls(report: Callable[[Any], None]) -> None:
     supports = [value for name, value in vars(os).items() if name.startswith("supports_")]
-    for name in ("stat", "access", "readlink"):
-        wrapper = _ReportingWrapper(name, report)
+    # On Windows these are written in C, and do not call `os.stat`.
+    for name in ("exists", "lexists", "isdir", "isfile", "islink"):
+        if isinstance(getattr(os.path, name), BuiltinFunctionType):
+            setattr(os.path, name, _ReportingWrapper(os.path, name, report))
+    for name in ("stat", "lstat", "access", "readlink"):
+        wrapper = _ReportingWrapper(os, name, report)
         for functions in supports:
             if isinstance(functions, set) and wrapper.__wrapped__ in functions:
                 functions.add(wrapper)

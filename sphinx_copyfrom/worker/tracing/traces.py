@@ -7,6 +7,7 @@ import os
 import sys
 import types
 from contextlib import suppress
+from inspect import CO_OPTIMIZED
 
 from .. import FOLDER
 from ..protocol import Trace
@@ -14,6 +15,7 @@ from .taps import EVERY_VARIABLE
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _SYSTEM_FOLDERS = ("/dev/", "/proc/", "/sys/")
+_BUILD_CLASSES = ("dataclasses.py", "enum.py", "functools.py", "typing.py")
 _STARTS_PROCESSES = os.path.join(_STANDARD_LIBRARY, "multiprocessing", "popen_")
 
 
@@ -83,11 +85,17 @@ def summarize(
             reads_docstrings |= any(map(_mentions_docstrings, codes))
         elif path in lines and (path.startswith(own) or not is_installed(path)):
             reads_docstrings |= any(map(_consumes_docstrings, codes))
-        elif not importing and path.startswith(_STANDARD_LIBRARY):
-            reads_docstrings |= any(code.co_name in ("getdoc", "_getowndoc") for code in codes)
+        elif not importing and path not in usage.loaded:  # other packages read their own at import
+            reads_docstrings |= any(
+                _consumes_docstrings(code) for code in codes if _is_reader(code)
+            )
+    # Python may have searched folders besides those of `sys.path`, such as a namespace package's.
+    searched = [p for p in sys.path_importer_cache if not f"{p}{os.sep}".startswith(own)]
     return {
         "roots": roots,
-        "path": [entry for entry in sys.path if isinstance(entry, str) and matters(entry)],
+        "path": [
+            p for p in dict.fromkeys([*sys.path, *searched]) if isinstance(p, str) and matters(p)
+        ],
         "loaded": sorted(filter(matters, usage.loaded)),
         "lines": lines,
         "read": sorted(filter(matters, read)),
@@ -109,8 +117,17 @@ def _roots(package: str) -> list[str]:
     return [os.path.abspath(place) for place in places if isinstance(place, str)]
 
 
+def _is_reader(code: types.CodeType) -> bool:
+    """Class bodies, and the functions that build classes, only pass a docstring along."""
+    return bool(code.co_flags & CO_OPTIMIZED) and not code.co_filename.endswith(_BUILD_CLASSES)
+
+
 def _mentions_docstrings(code: types.CodeType) -> bool:
-    return "__doc__" in code.co_consts or "LOAD_ATTR" in _uses_of_docstrings(code)
+    return (
+        "__doc__" in code.co_consts
+        or "getdoc" in code.co_names
+        or "LOAD_ATTR" in _uses_of_docstrings(code)
+    )
 
 
 def _consumes_docstrings(code: types.CodeType) -> bool:
