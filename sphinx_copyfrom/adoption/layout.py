@@ -4,11 +4,13 @@ import os
 import re
 import sys
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ..projects.discovery import default_folder, sphinx_root, sphinx_roots_in
 
+GENERATED = ("build", "dist", "env", "htmlcov", "node_modules", "site", "venv")
 _NO_PACKAGES = {
     "benchmarks",
     "build",
@@ -45,9 +47,13 @@ def find_packages(root: Path) -> tuple[list[str], str]:
         ]
         if names:
             return sorted(names), folder
-    namespaces = {file.parts[-3] for file in root.glob("src/*/*/__init__.py")}
-    if names := sorted(filter(str.isidentifier, namespaces)):
-        return names, "src"
+    for folder in ("src", "."):  # a namespace package, such as `company.tool`
+        files = (root / folder).glob("*/*/__init__.py")
+        names = [
+            f.parts[-3] for f in files if folder == "src" or "_".join(f.parts[-3:-1]) == project
+        ]
+        if names := sorted(filter(str.isidentifier, set(names))):
+            return names, folder
     return [], "."
 
 
@@ -60,6 +66,16 @@ def find_readme(root: Path) -> Path | None:
     return next(
         (file for name in ("README.md", "README.rst") if (file := root / name).is_file()), None
     )
+
+
+def find_text_files(root: Path) -> Iterator[Path]:
+    """Relative to the root, and without what a tool generated or installed."""
+    for folder, children, files in os.walk(root):
+        children[:] = sorted(c for c in children if c[0] != "." and c not in (*GENERATED, "_build"))
+        if "pyvenv.cfg" in files:
+            children.clear()
+        names = (name for name in sorted(files) if not name.endswith((".py", ".pyc")))
+        yield from (Path(folder, name).relative_to(root) for name in names)
 
 
 def find_interpreter(root: Path) -> str | None:

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from ..core.errors import CheckError
 from ..core.progress import Progress
-from ..core.report import Report
+from ..core.report import CheckedReference, Report
 from ..core.settings.presets import PRESETS
-from ..core.wording import first_line
 from ..engine.api import check_paths
 from ..engine.configuration import merge_layers
 from ..library.answers import DocstringInfo
@@ -23,10 +23,18 @@ from ..projects.conf import Conf
 from ..projects.discovery import Project, all_pages, open_project
 from ..projects.settings_files import Layer, file_layer
 from ..sources.source import Source
-from .layout import find_docs, find_interpreter, find_packages, find_readme
+from .layout import (
+    GENERATED,
+    find_docs,
+    find_interpreter,
+    find_packages,
+    find_readme,
+    find_text_files,
+)
 from .tools import Tool, find_tool
 
 FILE = "copyfrom.toml"
+_HOLDS_CODE = re.compile(r">>>|```\s*py|code-block:+ *python")
 _COMMENTS = {
     "like": "Run what this tool runs, with its meaning.",
     "python": "The interpreter that has the library.",
@@ -38,6 +46,7 @@ _COMMENTS = {
     "run-blocks": "The kinds of block that run.",
     "strict-prompts": "As in xdoctest, output is compared only where some is written.",
     "doctest-flags": "The flags that the old tool was given.",
+    "working-dir": "Some examples use the project's files.",
     "setup": "Runs before each example.",
     "cleanup": "Runs after each page or docstring.",
     "claims": "Check hand-written signatures and parameter lists too.",
@@ -62,26 +71,28 @@ def propose(root: Path, progress: Progress) -> Proposal:
         docs, problem = open_project(folder), None
     except CheckError as error:
         docs, problem = Project(folder, Conf()), str(error)
-    (packages, source), readme = find_packages(root), find_readme(root)
+    packages, source = find_packages(root)
     tool = find_tool(root, docs, packages)
     settings = {
         "like": tool.name or "doctest",
         "python": find_interpreter(root),
         "packages": packages,
         "path": list(dict.fromkeys([source] * bool(packages) + tool.path)),
-        "extra-pages": [readme.name]
-        if readme and folder != root and _is_extra(readme, docs, tool)
-        else [],
+        "extra-pages": _extra_pages(root, docs, tool),
         **tool.settings,
+        "exclude": [*tool.settings.get("exclude", ()), *_no_docs(root, docs, tool)],
         "setup": "\n".join(dict.fromkeys(tool.setup)),
     }
     proposal = Proposal(
         folder,
         tool,
-        {key: value for key, value in settings.items() if value or key in tool.settings},
+        {key: value for key, value in settings.items() if value or value is False},
         None,
         problem,
     )
+    pages = (page.relative_to(root) for page in all_pages(docs))
+    if tool.name == "sphinx-doctest" and any(map(tool.runs, pages)):  # doctest reads them too
+        proposal.settings["run-blocks"] = ["doctest", "testcode", "prompts", "text"]
     # Under Sphinx, a docstring runs as part of the page that shows it.
     run_docstrings = bool(packages) and (tool.name != "sphinx-doctest" or tool.runs_docstrings)
     if run_docstrings != PRESETS[proposal.settings["like"]].get("run-docstrings", False):
@@ -94,11 +105,27 @@ def propose(root: Path, progress: Progress) -> Proposal:
     return proposal
 
 
-def _is_extra(readme: Path, docs: Project, tool: Tool) -> bool:
-    """A page that includes the README runs it already, with that page's setup."""
-    include = re.compile(rf"include(::|\}}) *(\.\./)+{re.escape(readme.name)}")
-    pages = (Source.for_display(str(page)).text for page in all_pages(docs))
-    return tool.runs(Path(readme.name)) or not any(map(include.search, pages))
+def _extra_pages(root: Path, docs: Project, tool: Tool) -> list[str]:
+    """The files outside the docs that the tool runs, and the README."""
+    pages = all_pages(docs)
+    files = [
+        file
+        for file in (find_text_files(root) if tool.pages else ())
+        if tool.runs(file) and _HOLDS_CODE.search(Source.for_display(str(root / file)).text)
+    ]
+    if readme := find_readme(root):
+        # A page that includes the README runs it already, with that page's setup.
+        include = re.compile(rf"include(::|\}}) *(\.\./)+{re.escape(readme.name)}")
+        if not any(include.search(Source.for_display(str(page)).text) for page in pages):
+            files.append(Path(readme.name))
+    return sorted({glob.escape(file.as_posix()) for file in files if root / file not in pages})
+
+
+def _no_docs(root: Path, docs: Project, tool: Tool) -> list[str]:
+    """Where the root stands in for a docs folder, some of its folders hold no docs."""
+    pages = [page.relative_to(root) for page in all_pages(docs)] if docs.root == root else []
+    tests = {"test", "tests"} - {page.parts[0] for page in pages if tool.runs(page)}
+    return sorted({page.parts[0] for page in pages} & {*GENERATED, *tests})
 
 
 def _try(proposal: Proposal, root: Path, progress: Progress) -> None:
@@ -121,11 +148,17 @@ def _try(proposal: Proposal, root: Path, progress: Progress) -> None:
         settings["path"] = with_checkout[1:]
         settings["path"] = settings["path"] if imports() else with_checkout
     # Other projects install modules in a namespace package too.
-    namespaces = [n for n in settings.get("packages", ()) if _is_namespace(root / "src" / n)]
-    if namespaces and "src" in settings.get("path", ()):
+    sources = [root / folder for folder in settings.get("path", ())[:1]]
+    packages = settings.get("packages", ())
+    if namespaces := [n for n in packages if any(_is_namespace(s / n) for s in sources)]:
         others = [f"/**/site-packages/{name}" for name in namespaces]
         settings["exclude"] = [*settings.get("exclude", ()), *others]
     report = check()
+    # An example may write files, so only those that ran in the root before may run there now.
+    if not report.ok and all(_was_run(entry, proposal, root) for entry in report.references):
+        in_root = check(**{"working-dir": "."})
+        if _errors(in_root) < _errors(report):
+            settings["working-dir"], report = ".", in_root
     if skipped := dict(_new_failures(report, proposal, root)):
         settings["skip"] = skipped
         report = check()
@@ -139,27 +172,37 @@ def _is_namespace(folder: Path) -> bool:
     return folder.is_dir() and not (folder / "__init__.py").exists()
 
 
+def _errors(report: Report) -> int:
+    return sum(finding.severity == "error" for finding in report.findings)
+
+
+def _was_run(entry: CheckedReference, proposal: Proposal, root: Path) -> bool:
+    """By the old tool. A reference counts as run, since its author asked for that."""
+    tool, page = proposal.tool, Path(os.path.relpath(entry.path, root))
+    if entry.kind != "page":
+        return entry.kind == "reference" or tool.runs_docstrings
+    is_extra = glob.escape(page.as_posix()) in proposal.settings.get("extra-pages", ())
+    return tool.runs(page) or (tool.runs_docs and not is_extra)
+
+
 def _new_failures(report: Report, proposal: Proposal, root: Path) -> Iterator[tuple[str, str]]:
     """What fails and was never run before. It may be a mere sketch, so it raises no alarm."""
-    tool = proposal.tool
-
-    def is_run_before(page: Path) -> bool:
-        is_extra = page.as_posix() in proposal.settings.get("extra-pages", ())
-        return tool.runs(page) or (tool.runs_docs and not is_extra)
-
     errors = [finding for finding in report.findings if finding.severity == "error"]
     for entry in report.references:
-        if entry.status == "resolved" and entry.verdict in ("passed", "skipped"):
+        is_fine = entry.status == "resolved" and entry.verdict in ("passed", "skipped")
+        if is_fine or _was_run(entry, proposal, root):
             continue
         cause = next((f for f in errors if f.path == entry.path and f.line >= entry.line), None)
-        reason = first_line(cause.message, 80) if cause else "fails"
-        if entry.kind == "docstring" and not tool.runs_docstrings:
-            yield glob.escape(entry.target), reason
-        elif entry.kind == "page" and not is_run_before(Path(os.path.relpath(entry.path, root))):
-            yield glob.escape(Path(os.path.relpath(entry.path, proposal.docs)).as_posix()), reason
-    for finding in errors if not tool.runs_docstrings else ():
+        name = entry.target
+        if entry.kind == "page":
+            name = Path(os.path.relpath(entry.path, proposal.docs)).as_posix()
+        yield (
+            glob.escape(name),
+            shorten(cause.message, 90, placeholder=" ...") if cause else "fails",
+        )
+    for finding in errors if not proposal.tool.runs_docstrings else ():
         if not finding.line and "." in finding.path:  # a module that does not import
-            yield finding.path, first_line(finding.message, 80)
+            yield finding.path, shorten(finding.message, 90, placeholder=" ...")
 
 
 def as_toml(settings: Mapping[str, Any]) -> str:

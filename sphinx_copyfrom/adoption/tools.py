@@ -70,11 +70,10 @@ def find_tool(root: Path, docs: Project, packages: Sequence[str]) -> Tool:
         in_source = re.search("|".join(["src", "(?i:source)", *packages]), places)
         tool = Tool("pytest-examples", f"{file} calls find_examples", runs_docs=True)
         tool.pages, tool.runs_docstrings = re.findall(r"README\.md", tests[file]), bool(in_source)
-    elif "sphinx.ext.doctest" in docs.conf.strings("extensions"):
+    elif _loads_sphinx_doctest(docs):
         tool = Tool("sphinx-doctest", "conf.py loads sphinx.ext.doctest", runs_docs=True)
 
-    globs = re.findall(r"--doctest-glob[= \"',]+([^\s\"',]+)", commands)
-    globs += re.findall(r"-m[ \"',]+doctest\b.*?([\w./*-]+\.(?:rst|md|txt))", commands)
+    globs = _text_globs(commands)
     has_modules = bool(
         re.search(
             r"--x?doctest(-modules|-plus)?\b(?!-)|--xdoc\b|-m doctest\b.*\.py|-m xdoctest", commands
@@ -86,7 +85,7 @@ def find_tool(root: Path, docs: Project, packages: Sequence[str]) -> Tool:
         tool.evidence = tool.evidence or (
             f"{in_tests} runs doctest" if in_tests else "the test commands run doctest"
         )
-        tool.pages += globs
+        tool.pages += [*globs, "test*.txt"]  # the last is pytest's default
         tool.runs_docstrings |= has_modules or bool(in_tests)
         flags = _flags(_option("doctest_optionflags", commands) or tests.get(in_tests or "", ""))
         if flags and tool.name == "doctest":
@@ -99,6 +98,25 @@ def find_tool(root: Path, docs: Project, packages: Sequence[str]) -> Tool:
     if tool.name not in (None, "sphinx-doctest"):
         tool.path += [name for name in _paths("pythonpath", commands) if (root / name).is_dir()]
     return tool
+
+
+def _loads_sphinx_doctest(docs: Project) -> bool:
+    if docs.conf.names:
+        return "sphinx.ext.doctest" in docs.conf.strings("extensions")
+    # conf.py did not run, perhaps for want of a theme.
+    return "sphinx.ext.doctest" in _strings(
+        _tree(dict(_texts(docs.root, ["conf.py"])).get("conf.py", ""))
+    )
+
+
+def _text_globs(commands: str) -> list[str]:
+    """The pages that commands give to doctest. pytest also takes those that it is given by name."""
+    globs = re.findall(r"--doctest-glob[= \"',]+([^\s\"',]+)", commands)
+    globs += ["*.rst"] * bool(re.search(r"--doctest-rst|doctest_rst", commands))
+    for command, endings in (r"-m[ \"',]+doctest", "rst|md|txt"), (r"\bpytest[ \"']", "rst"):
+        for arguments in re.findall(rf"{command}(.*)", commands):
+            globs += re.findall(rf"[\w*][\w./*-]*\.(?:{endings})\b", arguments)
+    return globs
 
 
 def _texts(root: Path, patterns: Iterable[str]) -> Iterator[tuple[str, str]]:

@@ -34,8 +34,9 @@ def init() -> None:
     tool, settings, report = proposal.tool, proposal.settings, proposal.report
     docs = os.path.relpath(proposal.docs)
     command = "copyfrom check" + f" {shlex.quote(docs)}" * (proposal.docs != default_folder())
+    packages = ", ".join(settings.get("packages", ()))
     lines = [
-        f"Packages: {', '.join(settings.get('packages', ['none found; set packages and path']))}",
+        f"Packages: {packages or 'none found; set packages, path and run-docstrings'}",
         f"Pages: {', '.join([docs, *settings.get('extra-pages', ())])}",
         f"Tool: {tool.name} ({tool.evidence})"
         if tool.name
@@ -44,10 +45,19 @@ def init() -> None:
     ]
     if skipped := len(settings.get("skip", ())):
         lines.append(f"Skipped: {skipped:,} that no tool ran before, and that fail; see [skip]")
-    lines += [f"Result: {summary(report)}" if report else f"Not tried: {proposal.problem}", ""]
-    lines += [f"Wrote {FILE}. From now on, run:", f"    {command}"]
+    if report:
+        lines += [
+            f"Result: {summary(report)}",
+            "",
+            f"Wrote {FILE}. From now on, run:",
+            f"    {command}",
+        ]
+    else:
+        lines += [f"Not tried: {proposal.problem}", ""]
+        lines.append(f"Wrote {FILE} untried. Mend the above, delete that file and run init again.")
     if report and not report.ok:
         lines += [
+            'Examples start in an empty folder. If they need your files, add working-dir = ".".',
             "To fail only on new faults, record the present ones:",
             f"    {command} --write-baseline copyfrom-baseline.json",
             f'and add baseline = "copyfrom-baseline.json" near the top of {FILE}.',

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from glob import glob
 from pathlib import Path
@@ -83,12 +84,8 @@ class Engine:
             f for f in files - taken if f.is_file() and not self.settings.excludes(f)
         )
         project, cache = Project(self.project.root, WITHOUT_SPHINX), self.library.cache
-        self.documents |= dict(
-            sorted(
-                load_pages(project, self.extra_pages, self._whole, cache, 1),
-                key=lambda pair: pair[0],
-            )
-        )
+        read = dict(load_pages(project, self.extra_pages, self._whole, cache, 1))
+        self.documents |= {page: replace(read[page], is_extra=True) for page in self.extra_pages}
 
     def adopt(self, read: Mapping[Path, Document], gone: Collection[Path] = ()) -> None:
         """Take the documents that Sphinx has read, in place of any earlier ones of those pages."""

@@ -11,8 +11,11 @@ from ..core.wording import did_you_mean
 
 _NAMES = ("SKIP", "REQUIRES", "TIMEOUT", "SOLO", "TOLERANCE", *DOCTEST_FLAGS)
 _PLATFORMS = ("linux", "darwin", "win32", "posix", "nt", "cpython", "pypy")
-_CONDITION = re.compile(r"--[\w-]+|env:\w+([=!]=.*)?|module:\w+(\.\w+)*|" + "|".join(_PLATFORMS))
+_CONDITION = re.compile(
+    r"--[\w-]+|env:\w+([=!]=.*)?|module:\w+(\.\w+)*|" + "|".join(_PLATFORMS) + "|py[23]"
+)
 _INTRODUCTION = re.compile(r"#\s*(?:x?doctest|xdoc)\s*:")
+_ALIASES = {"IGNORE_WHITESPACE": "NORMALIZE_WHITESPACE"}  # xdoctest's
 _HEAD = re.compile(r"[\s,]*([+-]?)\s*(\w+)\s*")
 _QUOTED_ARGUMENT = re.compile(r"""\(\s*(['"]).*?\1\s*\)""")
 _TYPE_COMMENT = re.compile(r"#\s*type\s*:[^#]*")
@@ -75,7 +78,7 @@ def _spans(comment: str) -> Iterator[tuple[Directive, int, int]]:
     at = 0
     while introduction := _INTRODUCTION.search(comment, at):
         at = introduction.end()
-        while comment[at:].strip(" ,\t")[:1] not in ("", "#"):
+        while comment[at:].strip(" ,:\t")[:1] not in ("", "#"):
             directive, at = _read_one(comment, at)
             yield directive, introduction.start(), at
 
@@ -84,7 +87,7 @@ def _read_one(comment: str, at: int) -> tuple[Directive, int]:
     head = _HEAD.match(comment, at)
     if not head:
         raise BadDirective(f"cannot read {comment[at:].strip()!r} as a directive, such as +SKIP")
-    name, at, argument = head[2].upper(), head.end(), ""
+    name, at, argument = _ALIASES.get(head[2].upper(), head[2].upper()), head.end(), ""
     if name not in _NAMES:
         raise BadDirective(f"unknown directive {head[2]!r}; {did_you_mean(name, _NAMES)}")
     if comment.startswith("(", at):
@@ -110,7 +113,7 @@ def _conditions(directive: Directive) -> tuple[str, ...]:
     parts = (
         re.sub(r"\s*(:|[=!]=)\s*", r"\1", p.strip(" '\"")) for p in directive.argument.split(",")
     )
-    conditions = tuple(filter(None, parts))
+    conditions = tuple(part.lower() if part.isalnum() else part for part in parts if part)
     bad = [condition for condition in conditions if not _CONDITION.fullmatch(condition)]
     if bad or (directive.on and not conditions):
         raise BadDirective(

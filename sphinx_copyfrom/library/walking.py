@@ -42,7 +42,9 @@ def walk_docstrings(
             if isinstance(answer, MemberList):
                 modules += answer.modules
                 for path, found in answer.objects.items():
-                    if (key := (found.text, found.module, found.definitions[:1])) not in seen:
+                    # An instance says nothing of where it was made, and modules may import it.
+                    home = found.module if found.definitions else path.rpartition(".")[2]
+                    if (key := (found.text, home, found.definitions[:1])) not in seen:
                         seen.add(key)
                         yield path, found
             elif isinstance(answer, ImportFailure) and asked != question:

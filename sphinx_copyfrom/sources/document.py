@@ -165,6 +165,8 @@ class Document:
     table_columns: list[TableColumn] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
 
+    is_extra: bool = False  # it lies outside the docs, as a README does
+
     def completed_by(self, whole: Self) -> Self:
         """Sphinx finds only markers and comments. The rest comes from our own parse, `whole`."""
         return replace(

@@ -222,7 +222,10 @@ def sphinx_markup(
         return found or (_OtherObject if ":" in name else _ReadInto), []
 
     directives.directive, roles.role = directive, lambda *_: (_any_role, [])  # type: ignore[assignment]
+    # In a build, this holds the directives of other extensions, which need Sphinx's parser.
+    registered, vars(directives)["_directives"] = vars(directives)["_directives"], {}
     try:
         yield
     finally:
+        vars(directives)["_directives"] = registered
         directives.directive, roles.role = find_directive, find_role

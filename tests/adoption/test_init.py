@@ -1,5 +1,6 @@
 """`copyfrom init`, and then `copyfrom check`, in the root of a small project."""
 
+import shutil
 import tomllib
 
 import pytest
@@ -55,6 +56,29 @@ PROJECTS = {
         "Out of reach: the name db",
         ["src/lib/__init__.py"],
     ),
+    "text files": (
+        {
+            "tox.ini": "[testenv]\ncommands =\n  pytest --doctest-glob=*.txt\n  pytest docs/a.rst\n",
+            "docs/a.rst": ">>> 1\n2",
+            "docs/b.txt": ">>> 1\n2",
+            "tests/c.txt": ">>> open('tox.ini').close()",
+            "build/d.txt": ">>> 1\n2",
+        },
+        {"extra-pages": ["docs/b.txt", "tests/c.txt"], "working-dir": "."},
+        "Tool: doctest",
+        ["docs/a.rst", "docs/b.txt"],
+    ),
+    "two tools": (
+        {
+            "docs/conf.py": "extensions = ['sphinx.ext.doctest']",
+            "docs/index.rst": ".. code-block:: pycon\n\n   >>> sketch()",
+            "noxfile.py": "session.run('python', '-m', 'doctest', 'README.md')",
+            "README.md": "```pycon\n>>> 1\n2\n```",
+        },
+        {"like": "sphinx-doctest"},
+        "Pages: docs, README.md",
+        ["README.md"],
+    ),
     "xdoctest": (
         {
             "src/lib/__init__.py": function("f", ">>> print(1)\n>>> 2\n2"),
@@ -89,6 +113,7 @@ PROJECTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PROJECTS)
 def test_only_what_the_old_tool_ran_may_fail(site, name):
     files, expected, words, failing = PROJECTS[name]
@@ -114,3 +139,19 @@ def test_settings_are_never_overwritten_or_hidden(site, file, text):
     assert (done.returncode, site.read(file)) == (2, text)
     assert "already holds settings" in done.stderr
     assert [path.name for path in site.root.glob("*.toml")] == [file]
+
+
+def test_a_namespace_package_with_no_docs_folder(site):
+    shutil.rmtree(site.docs), shutil.rmtree(site.root / "src")
+    site.write("pyproject.toml", "[project]\nname = 'firm.tool'")
+    site.write("firm/tool/__init__.py", GOOD)
+    site.write("build/copy.md", "```pycon\n>>> gone()\n```")
+    assert "1 docstring: 1 passed" in site.cli("init").stdout
+    assert "[skip]" not in site.read("copyfrom.toml")
+
+
+def test_a_conf_that_does_not_run_still_names_the_tool(site):
+    (site.docs / "copyfrom.toml").unlink()
+    site.write("docs/conf.py", "import theme\nextensions = ['sphinx.ext.doctest']")
+    assert "run init again" in site.cli("init").stdout
+    assert 'like = "sphinx-doctest"' in site.read("copyfrom.toml")

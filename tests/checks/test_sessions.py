@@ -561,3 +561,10 @@ def test_comments_in_an_included_file_apply_to_the_included_part(site):
     site.write("docs/a.rst", ".. include:: ../part.txt\n   :start-after: START\n\n>>> x\n2")
     (finding,) = site.check(like="sybil").findings
     assert (finding.path.endswith("a.rst"), finding.rule) == (True, "example-mismatch")
+
+
+def test_an_instances_docstring_runs_once_under_its_name(site):
+    site.library("import argparse\nX = argparse.Namespace()\nX.__doc__ = '>>> 1'")
+    site.write("src/lib/other.py", "from . import X")
+    (finding,) = site.check(like="doctest", packages=["lib"]).findings
+    assert finding.path == "lib.X"

@@ -113,12 +113,18 @@ SLOW = {
     ),
     "the old tool's examples": Case(
         {
-            "a.rst": (".. testcode::\n\n   print(1)\n\n.. testoutput::\n\n   2\n\n.. code-block:: python\n\n   1 / 0", [MISMATCH]),
+            "a.rst": (".. testcode::\n\n   print(1)\n\n.. testoutput::\n\n   2\n\n.. code-block:: python\n\n   1 / 0\n\n.. own::", [MISMATCH]),
             "old.rst": (">>> 1 / 0", []),
-            "../README.md": ("```{doctest}\n>>> 1\n2\n```", [MISMATCH]),
+            "../README.md": ("```pycon\n>>> 1\n2\n```", [MISMATCH]),
         },
         settings="like = 'sphinx-doctest'\nexclude = ['old.rst']\nextra-pages = ['../README.md']",
-        conf="extensions += ['sphinx.ext.doctest']",
+        conf="""
+            extensions += ["sphinx.ext.doctest"]
+            from sphinx.util.docutils import SphinxDirective
+            class Own(SphinxDirective):
+                def run(self): return [] if self.env else None
+            def setup(app): app.add_directive("own", Own)
+        """,
     ),
     "the package's docstrings": Case(
         {"../src/lib/__init__.py": (with_example("bad", ">>> 1\n2"), [MISMATCH])},

@@ -76,6 +76,7 @@ PASSING = {
     "AttributeError: module 'os' has no attribute 'pth'. Did you mean: 'path'?",
     "wildcard_after_type": f">>> int('x')\n{TRACEBACK}ValueError...literal...",
     "ignore_want": ">>> 1  # xdoc: +IGNORE_WANT\n2",
+    "xdoctest_spelling": ">>> # xdoctest: +REQUIRES(PY3, CPython):\n>>> 1  # xdoctest: +IGNORE_WHITESPACE\n1",
     "requires_flag": ">>> 1 / 0  # xdoctest: +REQUIRES(--show)\n>>> 1\n1",
     "exception_group": ">>> raise ExceptionGroup('two', [KeyError(1)])\n"
     "  + Exception Group Traceback (most recent call last):\n  | ExceptionGroup: two (1 sub-exception)\n"

@@ -3,7 +3,7 @@
 from ...core.settings.schema import Settings
 from ...examples.lines import has_prompts
 from ...projects.conf import Conf
-from ...sources.document import CodeBlock
+from ...sources.document import CodeBlock, Document
 
 _OTHER_TOOLS = ("code-cell", "ipython", "jupyter-execute", "plot")
 DESCRIPTIONS = {
@@ -33,14 +33,18 @@ def kind_of(block: CodeBlock) -> str | None:
     return "other" if block.directive in _OTHER_TOOLS else None
 
 
-def page_kinds(settings: Settings) -> set[str]:
-    return set(("doctest", "prompts") if settings.run_blocks is None else settings.run_blocks)
+def page_kinds(document: Document, settings: Settings) -> set[str]:
+    return docstring_kinds(settings) if document.is_extra else _chosen_kinds(settings)
 
 
 def docstring_kinds(settings: Settings) -> set[str]:
-    """Every tool that runs a package's docstrings finds their prompts wherever they stand."""
-    kinds = page_kinds(settings)
+    """Outside Sphinx's own pages, every tool that runs prompts finds them wherever they stand."""
+    kinds = _chosen_kinds(settings)
     return kinds | {"prompts", "text"} if "doctest" in kinds else kinds
+
+
+def _chosen_kinds(settings: Settings) -> set[str]:
+    return set(("doctest", "prompts") if settings.run_blocks is None else settings.run_blocks)
 
 
 def paragraph_group(conf: Conf) -> str:

@@ -42,12 +42,16 @@ def _idle_blocks(document: Document, context: Context) -> Iterator[IdleBlock]:
                 ]
     for (block, places), is_shown in pieces:
         kind = kind_of(block)
-        if kind and _is_example(block) and (why := _why_idle(block, kind, is_shown, context)):
+        if (
+            kind
+            and _is_example(block)
+            and (why := _why_idle(block, kind, is_shown, document, context))
+        ):
             yield IdleBlock(places[0].location, *why)
 
 
 def _why_idle(
-    block: CodeBlock, kind: str, is_shown: bool, context: Context
+    block: CodeBlock, kind: str, is_shown: bool, document: Document, context: Context
 ) -> tuple[str, str | None] | None:
     settings, description = context.settings, DESCRIPTIONS[kind]
     if kind == "other":
@@ -56,7 +60,7 @@ def _why_idle(
         return "running is off", "run = true"
     if is_shown and settings.run_docstrings:  # it is counted with the package's docstrings
         return None
-    if kind not in page_kinds(settings):
+    if kind not in page_kinds(document, settings):
         setting = f'"{kind}" in run-blocks'
         return description, setting if settings.run_inline else f"run-inline = true and {setting}"
     if not settings.run_inline:

@@ -64,7 +64,9 @@ def page_sessions(document: Document, context: Context) -> Iterator[Session]:
         lines = range(start.line, start.line + max(len(block.lines), 1))
         pieces.append(Piece(block, [Place(Location(start.path, line)) for line in lines]))
     pieces = [
-        piece for piece in pieces if is_run(piece.block, page_kinds(context.settings), context)
+        piece
+        for piece in pieces
+        if is_run(piece.block, page_kinds(document, context.settings), context)
     ]
     if not pieces:
         return

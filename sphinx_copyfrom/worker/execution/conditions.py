@@ -21,4 +21,4 @@ def is_met(condition: str) -> bool:
             return subject in sys.modules or importlib.util.find_spec(subject) is not None
         except ImportError:
             return False
-    return condition in (sys.platform, os.name, sys.implementation.name)
+    return condition in (sys.platform, os.name, sys.implementation.name, "py3")

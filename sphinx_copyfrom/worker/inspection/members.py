@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..protocol import DocstringAnswer, MembersAnswer
-from .docstrings import definitions_of, description, module_name, probe
+from .docstrings import definitions_of, description, layers_of, module_name, probe
 
 
 def list_members(
@@ -86,6 +86,8 @@ def _members(
             if is_module and not _is_in(home, member):  # a decorator of another module made it
                 found["module"] = module
                 found["definitions"] += definitions_of(holder)
+                if not callable(member) and len(layers_of(member)) == 1:
+                    found["definitions"] = []  # its class's file does not hold this docstring
             yield f"{path}.{name}", found
         yield from _members(f"{path}.{name}", member, home, seen, inherited)
 
