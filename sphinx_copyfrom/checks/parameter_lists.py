@@ -37,7 +37,7 @@ def _run(listed: ParameterList, context: Context) -> Iterable[Finding | Tally]:
 def _findings(
     listed: ParameterList, name: str, forms: list[CallForm], settings: Settings
 ) -> Iterator[Finding]:
-    names = {*(parameter.name for parameter in listed.parameters), *listed.nested_names}
+    names = {*(parameter.name for parameter in listed.parameters), *listed.other_names}
     spare = [other for other in forms[0].names if other not in names]
     unknown = unknown_parameters(listed.parameters, forms)
     is_swap = len(spare) == len(unknown) == 1 and listed.lists_all_parameters

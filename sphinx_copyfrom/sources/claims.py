@@ -6,7 +6,7 @@ same claims, and what autodoc generates is none of them.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from docutils import nodes
 
@@ -42,7 +42,10 @@ class _Topic:
 
     subject: Subject
     section: nodes.Element | None
+    list_section: nodes.Element | None = None  # that of its main list of parameters
     has_list: bool = False
+    lists: list[int] = field(default_factory=list)  # positions in the document's lists
+    has_unread_list: bool = False  # a list such as "Other Parameters" is partly prose
     has_fence: bool = False
 
 
@@ -67,6 +70,7 @@ class _Reader:
         self._body_of: _Topic | None = None  # the directive whose body this is
         self._latest: dict[str, tuple[str, ...]] = {}  # by package, for tables
         self._list: ParameterList | None = None  # the one that is being read
+        self._list_is_main = False
 
     def visit_children(self, node: nodes.Element) -> None:
         for child in node.children:
@@ -101,10 +105,10 @@ class _Reader:
     def _directives_in(self, node: nodes.Element) -> None:
         """For an aside, such as a table's cell, after which the text goes on as before."""
         if OBJECT in node.attributes:
-            before = self._topic, self._list, self._owner, dict(self._latest)
+            before = self._topic, self._list, self._list_is_main, self._owner, dict(self._latest)
             self._list = None
             self._directive(node)
-            self._topic, self._list, self._owner, self._latest = before
+            self._topic, self._list, self._list_is_main, self._owner, self._latest = before
             return
         for child in node.children:
             if isinstance(child, nodes.Element) and not isinstance(child, nodes.TextElement):
@@ -145,8 +149,9 @@ class _Reader:
                     self._found.mentions.append(Mention(location, subject))
                 else:
                     kind = role.removeprefix("auto")
+                    value = dict(node["options"]).get("value", "").strip()
                     self._found.signatures.append(
-                        Signature(location, subject, "directive", written, kind)
+                        Signature(location, subject, "directive", written, kind, value=value)
                     )
         self.block_topics[node] = names
         self._drop_label_title(names)
@@ -212,18 +217,27 @@ class _Reader:
             self._open_list(node, text)
         elif self._list:
             self._may_be_incomplete()  # more may be described in prose
-            if self._list.parameters or self._list.nested_names:
+            if self._list.parameters or self._list.other_names:
                 self.close_list()
 
     def _open_list(self, node: nodes.TextElement, text: str) -> bool:
         kind, topic = parameters_heading(text), self._topic
-        if kind and topic and _is_about(node, topic) and (kind == "keyword" or not topic.has_list):
-            topic.has_list |= kind == "main"
+        if not kind or not topic:
+            return kind is not None
+        is_main = kind == "main"
+        if is_main and (topic.has_list or not _is_about(node, topic)):
+            return True
+        if is_main:
+            topic.has_list, topic.list_section = True, _section_of(node)
+        if _is_about(node, topic) or _continues_list(node, topic):
             location = self._locator.take(node, node.rawsource or text)
-            self._list = ParameterList(location, topic.subject, lists_all_parameters=kind == "main")
-        return kind is not None
+            self._list = ParameterList(location, topic.subject, lists_all_parameters=is_main)
+            self._list_is_main = is_main
+        return True
 
     def _may_be_incomplete(self) -> None:
+        if self._list and self._topic and not self._list_is_main:
+            self._topic.has_unread_list = True
         self._list = self._list and replace(self._list, lists_all_parameters=False)
 
     def _bullets(self, bullets: nodes.bullet_list) -> None:
@@ -244,13 +258,27 @@ class _Reader:
         self._list = replace(
             self._list,
             parameters=(*self._list.parameters, *parameters),
-            nested_names=(*self._list.nested_names, *nested),
+            other_names=(*self._list.other_names, *nested),
         )
 
     def close_list(self) -> None:
-        if self._list and (self._list.parameters or self._list.nested_names):
-            self._found.parameter_lists.append(self._list)
+        if self._list and self._topic:
+            self._add_list(self._list, self._topic)
         self._list = None
+
+    def _add_list(self, listed: ParameterList, topic: _Topic) -> None:
+        """The lists about one object name its parameters together."""
+        lists = self._found.parameter_lists
+        if listed.parameters or listed.other_names:
+            topic.lists.append(len(lists))
+            lists.append(listed)
+        names = {parameter.name for n in topic.lists for parameter in lists[n].parameters}
+        names.update(name for n in topic.lists for name in lists[n].other_names)
+        for n in topic.lists:
+            lists_all = lists[n].lists_all_parameters and not topic.has_unread_list
+            lists[n] = replace(
+                lists[n], other_names=tuple(sorted(names)), lists_all_parameters=lists_all
+            )
 
     def _fields(self, fields: nodes.field_list) -> None:
         parameters = []
@@ -264,7 +292,7 @@ class _Reader:
         topic = topic or self._topic
         if parameters and topic and _is_about(fields, topic):
             listed = ParameterList(parameters[0].location, topic.subject, tuple(parameters))
-            self._found.parameter_lists.append(listed)
+            self._add_list(listed, topic)
         self.visit_children(fields)
 
     def _code(self, node: nodes.FixedTextElement) -> None:
@@ -317,6 +345,16 @@ def _is_about(node: nodes.Element, topic: _Topic) -> bool:
         return True
     before = section.parent.index(section) - 1
     return before >= 0 and section.parent[before] is topic.section
+
+
+def _continues_list(node: nodes.Element, topic: _Topic) -> bool:
+    """Whether a heading such as "Other Parameters" stands in or beside the main list's section."""
+    section, main = _section_of(node), topic.list_section
+    if section is None or main is None or main is topic.section:
+        return False
+    if not isinstance(node, nodes.title):
+        return section is main
+    return section.parent is main or section.parent is main.parent
 
 
 def _separate(text: str) -> Iterator[str]:

@@ -83,6 +83,7 @@ class Signature:
     text: str = ""  # from the opening bracket on
     role: str = ""  # of a directive, such as "function"
     is_definition: bool = False  # a fence that starts with `def` or `class`, and so is no call
+    value: str = ""  # a directive's `:value:` option
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,8 @@ class ParameterList:
     location: Location
     subject: Subject
     parameters: tuple[ParameterName, ...] = ()
-    nested_names: tuple[str, ...] = ()  # in inner bullets, which may or may not be parameters
+    # Those in inner bullets, which may be no parameters, and in the object's other lists.
+    other_names: tuple[str, ...] = ()
     lists_all_parameters: bool = True
 
 

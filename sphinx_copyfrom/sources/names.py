@@ -20,7 +20,7 @@ _EMPHASIS = re.compile(
     r"(?P<underlined>(?:[^,()]|\([^()]*+\)){1,80}?)(?P=lines)(?=[)\[\],=:])"
 )
 _PARAMETERS = re.compile(
-    r"(?P<keyword>关键字|其他|keyword |other |optional )?"
+    r"(?P<keyword>关键字|其[他它]|可选|(keyword([- ]only)?|other|optional|additional) )?"
     r"(参数(说明|列表)?|參數|引数|パラメータ|매개변수|parameters|params|arguments|args)",
     re.IGNORECASE,
 )

@@ -6,11 +6,13 @@ from support import Site
 LIBRARY = """
     def scale(x, factor=2): pass
     def wrap(function): pass
+    def mix(a, *, b, c=1): pass
     class Jar(Exception):
         def __init__(self, size): pass
         def seal(self, tight=True): pass
 """
 CLASS = ".. py:class:: lib.Jar(size)\n\n"
+MIX = ".. py:function:: lib.mix\n\n"
 WRONG = ".. py:function:: lib.wrap(g)"
 PAGES = {
     "autoexception": (".. module:: lib\n\n.. autoexception:: Jar\n\n   .. method:: seal(tight=True)\n\n   .. method:: scale(x)", ["scale(x)"]),
@@ -23,6 +25,15 @@ PAGES = {
     "list_table": (f".. list-table::\n\n   * - {WRONG}", ["lib.wrap(g)"]),
     "grid_table": (f"+-{'-' * len(WRONG)}-+\n| {WRONG} |\n+-{'-' * len(WRONG)}-+", ["lib.wrap(g)"]),
     "note_in_a_list": (f"{CLASS}Args:\n\n.. note::\n\n   {WRONG}\n\n- width: Its size.", ["lib.wrap(g)", "width"]),
+    "other_parameters": (f"{MIX}**Parameters**\n\n- a: One.\n\n**Other Parameters**\n\n- b: Two.\n- d: Not its own.", ["d"]),
+    "other_parameters_omit": (f"{MIX}**Parameters**\n\n- a: One.\n\n**Other Parameters**\n\n- c: Three.", ["**Parameters**"]),
+    "keywords_first": (f"{MIX}Keyword-only args:\n\n- b: Two.\n\nArgs:\n\n- a: One.", []),
+    "other_parameters_in_prose": (f"{MIX}Args:\n\n- a: One.\n\nOther Parameters:\n\nb : int\n    Two.", []),
+    "other_parameters_beside": ("lib.mix\n=======\n\nArgs\n====\n\n- a: One.\n\nReturns\n=======\n\nOther Parameters\n================\n\n- b: Two.\n- d: Not its own.", ["d"]),
+    "other_parameters_within": ("lib.mix\n=======\n\nArgs\n----\n\n- a: One.\n\nOther Parameters\n~~~~~~~~~~~~~~~~\n\n- b: Two.", []),
+    "fields_apart": (f"{MIX}   :param a: One.\n\n   Less often:\n\n   :keyword b: Two.", []),
+    "fields_and_bullets": (f"{MIX}   :param a: One.\n\n   .. rubric:: Other Parameters\n\n   - b: Two.", []),
+    "list_of_another_object": (f"{MIX}Args:\n\n- a: One.\n\n{MIX}Other Parameters:\n\n- b: Two.", ["Args:"]),
     "column": (f"{CLASS}.. csv-table::\n\n   Other, Ours\n   width, width", ["width"]),
 }  # fmt: skip
 
