@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from sphinx_copyfrom.checks.signatures.comparing import CallForm
 from sphinx_copyfrom.checks.signatures.parsing import Parameter
-from sphinx_copyfrom.worker.inspection.signatures import encode
+from sphinx_copyfrom.worker.inspection.constants import parse
+from sphinx_copyfrom.worker.inspection.expressions import Expression
+from sphinx_copyfrom.worker.inspection.values import encode
 
 
 def soup(*pieces, noise=True):
@@ -67,10 +69,15 @@ def signatures(draw):
     )
 
 
+def literal(value):
+    """What the worker says of a default that the source spells out."""
+    return encode(value, [Expression(parse(repr(value)), ())])
+
+
 def call_form(signature):
     return CallForm(
         tuple(
-            Parameter(p.name, p.kind.name, None if p.default is p.empty else encode(p.default))
+            Parameter(p.name, p.kind.name, None if p.default is p.empty else literal(p.default))
             for p in signature.parameters.values()
         )
     )

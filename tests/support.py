@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import textwrap
 import time
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -57,7 +58,8 @@ class Site:
         return self.write("src/lib/__init__.py", "".join(dedent(text) for text in sources))
 
     def settings(self, text):
-        self.write("docs/copyfrom.toml", 'path = ["../src"]\n' + dedent(text))
+        python = f"python = {json.dumps(library_python())}\n" if library_python() else ""
+        self.write("docs/copyfrom.toml", f'path = ["../src"]\n{python}{dedent(text)}')
 
     def conf(self, text=""):
         self.write("docs/conf.py", CONF + dedent(text))
@@ -186,3 +188,13 @@ def find_python(version):
         if subprocess.run([candidate, "-V"], capture_output=True, check=False).returncode == 0:
             return str(candidate)
     return None
+
+
+@cache
+def library_python():
+    """The interpreter that COPYFROM_LIBRARY_PYTHON names for every site, by version or by path."""
+    wanted = os.environ.get("COPYFROM_LIBRARY_PYTHON")
+    if not wanted:
+        return None
+    found = shutil.which(wanted) or find_python(wanted)
+    return os.path.abspath(found) if found else pytest.fail(f"there is no Python {wanted}")

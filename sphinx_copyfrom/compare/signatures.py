@@ -1,10 +1,8 @@
 """Describe how an object's signature changed between two versions."""
 
-import os
 from collections.abc import Iterator, Sequence
 
 from ..checks.signatures.comparing import CallForm, call_forms
-from ..checks.signatures.defaults import agrees
 from ..checks.signatures.drawing import one_line
 from ..checks.signatures.parsing import (
     ARGS,
@@ -55,7 +53,8 @@ def _change_of_kind(old: SignatureInfo, new: SignatureInfo) -> str | None:
     if old.signatures and new.signatures and old.has_receiver != new.has_receiver:
         return f"it {'now' if new.has_receiver else 'no longer'} needs an instance"
     if old.constant and new.constant and _differ(old.constant, new.constant):
-        return f"it was {old.constant['text']}, and is {new.constant['text']}"
+        was, now = old.constant["text"], new.constant["text"]
+        return "it has another value" if was == now else f"it was {was}, and is {now}"
     return None
 
 
@@ -99,12 +98,21 @@ def _other_changes(old: CallForm, new: CallForm) -> Iterator[str]:
         if was.is_required != now.is_required:
             yield f"{name} is now {'required' if now.is_required else 'optional'}"
         elif was.default and now.default and _differ(was.default, now.default):
-            yield f"{name} defaulted to {was.default['text']}, now {now.default['text']}"
+            yield f"{name} {_change_of_default(was.default['text'], now.default['text'])}"
+
+
+def _change_of_default(was: str, now: str) -> str:
+    if was == now:  # only the source of a computed value is shown
+        return f"defaults to {now}, which has another value"
+    return f"defaulted to {was}, now {now}"
 
 
 def _differ(was: Value, now: Value) -> bool:
-    if all(os.path.isabs(side["text"].strip("'")) for side in (was, now)):  # install folders differ
-        return os.path.basename(was["text"]) != os.path.basename(now["text"])
-    if "value" in was and "value" in now:
-        return not agrees(repr(was["value"]), {**now, "text": ""}, {})
-    return was["text"] != now["text"]
+    if "file_digest" in was and "file_digest" in now:  # install folders differ
+        return was["file_digest"] != now["file_digest"]
+    if "digest" in was and "digest" in now:
+        return was["digest"] != now["digest"]
+    if "repr_digest" in was and "repr_digest" in now:
+        return was["repr_digest"] != now["repr_digest"]
+    has_digest = ["digest" in side for side in (was, now)]
+    return was["text"] != now["text"] or any(has_digest)

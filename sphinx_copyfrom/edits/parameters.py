@@ -114,12 +114,18 @@ def _starts_with_receiver(written: list[Parameter], form: CallForm) -> bool:
 def _is_right(text: str, real: Parameter, form: CallForm) -> bool:
     assert real.default
     is_whole = text and (_compiles(text) or not (text.count("'") % 2 or text.count('"') % 2))
-    return bool(is_whole) and agrees(" ".join(text.split("\n")), real.default, form.symbols)
+    verdict = agrees(" ".join(text.split("\n")), real.default, form.symbols)
+    return bool(is_whole) and verdict is not False
 
 
 def _default(real: Parameter, quote: str) -> str:
     assert real.default
     text = real.default["text"]
+    if real.default.get("computed"):  # its value may be a secret, or differ on another machine
+        raise Refusal(
+            f"the default of {real.name} is computed, so its value cannot be written as code; "
+            "correct it by hand"
+        )
     if text.lstrip("-") in ("inf", "nan"):
         return f"float({quote}{text}{quote})"
     if not _compiles(text) or text == "...":

@@ -21,7 +21,8 @@ def rewrite(
 ) -> Edit:
     """With no `forms`, only the signature's punctuation is fixed."""
     signature = claim.parsed
-    assert signature
+    if signature is None:
+        raise Refusal("only signatures are rewritten; correct the :value: option by hand")
     is_call = claim.is_a_call(forms, may_omit)
     form = None
     if forms and not (is_call or claim.is_overload):

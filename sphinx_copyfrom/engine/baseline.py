@@ -18,6 +18,8 @@ FORMAT_VERSION = 1
 Key = tuple[str, str, str]  # the page, from the file's folder; the rule; what the finding is about
 Scope = Callable[[str, str, str], bool]  # whether this check looked for that page, rule and subject
 _FIELDS = ("path", "rule", "subject")
+# In a message, the library's default where it is no plain literal.
+_DEFAULT = re.compile(r"""(?<=' defaults to )(?!(?:True|False|None), |b?['"]|[-\d]).+?(?=, not )""")
 
 
 class Baseline:
@@ -61,6 +63,14 @@ class Baseline:
         raise CheckError(f"{place} is a baseline of version {version!r}; upgrade sphinx-copyfrom")
 
     def _key(self, finding: Finding) -> Key:
+        """Release 0.1.0 stored the value of a computed default, where its source stands now."""
+        key = self._new_key(finding)
+        if key in self._entries or len(parts := _DEFAULT.split(key[2])) == 1:
+            return key
+        old = re.compile(".+".join(map(re.escape, parts)))
+        return next((k for k in self._entries if k[:2] == key[:2] and old.fullmatch(k[2])), key)
+
+    def _new_key(self, finding: Finding) -> Key:
         path = Path(os.path.relpath(finding.path, self.file.parent)).as_posix()
         return path, finding.rule, identity(finding)
 
@@ -98,7 +108,7 @@ class Baseline:
     def write(self, findings: Iterable[Finding], in_scope: Scope) -> None:
         """Entries that this check could not have found again are kept."""
         kept = [key for key in self._entries.elements() if not in_scope(self._page(key), *key[1:])]
-        keys = sorted([*kept, *(self._key(f) for f in findings if f.severity != "note")])
+        keys = sorted([*kept, *(self._new_key(f) for f in findings if f.severity != "note")])
         entries = ",".join(f"\n    {_entry(key)}" for key in keys)
         head = f'"format": "copyfrom-baseline",\n  "version": {FORMAT_VERSION}'
         draft = self.file.with_name(f".{self.file.name}.{os.getpid()}")

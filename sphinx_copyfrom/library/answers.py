@@ -66,7 +66,7 @@ class Missing:
     depth: int
     similar: str | None = None
     definitions: tuple[Definition, ...] = ()
-    on_instances: bool = False  # the class's code sets it, or the holder is a property
+    on_instances: bool = False  # the class's code sets it, or the holder is a property or None
     dynamic: bool = False  # the class has `__getattr__`
 
 

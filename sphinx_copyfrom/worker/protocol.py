@@ -6,7 +6,7 @@ writes `Event`s to a journal, and the supervisor replies with them and with an `
 
 from __future__ import annotations
 
-from typing import Any, Literal, TypedDict, Union
+from typing import Literal, TypedDict, Union
 
 SETUP = -1  # the block number of the `setup` setting's code
 
@@ -99,10 +99,17 @@ class _Shown(TypedDict):
 
 
 class Value(_Shown, total=False):
-    """A default or a constant."""
+    """A default or a constant. It may be a secret, so its `text` comes from the source code."""
 
-    value: Any  # for plain data
-    member: str  # for a member of an enumeration
+    source: str  # the expression that gave it, such as the name of a constant
+    computed: bool  # if `text` is neither a literal nor a name, and so must not go into a page
+    fallbacks: list[str]  # the literals that its expression may give on another machine
+    digest: str  # a hash of plain data, or of the name of a class or a function
+    repr_digest: str  # for any other object, a hash of its `repr`
+    file_digest: str  # for an absolute path, a hash of its last part
+    shape: str  # the kind and size of a container
+    name: str  # of a class, a function or a member of an enumeration
+    is_member: bool  # of an enumeration
     written: bool  # if it is known only as text in a docstring
 
 

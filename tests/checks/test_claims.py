@@ -137,7 +137,7 @@ PAGES = {
     "spellings.rst": """
         .. py:function:: lib.reduce(op=0, mode="fast", ...)
         .. py:function:: lib.cast(dtype=numpy.float32, table={})
-        .. py:function:: lib.tune(eps="a" * 2, size=2**23, rate=11025, shape=(), third=1/3, top=numpy.inf)
+        .. py:function:: lib.tune(eps=tiny(), size=2**23, rate=11025, shape=(), third=1/3, top=numpy.inf)
         .. py:function:: lib.bound(x, scale=2, kind=Kind.A)
         .. py:function:: lib.either(text)
     """,

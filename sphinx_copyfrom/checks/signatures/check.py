@@ -12,8 +12,8 @@ from ...sources.document import Document, Signature
 from ..base import Check, Context, Tally
 from ..claims import in_packages, is_about_an_object, look_up, signature_questions, tallied
 from ..targets import IMPORT_ERROR, unavailable
-from .comparing import CallForm, call_forms, compare, looks_like_call
-from .defaults import is_symbol
+from .comparing import CallForm, call_forms, compare, confirms_defaults, looks_like_call
+from .defaults import agrees, is_symbol
 from .drawing import marked, one_line
 from .parsing import ParsedSignature, parse_signature, trailing_typo
 
@@ -71,10 +71,10 @@ class SignatureClaim:
 
     @property
     def symbols(self) -> tuple[str, ...]:
-        """The names that it gives as defaults."""
+        """The names that it gives as defaults, or as its value."""
         parameters = self.parsed.parameters if self.parsed else []
         texts = {parameter.default["text"] for parameter in parameters if parameter.default}
-        return tuple(sorted(filter(is_symbol, texts)))
+        return tuple(sorted(filter(is_symbol, {*texts, self.signature.value})))
 
     def is_a_call(self, forms: Sequence[CallForm], may_omit: Collection[str]) -> bool:
         """`lib.f(x, axis=0)` in a fence may be a signature or a call."""
@@ -115,11 +115,41 @@ def check_signature(claim: SignatureClaim, context: Context) -> Iterable[Finding
         return [Tally.CHECKED, replace(gone, subject=name), *_typos(claim, name, [])]
     forms = call_forms(answer)
     found = [*_typos(claim, name, forms), *_wrong_kind(signature, name, answer)]
+    may_omit = context.settings.ignore_parameters
     if claim.parsed and forms:
-        found += _differences(claim, claim.parsed, name, forms, context.settings.ignore_parameters)
-    elif claim.parsed and not found:
+        found += _differences(claim, claim.parsed, name, forms, may_omit)
+    if _value_agrees(signature, answer) is False:
+        found.append(_wrong_value(signature, name, answer))
+    if not found and not _is_confirmed(claim, answer, forms, may_omit):
         return [Tally.UNVERIFIABLE]
     return tallied(found, answer, library)
+
+
+def _is_confirmed(
+    claim: SignatureClaim, info: SignatureInfo, forms: list[CallForm], may_omit: Collection[str]
+) -> bool:
+    """Whether all that a claim with no fault says could be compared."""
+    if not claim.parsed:
+        return bool(_value_agrees(claim.signature, info))
+    is_call = claim.is_a_call(forms, may_omit)  # whose values are no defaults
+    return is_call or any(confirms_defaults(claim.parsed, form) for form in forms)
+
+
+def _value_agrees(signature: Signature, info: SignatureInfo) -> bool | None:
+    text, constant = signature.value, info.constant
+    if not text:
+        return True
+    if constant is None:
+        return None
+    # Pages often leave out a string's quotation marks here, and a `None` may be set later.
+    verdict = agrees(repr(text), constant, {}) or agrees(text, constant, info.symbols)
+    return verdict or (None if agrees("None", constant, {}) else verdict)
+
+
+def _wrong_value(signature: Signature, name: str, info: SignatureInfo) -> Finding:
+    assert info.constant
+    message = f"the value of {name} is {info.constant['text']}, not {signature.value}"
+    return SIGNATURE_MISMATCH.at(signature.location, message, help="correct its :value: option")
 
 
 def _is_prose(claim: SignatureClaim) -> bool:

@@ -168,7 +168,7 @@ def _in_the_same_place(
     if position >= len(names) or names[position] not in absent:
         return None
     written, real = shown[name].default, live[names[position]].default
-    alike = agrees(written["text"], real, {}) if written and real else written == real
+    alike = agrees(written["text"], real, {}) is not False if written and real else written == real
     return names[position] if alike else None
 
 
@@ -199,7 +199,7 @@ def _default_faults(
             yield SignatureFault(True, f"{name!r} is required, and has no default", (name,))
         elif parameter.default and real.default:
             text = parameter.default["text"]
-            if not agrees(text, real.default, form.symbols):
+            if agrees(text, real.default, form.symbols) is False:
                 yield SignatureFault(
                     True, f"{name!r} defaults to {real.default['text']}, not {text}", (name,)
                 )
@@ -210,6 +210,17 @@ def _default_faults(
         yield SignatureFault(False, f"it omits the default of {_listed(unstated)}", tuple(unstated))
 
 
+def confirms_defaults(written: ParsedSignature, form: CallForm) -> bool:
+    """Whether each default that the page states was compared, and is right."""
+    live = {parameter.name: parameter.default for parameter in form.parameters}
+    has_receiver = written.parameters and may_be_receiver(written.parameters[0], form)
+    return all(
+        (real := live.get(name)) and agrees(parameter.default["text"], real, form.symbols)
+        for name, parameter in pair_up(written.parameters[bool(has_receiver) :], form).items()
+        if parameter.default
+    )
+
+
 def looks_like_call(written: ParsedSignature, form: CallForm, may_omit: Collection[str]) -> bool:
     """Whether a code block such as `f(x, axis=0)` shows a call rather than a signature."""
     live = {p.name: p for p in form.parameters if p.is_named}
@@ -217,7 +228,9 @@ def looks_like_call(written: ParsedSignature, form: CallForm, may_omit: Collecti
     if written.values or any(p.default and p.default["text"] == p.name for p, _ in given):
         return True
     chosen = [
-        d for p, d in given if d and p.default and not agrees(p.default["text"], d, form.symbols)
+        d
+        for p, d in given
+        if d and p.default and agrees(p.default["text"], d, form.symbols) is False
     ]
     stated = len(given) - len(chosen)
     omitted = live.keys() - {parameter.name for parameter in written.parameters} - set(may_omit)

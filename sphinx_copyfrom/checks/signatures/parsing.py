@@ -183,14 +183,15 @@ def _add(signature: ParsedSignature, piece: str, kind: str, bracketed: bool) -> 
         signature.typos.append(f"the parameter {name!r} twice")
         signature.repeated.add(name)
         return
-    written: Value | None = (
-        None
-        if default is None
-        else {"text": " ".join(default.split()) if "\n" in default else default or "..."}
-    )
+    written: Value | None = None if default is None else {"text": _unwrapped(default) or "..."}
     kind = {"*": ARGS, "**": KWARGS}.get(stars, kind)
     signature.names.add(name)
     signature.parameters.append(Parameter(name, kind, written, bracketed))
+
+
+def _unwrapped(text: str) -> str:
+    """On one line. No string spans lines, so the spaces in strings stay."""
+    return " ".join(line.strip() for line in text.split("\n"))
 
 
 def trailing_typo(signature: ParsedSignature) -> str | None:

@@ -43,9 +43,19 @@ def probe(target: Any, name: str) -> Any:
 
 def _docstring(target: Any) -> str | None:
     try:
-        return inspect.getdoc(target)
+        text = inspect.getdoc(target)
     except Exception:
         return None
+    # A dataclass with no docstring is given its signature as one, and a default may be a secret.
+    for kind in (target if inspect.isclass(target) else type(target)).__mro__:
+        is_signature = text and text.startswith(f"{kind.__name__}(") and text.endswith(")")
+        if is_signature and "__dataclass_fields__" in vars(kind) and not _is_written(text):
+            return f"{kind.__name__}(...)"
+    return text
+
+
+def _is_written(text: str | None) -> bool:
+    return any(not line.strip() or ">>>" in line for line in (text or "").split("\n")[1:])
 
 
 def layers_of(target: Any) -> list[Any]:

@@ -6,7 +6,6 @@ import builtins
 import dis
 import enum
 import inspect
-import math
 import re
 import sys
 import types
@@ -15,10 +14,13 @@ from contextlib import suppress
 from typing import Any
 
 from ..protocol import ParameterSpec, SignatureAnswer, Value
+from .annotations import annotated_names, signature_of
+from .constants import digest
 from .docstrings import definitions_of, layers_of, module_name, probe
+from .expressions import attribute_expressions, default_expressions
+from .values import encode
 
 _ABSENT = object()
-_MAX_ITEMS = 100
 _UNBOUND = (types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType)
 
 
@@ -35,14 +37,14 @@ def describe_signature(
         and not isinstance(target, (types.MethodType, types.BuiltinFunctionType))
         and (isinstance(target, _UNBOUND) or hasattr(type(static), "__get__"))
     )
-    signatures = _signatures(target) if kind in ("class", "function") else []
+    signatures = _signatures(target, parent, name) if kind in ("class", "function") else []
     has_members = kind in ("class", "enum", "module")
     return {
         "status": "signature",
         "kind": kind,
         "has_receiver": takes_receiver,
         "is_async": kind == "function" and inspect.iscoroutinefunction(target),
-        "constant": encode(target) if kind == "value" and _is_plain(target, 0) else None,
+        "constant": _constant(target, parent, name) if kind == "value" else None,
         "signatures": signatures,
         "docstring_signatures": [] if signatures else _written_signatures(target, name),
         "members": [member for member in dir(target) if member[0] != "_"] if has_members else [],
@@ -61,20 +63,31 @@ def _kind(target: Any, static: Any) -> str:
     return "property" if hasattr(type(static), "__get__") else "value"
 
 
-def _signatures(target: Any) -> list[list[ParameterSpec]]:
+def _constant(target: Any, parent: Any, name: str) -> Value | None:
+    if digest(target) is None:
+        return None
+    return encode(target, attribute_expressions(parent, name), _files(parent))
+
+
+def _files(*targets: Any) -> list[str]:
+    return [place["path"] for target in targets for place in definitions_of(target)]
+
+
+def _signatures(target: Any, parent: Any, name: str) -> list[list[ParameterSpec]]:
     """The real one first, then its declared overloads. None if it says nothing."""
     function = target.__init__ if inspect.isclass(target) else target
     found = []
     with suppress(Exception):
-        found.append(_parameters(inspect.signature(target)))
+        found.append(_parameters(target, parent, name))
     if inspect.isclass(target) and _says_nothing(found) and inspect.isfunction(function):
-        found = [_parameters(inspect.signature(function))[1:]]  # a metaclass or __new__ hid it
+        with suppress(Exception):
+            found = [_parameters(function, parent, name)[1:]]  # a metaclass or __new__ hid it
     if inspect.isclass(target) and found == [[]] and _is_built_in_c(target):
         return []
     overloads = []
     with suppress(Exception):
         for overload in vars(typing)["get_overloads"](function):
-            overloads.append(_parameters(inspect.signature(overload))[function is not target :])
+            overloads.append(_parameters(overload, parent, name)[function is not target :])
     return [] if _says_nothing(found) and not overloads else found + overloads
 
 
@@ -88,14 +101,18 @@ def _says_nothing(signatures: list[list[ParameterSpec]]) -> bool:
     return not kinds or kinds[0] == ["VAR_POSITIONAL", "VAR_KEYWORD"]
 
 
-def _parameters(signature: inspect.Signature) -> list[ParameterSpec]:
+def _parameters(target: Any, parent: Any, name: str) -> list[ParameterSpec]:
+    files = _files(target, parent)
+
+    def default(parameter: inspect.Parameter) -> Value | None:
+        if parameter.default is parameter.empty:
+            return None
+        expressions = default_expressions(parameter, target, parent, name)
+        return encode(parameter.default, expressions, files)
+
     return [
-        {
-            "name": p.name,
-            "kind": p.kind.name,
-            "default": None if p.default is p.empty else encode(p.default),
-        }
-        for p in signature.parameters.values()
+        {"name": p.name, "kind": p.kind.name, "default": default(p)}
+        for p in signature_of(target).parameters.values()
     ]
 
 
@@ -123,38 +140,6 @@ def _written_signatures(target: Any, name: str) -> list[str]:
     return []
 
 
-def encode(value: Any) -> Value:
-    try:
-        text = re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
-    except Exception:
-        text = "..."
-    encoded: Value = {"text": text[:200]}
-    name = probe(value, "name")
-    if isinstance(name, str) and "__members__" in dir(type(value)):
-        encoded["text"], encoded["member"] = f"{type(value).__name__}.{name}", name
-        value = probe(value, "value")
-    elif inspect.isclass(value) or inspect.isroutine(value):
-        encoded["text"] = str(probe(value, "__name__"))
-    if _is_plain(value, 0):
-        encoded["value"] = value
-    return encoded
-
-
-def _is_plain(value: Any, depth: int) -> bool:
-    if type(value) in (list, tuple):
-        small = depth < 5 and len(value) <= _MAX_ITEMS
-        return small and all(_is_plain(item, depth + 1) for item in value)
-    if type(value) is dict:
-        return not value
-    if type(value) is int:
-        return value.bit_length() < 1000
-    return (
-        value is None
-        or type(value) in (bool, str)
-        or (type(value) is float and not math.isnan(value))
-    )
-
-
 def _look_up(symbol: str, target: Any, parent: Any, package: str) -> Value | None:
     first, *rest = symbol.split(".")
     homes = [sys.modules.get(module_name(target) or ""), parent, sys.modules.get(package), builtins]
@@ -174,10 +159,10 @@ def _look_up(symbol: str, target: Any, parent: Any, package: str) -> Value | Non
 def may_exist_on_instances(parent: Any, name: str) -> bool:
     """Whether a name that a class lacks may still be had from its instances, or from a value."""
     if not inspect.isclass(parent):
-        # The value of a property, or what a factory function returns.
-        return hasattr(type(parent), "__get__") or inspect.isroutine(parent)
+        # A global that is set later, the value of a property, or what a factory function returns.
+        return parent is None or hasattr(type(parent), "__get__") or inspect.isroutine(parent)
     for base in parent.__mro__:
-        if name in (probe(base, "__annotations__") or ()):
+        if name in annotated_names(base):
             return True
         for member in vars(base).values():
             code = probe(layers_of(member)[0], "__code__")
