@@ -11,7 +11,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: pip install -e . -r docs/requirements.txt
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: .copyfrom_cache
           key: copyfrom-${{ github.run_id }}
@@ -19,7 +19,7 @@ jobs:
       - run: >-
           copyfrom check docs --cache-dir .copyfrom_cache
           --format github --format "markdown=$GITHUB_STEP_SUMMARY"
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         if: always()
         with:
           path: .copyfrom_cache

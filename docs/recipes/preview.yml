@@ -27,7 +27,7 @@ jobs:
           copyfrom preview docs --name "$NAME" --base "$GITHUB_BASE_REF" --out sites \
             --pr-body "$RUNNER_TEMP/body.txt" --url https://previews.example.org
           cat "sites/$NAME/comment.md" >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: preview
           path: sites

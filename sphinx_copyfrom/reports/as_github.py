@@ -1,20 +1,33 @@
 """Workflow commands, which GitHub Actions shows as annotations."""
 
+from collections import Counter
+
+from ..core.findings import Finding
 from ..core.report import Report
 from .as_text import explanation, printable, summary
-from .identity import web_path
+from .identity import committed_path
 
 _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
+_SHOWN = 10  # annotations of each level in one step
 
 
 def render_github(report: Report) -> str:
-    lines = []
-    for finding in report.findings:
-        place = f"file={_property(web_path(finding.path))},line={max(finding.line, 1)}"
-        text = _data("\n".join([printable(finding.message), *explanation(finding)]))
-        lines.append(f"::{_LEVELS[finding.severity]} {place},title={finding.rule}::{text}")
-    lines += [f"::warning::{_data(printable(warning))}" for warning in report.warnings]
+    # These come first, so that the warnings of pages cannot crowd them out.
+    lines = [f"::warning::{_data(printable(warning))}" for warning in report.warnings]
+    lines += map(_command, report.findings)
+    levels = Counter(finding.severity for finding in report.findings)
+    levels["warning"] += len(report.warnings)
+    if max(levels.values()) > _SHOWN:
+        lines.append(f"GitHub annotates the first {_SHOWN} of each level. This log has them all.")
     return "\n".join([*lines, summary(report), ""])
+
+
+def _command(finding: Finding) -> str:
+    """The log shows only a command's message, so that repeats the place and the rule."""
+    headline = printable(f"{finding.location}: {finding.message} [{finding.rule}]")
+    text = _data("\n".join([headline, *explanation(finding)]))
+    place = f"file={_property(committed_path(finding.path))},line={max(finding.line, 1)}"
+    return f"::{_LEVELS[finding.severity]} {place},title={finding.rule}::{text}"
 
 
 def _data(text: str) -> str:
