@@ -414,3 +414,18 @@ def test_pruning_and_the_index(site, serve):
 )
 def test_marks(before, after, marked):
     assert re.sub("<ins[^>]*>", "[", mark(before, after).after).replace("</ins>", "]") == marked
+
+
+@pytest.mark.slow
+def test_a_partial_clone(repo):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.commit()
+    repo.write("docs/page.rst", repo.read("docs/page.rst") + "More.\n")
+    repo.commit("change")
+    folder = repo.root.with_name("clone")
+    repo.git("clone", "--filter=blob:none", repo.root.as_uri(), str(folder))
+    clone, env = Repository(folder), {"GIT_NO_LAZY_FETCH": "0"}
+    away = repo.root.rename(repo.root.with_name("away"))
+    assert "clone without --filter" in clone.preview(env=env).stderr
+    away.rename(repo.root)
+    assert changes(clone.record(env=env))["docs/page.rst"][0] == "changed"

@@ -1,6 +1,7 @@
-"""Copy commits out of a git repository, without writing to it or to its work tree."""
+"""Copy commits out of a git repository, without changing its refs, its index or its work tree."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -51,8 +52,30 @@ class Repository:
         flags = ("--others", "--ignored", "--exclude-standard", "-z")
         return [folder / name for name in git(folder, "ls-files", *flags).split("\0") if name]
 
+    def _fetch_files(self, commit: str) -> None:
+        """A partial clone fetches files on demand, which a copy of it cannot do.
+
+        git would check such a commit out without them, and report success.
+        """
+        with suppress(GitError):  # `check_out` reports a commit that is itself missing
+            if not self._lacks_files(commit):
+                return
+            nothing = git(self.top, "hash-object", "-t", "tree", "--stdin")
+            with suppress(GitError):  # to count their lines, git fetches them all at once
+                git(self.top, "diff-tree", "-r", "--shortstat", nothing, commit)
+            if self._lacks_files(commit):
+                raise CheckError(
+                    f"{display_path(self.top)} lacks files of commit {commit[:10]}, and git "
+                    "cannot fetch them; give it access to its remote, or clone without --filter"
+                )
+
+    def _lacks_files(self, commit: str) -> bool:
+        flags = ("--objects", "--no-walk", "--quiet", "--missing=print")
+        return bool(git(self.top, "rev-list", *flags, commit))
+
     def check_out(self, commit: str, folder: Path) -> None:
         """Make a real repository that shares our objects: a `conf.py` may ask git for a version."""
+        self._fetch_files(commit)
         folder.mkdir(parents=True, exist_ok=True)
         ours = (self.top / git(self.top, "rev-parse", "--git-common-dir")).resolve()
         kind = git(self.top, "rev-parse", "--show-object-format")
