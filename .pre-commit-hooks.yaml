@@ -5,4 +5,5 @@
   language: python
   # A change to the library can break any page, and the cache makes checking them all cheap.
   pass_filenames: false
-  files: \.(rst|md|txt|py|toml)$
+  # pre-commit matches no pattern against deleted files, and an example may read any file.
+  always_run: true

@@ -159,6 +159,13 @@ def program(name):
     return found or pytest.skip(f"no {name}")
 
 
+def git(folder, *arguments):
+    options = ["user.name=test", "user.email=test@example.invalid", "protocol.file.allow=always"]
+    command = ["git", *(word for option in options for word in ("-c", option)), *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+    return done.stdout.strip()
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():

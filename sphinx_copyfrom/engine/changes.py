@@ -12,19 +12,55 @@ from .engine import Engine
 from .tasks import Task
 
 _SETTINGS_FILES = {"conf.py", "copyfrom.toml", "pyproject.toml"}
+_SUBMODULE = "160000"  # its mode in git
 
 
-def changed_files(folder: Path, ref: str) -> set[str]:
-    """Since the point where HEAD left `ref`, with uncommitted and untracked files."""
+def changed_files(folder: Path, ref: str) -> set[str] | None:
+    """Since the point where HEAD left `ref`, with uncommitted and untracked files.
+
+    None if git cannot tell, because a submodule that changed lacks its earlier commit.
+    """
     try:
-        top = Path(git(folder, "rev-parse", "--show-toplevel"))
-        base = git(folder, "merge-base", "--end-of-options", ref, "HEAD")
-        names = git(top, "diff", "--name-only", "--no-renames", "-z", base, "--")
-        names += git(top, "ls-files", "--others", "--exclude-standard", "-z")
+        top = _repository_of(folder)
+        return _changed_in(top, git(top, "merge-base", "--end-of-options", ref, "HEAD"))
     except GitError as error:
         cause = str(error) or "it shares no commit with HEAD"
         raise CheckError(f"--changed-since {ref}: {cause}; {FETCH}") from None
-    return {os.path.realpath(os.path.join(top, name)) for name in names.split("\0") if name}
+
+
+def _repository_of(folder: Path) -> Path:
+    """If the docs are a submodule, the user means a ref of the repository in which they stand."""
+    top = own = Path(git(folder, "rev-parse", "--show-toplevel"))
+    while not Path.cwd().resolve().is_relative_to(top):
+        if not (outer := git(top, "rev-parse", "--show-superproject-working-tree")):
+            return own
+        top = Path(outer)
+    return top
+
+
+def _changed_in(top: Path, base: str) -> set[str] | None:
+    flags = ("--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", "-z")
+    fields = git(top, "diff", *flags, base, "--").split("\0")
+    untracked = git(top, "ls-files", "--others", "--exclude-standard", "-z").split("\0")
+    files = [top / name for name in untracked if name]
+    # git names a repository inside this one, and none of its files.
+    files += [file for name in untracked if name.endswith("/") for file in (top / name).rglob("*")]
+    changed = set(map(os.path.realpath, files))
+    for header, name in zip(fields[:-1:2], fields[1::2], strict=True):
+        old_mode, new_mode, old_commit, *_ = header.removeprefix(":").split()
+        changed.add(os.path.realpath(top / name))
+        if _SUBMODULE in (old_mode, new_mode):
+            if (inner := _changed_in_submodule(top / name, old_commit)) is None:
+                return None
+            changed |= inner
+    return changed
+
+
+def _changed_in_submodule(folder: Path, old_commit: str) -> set[str] | None:
+    try:
+        return _changed_in(folder, old_commit) if (folder / ".git").exists() else None
+    except GitError:  # it is new, or a shallow clone
+        return None
 
 
 def affected_pages(engine: Engine, changed: set[str], config: StrPath | None) -> list[Path]:
