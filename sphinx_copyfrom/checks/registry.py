@@ -5,6 +5,7 @@ from typing import Any
 
 from ..core.findings import Rule
 from .base import Check
+from .suppressions import UNUSED_SUPPRESSION
 
 # Each of these modules has a `CHECK`. Findings on one line are reported in this order.
 _MODULES = [
@@ -31,7 +32,11 @@ STALE_BASELINE = Rule(
     good='"findings": []',
     file="baseline",
 )
-_ALL_RULES = [*(rule for check in CHECKS for rule in check.rules), STALE_BASELINE]
+_ALL_RULES = [
+    *(rule for check in CHECKS for rule in check.rules),
+    STALE_BASELINE,
+    UNUSED_SUPPRESSION,
+]
 RULES = {rule.name: rule for rule in sorted(_ALL_RULES, key=lambda rule: rule.name)}
 
 # The module `lib`, which the rules' snippets are about.

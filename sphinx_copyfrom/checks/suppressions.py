@@ -11,7 +11,15 @@ BAD_SUPPRESSION = Rule(
     name="bad-suppression",
     summary="A `copyfrom: ignore` comment lacks a known rule or a reason.",
     bad=".. copyfrom: ignore[missing-target]\n\nCOPY-FROM: lib.scale",
-    good=".. copyfrom: ignore[missing-target] comes with the next release\n\nCOPY-FROM: lib.scale",
+    good=".. copyfrom: ignore[missing-target] comes with the next release\n\nCOPY-FROM: lib.shift",
+)
+# The engine raises this one itself, once it knows what the other checks found.
+UNUSED_SUPPRESSION = Rule(
+    name="unused-suppression",
+    severity="warning",
+    summary="A `copyfrom: ignore` comment names a rule that is not broken there.",
+    bad=".. copyfrom: ignore[missing-target] comes with the next release\n\nCOPY-FROM: lib.scale",
+    good="COPY-FROM: lib.scale",
 )
 
 

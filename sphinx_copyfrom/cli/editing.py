@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..core.errors import CheckError
+from ..core.location import absolute_path
 from ..reports.as_text import printable
 from .options import (
     diff_option,
@@ -182,7 +183,7 @@ def expand(
     for pages in _sites(plan, [str(root)], claims=False, run=False, **flags):
         if out:  # an earlier copy may lie among the pages
             own = pages.documents.items()
-            pages.documents = {p: d for p, d in own if not p.is_relative_to(os.path.abspath(out))}
+            pages.documents = {p: d for p, d in own if not p.is_relative_to(absolute_path(out))}
         if objects:
             plan_expansion(pages, resolve_from(objects, pages.references, pages.library.origins))
         else:

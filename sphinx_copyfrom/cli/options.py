@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from functools import reduce
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..core.errors import CheckError
+from ..core.location import absolute_path
 from ..core.progress import Progress, silent
 from ..core.settings.schema import Settings
 from ..projects.settings_files import Layer
@@ -124,7 +124,7 @@ def flag_layer(no_cache: bool = False, **flags: Any) -> Layer:
 def docs_folder(docs: str | None) -> Path:
     from ..projects.discovery import default_folder
 
-    return Path(os.path.abspath(docs)) if docs else default_folder()
+    return Path(absolute_path(docs)) if docs else default_folder()
 
 
 def sphinx_folder(docs: str | None) -> Path:

@@ -2,6 +2,8 @@
 
 import os
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 
 
 @dataclass(frozen=True, order=True)
@@ -26,4 +28,24 @@ NOWHERE = Location("", 0)
 
 def display_path(path: str | os.PathLike[str]) -> str:
     """Relative to the working folder where it lies inside it, and else as it is."""
-    return os.fspath(path).removeprefix(os.path.join(os.getcwd(), ""))
+    here = os.getcwd()
+    return _spelt_from(here, os.fspath(path)).removeprefix(os.path.join(here, ""))
+
+
+def absolute_path(path: str | os.PathLike[str]) -> str:
+    """Like `os.path.abspath`, but a file in the working folder has one spelling.
+
+    A shell's `$PWD` may lead there through a symbolic link. No other link is followed.
+    """
+    return _spelt_from(os.getcwd(), os.path.abspath(path))
+
+
+@lru_cache(maxsize=4096)
+def _spelt_from(here: str, path: str) -> str:
+    if path.startswith(os.path.join(here, "")) or not os.path.isabs(path):
+        return path
+    real_here = os.path.realpath(here)
+    for folder in (*reversed(Path(path).parents), Path(path)):
+        if os.path.isdir(folder) and (real := folder.resolve()).is_relative_to(real_here):
+            return str(here / real.relative_to(real_here) / Path(path).relative_to(folder))
+    return path

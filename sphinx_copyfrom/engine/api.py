@@ -16,7 +16,7 @@ from .changes import affected_pages, changed_files
 from .configuration import StrPath, project_settings
 from .engine import Engine
 from .selection import EVERYTHING, Selection
-from .warnings import nothing_proved
+from .warnings import nothing_proved, shadowed_settings
 
 
 def check(*paths: StrPath, config: StrPath | None = None, **settings: Any) -> Report:
@@ -45,6 +45,8 @@ def check_paths(
     # Bad settings in the last project should not wait for the examples of the first.
     settings = [selection.applied_to(project_settings(p, config, flags)) for p in projects]
     warnings += dict.fromkeys(text for own in settings for text in selection.warnings(own))
+    if config is None:
+        warnings += dict.fromkeys(text for p in projects for text in shadowed_settings(p))
     reports = [Report(warnings=tuple(warnings))]
     checked: set[Path] = set()
     packages: list[object] = []  # whose docstrings have been run

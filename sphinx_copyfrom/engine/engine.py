@@ -10,6 +10,7 @@ from typing import Self
 from ..checks.base import Context, Part, no_library_parts
 from ..checks.registry import CHECKS, RULES
 from ..checks.targets import refusal
+from ..core.findings import Finding
 from ..core.progress import Progress, silent
 from ..core.report import Report
 from ..core.settings.schema import Settings
@@ -23,7 +24,15 @@ from .reading import load_pages
 from .selection import EVERYTHING, Selection
 from .shards import Shard
 from .tasks import Result, Task, in_report_order, make_report, plan_tasks
-from .warnings import NOTHING_CHECKED, package_warnings, settings_warnings, unpublished
+from .unused import unused_comments
+from .warnings import (
+    NOTHING_CHECKED,
+    failed_includes,
+    package_warnings,
+    settings_warnings,
+    unmatched_globs,
+    unpublished,
+)
 
 
 class Engine:
@@ -185,11 +194,14 @@ class Engine:
             new, stale = baseline.new(kept), self.filter.rated(baseline.stale(kept, scope))
         return make_report(
             results,
-            new + stale,
+            new + stale + ([] if selection.shard else self.unused_suppressions(pages)),
             self.warnings(),
             suppressed=len(rated) - len(kept),
             baselined=len(kept) - len(new),
         )
+
+    def unused_suppressions(self, pages: Iterable[Path]) -> list[Finding]:
+        return self.filter.rated(unused_comments(self, set(pages), self._checks))
 
     def _share(self, pages: list[Path], outside: list[Task], shard: Shard | None) -> list[Task]:
         """References are shared out by target, so that no example runs twice; the rest by page."""
@@ -238,6 +250,9 @@ class Engine:
         documents = self.documents.values()
         about_packages = package_warnings(documents, self.context) if self._needs_packages else ()
         found = [*about_packages, *unpublished(self.project, documents)]
+        kept = {p: page for p, page in self.documents.items() if not self.settings.excludes(p)}
+        found += failed_includes(self.project, kept.values())
+        found += unmatched_globs(self.project, self.settings, kept)
         return found + list(settings_warnings(self.settings))
 
     def proves_nothing(self) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..checks.registry import CHECKS, RULES
+from ..checks.suppressions import UNUSED_SUPPRESSION
 from ..core.errors import CheckError
 from ..core.settings.schema import Settings
 from .shards import Shard
@@ -36,6 +37,8 @@ class Selection:
 
     def warnings(self, settings: Settings) -> Iterator[str]:
         """To select only rules that are not looked for would be a sure pass."""
+        if {rule for rules in self.select for rule in rules} == {UNUSED_SUPPRESSION.name}:
+            yield f"--select names only {UNUSED_SUPPRESSION.name}; add the rules that comments name"
         for matched in self.select:
             rules = sorted(set(matched).difference(self.ignore))
             causes = [_why_off(rule, settings) for rule in rules]

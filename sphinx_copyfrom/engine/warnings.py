@@ -1,8 +1,11 @@
 """Warnings about a whole project: what it holds, but no check or build would see."""
 
+import os
 import re
-from collections.abc import Collection, Iterable, Iterator
-from glob import glob
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from glob import glob, has_magic
 from pathlib import Path
 
 from ..checks.base import Context
@@ -11,6 +14,7 @@ from ..core.settings.schema import Settings
 from ..library.answers import Missing
 from ..projects.conf import WITHOUT_SPHINX, Conf
 from ..projects.discovery import Project
+from ..projects.settings_files import settings_files
 from ..sources.document import Document
 from ..sources.markers import MENTION
 from ..sources.source import Source
@@ -86,3 +90,63 @@ def settings_warnings(settings: Settings) -> Iterator[str]:
     for pattern in settings.extra_pages:
         if not glob(pattern, recursive=True):
             yield f"extra-pages names {display_path(pattern)}, which matches no file"
+
+
+def shadowed_settings(project: Project) -> Iterator[str]:
+    """For a check that was not told which settings file to read."""
+    files = [] if project.conf.suppresses("shadowed-settings") else settings_files(project.root)
+    names = list(map(display_path, files))
+    for name in names[1:]:
+        yield (
+            f"the settings in {name} are ignored, since {names[0]} shadows them; "
+            "only one file is read, so move them there or remove them"
+        )
+
+
+def failed_includes(project: Project, documents: Iterable[Document]) -> Iterator[str]:
+    if not project.conf.suppresses("missing-include"):
+        for failure in dict.fromkeys(f for page in documents for f in page.failed_includes):
+            yield f"{failure.location}: {failure.problem}; {failure.help}"
+
+
+def unmatched_globs(
+    project: Project, settings: Settings, documents: Mapping[Path, Document]
+) -> Iterator[str]:
+    if not project.is_whole or project.conf.suppresses("unmatched-glob"):
+        return
+    for pattern in settings.exclude:
+        alone = replace(settings, exclude=(pattern,))
+        if not any(map(alone.excludes, _paths_near(pattern))):
+            shown = display_path(pattern)
+            yield f"exclude names {shown}, which matches no file; correct or remove it"
+    for pattern in _unmatched_skips(project, settings, documents):
+        yield f"skip names {pattern!r}, which matches no target or page; correct or remove it"
+
+
+def _paths_near(pattern: str) -> Iterator[Path]:
+    """All that the glob might match. In `exclude`, a star matches slashes too."""
+    if not has_magic(pattern):
+        yield from filter(os.path.lexists, [Path(pattern)])
+        return
+    top = next(folder for folder in Path(pattern).parents if not has_magic(str(folder)))
+    for folder, children, files in os.walk(top):
+        yield from (Path(folder, name) for name in (*children, *files))
+
+
+def _unmatched_skips(
+    project: Project, settings: Settings, documents: Mapping[Path, Document]
+) -> Iterator[str]:
+    if not (settings.skip and settings.run):
+        return
+    references = [reference for page in documents.values() for reference in page.references]
+    names = {name for r in references for name in (r.target, r.object_path)}
+    files = {str(file) for path, page in documents.items() for file in (path, *page.included)}
+    names |= {Path(os.path.relpath(file, project.root)).as_posix() for file in files}
+    # A module that is skipped is never imported, so nobody knows which names it holds.
+    packages = settings.packages or () if settings.run_docstrings else ()
+    for pattern in settings.skip:
+        path = pattern.partition(":")[0]  # a reference need not spell out its block's name
+        if any(fnmatchcase(package, path.partition(".")[0]) for package in packages):
+            continue
+        if not any(fnmatchcase(name, pattern) or fnmatchcase(name, path) for name in names):
+            yield pattern

@@ -5,6 +5,8 @@ resolves and runs them all, and the blocks are filled as pages are written. So `
 worker of its own, and a docstring's change costs no page a second parse.
 """
 
+from functools import partial
+
 from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
@@ -16,6 +18,7 @@ from .directive import CopyFromDirective
 from .documents import documents_of, project_of
 from .hosting import HostedSphinx
 from .reading import stored_documents
+from .translating import translated
 from .writing import BlockContent
 
 # For the preview, which runs Sphinx itself.
@@ -38,6 +41,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
 
     app.add_transform(reading.FindReferences)
     app.connect("env-before-read-docs", reading.set_aside_unreadable_pages, priority=900)
+    app.connect("include-read", reading.refuse_large_include)
     app.connect("env-purge-doc", reading.forget_page)
     app.connect("env-merge-info", reading.merge_pages)
 
@@ -46,7 +50,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("env-before-read-docs", build.begin, priority=950)
     app.connect("env-updated", build.check)
     app.connect("build-finished", build.finish)
-    app.add_post_transform(writing.filler(build.fill))
+    app.add_post_transform(writing.filler(build.fill, partial(translated, app)))
 
     return {
         "version": __version__,

@@ -20,7 +20,7 @@ from ..core.settings.schema import Settings
 from ..engine.engine import Engine
 from ..engine.tasks import Result
 from ..engine.warming import start_warming
-from ..engine.warnings import nothing_proved
+from ..engine.warnings import nothing_proved, shadowed_settings
 from ..library.cache.store import digest
 from ..reports.as_text import explanation, printable, summary
 from ..sources.document import Reference
@@ -40,6 +40,7 @@ class Build:
     def __init__(self) -> None:
         self.settings = Settings()
         self.report = Report()
+        self._shadowed: list[str] = []
         self._contents: dict[Reference, BlockContent] = {}
         self._fingerprints: dict[str, str] = {}
         self._written: dict[str, str] = {}
@@ -49,6 +50,7 @@ class Build:
     def load_settings(self, app: Sphinx, config: Config) -> None:
         with stopping_plainly(app):
             self.settings = build_settings(app, config)
+        self._shadowed = list(shadowed_settings(project_of(app)))
 
     def begin(self, app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
         if self.settings.cache_dir and len(docnames) >= _PAGES_WORTH_WARMING:
@@ -71,9 +73,10 @@ class Build:
         with stopping_plainly(app), Engine(project_of(app), settings) as engine:
             engine.adopt(documents_of(app, env.found_docs | pages.keys()))
             self.report = engine.check()
+            warnings = [*self._shadowed, *self.report.warnings]
             if settings.run == self.settings.run and engine.proves_nothing():
-                warnings = (*self.report.warnings, nothing_proved(settings))
-                self.report = replace(self.report, warnings=warnings)
+                warnings.append(nothing_proved(settings))
+            self.report = replace(self.report, warnings=tuple(warnings))
             results = engine.run(engine.tasks(engine.documents))  # these are known by now
         errors = {(f.location, f.rule) for f in self.report.findings if f.severity == "error"}
         self._contents = {

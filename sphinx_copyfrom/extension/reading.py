@@ -1,5 +1,6 @@
 """Keep each page's references on the build environment."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,15 @@ from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
 
 from ..core.errors import CheckError
+from ..projects.discovery import Project
 from ..sources.code_blocks import scan_page
 from ..sources.decoding import open_page
 from ..sources.document import Document, ReadFailure
+from ..sources.includes import past_limits
 from ..sources.locating import Locator
 from ..sources.nodes import REQUEST
 from ..sources.references import read_references
+from .config import conf_of
 from .errors import stopping_plainly
 
 DOCNAME = "copyfrom-docname"  # the attribute that names a placeholder's page in a merged doctree
@@ -58,8 +62,11 @@ def set_aside_unreadable_pages(app: Sphinx, env: BuildEnvironment, docnames: lis
     """Depending on its version, Sphinx would stop at such a page or garble it."""
     for docname in stored_documents(env).keys() - env.all_docs.keys():  # set aside last time
         del stored_documents(env)[docname]
+    project = Project(Path(app.srcdir), conf_of(app))
     for docname in list(docnames):
-        failure = open_page(Path(env.doc2path(docname)), app.config.source_encoding)
+        page = Path(env.doc2path(docname))
+        # A notebook has a parser of its own, and most of its bytes are images.
+        failure = project.markup(page) and open_page(page, app.config.source_encoding)
         if not isinstance(failure, ReadFailure):
             continue
         if docname == app.config.root_doc:
@@ -71,6 +78,12 @@ def set_aside_unreadable_pages(app: Sphinx, env: BuildEnvironment, docnames: lis
         env.clear_doc(docname)
         env.found_docs.discard(docname)
         stored_documents(env)[docname] = Document(failures=[failure])
+
+
+def refuse_large_include(app: Sphinx, path: Path, parent: str, content: list[str]) -> None:
+    if failure := past_limits(os.path.normpath(app.srcdir / path)):
+        content[0] = ""
+        stored_documents(app.env).setdefault(app.env.docname, Document()).failures.append(failure)
 
 
 def forget_page(app: Sphinx, env: BuildEnvironment, docname: str) -> None:

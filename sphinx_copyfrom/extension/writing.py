@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from docutils import nodes
@@ -29,6 +30,7 @@ class BlockContent:
 
 def filler(
     content_for: Callable[[str, Reference], BlockContent | None],
+    translate: Callable[[str, str], str],
 ) -> type[SphinxPostTransform]:
     class FillReferences(SphinxPostTransform):
         default_priority = 5  # before Sphinx looks at code blocks
@@ -37,12 +39,17 @@ def filler(
             for block in placeholders(self.document):
                 reference, docname = block.attributes.pop(REQUEST), block.attributes.pop(DOCNAME)
                 if content := content_for(docname, reference):
-                    _fill(block, reference, content)
+                    _fill(block, reference, content, partial(translate, docname))
 
     return FillReferences
 
 
-def _fill(block: nodes.literal_block, reference: Reference, content: BlockContent) -> None:
+def _fill(
+    block: nodes.literal_block,
+    reference: Reference,
+    content: BlockContent,
+    translate: Callable[[str], str],
+) -> None:
     options = block.attributes.pop(LATE_OPTIONS, {})
     if content.code is None:
         # The block stays, so that its caption and links to it still work.
@@ -50,6 +57,8 @@ def _fill(block: nodes.literal_block, reference: Reference, content: BlockConten
     else:
         code, block["language"] = _apply(options, content.code, block), content.language
         block["force"] = True  # the example has been run; the lexer's opinion adds nothing
+        if block.get("translatable"):  # as gettext_additional_targets decides
+            code = translate(code)
     block["classes"] += content.classes
     block.rawsource = code
     block += nodes.Text(code)

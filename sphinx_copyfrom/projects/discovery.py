@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import CheckError
-from ..core.location import display_path
+from ..core.location import absolute_path, display_path
 from .conf import EXCLUDING_NAMES, WITHOUT_SPHINX, Conf
 from .running_conf import run_conf
 
@@ -46,7 +46,7 @@ def find_projects(
     has_other_sources: Callable[[Project], bool] = lambda _: False,
 ) -> tuple[list[Project], list[str]]:
     """The projects that have pages under these paths, and warnings about files that are none."""
-    wanted = [Path(os.path.abspath(path)) for path in paths] or [default_folder()]
+    wanted = [Path(absolute_path(path)) for path in paths] or [default_folder()]
     parts = _by_root(wanted)
     projects, seen, warnings = [], set(), []
     for root, chosen in parts.items():

@@ -1,14 +1,13 @@
 """Find the places that hold settings, and read each as a layer of values."""
 
-import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import CheckError
-from ..core.location import display_path
+from ..core.location import absolute_path, display_path
 from . import ignored_settings
 
 CONF_PREFIX = "copyfrom_"
@@ -43,7 +42,7 @@ def conf_layer(names: Mapping[str, Any], folder: Path) -> Layer:
 
 
 def file_layer(folder: Path, file: Path | None = None) -> Layer | None:
-    return _nearest(folder) if file is None else _named(Path(os.path.abspath(file)))
+    return _nearest(folder) if file is None else _named(Path(absolute_path(file)))
 
 
 def _nearest(folder: Path) -> Layer | None:
@@ -55,6 +54,24 @@ def _nearest(folder: Path) -> Layer | None:
             if file.is_file() and (layer := _read(file)):
                 return layer
     return None
+
+
+def settings_files(folder: Path) -> Iterator[Path]:
+    """The one that is read for this folder, and then the others of its repository or package."""
+    found = False
+    for parent in (folder, *folder.parents):
+        for file in filter(_holds_settings, (parent / "copyfrom.toml", parent / "pyproject.toml")):
+            found = True
+            yield file
+        if found and any((parent / name).exists() for name in (".git", "pyproject.toml")):
+            return
+
+
+def _holds_settings(file: Path) -> bool:
+    try:
+        return file.is_file() and (file.name == "copyfrom.toml" or _read(file) is not None)
+    except CheckError:  # a mistake matters only in a file that is used
+        return False
 
 
 def _named(file: Path) -> Layer:

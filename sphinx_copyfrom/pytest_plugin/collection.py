@@ -1,18 +1,21 @@
 """Pages as pytest files."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 import pytest
+from _pytest.doctest import DoctestTextfile
 
 from ..core.errors import CheckError
+from ..core.location import absolute_path
 from ..engine.configuration import project_settings
 from ..engine.engine import Engine
 from ..engine.tasks import Task
+from ..engine.warnings import shadowed_settings
 from ..projects.discovery import find_projects
 from ..projects.settings_files import Layer
 from .items import ProjectItem, Site, TasksItem
@@ -31,6 +34,7 @@ class PageCollector:
         try:
             tags = config.getoption("copyfrom_tag")
             projects, warnings = find_projects([path for path in paths if path.exists()], tags)
+            warnings += dict.fromkeys(text for p in projects for text in shadowed_settings(p))
             for project in projects:
                 settings = project_settings(project, None, Layer({}, "pytest", here))
                 engine = self._open.enter_context(Engine(project, settings))
@@ -47,14 +51,23 @@ class PageCollector:
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         """pytest passes over folders named `build` or `dist`, where pages may well be."""
         options = self._config.option
-        if collection_path not in self._folders or options.ignore or options.ignore_glob:
+        folder = Path(absolute_path(collection_path))
+        if folder not in self._folders or options.ignore or options.ignore_glob:
             return None
         patterns = self._config.getini("norecursedirs")
         return False if any(fnmatch(collection_path.name, p) for p in patterns) else None
 
-    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-        site = self._sites.get(file_path)
-        return Page.from_parent(parent, path=file_path, site=site) if site else None
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collect_file(
+        self, file_path: Path, parent: pytest.Collector
+    ) -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
+        others = yield
+        if not (site := self._sites.get(Path(absolute_path(file_path)))):
+            return others
+        # pytest takes any .rst or .txt file that is named on the command line for a doctest.
+        if not any(map(file_path.match, self._config.getoption("doctestglob", None) or ())):
+            others = [other for other in others if not isinstance(other, DoctestTextfile)]
+        return [Page.from_parent(parent, path=file_path, site=site), *others]
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         for item in session.items:
@@ -68,12 +81,12 @@ class Page(pytest.File):
         self.site = site
 
     def collect(self) -> Iterator[pytest.Item]:
-        engine = self.site.engine
+        engine, file = self.site.engine, Path(absolute_path(self.path))
         self.site.read()
         tests: dict[str, list[Task]] = {}
         seen: Counter[str] = Counter()
-        is_last = self.path == engine.project.pages[-1]
-        tasks = engine.tasks([self.path] if self.path in engine.documents else [])
+        is_last = file == engine.project.pages[-1]
+        tasks = engine.tasks([file] if file in engine.documents else [])
         named = [(task.name, task) for task in tasks + engine.library_tasks * is_last]
         for page in engine.extra_pages * is_last:  # pytest is not given these files
             named += [(f"{page.name}:{task.name}", task) for task in engine.tasks([page])]
@@ -82,6 +95,9 @@ class Page(pytest.File):
             seen[name] += bool(task.label)
             tests.setdefault(f"{name}[{seen[name]}]" if seen[name] > 1 else name, []).append(task)
         for name, own in tests.items():
-            yield TasksItem.from_parent(self, name=name, site=self.site, tasks=own)
-        if is_last and (self.site.baseline or self.site.warnings):
+            # `--lf` parses the ids that it stored. A name with brackets matches only if parsed too.
+            nodeid = f"{self.nodeid}::{name}"
+            yield TasksItem.from_parent(self, name=name, nodeid=nodeid, site=self.site, tasks=own)
+        has_comments = is_last and any(page.suppressions for page in engine.documents.values())
+        if is_last and (self.site.baseline or self.site.warnings or has_comments):
             yield ProjectItem.from_parent(self, name="project", site=self.site)

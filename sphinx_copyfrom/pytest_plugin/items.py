@@ -101,12 +101,13 @@ class TasksItem(_Item):
 
 
 class ProjectItem(_Item):
-    """What concerns no single page: warnings, and entries of the baseline that are stale."""
+    """What concerns no single page: warnings, and comments and baseline entries left unused."""
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"COPY-FROM {self.name}"
 
     def runtest(self) -> None:
+        engine, baseline = self.site.engine, self.site.baseline
         self.warn_of_project(self.site.warnings)
-        if self.site.baseline:
-            self.deliver(stale_entries(self.site.engine, self.site.baseline))
+        stale = stale_entries(engine, baseline) if baseline else []
+        self.deliver(engine.unused_suppressions(engine.documents) + stale)

@@ -156,6 +156,7 @@ class Document:
     suppressions: list[Suppression] = field(default_factory=list)
     failures: list[ReadFailure] = field(default_factory=list)
     included: list[str] = field(default_factory=list)  # other files that it names, even missing
+    failed_includes: list[ReadFailure] = field(default_factory=list)
 
     code_blocks: list[CodeBlock] = field(default_factory=list)  # exact only for a whole page
 
@@ -174,4 +175,5 @@ class Document:
             suppressions=self.suppressions,
             failures=self.failures or whole.failures,
             included=self.included,
+            failed_includes=[],  # Sphinx reports these itself
         )

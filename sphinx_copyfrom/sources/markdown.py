@@ -1,5 +1,6 @@
 """Parse a MyST page without Sphinx."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,9 @@ from myst_parser.mdit_to_docutils.base import DocutilsRenderer
 from myst_parser.parsers.mdit import create_md_parser
 
 from ..core.errors import CheckError
-from ..core.location import display_path
+from ..core.location import Location, display_path
 from ..projects.discovery import Project
+from .includes import include_log
 from .standins import included_path
 
 # The others change only inline text, or need packages that may be absent.
@@ -33,10 +35,27 @@ _BLOCK_EXTENSIONS = {
 
 def parse_markdown(text: str, document: nodes.document, project: Project, page: Path) -> None:
     class Renderer(DocutilsRenderer):
-        def run_directive(self, name: str, first_line: str, *rest: Any, **options: Any) -> Any:
-            if name == "include":
-                first_line = included_path(first_line.strip(), project.root, page, document)
-            return super().run_directive(name, first_line, *rest, **options)
+        def run_directive(
+            self,
+            name: str,
+            first_line: str,
+            content: str,
+            position: int,
+            *rest: Any,
+            **options: Any,
+        ) -> Any:
+            if name != "include":
+                return super().run_directive(name, first_line, content, position, *rest, **options)
+            written, log = first_line.strip(), include_log(document)
+            place = Location(os.path.abspath(document["source"]), position)
+            path = included_path(written, project.root, page, document)
+            if not log.admits(place, written, path):
+                return []
+            result = super().run_directive(name, path, content, position, *rest, **options)
+            for node in result:
+                if isinstance(node, nodes.system_message):
+                    log.note_error(place, written, node["level"], node[0].astext())
+            return result
 
         def create_highlighted_code_block(
             self, text: str, lexer_name: str | None, *_: Any, **options: Any

@@ -20,6 +20,7 @@ from .claims import read_claims
 from .code_blocks import read_code_blocks, scan_page, with_scanned
 from .decoding import open_page
 from .document import Document, ReadFailure
+from .includes import IncludeLog, include_log
 from .locating import Locator
 from .markers import MENTION, visible
 from .references import read_references
@@ -61,6 +62,8 @@ def read_tree(tree: nodes.document, source: Source, encoding: str, *, whole: boo
     locator = Locator(tree, encoding, source)
     document = read_references(tree, locator)
     document.included = list(map(os.path.abspath, tree.settings.record_dependencies.list))
+    document.failures += include_log(tree).refused
+    document.failed_includes = include_log(tree).failed
     if whole:  # a line may hold a marker, a claim and code, so each reader gets every line
         locator.taken.clear()
         topics = read_claims(tree, locator, document)
@@ -74,6 +77,7 @@ def parse_text(project: Project, page: Path, text: str, markup: str | None) -> n
     settings = copy.copy(_default_settings())
     settings.input_encoding = project.conf.encoding
     settings.record_dependencies = utils.DependencyList()
+    settings.copyfrom_includes = IncludeLog()
     document = utils.new_document(str(page), settings)
     domain = project.conf.names.get("primary_domain", "py")
 

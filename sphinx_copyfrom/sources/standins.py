@@ -9,9 +9,11 @@ from typing import Any
 
 from docutils import nodes
 from docutils.parsers import Parser
-from docutils.parsers.rst import Directive, directives, roles
+from docutils.parsers.rst import Directive, DirectiveError, directives, roles
 from docutils.parsers.rst.directives import misc, tables
 
+from ..core.location import Location
+from .includes import include_log
 from .nodes import CopyFrom
 
 # Directives of docutils, Sphinx and common extensions whose content is not markup.
@@ -150,6 +152,22 @@ def included_path(argument: str, root: Path, page: Path, document: nodes.documen
     return path
 
 
+def _bring_in(
+    directive: Directive, written: str, path: str, run: Callable[[], Any], is_markup: bool
+) -> Any:
+    """Run a directive that reads a file, and note it if the file's text does not arrive."""
+    log = include_log(directive.state.document)
+    source, line = directive.state_machine.get_source_and_line(directive.lineno)
+    place = Location(os.path.abspath(source or ""), line or 1)
+    if not log.admits(place, written, path, is_markup=is_markup):
+        return []
+    try:
+        return run()
+    except DirectiveError as error:
+        log.note_error(place, written, error.level, error.msg)
+        raise
+
+
 def _any_role(
     name: str, rawtext: str, text: str, *_: Any, **__: Any
 ) -> tuple[list[nodes.Node], list[nodes.Node]]:
@@ -179,15 +197,19 @@ def sphinx_markup(
         option_spec = {**(misc.Include.option_spec or {}), "parser": parser_named}  # noqa: RUF012
 
         def run(self) -> Any:
-            self.arguments[0] = included_path(self.arguments[0], root, page, self.state.document)
-            return super().run()
+            written = self.arguments[0]
+            self.arguments[0] = included_path(written, root, page, self.state.document)
+            is_markup = self.options.keys().isdisjoint({"literal", "code"})
+            return _bring_in(self, written, self.arguments[0], super().run, is_markup)
 
     class CSVTable(tables.CSVTable):
         def run(self) -> Any:
             if "url" in self.options:
                 return []
+            if not (written := self.options.get("file")):
+                return super().run()
             locate_file(self)
-            return super().run()
+            return _bring_in(self, written, self.options["file"], super().run, is_markup=True)
 
     class Raw(misc.Raw):
         def run(self) -> Any:

@@ -1,6 +1,7 @@
 """Past a limit comes a clear refusal, under a cap on memory and on processor time."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -47,7 +48,16 @@ def test_pages(site):
     site.write("docs/within.rst", "- " * 50 + MARKER)
     with open(site.docs / "huge.rst", "wb") as sparse:
         sparse.truncate(4 << 30)
+    including = {
+        "a.rst": ".. include:: a.txt",
+        "b.rst": ".. csv-table::\n   :file: b.txt",
+        "c.md": "```{include} c.txt\n```",
+    }
+    for name, text in including.items():
+        site.write(f"docs/{name}", text)
+        os.truncate(site.write(f"docs/{name[0]}.txt", ""), 4 << 30)
     messages = capped(site)
+    assert {messages.pop(f"{n}.txt") for n in "abc"} == {"the included file is larger than 10 MB"}
     assert messages.pop("huge.rst") == "the page is larger than 10 MB"
     assert {name: PAGES[name][1] in text for name, text in messages.items()} == dict.fromkeys(
         PAGES, True
@@ -61,6 +71,26 @@ def test_sphinx_refuses_the_same(site):
     assert [rule for _, _, rule, _ in sphinx_findings(site.build("dummy"))] == [
         "unreadable-page"
     ] * 2
+
+
+@pytest.mark.slow
+def test_a_large_notebook_is_built(site):
+    site.conf(
+        """
+        import json
+        from sphinx.parsers import RSTParser
+        class Notebook(RSTParser):
+            supported = ("notebook",)
+            def parse(self, text, document):
+                super().parse(json.loads(text)["text"], document)
+        def setup(app):
+            app.add_source_suffix(".ipynb", "notebook")
+            app.add_source_parser(Notebook)
+        """
+    )
+    site.write("docs/plots.ipynb", json.dumps({"text": "Plots", "image": "A" * 11_000_000}))
+    assert site.build("text").returncode == 0
+    assert site.output("text/plots.txt") == "Plots\n"
 
 
 @pytest.mark.slow

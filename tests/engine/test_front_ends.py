@@ -22,6 +22,7 @@ FORMS = {
     "fence.md": (f"{BAD}\n\n```{{copy-from}} lib.good:nameless\n```", [MISMATCH, "missing-name"]),
     "stray.rst": (f"See {BAD}\n\n.. copyfrom: ignore[missing-target]", ["stray-marker", "bad-suppression"]),
     "suppressed.md": (f"<!-- copyfrom: ignore[example-mismatch] known -->\n\n{BAD}", []),
+    "unused.rst": (".. copyfrom: ignore[example-mismatch] mended\n\nCOPY-FROM: lib.good", ["unused-suppression"]),
     "field.rst": (f".. py:function:: f(a)\n\n   :param a: A thing.\n\n      {BAD}", [MISMATCH]),
     "short_field.rst": (f".. py:function:: g(a)\n\n   :param a: {BAD}\n   :returns: See {BAD}", [MISMATCH, "stray-marker"]),
     "field_directive.rst": (".. py:function:: h(a)\n\n   :param a: A thing.\n\n      .. copy-from:: lib.bad", [MISMATCH]),
@@ -60,6 +61,7 @@ class Case:
     settings: str = ""
     conf: str = ""
     warning: str = ""
+    only_outside_a_build: str = ""
     tags: list = field(default_factory=list)
 
 
@@ -124,6 +126,17 @@ SLOW = {
         {"../src/lib/__init__.py": (with_example("bad", ">>> 1\n2"), [MISMATCH])},
         settings="like = 'doctest'\npackages = ['lib']",
     ),
+    "shadowed settings": Case({"a.rst": ("COPY-FROM: lib.good", []), "../pyproject.toml": ("[tool.copyfrom]\nclaims = true", [])}, 0, warning="the settings in pyproject.toml are ignored"),
+    "a glob that matches nothing": Case({"a.rst": ("COPY-FROM: lib.good", [])}, 0, "skip.'lib.god' = 'slow'", warning="skip names 'lib.god'"),
+    "a missing include": Case({"a.rst": ("COPY-FROM: lib.good\n\n.. include:: gone.txt", [])}, 0, CLAIMS, warning="gone.txt", only_outside_a_build="nothing in it was checked"),
+    "a large include": Case(
+        {
+            "a.rst": (".. include:: large.txt", []),
+            "large.txt": ("word\n\n" * 1_700_000, ["unreadable-page"]),
+            "b.md": ("```{include} many.txt\n```", []),
+            "many.txt": (f"{BAD}\n\n" * 10_001, ["unreadable-page"]),
+        },
+    ),
     "nothing to check": Case({"a.rst": (">>> 1\n2", [])}, 0, warning="nothing was checked"),
     "GitHub's Markdown": Case({"a.md": (f"{FENCE}\n\n{BAD}", [MISMATCH])}, conf="myst_gfm_only = True"),
     "a page that only Sphinx can read": Case(
@@ -168,3 +181,5 @@ def test_they_agree(site, name, monkeypatch):
     for done in (command, build, tests):
         assert done.returncode == case.status, done.stdout + done.stderr
         assert case.warning in done.stdout + done.stderr
+        if case.only_outside_a_build:
+            assert (case.only_outside_a_build in done.stdout + done.stderr) == (done is not build)

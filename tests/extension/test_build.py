@@ -260,3 +260,20 @@ def test_a_large_build_asks_the_library_while_it_reads(site, flags):
     found = sphinx_findings(site.build("text", *flags))
     assert log.read_text() == "x|"
     assert (len(found), found) == (50, command_findings(site))
+
+
+@pytest.mark.slow
+def test_a_copied_example_is_translated(site):
+    site.examples(f=">>> 1  # one\n1", g=">>> 2  # two\n2")
+    site.page("lib.f", "lib.g", name="guide/page.rst")
+    site.conf("language = 'fr'\ngettext_additional_targets = ['literal-block']")
+    header = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8\\n"\n\n'
+    entry = 'msgid ">>> 1  # one\\n1"\nmsgstr ">>> 1  # un é\\n1"\n'
+    site.write("docs/locales/fr/LC_MESSAGES/guide.po", header + entry)
+    assert site.build().returncode == 0
+    assert site.code_blocks("guide/page") == [">>> 1  # un é\n1", ">>> 2  # two\n2"]
+    assert site.code_blocks("page")[0] == ">>> 1  # one\n1"  # its catalog is another
+    site.run("sphinx", "-b", "gettext", "docs", "out/gettext")
+    assert "# one" in site.output("gettext/guide.pot")
+    site.build("text", "-E", "-D", "gettext_additional_targets=index")
+    assert "# one" in site.output("text/guide/page.txt")

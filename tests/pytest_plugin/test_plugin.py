@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -27,8 +28,8 @@ def project(site):
     return site
 
 
-def outcomes(site, *arguments):
-    result = site.run("pytest", "--copyfrom", site.docs, "--junitxml=junit.xml", *arguments)
+def outcomes(site, *arguments, paths=("docs",)):
+    result = site.run("pytest", "--copyfrom", *paths, "--junitxml=junit.xml", *arguments)
     assert (site.root / "junit.xml").exists(), result.stdout + result.stderr
     cases = ElementTree.parse(site.root / "junit.xml").iter("testcase")
     kinds = ("failure", "error", "skipped")
@@ -50,10 +51,27 @@ def test_nothing_happens_without_the_flag(project):
 
 
 def test_keywords_and_last_failed(project):
-    assert set(outcomes(project, "-k", "bad or idle")) == {"lib.bad", "lib.idle"}
-    page = project.docs / "page.rst"
+    page = project.page("lib.good", "lib.bad", "lib.idle", "lib.bad")
+    assert set(outcomes(project, "-k", "bad or idle")) == {"lib.bad", "lib.bad[2]", "lib.idle"}
     page.write_text("Moved down.\n\n" + page.read_text())
-    assert outcomes(project, "--lf") == {"lib.bad": "failure"}
+    assert outcomes(project, "--lf") == {"lib.bad": "failure", "lib.bad[2]": "failure"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("arguments", "outcome"),
+    [
+        (["link/docs/page.rst"], "= 2 passed in"),
+        (["docs/page.rst::lib.good[2]"], "= 1 passed in"),
+        (["docs/page.rst", "--doctest-glob=*.rst"], "= 1 failed, 2 passed in"),
+    ],
+)
+def test_a_named_page_is_no_doctest(project, arguments, outcome, tmp_path_factory):
+    project.write("docs/page.rst", "COPY-FROM: lib.good\n\nCOPY-FROM: lib.good\n\n>>> 1 / 0\n")
+    link = tmp_path_factory.mktemp("links") / "link"
+    link.symlink_to(project.root)
+    arguments = [argument.replace("link/", f"{link}/") for argument in arguments]
+    assert outcome in project.run("pytest", "--copyfrom", *arguments).stdout
 
 
 def test_a_lowered_severity_is_no_failure_and_no_pass(project):
@@ -75,13 +93,14 @@ def test_two_local_workers(project):
 def test_two_socket_workers(project, tmp_path_factory):
     machines = [tmp_path_factory.mktemp("machine") for _ in range(2)]
     with ExitStack() as stack:
-        arguments = ["--dist", "load", "--rsyncdir=docs", "--rsyncdir=src"]
+        arguments = ["--dist", "load", "-o", "testpaths=docs", "--max-worker-restart=0"]
         for machine in machines:
+            shutil.copytree(project.root, machine, dirs_exist_ok=True)
             server = subprocess.Popen(SERVER, cwd=machine, stdout=subprocess.PIPE, text=True)
             stack.enter_context(server)
             stack.callback(server.kill)
             greeting = next(line for line in server.stdout if "127.0.0.1" in line)
             port = re.search(r", (\d+)\)", greeting)[1]
-            arguments += ["--tx", f"socket=127.0.0.1:{port}"]
-        assert outcomes(project, *arguments) == OUTCOMES
-    assert [len(list(machine.rglob("page.rst"))) for machine in machines] == [1, 1]
+            arguments += ["--tx", f"socket=127.0.0.1:{port}//chdir={machine}"]
+        assert outcomes(project, *arguments, paths=[]) == OUTCOMES
+    assert all((machine / "docs/.copyfrom_cache").is_dir() for machine in machines)

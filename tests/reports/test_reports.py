@@ -11,12 +11,14 @@ import yaml
 from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 from sarif import loader
-from support import Site, program
+from support import Site, git, program, with_example
 
-from sphinx_copyfrom.reports import FORMATS
+from sphinx_copyfrom import Finding, Report
+from sphinx_copyfrom.reports import FORMATS, render
+from sphinx_copyfrom.reports.line_hashes import line_hashes
 
 PROJECT = Path(__file__).parents[2]
-HOSTILE = "<script>document.title=1</script> | `a` [x](y) %0A \x1b[31m \x00 \n::error::forged"
+HOSTILE = "<script>document.title=1</script> | `a` [x](y) {a} %0A \x1b[31m \x00 \n::error::forged"
 PAGE = "docs/a, b/第%一.rst"
 
 
@@ -50,10 +52,20 @@ def test_github(reports):
         "warning file=docs/api.rst,line=1,title=signature-incomplete",
     ]
     assert "%250A" in commands[0]
+    logged = commands[2].split("::")[2].partition("%0A")[0]
+    assert logged.startswith("docs/api.rst:1: ")
+    assert logged.endswith(" [signature-incomplete]")
     assert last.startswith("4 references")
     assert not any(
         line.lstrip().startswith("::") for line in reports["text"].read_text().splitlines()
     )
+
+
+def test_github_says_when_it_will_show_only_some():
+    findings = [Finding(rule="wrong-kind", severity="warning", path="a", line=1, message="m")] * 10
+    assert "first 10" not in render(Report(findings=findings), "github")
+    lines = render(Report(findings=findings, warnings=["of all"]), "github").splitlines()
+    assert (lines[0], "first 10" in lines[11]) == ("::warning::of all", True)
 
 
 def test_gitlab(reports):
@@ -76,6 +88,57 @@ def test_sarif(reports):
     assert (
         "COPY-FROM: lib.raises"[region["startColumn"] - 1 : region["endColumn"] - 1] == "lib.raises"
     )
+
+
+def test_sarif_has_what_github_requires(reports):
+    log = json.loads(reports["sarif"].read_bytes())
+    (run,) = log["runs"]
+    assert log["$schema"].endswith("sarif-2.1.0.json")
+    for rule in run["tool"]["driver"]["rules"]:
+        assert rule["help"]["text"]
+        assert all(0 < len(rule[f"{k}Description"]["text"]) <= 1024 for k in ("short", "full"))
+    first = run["results"][0]
+    assert "{{a}}" in first["message"]["text"]
+    page = (reports["sarif"].parent / PAGE).read_bytes()
+    assert first["partialFingerprints"]["primaryLocationLineHash"] == line_hashes(page, [4])[4]
+    region = first["relatedLocations"][0]["physicalLocation"]["region"]
+    assert region["startLine"] == region["endLine"]
+    assert 1 < region["startColumn"] < region["endColumn"]
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "expected"),  # the values that GitHub's upload action gives
+    [
+        ("", 1, "c129715d7a2bc9a3:1"),
+        (" a\r\nb\r  \t\tc\n d", 2, "54703d4cd895b18:1"),
+        ("Lorem ipsum dolor sit amet.\n" * 10, 6, "a7f2ff13bc495cf2:6"),
+    ],
+)
+def test_line_hashes(text, line, expected):
+    assert line_hashes(text.encode(), [line]) == {line: expected}
+
+
+@pytest.mark.slow
+def test_sarif_keeps_as_many_results_as_github_takes():
+    note = Finding(rule="inline-copy", severity="note", path="lib.f", line=0, message="m")
+    error = Finding(rule="missing-name", path="lib.f", line=0, message="m")
+    (run,) = json.loads(render(Report(findings=(*[note] * 25_000, error)), "sarif"))["runs"]
+    assert (len(run["results"]), run["results"][0]["level"]) == (25_000, "error")
+    assert "1 are left out" in str(run["invocations"])
+
+
+@pytest.mark.slow
+def test_paths_through_symbolic_links(site, tmp_path_factory):
+    link = tmp_path_factory.mktemp("links") / "link"
+    link.symlink_to(site.root)
+    (site.docs / "page.rst").symlink_to(site.write("real.rst", "COPY-FROM: lib.gone"))
+    flags = [f"--format={form}=report.{form}" for form in ("sarif", "github")]
+    done = site.cli("check", link / "docs", *flags, "--format=text", cwd=link)
+    assert done.stdout.startswith("docs/page.rst:1: ")
+    assert '"uri": "real.rst"' in site.read("report.sarif")
+    assert site.read("report.github").startswith("::error file=real.rst,")
+    site.cli("check", link / "docs", "--write-baseline=known.json", cwd=link)
+    assert site.cli("check", "docs", f"--baseline={link}/known.json", "--strict").returncode == 0
 
 
 def test_junit(reports):
@@ -160,3 +223,17 @@ def test_the_commands_of_a_recipe_work(site, recipe):
     env = {**os.environ, "GITHUB_STEP_SUMMARY": str(site.root / "summary")}
     subprocess.run(command, shell=True, cwd=site.root, env=env, check=True, executable="bash")
     assert (site.root / ".copyfrom_cache").is_dir()
+
+
+@pytest.mark.slow
+def test_the_hook_runs_when_a_file_is_only_deleted(site):
+    (hook,) = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    # The hook as it is published, but in this environment, so that nothing is installed.
+    config = {"repos": [{"repo": "local", "hooks": [{**hook, "language": "system"}]}]}
+    site.write(".pre-commit-config.yaml", json.dumps(config))
+    site.write("src/lib/part.py", with_example("f", ">>> 1"))
+    site.page("lib.part.f")
+    for command in ("init", "add .", "commit -m Start", "rm src/lib/part.py"):
+        git(site.root, *command.split())
+    done = site.run("pre_commit", "run", env={"PRE_COMMIT_HOME": str(site.root / "home")})
+    assert (done.returncode, "[missing-target]" in done.stdout) == (1, True), done.stderr

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ..location import absolute_path
 from ..wording import did_you_mean
 
 Reader = Callable[[Any, Path], Any]
@@ -114,7 +115,7 @@ def folder(value: Any, base: Path) -> str:
 
 def absolute(path: str | os.PathLike[str], base: Path) -> str:
     # Links are not followed: a virtual environment's interpreter is one.
-    return os.path.abspath(base / os.path.expanduser(path))
+    return absolute_path(base / os.path.expanduser(path))
 
 
 def folders(value: Any, base: Path) -> tuple[str, ...]:

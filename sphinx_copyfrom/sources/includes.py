@@ -1,0 +1,67 @@
+"""The files that a page brings in: keep the limits, and notice text that does not arrive."""
+
+import os
+from dataclasses import dataclass, field
+
+from docutils import nodes
+
+from ..core import limits
+from ..core.location import Location
+from .document import ReadFailure
+from .markers import MENTION
+from .source import Source
+
+_ERROR = 3  # docutils' level
+
+
+@dataclass
+class IncludeLog:
+    """What went wrong with the includes of one page."""
+
+    refused: list[ReadFailure] = field(default_factory=list)  # files that are past a limit
+    failed: list[ReadFailure] = field(default_factory=list)
+
+    def admits(self, place: Location, written: str, path: str, *, is_markup: bool = True) -> bool:
+        """Whether the parser should read this file, which the page names as `written`."""
+        if path.startswith("<"):  # one of docutils' own
+            return True
+        if not os.path.isfile(path):
+            cause = "is no file" if os.path.exists(path) else "does not exist"
+            self._fail(place, f"{written} {cause}", "correct the path, or generate the file first")
+            return False
+        if is_markup and (failure := past_limits(path)):
+            self.refused.append(failure)
+            return False
+        return True
+
+    def note_error(self, place: Location, written: str, level: int, message: str) -> None:
+        if level >= _ERROR and "codec can't decode" not in message:  # that is an unreadable page
+            cause = " ".join(message.split()).rstrip(".")
+            self._fail(place, f"{written} cannot be included ({cause})", "correct the directive")
+
+    def _fail(self, place: Location, problem: str, hint: str) -> None:
+        problem = f"the included file {problem}, so nothing in it was checked"
+        self.failed.append(ReadFailure(place, problem, hint))
+
+
+def include_log(document: nodes.document) -> IncludeLog:
+    """The settings carry it, since a file with another parser gets a document of its own."""
+    log: IncludeLog = document.settings.copyfrom_includes
+    return log
+
+
+def past_limits(path: str) -> ReadFailure | None:
+    """An included file has the limits of a page."""
+    size = os.path.getsize(path) if os.path.isfile(path) else 0
+    if size > limits.PAGE_BYTES:
+        problem = f"is larger than {limits.PAGE_BYTES // 10**6} MB"
+    elif size > limits.PAGE_MARKERS and _markers_in(path) > limits.PAGE_MARKERS:
+        problem = f"has more than {limits.PAGE_MARKERS:,} markers"
+    else:
+        return None
+    hint = "split it, or show it with literalinclude"
+    return ReadFailure(Location(path, 1), f"the included file {problem}", hint)
+
+
+def _markers_in(path: str) -> int:
+    return len(MENTION.findall(Source.for_display(path).text))
