@@ -17,6 +17,7 @@ from .config import add_config_values, build_settings
 from .directive import CopyFromDirective
 from .documents import documents_of, project_of
 from .hosting import HostedSphinx
+from .includes import guard_includes
 from .reading import stored_documents
 from .translating import translated
 from .writing import BlockContent
@@ -41,7 +42,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
 
     app.add_transform(reading.FindReferences)
     app.connect("env-before-read-docs", reading.set_aside_unreadable_pages, priority=900)
-    app.connect("include-read", reading.refuse_large_include)
+    app.connect("builder-inited", guard_includes, priority=900)
     app.connect("env-purge-doc", reading.forget_page)
     app.connect("env-merge-info", reading.merge_pages)
 

@@ -1,6 +1,5 @@
 """Keep each page's references on the build environment."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,6 @@ from ..projects.discovery import Project
 from ..sources.code_blocks import scan_page
 from ..sources.decoding import open_page
 from ..sources.document import Document, ReadFailure
-from ..sources.includes import past_limits
 from ..sources.locating import Locator
 from ..sources.nodes import REQUEST
 from ..sources.references import read_references
@@ -78,12 +76,6 @@ def set_aside_unreadable_pages(app: Sphinx, env: BuildEnvironment, docnames: lis
         env.clear_doc(docname)
         env.found_docs.discard(docname)
         stored_documents(env)[docname] = Document(failures=[failure])
-
-
-def refuse_large_include(app: Sphinx, path: Path, parent: str, content: list[str]) -> None:
-    if failure := past_limits(os.path.normpath(app.srcdir / path)):
-        content[0] = ""
-        stored_documents(app.env).setdefault(app.env.docname, Document()).failures.append(failure)
 
 
 def forget_page(app: Sphinx, env: BuildEnvironment, docname: str) -> None:

@@ -1,6 +1,7 @@
 """The files that a page brings in: keep the limits, and notice text that does not arrive."""
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from docutils import nodes
@@ -48,6 +49,11 @@ def include_log(document: nodes.document) -> IncludeLog:
     """The settings carry it, since a file with another parser gets a document of its own."""
     log: IncludeLog = document.settings.copyfrom_includes
     return log
+
+
+def is_parsed(options: Collection[str]) -> bool:
+    """Whether an `include` with these options reads its file as markup."""
+    return "literal" not in options and "code" not in options
 
 
 def past_limits(path: str) -> ReadFailure | None:

@@ -13,7 +13,7 @@ from docutils.parsers.rst import Directive, DirectiveError, directives, roles
 from docutils.parsers.rst.directives import misc, tables
 
 from ..core.location import Location
-from .includes import include_log
+from .includes import include_log, is_parsed
 from .nodes import CopyFrom
 
 # Directives of docutils, Sphinx and common extensions whose content is not markup.
@@ -142,13 +142,16 @@ class _VersionNote(_ReadInto):
         return [paragraph, *super().run()] if text else super().run()
 
 
-def included_path(argument: str, root: Path, page: Path, document: nodes.document) -> str:
+def included_path(
+    argument: str, root: Path, page: Path, document: nodes.document | None = None
+) -> str:
     """As in Sphinx: from the source folder after a slash, and else from the page's folder."""
     if argument.startswith("<") and argument.endswith(">"):
         return argument
     base, relative = (root, argument[1:]) if argument[:1] in "/\\" else (page.parent, argument)
     path = os.path.abspath(base / relative)
-    document.settings.record_dependencies.add(path)  # docutils leaves out one that is missing
+    if document is not None:  # docutils leaves out a file that is missing
+        document.settings.record_dependencies.add(path)
     return path
 
 
@@ -199,7 +202,7 @@ def sphinx_markup(
         def run(self) -> Any:
             written = self.arguments[0]
             self.arguments[0] = included_path(written, root, page, self.state.document)
-            is_markup = self.options.keys().isdisjoint({"literal", "code"})
+            is_markup = is_parsed(self.options)
             return _bring_in(self, written, self.arguments[0], super().run, is_markup)
 
     class CSVTable(tables.CSVTable):

@@ -277,3 +277,23 @@ def test_a_copied_example_is_translated(site):
     assert "# one" in site.output("gettext/guide.pot")
     site.build("text", "-E", "-D", "gettext_additional_targets=index")
     assert "# one" in site.output("text/guide/page.txt")
+
+
+@pytest.mark.slow
+def test_the_limit_on_includes_leaves_other_directives_alone(site):
+    site.conf(
+        """
+        from docutils.parsers.rst import Directive
+        class Insert(Directive):
+            def run(self):
+                self.state_machine.insert_input(["One.", "", "Two.", ""], "inserted")
+                return []
+        def setup(app):
+            app.add_directive("insert", Insert)
+        """
+    )
+    site.write("docs/part.txt", "Part.")
+    site.write("docs/a.md", "```{include} part.txt\n```")
+    site.write("docs/b.rst", ".. include:: part.txt\n\n.. insert::")
+    site.build("text")
+    assert site.output("text/b.txt") == "Part.\n\nOne.\n\nTwo.\n"
