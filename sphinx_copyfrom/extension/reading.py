@@ -10,12 +10,14 @@ from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
 
 from ..core.errors import CheckError
+from ..projects.discovery import Project
 from ..sources.code_blocks import scan_page
 from ..sources.decoding import open_page
 from ..sources.document import Document, ReadFailure
 from ..sources.locating import Locator
 from ..sources.nodes import REQUEST
 from ..sources.references import read_references
+from .config import conf_of
 from .errors import stopping_plainly
 
 DOCNAME = "copyfrom-docname"  # the attribute that names a placeholder's page in a merged doctree
@@ -58,8 +60,11 @@ def set_aside_unreadable_pages(app: Sphinx, env: BuildEnvironment, docnames: lis
     """Depending on its version, Sphinx would stop at such a page or garble it."""
     for docname in stored_documents(env).keys() - env.all_docs.keys():  # set aside last time
         del stored_documents(env)[docname]
+    project = Project(Path(app.srcdir), conf_of(app))
     for docname in list(docnames):
-        failure = open_page(Path(env.doc2path(docname)), app.config.source_encoding)
+        page = Path(env.doc2path(docname))
+        # A notebook has a parser of its own, and most of its bytes are images.
+        failure = project.markup(page) and open_page(page, app.config.source_encoding)
         if not isinstance(failure, ReadFailure):
             continue
         if docname == app.config.root_doc:

@@ -158,6 +158,7 @@ class Document:
     suppressions: list[Suppression] = field(default_factory=list)
     failures: list[ReadFailure] = field(default_factory=list)
     included: list[str] = field(default_factory=list)  # other files that it names, even missing
+    failed_includes: list[ReadFailure] = field(default_factory=list)
 
     code_blocks: list[CodeBlock] = field(default_factory=list)  # exact only for a whole page
 
@@ -178,4 +179,5 @@ class Document:
             suppressions=self.suppressions,
             failures=self.failures or whole.failures,
             included=self.included,
+            failed_includes=[],  # Sphinx reports these itself
         )
