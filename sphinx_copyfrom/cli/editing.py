@@ -85,7 +85,8 @@ def migrate(paths: tuple[str, ...], tag: bool, diff: bool, **flags: Any) -> None
     from .outcome import conclude
 
     plan = Plan()
-    for pages in _sites(plan, paths, claims=True, run=False, **flags):
+    # A tagged example is run to prove the edit, unless the settings say that none may run.
+    for pages in _sites(plan, paths, claims=True, run=None if tag else False, **flags):
         plan_migration(pages, tag=tag)
     conclude(plan, diff)
 

@@ -1,14 +1,17 @@
 """Carry out a plan of edits, or show it, and say what became of it."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import NoReturn
 
 import click
 
 from ..core.wording import count
+from ..edits.patches import patch_folder, patch_lines
 from ..edits.plan import Plan
 from ..reports.as_text import printable
+from ..sources.source import Source
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -21,14 +24,15 @@ def conclude(
     def say(text: str) -> None:
         click.echo(printable(text), err=diff)
 
-    if not diff:
-        (write or plan.write)()
-    elif sys.stdout.isatty():
-        for line in plan.diff():
-            click.secho(printable(line.rstrip("\r\n")), fg=_COLOURS.get(line[0]))
-    else:
-        sys.stdout.buffer.write("".join(plan.diff()).encode(errors="surrogateescape"))
-        sys.stdout.flush()
+    if not write:
+        plan.write(dry_run=diff)
+    elif not diff:
+        write()
+    if diff:
+        results = plan.results()
+        _print_patch(results)
+        if (folder := patch_folder(results)) != Path.cwd():
+            say(f"Apply this patch in {folder}, since it edits files outside the working folder")
     for change in [] if diff or quietly else sorted(plan.changes, key=lambda c: c.place):
         say(f"{change.place}: {change.summary}")
     remarks = sorted(dict.fromkeys(plan.remarks), key=lambda remark: remark.place)
@@ -40,3 +44,12 @@ def conclude(
     made = f"{count(len(plan.changes), 'edit')} in {count(len(files), 'file')}"
     say(f"{'Would make' if diff else 'Made'} {made}; {len(remarks):,} left alone")
     sys.exit(1 if any(remark.fails for remark in remarks) or (diff and files) else 0)
+
+
+def _print_patch(results: Mapping[Source, bytes]) -> None:
+    if sys.stdout.isatty():
+        for line in (line.decode(errors="replace") for line in patch_lines(results, readable=True)):
+            click.secho(printable(line.rstrip("\r\n")), fg=_COLOURS.get(line[0]))
+    else:
+        sys.stdout.buffer.write(b"".join(patch_lines(results)))
+        sys.stdout.flush()

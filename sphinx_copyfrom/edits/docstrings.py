@@ -1,6 +1,7 @@
 """Edit a docstring where it is written, keeping its quotes, escapes and indent."""
 
 import ast
+import copy
 import inspect
 import io
 import re
@@ -8,23 +9,37 @@ import tokenize
 import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
+from typing import Self
 
 from ..core.location import Location, display_path
-from ..library.answers import DocstringInfo
+from ..library.answers import DocstringInfo, Question
 from ..library.origins import Origins
-from ..sources.source import Edit, indent_of
+from ..sources.source import Edit, Source, indent_of
 from ..worker.tracing.traces import is_installed
 from .files import Refusal
 from .plan import Plan
 
 _OPENING = re.compile(r"""([rRuU]?)(\"\"\"|''')""")
-_GENERATED = "its docstring is made at run time or in compiled code; edit what makes it"
+GENERATED = "its docstring is made at run time or in compiled code; edit what makes it"
 
 
 class Docstring:
-    """A docstring in its source file. Line arguments count from 0 within the docstring."""
+    """A docstring in its source file. Line arguments count from 0 within the docstring.
 
-    def __init__(self, docstring: DocstringInfo, origins: Origins, plan: Plan) -> None:
+    `question` makes the library show it, under the dotted `path`. The path is empty for a
+    docstring that only the source has.
+    """
+
+    def __init__(
+        self,
+        docstring: DocstringInfo,
+        origins: Origins,
+        plan: Plan,
+        path: str,
+        question: Question | None = None,
+    ) -> None:
+        self.path, self.question = path, question or Question("docstring", path)
         origin = origins.of(docstring)
         path = (
             origin.definition.path if origin else "".join(d.path for d in docstring.definitions[:1])
@@ -33,37 +48,58 @@ class Docstring:
             hint = "point the path setting at a checkout, or install that as editable"
             raise Refusal(f"{display_path(path)} is an installed copy; {hint}")
         if origin is None or not origin.lines:
-            raise Refusal(_GENERATED)
-        self._numbers = origin.lines
+            raise Refusal(GENERATED)
         try:
             with open(path, "rb") as stream:
                 encoding = tokenize.detect_encoding(stream.readline)[0]
         except (OSError, SyntaxError) as error:
             raise Refusal(f"{display_path(path)} cannot be read: {error}") from None
         self.file = plan.file(path, encoding)
-        self._start, self._end = self._find_literal()
-        opening = _OPENING.match(self.file.text, self._start)
+        self._text, self._twins = docstring.text or "", origin.twins
+        self._open(origin.lines)
+
+    def _open(self, numbers: Sequence[int]) -> None:
+        self._numbers = numbers
+        literals = (
+            (start, end)
+            for first, last, start, end in _literals(self.file)
+            if first <= numbers[0] and numbers[-1] <= last
+        )
+        self.start, self._end = next(literals, (0, 0))
+        if not self._end:
+            raise Refusal("its docstring is written in several parts, or has just been edited")
+        opening = _OPENING.match(self.file.text, self.start)
         if not opening:
             raise Refusal("its docstring is not in triple quotes; edit it by hand")
         self._is_raw, self._quotes = opening[1].lower() == "r", opening[2]
-        if _stripped(self.text_after([])) != _stripped(docstring.text or ""):
+        if stripped(self.text_after([])) != stripped(self._text):
             raise Refusal("its docstring is written in several parts, or has just been edited")
 
-    def _find_literal(self) -> tuple[int, int]:
-        file = self.file
-        with suppress(tokenize.TokenError, SyntaxError):
-            for token in tokenize.generate_tokens(io.StringIO(file.text).readline):
-                if token.type == tokenize.STRING and token.end[0] >= self._numbers[-1]:
-                    (first, left), (last, right) = token.start, token.end
-                    return file.offset(first) + left, file.offset(last) + right
-        raise Refusal(_GENERATED)
+    def twins(self) -> list[Self]:
+        """Each docstring of the file that has this text, if there are several."""
+        found = []
+        for numbers in self._twins:
+            with suppress(Refusal):
+                twin = copy.copy(self)
+                twin._open(numbers)
+                found.append(twin)
+        return found
+
+    def holds(self, edit: Edit) -> bool:
+        return self.start <= edit.start < self._end
+
+    def prepend(self, word: str) -> Edit:
+        at = self.file.text.index(self._quotes, self.start) + len(self._quotes)
+        return Edit(at, at, word)
 
     def place(self, line: int) -> Location:
         return Location(str(self.file.path), self._numbers[line])
 
     def text_after(self, edits: Iterable[Edit]) -> str:
-        edited = self.file.text_after(edits)
-        literal = edited[self._start : len(edited) - (len(self.file.text) - self._end)]
+        literal, done = "", self.start
+        for edit in sorted(set(edits)):
+            literal, done = literal + self.file.text[done : edit.start] + edit.text, edit.end
+        literal += self.file.text[done : self._end]
         try:
             with warnings.catch_warnings(action="ignore"):
                 return inspect.cleandoc(ast.literal_eval(literal))
@@ -71,15 +107,18 @@ class Docstring:
             raise Refusal("its quotes cannot hold that text; edit it by hand") from None
 
     def replace(self, first: int, last: int, lines: Sequence[str], level_with: int) -> Edit:
-        """The new lines are indented like the line `level_with`."""
-        self._require_own_lines(first, last)
+        """The new lines are indented like the line `level_with`. If `last` is before `first`,
+        they are put below it.
+        """
+        self._require_own_lines(min(first, last), last)
         margin = indent_of(self.written(level_with))
-        edit = self.file.replace_lines(self._numbers[first], self._numbers[last], ())
+        edit = self.file.replace_lines(self._numbers[min(first, last)], self._numbers[last], ())
         end = min(edit.end, self._end - 3)
-        text = "\n".join(margin + self._escaped(line) for line in lines)
+        text = "\n".join(line and margin + self._escaped(line) for line in lines)
+        start, text = (end, f"\n{text}") if last < first else (edit.start, text)
         if end < edit.end and text.endswith((self._quotes[0], "\\")):
             text += "\n" + margin  # or it would run into the closing quotes
-        return Edit(edit.start, end, text)
+        return Edit(start, end, text)
 
     def insert_after(self, line: int, text: str, indent: str) -> Edit:
         self._require_own_lines(line, line)
@@ -95,8 +134,6 @@ class Docstring:
             raise Refusal("an escape joins or splits those lines of its docstring; edit it by hand")
 
     def _escaped(self, text: str) -> str:
-        if re.search(r"[{}%]", text) and re.search(r"__doc__\s*(%|\.format)", self.file.text):
-            raise Refusal("its module formats docstrings, and would take this for a placeholder")
         if self._is_raw:
             if not text.replace("\t", " ").isprintable():
                 raise Refusal("a raw docstring cannot hold its control characters")
@@ -106,5 +143,18 @@ class Docstring:
         return text.encode(self.file.encoding, "backslashreplace").decode(self.file.encoding)
 
 
-def _stripped(text: str) -> list[str]:
+@lru_cache(maxsize=8)
+def _literals(file: Source) -> list[tuple[int, int, int, int]]:
+    """The first and last line of each string, and its offsets."""
+    found = []
+    with suppress(tokenize.TokenError, SyntaxError):
+        for token in tokenize.generate_tokens(io.StringIO(file.text).readline):
+            if token.type == tokenize.STRING:
+                (first, left), (last, _) = token.start, token.end
+                start = file.offset(first) + left
+                found.append((first, last, start, start + len(token.string)))
+    return found
+
+
+def stripped(text: str) -> list[str]:
     return [line.strip() for line in text.strip().split("\n")]

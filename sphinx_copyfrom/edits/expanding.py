@@ -12,11 +12,11 @@ from ..checks.pages import page_finding, unread_parts
 from ..checks.references import Resolutions, ResolvedReference
 from ..examples.display import Shown, show
 from ..sources.document import Reference
-from ..sources.fences import LINE_PREFIX, closing_index, open_fences, read_fence
+from ..sources.fences import LINE_PREFIX, Fence, closing_index, read_fence
 from ..sources.markers import MENTION
 from ..sources.source import Edit, Source, indent_of
 from .files import Refusal
-from .pages import Pages, is_rest_at, one_spaced
+from .pages import Pages, fences_at, is_rest_at, one_spaced
 
 _CONTAINER = re.compile(r"(\s*)(?:\.\. [\w:-]+::|\.\. \[[^\]]+\]|:[^:]+:)\s+")
 _OUR_OPTION = re.compile(r"[\s>]*:?(no-run|script):.*")
@@ -40,12 +40,15 @@ def plan_expansion(pages: Pages, resolutions: Resolutions) -> None:
         for reference, code in shown.items():
             with plan.attempt(reference.location, f"{reference.target} is not expanded"):
                 edits[reference] = _expansion(pages, reference, code)
-        all_valid = len(edits) > 1 and _is_valid(pages, edits, shown)
+        all_valid = False
+        with suppress(Refusal):  # each is then tried alone
+            all_valid = len(edits) > 1 and _is_valid(pages, edits, shown)
         for reference, edit in edits.items():
             with plan.attempt(reference.location, f"{reference.target} is not expanded"):
                 if not all_valid and not _is_valid(pages, {reference: edit}, shown):
                     raise Refusal("the markup around it cannot hold this code; move it out of that")
                 plan.add(reference.location, "expanded", {pages.file(path): [edit]})
+    pages.verify()
 
 
 def _is_valid(pages: Pages, edits: dict[Reference, Edit], shown: dict[Reference, Shown]) -> bool:
@@ -65,6 +68,7 @@ def _expansion(pages: Pages, reference: Reference, shown: Shown) -> Edit:
     line = file.line(number)
     marker = MENTION.search(line)
     head = line[: marker.start()] if marker else "|"
+    fences = fences_at(pages, reference.location.path, number)
     is_rest = is_rest_at(pages, reference.location.path, number)
     options, last = [":force:"] if _has_lexer_errors(shown) else [], number
     if directive := re.fullmatch(r"(.*)\.\.\s+", head):
@@ -84,7 +88,7 @@ def _expansion(pages: Pages, reference: Reference, shown: Shown) -> Edit:
         head = margin = indent_of(following) if is_inside else container[1] + "   "
     elif not LINE_PREFIX.fullmatch(head.replace("\u200b", "").replace("\ufeff", "")):
         raise Refusal("a code block cannot stand in a table's cell; move it, or use a list-table")
-    block = _directive(shown, options) if is_rest else _fence(shown, options, file, number)
+    block = _directive(shown, options) if is_rest else _fence(shown, options, fences or [])
     if is_rest:
         # A paragraph must end before a directive, and what is indented after one would join it.
         above = file.line(number - 1)
@@ -125,9 +129,9 @@ def _directive(shown: Shown, options: list[str]) -> list[str]:
     return [f".. code-block:: {shown.language}", *(f"   {line}" for line in body)]
 
 
-def _fence(shown: Shown, options: list[str], file: Source, number: int) -> list[str]:
+def _fence(shown: Shown, options: list[str], around: list[Fence]) -> list[str]:
     """A fenced block whose fence neither the code nor an enclosing fence can clash with."""
-    enclosing = [fence.marks for fence in open_fences(file.lines[: number - 1])]
+    enclosing = [fence.marks for fence in around]
     fences = [
         mark * max([3, *(len(run) + 1 for run in re.findall(f"{mark}+", shown.code))])
         for mark in "`~"

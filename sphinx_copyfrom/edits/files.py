@@ -4,15 +4,37 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from ..sources.source import Edit, Source
+
+T = TypeVar("T")
 
 
 class Refusal(Exception):
     """An edit cannot be made safely. The message tells the user why."""
+
+
+def refusals(items: Sequence[T], attempt: Callable[[list[T]], None]) -> Iterator[tuple[T, str]]:
+    """Each item that makes `attempt` refuse, and why. The other items pass together.
+
+    All are tried at once, and halved only on a refusal, so the usual cost is one attempt.
+    """
+    accepted: list[T] = []
+    waiting = [list(items)] if items else []
+    while waiting:
+        batch = waiting.pop()
+        try:
+            attempt(accepted + batch)
+            accepted += batch
+        except Refusal as refusal:
+            if len(batch) == 1:
+                yield batch[0], str(refusal)
+            else:
+                waiting += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
 
 
 def open_for_editing(path: Path, data: bytes, encoding: str) -> Source:

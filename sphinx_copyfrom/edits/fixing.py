@@ -15,6 +15,7 @@ from ..checks.signatures.check import (
 from ..checks.signatures.comparing import call_forms
 from ..checks.suppressions import bad_suppressions, suppression_findings
 from ..core.findings import Finding
+from ..core.location import Location
 from ..library.answers import SignatureInfo, Unavailable
 from ..sources.document import Reference, StrayMarker
 from ..sources.markers import Target
@@ -23,6 +24,7 @@ from . import markers
 from .files import Refusal
 from .pages import Pages, with_underlines
 from .signatures import rewrite
+from .tables import with_padding
 
 _ABOUT_PARAMETERS = {"signature-mismatch", "signature-incomplete"}
 _ALREADY_DOCUMENTED = "the nearest name, {}, is documented already; is the object gone?"
@@ -32,6 +34,7 @@ _REPAIRABLE = {*_ABOUT_PARAMETERS, *_ABSENT, "bad-signature"}
 
 def plan_fixes(pages: Pages, *, unsafe: bool) -> None:
     _Fixer(pages, unsafe).plan()
+    pages.verify()
 
 
 class _Fixer:
@@ -93,7 +96,7 @@ class _Fixer:
             with self._plan.attempt(place, fixes[0]):
                 if is_title:
                     self._pages.require_unlinked(place.path, place.line)
-                self._plan.add(place, f"fixed: {'; '.join(fixes)}", {file: edits})
+                self._add(place, "; ".join(fixes), edits, claim.signature.origin == "fence")
                 self._renamed.add((place.path, place.line))
 
     def _signature_edit(self, claim: SignatureClaim, findings: Sequence[Finding]) -> Edit:
@@ -138,13 +141,13 @@ class _Fixer:
         place, guess = reference.location, self._working_guess(reference, finding)
         file = self._pages.file(place.path)
         edits = [markers.retarget(file, reference, guess.target)]
-        title = markers.title_above(file, place.line)
+        title = markers.title_above(self._pages, place.path, place.line)
         is_renamed = guess.object_path != reference.object_path
         if title and is_renamed and (place.path, title) not in self._renamed:
             edits += markers.rename_title(file, title, reference.object_path, guess.object_path)
             if edits[1:]:
                 self._pages.require_unlinked(place.path, title)
-        self._plan.add(place, f"fixed: {reference.target} is now {guess.target}", {file: edits})
+        self._add(place, f"{reference.target} is now {guess.target}", edits)
 
     def _fix_stray(self, finding: Finding, target: Target | None) -> None:
         if target is None:
@@ -155,5 +158,8 @@ class _Fixer:
                 raise Refusal(f"as a reference it would fail: {failure.message}")
             reference = self._working_guess(meant, failure)
         edit = markers.fix_stray(self._pages, finding, meant, reference.target)
-        file = self._pages.file(finding.path)
-        self._plan.add(finding.location, f"fixed: {finding.message}", {file: [edit]})
+        self._add(finding.location, finding.message, [edit], in_code=True)
+
+    def _add(self, place: Location, fixed: str, edits: list[Edit], in_code: bool = False) -> None:
+        file = self._pages.file(place.path)
+        self._plan.add(place, f"fixed: {fixed}", {file: with_padding(file, edits)}, in_code=in_code)

@@ -33,7 +33,8 @@ def _pattern(text: str) -> re.Pattern[str]:
 def locate(file: Source, claim: Signature) -> Span:
     start, line = file.offset(claim.location.line), file.line(claim.location.line)
     pattern = _pattern(claim.text)
-    for bracket in re.finditer(r"\\?[(（]", line):
+    # An earlier cell of a table's row may hold the same parameters.
+    for bracket in re.compile(r"\\?[(（]").finditer(line, claim.location.column - 1):
         if match := pattern.match(file.text, start + bracket.start()):
             return Span(*match.span())
     raise Refusal("markup runs through the signature; correct it by hand")

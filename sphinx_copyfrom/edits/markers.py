@@ -10,7 +10,7 @@ from ..sources.fences import LINE_PREFIX, read_fence
 from ..sources.markers import MENTION
 from ..sources.source import Edit, Source, indent_of
 from .files import Refusal
-from .pages import Pages, is_title, with_underlines
+from .pages import Pages, fences_at, is_title, with_underlines
 
 _PUNCTUATION = r"[\s`*_\"'.,;:：。，；()]*"
 
@@ -79,9 +79,16 @@ def rename(file: Source, number: int, old: str, new: str) -> list[Edit]:
     ]
 
 
-def title_above(file: Source, number: int) -> int | None:
-    above = range(number - 1, 0, -1)
-    return next((n for n in above if is_title(file, n) and not indent_of(file.line(n))), None)
+def title_above(pages: Pages, path: str, number: int) -> int | None:
+    """Not one that the page leaves out of an included file, nor a comment in a fence."""
+    file, reading = pages.file(path), pages.reading_at(path, number)
+    above = range(number - 1, reading.lines(file.text).start - 1 if reading else 0, -1)
+    titles = (n for n in above if is_title(file, n) and not indent_of(file.line(n)))
+    for title in titles:
+        fences = fences_at(pages, path, title) or []
+        if all(fence.info.startswith("{") and "code" not in fence.info for fence in fences):
+            return title
+    return None
 
 
 def rename_title(file: Source, number: int, old: str, new: str) -> list[Edit]:

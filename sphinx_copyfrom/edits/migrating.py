@@ -4,20 +4,26 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
 from ..checks.copies import Copy, copy_questions, nearest_copy, possible_copies
+from ..checks.examples import example_of
+from ..checks.references import with_block
 from ..checks.sessions.kinds import kind_of
 from ..core.location import Location
+from ..core.settings.schema import Settings
 from ..examples.display import show
+from ..examples.example import Example
 from ..examples.lines import has_prompts
 from ..sources.docstrings import find_blocks, pick
-from ..sources.document import CodeBlock
+from ..sources.document import CodeBlock, Reference
 from ..sources.fences import read_fence
 from ..sources.source import Edit, Source, indent_of
 from .docstrings import Docstring
 from .files import Refusal
 from .pages import Pages, is_rest_at, one_spaced
 from .plan import Remark
+from .proving import DocstringEdit, failure_of, live_twins, unproven
 
 _DIRECTIVE = re.compile(r"([\s*+-]*?)\.\.\s+(?:code-block|code|sourcecode|doctest)\s?::.*", re.I)
 _OPTION = re.compile(r"\s*:([\w-]+):.*")
@@ -28,6 +34,7 @@ _KEPT_OPTIONS = {"caption", "class", "emphasize-lines", "lineno-start", "linenos
 def plan_migration(pages: Pages, *, tag: bool) -> None:
     plan, blocks = pages.plan, pages.parts(possible_copies)
     pages.library.ask(q for block in blocks for q in copy_questions(block, pages.context))
+    equal = []
     for copy in filter(None, (nearest_copy(block, pages.library) for block in blocks)):
         place, target = copy.page_block.location, str(copy.target)
         if pages.engine.filter.is_suppressed(copy.finding()):
@@ -38,12 +45,15 @@ def plan_migration(pages: Pages, *, tag: bool) -> None:
             continue
         with plan.attempt(place, copy.finding().message):
             _require_independent(copy.page_block, pages)
-            edits: dict[Source, list[Edit]] = {}
-            if tag and not copy.block.name:
-                with plan.attempt(Location(target, 0), "its example has no :name:", fails=False):
-                    target, edits = _tag(copy, pages)
-            edits[pages.file(place.path)] = [_replacement(pages, copy, target)]
-            plan.add(place, f"replaced with COPY-FROM: {target}", edits)
+            equal.append(copy)
+    tags = _tags([copy for copy in equal if not copy.block.name], pages) if tag else {}
+    for copy in equal:
+        place = copy.page_block.location
+        with plan.attempt(place, copy.finding().message):
+            target, edits = tags.get(copy, (str(copy.target), {}))
+            edits = {**edits, pages.file(place.path): [_replacement(pages, copy, target)]}
+            plan.add(place, f"replaced with COPY-FROM: {target}", edits, in_code=True)
+    pages.verify()
 
 
 def _difference(copy: Copy) -> str:
@@ -70,8 +80,45 @@ def _require_independent(block: CodeBlock, pages: Pages) -> None:
                 raise Refusal(f"the block at line {later.location.line} uses its name {name}")
 
 
-def _tag(copy: Copy, pages: Pages) -> tuple[str, dict[Source, list[Edit]]]:
-    docstring, block = Docstring(copy.docstring, pages.library.origins, pages.plan), copy.block
+def _tags(copies: Sequence[Copy], pages: Pages) -> dict[Copy, tuple[str, dict[Source, list[Edit]]]]:
+    """The named target of each copy whose block can be given a name, and the edit that gives it."""
+    plan, engine = pages.plan, pages.engine
+
+    def attempt(copy: Copy) -> AbstractContextManager[None]:
+        return plan.attempt(Location(str(copy.target), 0), "its example has no :name:", fails=False)
+
+    opened, proposed, tags = {}, {}, {}
+    for copy in copies:
+        with attempt(copy):
+            path = copy.target.object_path
+            opened[copy] = Docstring(copy.docstring, pages.library.origins, plan, path)
+    live = live_twins(opened.values(), engine)
+    examples = {copy: _example(copy, engine.settings) for copy in opened if engine.settings.run}
+    pages.library.run(examples.values())
+    for copy, docstring in opened.items():
+        with attempt(copy):
+            target, edit = _tag(copy, live[docstring])
+            # A name is not to blame if the example fails already.
+            passes = copy in examples and not failure_of(pages.library.outcome(examples[copy]))
+            own = DocstringEdit(live[docstring], edit, examples[copy] if passes else None)
+            proposed[own] = copy, target
+    refused = unproven(proposed, engine, plan)
+    for own, (copy, target) in proposed.items():
+        with attempt(copy):
+            if own in refused:
+                raise Refusal(refused[own])
+            tags[copy] = target, {own.docstring.file: [own.edit]}
+    return tags
+
+
+def _example(copy: Copy, settings: Settings) -> Example:
+    reference = Reference(copy.page_block.location, copy.target.object_path, copy.target.name)
+    blocks = find_blocks(copy.docstring.text or "")
+    return example_of(with_block(reference, copy.docstring, blocks, copy.block), settings)
+
+
+def _tag(copy: Copy, docstring: Docstring) -> tuple[str, Edit]:
+    block = copy.block
     opener, blocks = docstring.written(block.start), find_blocks(copy.docstring.text or "")
     if block.directive in ("", "doctest"):
         raise Refusal("only a code-block directive can take one, so its position is used")
@@ -89,7 +136,7 @@ def _tag(copy: Copy, pages: Pages) -> tuple[str, dict[Source, list[Edit]]]:
     picked = pick(find_blocks(docstring.text_after([edit])), name)
     if [other.lines for other in picked] != [block.lines]:
         raise Refusal(f"the name {name} would not pick it, so its position is used")
-    return f"{copy.target.object_path}:{name}", {docstring.file: [edit]}
+    return f"{copy.target.object_path}:{name}", edit
 
 
 def _replacement(pages: Pages, copy: Copy, target: str) -> Edit:

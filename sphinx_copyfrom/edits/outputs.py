@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from difflib import SequenceMatcher, get_close_matches
+from difflib import SequenceMatcher
 from pathlib import Path
 
 from ..core.settings.schema import Settings
@@ -14,6 +14,7 @@ from ..examples.statements import Statement
 from ..library.pool import Pool
 from ..worker.protocol import Event
 from .files import Refusal
+from .prose import drops_prose
 
 RUNS = 3  # each in a fresh interpreter; two would agree on a coin's toss half the time
 
@@ -22,12 +23,6 @@ RUNS = 3  # each in a fresh interpreter; two would agree on a coin's toss half t
 _VOLATILE = re.compile(
     r" at 0x[0-9a-fA-F]{4,}|\{'[^'\n]*', '[^'\n]*'[,}]|/(bin/python|site-packages|tmp/)"
 )
-
-
-_PROSE = re.compile(r"([A-Za-z]+,? ){2}[A-Za-z]+|[^\W\x00-\u2e7f]{3}")
-
-
-_COMMENT = re.compile(r"^\s*#|\s# ", re.MULTILINE)
 
 
 VARIES = "write ... for the part that varies"
@@ -66,15 +61,19 @@ def require_lasting(output: str) -> None:
         raise Refusal(f"its output holds an address, a set, a path or today's date; {VARIES}")
 
 
-def require_no_loss(old: list[str], new: list[str]) -> None:
+def require_no_loss(old: list[str], new: list[str], *, is_delimited: bool = False) -> None:
+    """`is_delimited` says that markup sets the output apart, so no prose can be among it."""
     text = "\n".join(new)
-    dropped = [line for line in old[1:] if len(old) > len(new) and not get_close_matches(line, new)]
-    has_prose = ("" in old and "<BLANKLINE>" not in new) or any(map(_PROSE.search, dropped))
-    has_comment = not _COMMENT.search(text) and any(map(_COMMENT.search, old))
-    if has_prose or has_comment:
+    if not is_delimited and drops_prose(old, new):
         raise Refusal("a comment or a sentence is read as its output, and would be lost")
     if "..." in "".join(old) and len(text) > 3 * len("".join(old)) + 80:
         raise Refusal("its ... stands for much output, which would be spelt out; edit it by hand")
+
+
+def with_statement(example: Example, new: Statement) -> Example:
+    statements = tuple(new if s.line == new.line else s for s in example.program.statements)
+    program = replace(example.program, statements=statements)
+    return replace(example, programs=(*example.programs[:-1], program))
 
 
 def fresh_pool(settings: Settings) -> Pool:

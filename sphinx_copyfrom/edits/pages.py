@@ -1,25 +1,31 @@
 """A project's pages, with helpers to edit them and to verify the edits."""
 
+import operator
+import os
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 
 from docutils import nodes, utils
 
 from ..checks.base import Context, P
 from ..core.errors import CheckError
-from ..core.location import Location
+from ..core.location import Location, display_path
 from ..engine.engine import Engine
 from ..sources.document import Document, Reference
-from ..sources.fences import open_fences, read_fence
+from ..sources.fences import Fence, open_fences, read_fence
+from ..sources.includes import Inclusion, inclusions_of
 from ..sources.parsing import parse_text, read_tree
 from ..sources.source import Edit, Source, indent_of
-from .files import Refusal
-from .plan import Plan
+from .files import Refusal, refusals
+from .plan import Plan, PlannedEdit, Remark
 
+_INCLUDE = re.compile(r"include\s?::|\{include\}", re.IGNORECASE)
 _ADORNMENT = re.compile(r"([ \t]*)([!-/:-@\[-`{-~])\2+[ \t]*")
 
 
@@ -31,6 +37,7 @@ class ParseSummary:
     strays: int
     code: Counter[str]
     errors: int
+    tables: tuple[tuple[str, ...], ...]  # the text of each cell, row by row
 
 
 class Pages:
@@ -39,7 +46,10 @@ class Pages:
         engine.read()
         self.engine, self.plan, self.documents = engine, plan, engine.documents
         self.project, self.library, self.context = engine.project, engine.library, engine.context
-        self._included_by = {f: page for page, d in self.documents.items() for f in d.included}
+        self._first_change = len(plan.changes)  # the earlier ones belong to other projects
+        self._readings: dict[str, list[tuple[Path, Inclusion]]] = {}
+        self._inclusions: dict[Path, list[Inclusion]] = {}
+        self._unedited: dict[str, ParseSummary] = {}
         has_claims = any(
             d.signatures or any(b.subject.names for b in d.code_blocks)
             for d in self.documents.values()
@@ -56,13 +66,60 @@ class Pages:
         return list({part: None for d in self.documents.values() for part in find(d, self.context)})
 
     def file(self, path: str | Path) -> Source:
-        return self.plan.file(path, self.project.conf.encoding)
+        return self.plan.file(path, self.readings(str(path))[0][1].encoding)
 
-    def markup(self, path: str) -> str | None:
-        return self.project.markup(Path(path)) or self.project.markup(self._including_page(path))
+    def readings(self, path: str) -> list[tuple[Path, Inclusion]]:
+        """Each page that holds this file or a part of it. A page includes the whole of itself."""
+        if path not in self._readings:
+            real, page = os.path.realpath(path), Path(path)
+            found = {
+                inclusion: other
+                for other in self._including_pages(path)
+                for inclusion in self._inclusions_of(other)
+                if os.path.realpath(inclusion.path) == real
+            }
+            own = [(other, inclusion) for inclusion, other in found.items()]
+            if page in self.documents or not own:
+                markup = self.project.markup(page) or (
+                    "markdown" if page.suffix == ".md" else "rst"
+                )
+                own.insert(0, (page, Inclusion(path, self.project.conf.encoding, markup)))
+            self._readings[path] = own
+        return self._readings[path]
 
-    def _including_page(self, path: str) -> Path:
-        return self._included_by.get(path, Path(path))
+    def _including_pages(self, path: str) -> list[Path]:
+        """With those that may include it and were not asked for: an edit must not break them."""
+        others = [page for page, text in self._other_includers.items() if Path(path).name in text]
+        return [*self._included_by.get(os.path.realpath(path), ()), *others]
+
+    @cached_property
+    def _included_by(self) -> dict[str, list[Path]]:
+        pages = defaultdict(list)
+        for page, document in self.documents.items():
+            for file in document.included:
+                pages[os.path.realpath(file)].append(page)
+        return pages
+
+    @cached_property
+    def _other_includers(self) -> dict[Path, str]:
+        texts = ((page, self._text(page)) for page in self.project.other_pages)
+        return {page: text for page, text in texts if _INCLUDE.search(text)}
+
+    def _inclusions_of(self, page: Path) -> list[Inclusion]:
+        if page not in self._inclusions:
+            self._inclusions[page] = []
+            with suppress(Exception):  # a check reports the page that cannot be parsed
+                tree = parse_text(self.project, page, self._text(page), self.project.markup(page))
+                self._inclusions[page] = inclusions_of(tree)
+        return self._inclusions[page]
+
+    def _text(self, page: Path) -> str:
+        return Source.for_display(str(page), self.project.conf.encoding).text
+
+    def reading_at(self, path: str, number: int) -> Inclusion | None:
+        """How a line is read as markup. None if every page leaves it out."""
+        own = (one for _, one in self.readings(path) if one.markup != "literal")
+        return next((one for one in own if number in one.lines(self.file(path).text)), None)
 
     def require_unlinked(self, path: str, number: int) -> None:
         """Refuse to change a title that a link points to, since its anchor would change."""
@@ -77,27 +134,101 @@ class Pages:
 
     @cached_property
     def _texts(self) -> dict[Path, str]:
-        encoding = self.project.conf.encoding
-        return {page: Source.for_display(str(page), encoding).text for page in self.documents}
+        return {page: self._text(page) for page in self.documents}
 
-    def parse(self, path: str, edits: Iterable[Edit] = ()) -> ParseSummary:
-        source = Source(Path(path), self.file(path).text_after(edits).encode(), "utf-8")
+    def parse(self, path: str, edits: Sequence[Edit] = ()) -> ParseSummary:
+        """Of the parts of the file that pages hold. What two parts share is counted once."""
+        if not edits and path in self._unedited:
+            return self._unedited[path]
+        file, readings = self.file(path), self.readings(path)
+        text = file.text_after(edits)
+        for page, inclusion in readings if edits else ():
+            _require_same_part(file, edits, text, page, inclusion)
+        spans = [inclusion.span(file.text) for _, inclusion in readings]
+        if not all(any(a <= edit.start and edit.end <= b for a, b in spans) for edit in edits):
+            raise Refusal("no page includes all of that text; edit it by hand")
+        targets, code = Counter[tuple[int, str]](), Counter[tuple[int, str]]()
+        strays, errors, tables = 0, 0, []
+        for page, inclusion in readings:
+            start, end = inclusion.span(text)
+            if inclusion.markup == "literal":
+                if all(other.markup == "literal" for _, other in readings):
+                    code[0, one_spaced(text[start:end])] = 1
+                continue
+            part = "\n" * text.count("\n", 0, start) + text[start:end]  # keeps the line numbers
+            tree, document = self._parse(page, part, inclusion.markup)
+            places = ((r.location, r.target) for r in document.references)
+            targets |= Counter((at.line, target) for at, target in places if at.path == str(page))
+            code |= Counter((b.line or 0, one_spaced(b.astext())) for b in _code_blocks(tree))
+            strays += len(document.stray_markers)
+            errors += sum(message["level"] >= 2 for message in tree.findall(nodes.system_message))
+            tables += [tuple(map(_cell_text, row.children)) for row in tree.findall(nodes.row)]
+        summary = ParseSummary(
+            Counter(target for _, target in targets.elements()),
+            strays,
+            Counter(block for _, block in code.elements()),
+            errors,
+            tuple(tables),
+        )
+        return summary if edits else self._unedited.setdefault(path, summary)
+
+    def _parse(self, page: Path, text: str, markup: str) -> tuple[nodes.document, Document]:
+        source = Source(page, text.encode(), "utf-8")
         try:
-            tree = parse_text(self.project, Path(path), source.text, self.markup(path))
-            document = read_tree(tree, source, self.project.conf.encoding, whole=False)
+            tree = parse_text(self.project, page, text, markup)
+            return tree, read_tree(tree, source, self.project.conf.encoding, whole=False)
         except Exception as error:
             raise Refusal(f"the page cannot be parsed: {error}") from None
-        blocks = tree.findall(lambda n: isinstance(n, nodes.literal_block | nodes.doctest_block))
-        return ParseSummary(
-            Counter(r.target for r in document.references if r.location.path == path),
-            len(document.stray_markers),
-            Counter(
-                one_spaced(block.astext())
-                for block in blocks
-                if block.astext() and not isinstance(block.parent, nodes.system_message)
-            ),
-            sum(message["level"] >= 2 for message in tree.findall(nodes.system_message)),
-        )
+
+    def verify(self) -> None:
+        """Try each page's planned edits together, and drop those that would damage it."""
+        by_path: dict[str, list[PlannedEdit]] = defaultdict(list)
+        for change in self.plan.changes[self._first_change :]:
+            by_path[change.place.path].append(change)
+        dropped = set()
+        for path, changes in by_path.items():
+            if path not in self._readings:  # a module of the library
+                continue
+            for change, reason in refusals(changes, partial(self._require_whole, path)):
+                dropped.add(id(change))
+                text = f"this edit is not made: {change.summary}"
+                self.plan.remarks.append(Remark(change.place, text, f"left alone: {reason}"))
+        self.plan.keep(change for change in self.plan.changes if id(change) not in dropped)
+
+    def _require_whole(self, path: str, changes: Sequence[PlannedEdit]) -> None:
+        edits = [edit for change in changes for edit in change.edits[self.file(path)]]
+        before, after = self.parse(path), self.parse(path, edits)
+        old, new = (list(chain.from_iterable(side.tables)) for side in (before, after))
+        is_same_shape = list(map(len, before.tables)) == list(map(len, after.tables))
+        if not is_same_shape or sum(map(operator.ne, old, new)) > len(changes):
+            raise Refusal("it would break the table around it; correct it by hand")
+        if after.errors > before.errors:
+            raise Refusal("it would break the markup around it; correct it by hand")
+        if (before.code - after.code).total() > sum(change.in_code for change in changes):
+            raise Refusal("it would change a code block; correct it by hand")
+
+
+def _require_same_part(
+    file: Source, edits: Sequence[Edit], edited: str, page: Path, inclusion: Inclusion
+) -> None:
+    """An edit may rewrite the text at which an `include` cuts, or move the line that it counts."""
+    start, end = inclusion.span(file.text)
+    inside = [e for e in set(edits) if start <= e.start and e.end <= end]
+    part = Source(file.path, file.text[start:end].encode(), "utf-8")
+    meant = part.text_after(Edit(e.start - start, e.end - start, e.text) for e in inside)
+    if edited[slice(*inclusion.span(edited))].strip() != meant.strip():
+        name = display_path(page)
+        raise Refusal(f"{name} would include another part of this file; edit both by hand")
+
+
+def _code_blocks(tree: nodes.document) -> list[nodes.Node]:
+    blocks = tree.findall(lambda n: isinstance(n, nodes.literal_block | nodes.doctest_block))
+    return [b for b in blocks if b.astext() and not isinstance(b.parent, nodes.system_message)]
+
+
+def _cell_text(cell: nodes.Node) -> str:
+    """A cell that holds a table counts as empty, since the inner cells are listed too."""
+    return "" if cell.next_node(nodes.table) else cell.astext()
 
 
 def one_spaced(code: str) -> str:
@@ -105,9 +236,16 @@ def one_spaced(code: str) -> str:
 
 
 def is_rest_at(pages: Pages, path: str, number: int) -> bool:
-    if pages.markup(path) != "markdown":
-        return True
-    return any(f.info == "{eval-rst}" for f in open_fences(pages.file(path).lines[: number - 1]))
+    fences = fences_at(pages, path, number)
+    return fences is None or any(fence.info == "{eval-rst}" for fence in fences)
+
+
+def fences_at(pages: Pages, path: str, number: int) -> list[Fence] | None:
+    """The fences that are open at a line. None if the line is not read as Markdown."""
+    file, reading = pages.file(path), pages.reading_at(path, number)
+    if not reading or reading.markup != "markdown":
+        return None
+    return open_fences(file.lines[reading.lines(file.text).start - 1 : number - 1])
 
 
 def is_title(file: Source, number: int) -> bool:

@@ -1,6 +1,5 @@
 """The edits that a command will make, and the problems that it cannot fix."""
 
-import difflib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -20,6 +19,7 @@ class PlannedEdit:
     place: Location
     summary: str
     edits: Mapping[Source, Sequence[Edit]]
+    in_code: bool = False  # whether it is meant to change or remove a code block of a page
 
 
 @dataclass(frozen=True)
@@ -55,14 +55,21 @@ class Plan:
             self._files[real] = open_for_editing(Path(real), self._data[real], encoding)
         return self._files[real]
 
-    def add(self, place: Location, summary: str, edits: Mapping[Source, Sequence[Edit]]) -> None:
+    def add(
+        self,
+        place: Location,
+        summary: str,
+        edits: Mapping[Source, Sequence[Edit]],
+        *,
+        in_code: bool = False,
+    ) -> None:
         for file, own in edits.items():
             if any(edit.collides(other) for edit in own for other in self._edits.get(file, ())):
                 raise Refusal("another edit touches the same text; run the command again")
             if not all(edit.text.isascii() for edit in own):
                 encoded(file, own)  # raises if the file's encoding cannot hold the text
         if not all(self._edits.get(file, set()).issuperset(own) for file, own in edits.items()):
-            self.changes.append(PlannedEdit(place, summary, edits))
+            self.changes.append(PlannedEdit(place, summary, edits, in_code))
         for file, own in edits.items():
             self._edits.setdefault(file, set()).update(own)
 
@@ -91,16 +98,11 @@ class Plan:
     def results(self) -> dict[Source, bytes]:
         return {file: encoded(file, edits) for file, edits in self._edits.items()}
 
-    def diff(self) -> Iterator[str]:
-        """The lines of a patch, with the files' own line ends."""
-        for file, data in sorted(self.results().items(), key=lambda item: item[0].path):
-            name = Path(display_path(file.path)).as_posix().lstrip("/")
-            old, new = (_lines(side.decode(file.encoding)) for side in (file.data, data))
-            for line in difflib.unified_diff(old, new, f"a/{name}", f"b/{name}"):
-                yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+    def edits_of(self, file: Source) -> set[Edit]:
+        return set(self._edits.get(file, ()))
 
-    def write(self) -> None:
-        """Save the files. Changes that could not be saved are dropped from `changes`."""
+    def write(self, *, dry_run: bool = False) -> None:
+        """Save the files. Changes that could not be saved are dropped from the plan."""
         needed = {file for change in self.changes for file in list(change.edits)[:-1]}
         files = sorted(self._edits, key=lambda file: file not in needed)
         by_file: dict[Source, list[PlannedEdit]] = {file: [] for file in files}
@@ -116,7 +118,7 @@ class Plan:
             if changes := list(filter(is_possible, by_file[file])):
                 save(file, encoded(file, (edit for c in changes for edit in c.edits[file])))
 
-        for step in (require_unchanged, save_changes):
+        for step in (require_unchanged,) if dry_run else (require_unchanged, save_changes):
             for file in files:
                 try:
                     if file not in refused:
@@ -124,9 +126,11 @@ class Plan:
                 except Refusal as refusal:
                     refused.add(file)
                     self.remarks.append(Remark(Location(display_path(file.path), 0), str(refusal)))
-        self.changes = list(filter(is_possible, self.changes))
+        self.keep(filter(is_possible, self.changes))
 
-
-def _lines(text: str) -> list[str]:
-    *whole, last = text.split("\n")
-    return [f"{line}\n" for line in whole] + ([last] if last else [])
+    def keep(self, changes: Iterable[PlannedEdit]) -> None:
+        """Drop every other change."""
+        self.changes, self._edits = list(changes), {}
+        for change in self.changes:
+            for file, own in change.edits.items():
+                self._edits.setdefault(file, set()).update(own)

@@ -1,11 +1,13 @@
 """`copyfrom update`: write an example's real output into its docstring, if that is safe to keep."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
 from ..checks.examples import example_findings, example_of
 from ..checks.references import ResolvedReference, resolve_all
+from ..core.location import Location
 from ..core.settings.schema import Settings
 from ..engine.engine import Engine
 from ..examples.directives import Options
@@ -13,14 +15,24 @@ from ..examples.example import Example
 from ..examples.judging import Outcome, judge
 from ..examples.lines import Role, classify
 from ..examples.statements import Statement, parse
+from ..library.answers import Question
 from ..sources.docstrings import find_blocks
 from ..sources.document import CodeBlock, Document, Reference
 from ..sources.source import Edit
 from ..worker.protocol import Reply
 from .docstrings import Docstring
 from .files import Refusal
-from .outputs import RUNS, VARIES, fresh_pool, real_output, require_lasting, require_no_loss
+from .outputs import (
+    RUNS,
+    VARIES,
+    fresh_pool,
+    real_output,
+    require_lasting,
+    require_no_loss,
+    with_statement,
+)
 from .plan import Plan
+from .proving import DocstringEdit, live_twins, unproven
 
 
 def plan_updates(references: Sequence[Reference], engine: Engine, plan: Plan) -> None:
@@ -37,21 +49,37 @@ def plan_updates(references: Sequence[Reference], engine: Engine, plan: Plan) ->
         started = []
         for resolved in stale.values():
             with plan.attempt(resolved.location, f"the output of {resolved.target} is stale"):
-                docstring = Docstring(resolved.docstring, origins, plan)
+                docstring = Docstring(resolved.docstring, origins, plan, *_listing(resolved))
                 example = example_of(resolved, settings)
                 runs = [pool.executor.submit(pool.run, example) for _ in range(RUNS)]
                 started.append((resolved, docstring, runs))
+        live = live_twins((docstring for _, docstring, _ in started), engine)
+        proposed: dict[DocstringEdit, tuple[Location, str]] = {}
         for done, (resolved, docstring, runs) in enumerate(started):
             engine.progress("Running stale examples again", done, len(started))
-            _update(resolved, docstring, [run.result() for run in runs], engine, plan)
+            replies = [run.result() for run in runs]
+            for own, place in _updates(resolved, live[docstring], replies, engine, plan):
+                proposed[own] = place, resolved.target
+    refused = unproven(proposed, engine, plan)
+    for own, (place, target) in proposed.items():
+        with plan.attempt(place, f"the output of {target} is stale"):
+            if own in refused:
+                raise Refusal(refused[own])
+            plan.add(place, f"updated the output of {target}", {own.docstring.file: [own.edit]})
 
 
-def _update(
+def _listing(resolved: ResolvedReference) -> tuple[str, Question | None]:
+    """Some docstrings have no attribute of their path, and only a list of members shows them."""
+    listed = re.fullmatch(r"(.+)\.(?:__test__\..+|\w+\.f(?:set|del))", resolved.object_path)
+    return resolved.object_path, Question("members", listed[1]) if listed else None
+
+
+def _updates(
     resolved: ResolvedReference, docstring: Docstring, runs: list[Reply], engine: Engine, plan: Plan
-) -> None:
+) -> list[tuple[DocstringEdit, Location]]:
     """Each statement that one of the runs disagrees with, from the top."""
     settings, block, target = engine.settings, resolved.block, resolved.target
-    example = example_of(resolved, settings)
+    example, edits, failing = example_of(resolved, settings), [], frozenset[int]()
     while failure := next(_failures(example, runs, settings), None):
         problem = failure.problem
         assert problem
@@ -59,17 +87,21 @@ def _update(
             for finding in example_findings(resolved, failure, engine.library.origins):
                 if finding.rule == problem.rule:
                     plan.leave(finding)
-            return
+            failing = frozenset([problem.line])
+            break
         (statement,) = (s for s in example.program.statements if s.line == problem.line)
         place = docstring.place(block.numbers[statement.line])
         with plan.attempt(place, f"the output of {target} is stale"):
             output = real_output(example, statement, runs[0]["events"])
             edit, written = _write(docstring, block, statement, output)
-            again = _failures(_with(example, written), runs, settings)
+            again = _failures(with_statement(example, written), runs, settings)
             if any(other.problem and other.problem.line <= statement.line for other in again):
                 raise Refusal(f"its output differs from run to run; {VARIES}")
-            plan.add(place, f"updated the output of {target}", {docstring.file: [edit]})
-        example = _with(example, replace(statement, comparing=Options(skip="dealt with")))
+            edits.append((edit, place))
+            example = with_statement(example, written)
+            continue
+        example = with_statement(example, replace(statement, comparing=Options(skip="dealt with")))
+    return [(DocstringEdit(docstring, edit, example, failing), place) for edit, place in edits]
 
 
 def _failures(example: Example, runs: list[Reply], settings: Settings) -> Iterator[Outcome]:
@@ -77,12 +109,6 @@ def _failures(example: Example, runs: list[Reply], settings: Settings) -> Iterat
     outcomes = [judge(example, run, settings) for run in runs]
     failed = [(outcome.problem.line, outcome) for outcome in outcomes if outcome.problem]
     return (outcome for _, outcome in sorted(failed, key=lambda pair: pair[0]))
-
-
-def _with(example: Example, new: Statement) -> Example:
-    statements = tuple(new if s.line == new.line else s for s in example.program.statements)
-    program = replace(example.program, statements=statements)
-    return replace(example, programs=(*example.programs[:-1], program))
 
 
 def _write(

@@ -9,7 +9,7 @@ from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
 from .. import __version__
-from . import reading, writing
+from . import includes, reading, writing
 from .build import Build, block_content
 from .config import add_config_values, build_settings
 from .directive import CopyFromDirective
@@ -36,6 +36,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     add_config_values(app)
     app.add_directive("copy-from", CopyFromDirective)
 
+    app.connect("builder-inited", includes.count_true_lines)
     app.add_transform(reading.FindReferences)
     app.connect("env-before-read-docs", reading.set_aside_unreadable_pages, priority=900)
     app.connect("env-purge-doc", reading.forget_page)

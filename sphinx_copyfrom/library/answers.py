@@ -21,6 +21,7 @@ class Definition:
     path: str
     line: int | None
     name: str
+    inner_line: int | None = None  # of a class, the line of one of its methods
 
 
 @dataclass(frozen=True)

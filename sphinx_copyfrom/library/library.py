@@ -60,6 +60,9 @@ class Library:
         self.ask([question])
         return self._answers[question]
 
+    def answered(self) -> set[Question]:
+        return set(self._answers)
+
     def docstring(self, path: str) -> DocstringInfo | Unavailable:
         return cast(DocstringInfo | Unavailable, self.answer(Question("docstring", path)))
 

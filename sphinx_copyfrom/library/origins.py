@@ -1,7 +1,7 @@
 """Find the true lines of a docstring in its source file."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +18,7 @@ class Origin:
 
     definition: Location
     lines: tuple[int, ...] = ()  # the file line of each docstring line; empty if built at run time
+    twins: tuple[tuple[int, ...], ...] = ()  # if its file has this text several times, each place
 
     def at(self, docstring_line: int | None) -> Location:
         if docstring_line is None or not self.lines:
@@ -51,10 +52,12 @@ class Origins:
         fallback = None
         for source in sources:
             outline = self._outline(source.path)
-            line = _definition_line(outline, source)
-            if docstring and (copies := outline.docstrings.get(docstring_key(docstring))):
+            copies = outline.docstrings.get(docstring_key(docstring), []) if docstring else []
+            line = _definition_line(outline, source, copies)
+            if copies:
                 lines = next((copy for copy in copies if copy[0] >= (line or 0)), copies[0])
-                return Origin(Location(source.path, line or lines[0]), tuple(lines))
+                twins = tuple(map(tuple, copies)) if len(copies) > 1 else ()
+                return Origin(Location(source.path, line or lines[0]), tuple(lines), twins)
             if fallback is None and line is not None:
                 fallback = Origin(Location(source.path, line))
         return fallback
@@ -76,14 +79,29 @@ class Origins:
         return self._outlines[path]
 
 
-def _definition_line(outline: Outline, source: Definition) -> int | None:
+def _definition_line(
+    outline: Outline, source: Definition, docstrings: Sequence[Sequence[int]]
+) -> int | None:
     if source.line is None:
-        name = source.name.replace(".<locals>", "")
-        return next((line for dotted, line in outline.definitions if dotted == name), None)
+        return _class_line(outline, source, docstrings)
     # A function's first line is that of its first decorator.
     at = bisect_left(outline.definitions, source.line, key=lambda definition: definition[1])
     dotted, line = outline.definitions[at] if at < len(outline.definitions) else ("", 0)
     return line if line and dotted.rpartition(".")[2] == source.name else source.line
+
+
+def _class_line(
+    outline: Outline, source: Definition, docstrings: Sequence[Sequence[int]]
+) -> int | None:
+    """A file may define a class twice, as under `if` and `else`."""
+    name = source.name.replace(".<locals>", "")
+    lines = [line for dotted, line in outline.definitions if dotted == name]
+    if above := [line for line in lines if line <= (source.inner_line or 0)]:
+        return above[-1]
+    starts = [line for _, line in outline.definitions]
+    owners = {starts[at - 1] for own in docstrings if (at := bisect_right(starts, own[0]))}
+    # Of those that have the docstring, the last is likeliest to have replaced the others.
+    return max(owners.intersection(lines), default=next(iter(lines), None))
 
 
 def _searched_line(source: Definition) -> int | None:
@@ -96,5 +114,6 @@ def _searched_line(source: Definition) -> int | None:
     if source.line is not None:
         line = "".join(text.split("\n", source.line)[source.line - 1 : source.line])
         return source.line if f"def {source.name}(" in line else None
-    before, *after = re.split(rf"\nclass {re.escape(source.name)}\b", text)
-    return before.count("\n") + 2 if len(after) == 1 else None
+    found = list(re.finditer(rf"\n([ \t]*)class {re.escape(source.name)}\b", text))
+    is_plain = len(found) == 1 and not found[0][1]
+    return text.count("\n", 0, found[0].end()) + 1 if is_plain else None

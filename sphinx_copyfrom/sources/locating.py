@@ -1,12 +1,15 @@
 """The true place of a node. In tables, titles and nested directives, parsers are a little off."""
 
 import os
+import re
 from collections.abc import Callable
+from itertools import chain
 
 from docutils import nodes
 
 from ..core.location import Location
 from .document import ParameterName
+from .includes import inclusions_of
 from .source import Source
 
 _REACH = 200  # lines to search in each direction
@@ -19,11 +22,33 @@ class Locator:
         self._document, self.encoding = document, encoding
         self._sources = {document["source"]: page} if page else {}
         self.taken: set[tuple[str, int]] = set()
+        self._inclusions = inclusions_of(document)
+        self._parts: dict[str, list[range]] = {}
+        self._sharing: dict[tuple[str, int, str], list[nodes.Element]] = {}
 
     def source(self, path: str) -> Source:
         if path not in self._sources:
-            self._sources[path] = Source.for_display(path, self.encoding)
+            own = (one.encoding for one in self._inclusions if one.path == path)
+            self._sources[path] = Source.for_display(path, next(own, self.encoding))
         return self._sources[path]
+
+    def _parts_of(self, path: str) -> list[range]:
+        """The lines of a file that the page holds: all, or a range for each `include` of it."""
+        if path not in self._parts:
+            source, is_page = self.source(path), path == os.path.abspath(self._document["source"])
+            parts = [one.lines(source.text) for one in self._inclusions if one.path == path]
+            whole = [range(1, len(source.lines) + 1)] if is_page or not parts else []
+            self._parts[path] = whole + parts
+        return self._parts[path]
+
+    def _around(self, path: str, line: int, reach: int) -> range:
+        """The lines to search. An equal line in a part that is not included is not the node's."""
+        part = min(self._parts_of(path), key=lambda p: max(p.start - line, line + 1 - p.stop, 0))
+        return range(max(line - reach, part.start), min(line + reach + 1, part.stop))
+
+    def _is_free(self, path: str, line: int) -> bool:
+        """A line that is included twice is given out twice."""
+        return (path, line) not in self.taken or sum(line in p for p in self._parts_of(path)) > 1
 
     def rough(self, node: nodes.Element) -> tuple[str, int]:
         """Where the parser says it is."""
@@ -39,12 +64,12 @@ class Locator:
     def nearest(self, path: str, line: int, holds: Callable[[str], bool]) -> int:
         """The nearest line whose text `holds`, and if possible one not yet taken."""
         lines = self.source(path).lines
-        if 0 < line <= len(lines) and (path, line) not in self.taken and holds(lines[line - 1]):
+        if self._around(path, line, 0) and self._is_free(path, line) and holds(lines[line - 1]):
             return line
-        for reach in (_REACH, len(lines)):
-            around = range(max(line - reach, 1), min(line + reach, len(lines)) + 1)
+        for reach in (_REACH, len(lines) + line):
+            around = self._around(path, line, reach)
             if near := [number for number in around if holds(lines[number - 1])]:
-                return min(near, key=lambda n: ((path, n) in self.taken, abs(n - line), -n))
+                return min(near, key=lambda n: (not self._is_free(path, n), abs(n - line), -n))
         return line or 1
 
     def take(self, node: nodes.Element, text: str, offset: int = 0) -> Location:
@@ -53,7 +78,12 @@ class Locator:
         clue = text.strip().partition("\n")[0].strip()[:60]
         line = self.nearest(path, line + offset, lambda held: clue in held.expandtabs())
         self.taken.add((path, line))
-        return self.source(path).span(line, text)
+        # Cells of one row share a line, so each takes the next place where the text stands.
+        source, sharing = self.source(path), self._sharing.setdefault((path, line, clue), [])
+        sharing += [] if node in sharing else [node]
+        starts = [found.start() for found in re.finditer(re.escape(clue), source.line(line))]
+        index = sharing.index(node)
+        return source.span(line, text, starts[index] if 0 < index < len(starts) else 0)
 
     def take_block(self, node: nodes.Element, text: str) -> Location:
         """Where the code of a block starts, which is usually just below its node."""
@@ -61,9 +91,11 @@ class Locator:
         if isinstance(node, nodes.doctest_block):  # older versions of docutils give its last line
             line = max(line - text.count("\n"), 1)
         source, own = self.source(path), [part.split() for part in text.split("\n")[:3]]
-        for number in (*range(line, line + _REACH), *range(line - 1, max(line - _REACH, 0), -1)):
+        around = self._around(path, line, _REACH)
+        below, above = range(max(line, around.start), around.stop), range(around.start, line)
+        for number in chain(below, reversed(above[: len(around)])):
             found = [part.split() for part in source.lines[number - 1 : number - 1 + len(own)]]
-            if found == own and (path, number) not in self.taken:
+            if found == own and self._is_free(path, number):
                 self.taken.update((path, number + n) for n in range(text.count("\n") + 1))
                 return source.span(number, text)
         return self.take(node, text)

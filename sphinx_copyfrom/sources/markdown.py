@@ -1,9 +1,11 @@
 """Parse a MyST page without Sphinx."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from docutils import nodes
+from docutils.parsers.rst.states import MarkupError
 from myst_parser.config.main import (
     MdParserConfig,
     TopmatterReadError,
@@ -11,11 +13,13 @@ from myst_parser.config.main import (
     read_topmatter,
 )
 from myst_parser.mdit_to_docutils.base import DocutilsRenderer
+from myst_parser.parsers.directives import parse_directive_text
 from myst_parser.parsers.mdit import create_md_parser
 
 from ..core.errors import CheckError
 from ..core.location import display_path
 from ..projects.discovery import Project
+from .includes import IncludeWithTrueLines, Inclusion, inclusions_of
 from .standins import included_path
 
 # The others change only inline text, or need packages that may be absent.
@@ -33,10 +37,21 @@ _BLOCK_EXTENSIONS = {
 
 def parse_markdown(text: str, document: nodes.document, project: Project, page: Path) -> None:
     class Renderer(DocutilsRenderer):
+        including: Inclusion | None = None  # whose text is about to be rendered
+
         def run_directive(self, name: str, first_line: str, *rest: Any, **options: Any) -> Any:
             if name == "include":
                 first_line = included_path(first_line.strip(), project.root, page, document)
-            return super().run_directive(name, first_line, *rest, **options)
+                self.including = _note_inclusion(first_line, rest[0], document)
+            try:
+                return super().run_directive(name, first_line, *rest, **options)
+            finally:
+                self.including = None
+
+        def nested_render_text(self, text: str, lineno: int, *rest: Any, **options: Any) -> None:
+            if self.including:  # older versions of MyST miscount the lines that it skips
+                lineno, self.including = self.including.lines_before(), None
+            super().nested_render_text(text, lineno, *rest, **options)
 
         def create_highlighted_code_block(
             self, text: str, lexer_name: str | None, *_: Any, **options: Any
@@ -48,6 +63,15 @@ def parse_markdown(text: str, document: nodes.document, project: Project, page: 
     parser = create_md_parser(_config(text, project), Renderer)
     parser.options["document"] = document
     parser.render(text)
+
+
+def _note_inclusion(path: str, content: str, document: nodes.document) -> Inclusion | None:
+    with suppress(MarkupError):  # MyST reports it
+        options = parse_directive_text(IncludeWithTrueLines, path, content).options
+        inclusion = Inclusion.of(path, options, document.settings.input_encoding, "markdown")
+        inclusions_of(document).append(inclusion)
+        return inclusion
+    return None
 
 
 def _config(text: str, project: Project) -> MdParserConfig:

@@ -12,6 +12,7 @@ from docutils.parsers import Parser
 from docutils.parsers.rst import Directive, directives, roles
 from docutils.parsers.rst.directives import misc, tables
 
+from .includes import IncludeWithTrueLines
 from .nodes import CopyFrom
 
 # Directives of docutils, Sphinx and common extensions whose content is not markup.
@@ -175,7 +176,7 @@ def sphinx_markup(
             return markdown
         return directives.parser_name("rst" if name.startswith("sphinx.") else name)
 
-    class Include(misc.Include):
+    class Include(IncludeWithTrueLines):
         option_spec = {**(misc.Include.option_spec or {}), "parser": parser_named}  # noqa: RUF012
 
         def run(self) -> Any:

@@ -16,7 +16,7 @@ from typing import NoReturn
 from .errors import describe_error
 from .execution import execute, network
 from .inspection import describe
-from .processes import bytecode
+from .processes import bytecode, copies
 from .processes.folder import Folder
 from .protocol import Describe, Described, ImportFailed, Importing, Job, Milestone, Traced
 from .tracing.recording import recorder
@@ -31,6 +31,7 @@ def main(root: str) -> NoReturn:
     sys.path[:0] = job["path"]
     sys.argv[:] = [folder.script]
     bytecode.distrust_stale_caches()
+    copies.import_edited_copies()
     if not job["network"]:
         network.install_guard()
     with suppress(ImportError):

@@ -116,6 +116,7 @@ class DefinitionSpec(TypedDict):
     path: str
     line: int | None
     name: str
+    inner_line: int | None
 
 
 # These four carry the fields of the classes in `library.answers`, which explains them.

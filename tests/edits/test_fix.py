@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from docutils.utils import column_width
 from support import Site, with_example
 
 LIBRARY = """
@@ -32,6 +33,17 @@ class SGD:
     def wide(self, unit="厘米"): pass
 """ + with_example("shown", ">>> 1\n1")
 F, CLASS = ".. py:function:: lib.", ".. py:class:: lib.SGD\n\n"
+
+
+def grid(*cells, width=44):
+    border = "+" + "+".join("-" * width for _ in cells) + "+\n"
+    padded = (f" {cell}" + " " * (width - 1 - column_width(cell)) for cell in cells)
+    return f"{border}|{'|'.join(padded)}|\n{border}"
+
+
+def simple(first, second, width=44):
+    border = f"{'=' * width}  ===\n"
+    return f"{border}{first}{' ' * (width - column_width(first))}  {second}\n{border}"
 
 
 def fence(text, name="scale"):
@@ -74,6 +86,12 @@ CERTAIN = {
     "def.md": ("# lib.scale\n\n```python\ndef scale(x, factor=3):\n    ...\n```\n", "# lib.scale\n\n```python\ndef scale(x, factor=2, *, mode='fast'):\n    ...\n```\n"),
     "typed.md": (fence("(x: int, factor: int = 3)"), fence("(x: int, factor: int = 2, *, mode='fast')")),
     "backslash.md": ("## `lib.join(end='')`\n", "## `lib.join(end='\\\\', limit=float('inf'))`\n"),
+    "grid.rst": (grid("名", F + "SGD.wide(unit=1)", "x"), grid("名", F + "SGD.wide(unit='厘米')", "x")),
+    "row.rst": (grid(F + "SGD.step(x=1, y=2)", F + "SGD.wide(x=1, y=2)", F + "SGD.wide(x=1, y=2)"), grid(F + "SGD.step(epoch=None)", F + "SGD.wide(unit='厘米')", F + "SGD.wide(unit='厘米')")),
+    "simple.rst": (simple(F + "SGD.step(epoch=1234567)", "x"), simple(F + "SGD.step(epoch=None)", "x")),
+    "last.rst": (simple("x", F + "SGD.step(epoch=1)"), simple("x", F + "SGD.step(epoch=None)")),
+    "list.rst": (f".. list-table::\n\n   * - {F}SGD.step(epoch=1)\n     - x", f".. list-table::\n\n   * - {F}SGD.step(epoch=None)\n     - x"),
+    "quoted.rst": (f'.. csv-table::\n\n   "{F}add(x)", b', f'.. csv-table::\n\n   "{F}add(x, y, beta=1.0, alpha=1e-08, name=None, out=None)", b'),
     "nocolon.rst": ("COPY-FROM lib.shown\n", "COPY-FROM: lib.shown\n"),
     "misspelt.md": ("- COPY-FORM: lib.shown\n", "- COPY-FROM: lib.shown\n"),
     "stop.rst": ("COPY-FROM: lib.shown.\n", "COPY-FROM: lib.shown\n"),
@@ -98,6 +116,9 @@ LEFT = {
     "tick.md": ("```{py:function} lib.tick(mark='')\n```\n", "a backquote"),
     "linked.rst": ("lib.scale(linked)\n=================\n\n`lib.scale(linked)`_", "the link at docs/linked.rst:4"),
     "anchor.md": ("# lib.scale(y, z)\n\n[Up](#libscaley-z)", "the link at"),
+    "narrow.rst": (grid(F + "SGD.step(epoch=1)", "x", width=40), "widen the column by 2 characters"),
+    "tight.rst": (simple(F + "SGD.step(epoch=1)", "x", width=38), "widen the column by 3 characters"),
+    "csv.rst": (f".. csv-table::\n\n   {F}add(x), b", "break the table"),
     "guess.rst": ("COPY-FROM: lib.shwon", "--unsafe writes it"),
     "excused.rst": (".. copyfrom: ignore[signature-mismatch] the old way\n\n" + F + "scale(y)", None),
 }  # fmt: skip
@@ -152,6 +173,9 @@ def test_guesses_rename_the_reference_and_its_title(tmp_path):
             + body.format("clear_gradients"),
             "b.md": "## clear_gradients" + body.format("clear_gradients"),
             "c.rst": "COPY-FROM lib.shwon\n",
+            "e.rst": grid("宽", "COPY-FROM: lib.shownn", "x"),
+            "f.md": "| a | b |\n|---|---|\n| COPY-FROM: lib.shownn | shownn |\n",
+            "g.md": "```python\n# shownn\n```\n\nCOPY-FROM: lib.shownn\n",
             "d.rst": F + "shown(*args)\n\n" + F + "shown2(*args)\n\nCOPY-FROM: lib.shown2\n",
         },
     )
@@ -162,6 +186,9 @@ def test_guesses_rename_the_reference_and_its_title(tmp_path):
     ) == CLASS + "clear_grad(set_to_zero=True)\n" + "-" * 28 + body.format("clear_grad")
     assert site.read("docs/b.md") == "## clear_grad" + body.format("clear_grad")
     assert (site.read("docs/c.rst"), site.read("docs/d.rst")) == ("COPY-FROM: lib.shown\n", kept)
+    assert site.read("docs/e.rst") == grid("宽", "COPY-FROM: lib.shown", "x")
+    assert site.read("docs/f.md").endswith("| COPY-FROM: lib.shown | shownn |\n")
+    assert site.read("docs/g.md") == "```python\n# shownn\n```\n\nCOPY-FROM: lib.shown\n"
     assert site.cli("fix", "--unsafe", "--diff").stdout == ""
 
 

@@ -25,6 +25,17 @@ UPDATED = {
 
            [3|2]
     """,
+    "paragraphs.rst": """
+        .. testcode::
+
+           print("One.\\n\\nTwo")
+
+        .. testoutput::
+
+           One.
+
+           [Some other words.|Two]
+    """,
     "comments.md": """
         ```python
         if True:
@@ -36,6 +47,9 @@ UPDATED = {
 REFUSED = {
     "random.rst": (">>> import random; random.random()\n0.5\n", "differs from run to run"),
     "fence.md": ("```pycon\n>>> print('`' * 3)\n1\n```\n", "as something else"),
+    "prose.rst": (">>> 1\n2\nSee :func:`other`.\n", "would be lost"),
+    "cell.rst": ("+-------+\n| >>> 1 |\n| 2     |\n+-------+\n", "markup runs through"),
+    "directive.rst": (">>> print('# doc' + 'test: +SKIP')\n1\n", "as something else"),
     "raises.rst": (">>> 1\nTraceback (most recent call last):\nKeyError\n", "shows an exception"),
 }
 

@@ -92,9 +92,10 @@ def definitions_of(target: Any) -> list[DefinitionSpec]:
     """Where the docstring may be written, likeliest first: a file, and a line or a name in it."""
     sources: list[DefinitionSpec] = []
 
-    def add(path: Any, line: int | None, name: Any) -> None:
+    def add(path: Any, line: int | None, name: Any, inner: int | None = None) -> None:
         if isinstance(path, str) and path.endswith(".py"):
-            sources.append({"path": path, "line": line, "name": name if type(name) is str else ""})
+            name = name if type(name) is str else ""
+            sources.append({"path": path, "line": line, "name": name, "inner_line": inner})
 
     for layer in layers_of(target):
         if isinstance(layer, types.ModuleType):
@@ -104,9 +105,13 @@ def definitions_of(target: Any) -> list[DefinitionSpec]:
         elif layer is not None:
             kind = layer if inspect.isclass(layer) else type(layer)
             module = sys.modules.get(str(probe(kind, "__module__")))
-            add(probe(module, "__file__"), None, kind.__qualname__)
+            methods = [m for m in vars(kind).values() if type(m) is types.FunctionType]
+            own = (
+                m.__code__ for m in methods if m.__qualname__.startswith(f"{kind.__qualname__}.")
+            )
+            lines = {code.co_filename: code.co_firstlineno for code in own}
             # A class may claim its public module; its methods know the true file.
-            methods = (m for m in vars(kind).values() if type(m) is types.FunctionType)
-            for path in dict.fromkeys(method.__code__.co_filename for method in methods):
-                add(path, None, kind.__qualname__)
+            files = dict.fromkeys(method.__code__.co_filename for method in methods)
+            for path in (probe(module, "__file__"), *files):
+                add(path, None, kind.__qualname__, lines.get(path) if type(path) is str else None)
     return sources
