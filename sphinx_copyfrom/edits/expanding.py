@@ -17,6 +17,7 @@ from ..sources.markers import MENTION
 from ..sources.source import Edit, Source, indent_of
 from .files import Refusal
 from .pages import Pages, fences_at, is_rest_at, one_spaced
+from .tables import shares_its_line
 
 _CONTAINER = re.compile(r"(\s*)(?:\.\. [\w:-]+::|\.\. \[[^\]]+\]|:[^:]+:)\s+")
 _OUR_OPTION = re.compile(r"[\s>]*:?(no-run|script):.*")
@@ -67,7 +68,7 @@ def _expansion(pages: Pages, reference: Reference, shown: Shown) -> Edit:
     file, number = pages.file(reference.location.path), reference.location.line
     line = file.line(number)
     marker = MENTION.search(line)
-    head = line[: marker.start()] if marker else "|"
+    head = line[: marker.start()] if marker and not shares_its_line(file, number) else "|"
     fences = fences_at(pages, reference.location.path, number)
     is_rest = is_rest_at(pages, reference.location.path, number)
     options, last = [":force:"] if _has_lexer_errors(shown) else [], number

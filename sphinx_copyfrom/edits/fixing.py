@@ -123,7 +123,9 @@ class _Fixer:
         new = self._guess(finding)
         subject = replace(signature.subject, names=(new,))
         renamed = replace(claim, signature=replace(signature, subject=subject))
-        edits = markers.rename(self._pages.file(place.path), place.line, finding.subject or "", new)
+        column = max(place.column, 1) if signature.origin == "directive" else 1
+        file = self._pages.file(place.path)
+        edits = markers.rename(file, place.line, finding.subject or "", new, column)
         if not edits or not isinstance(self._look_up(renamed)[1], SignatureInfo):
             raise Refusal
         return edits, renamed

@@ -11,6 +11,7 @@ from ..sources.markers import MENTION
 from ..sources.source import Edit, Source, indent_of
 from .files import Refusal
 from .pages import Pages, fences_at, is_title, with_underlines
+from .tables import shares_its_line
 
 _PUNCTUATION = r"[\s`*_\"'.,;:：。，；()]*"
 
@@ -67,12 +68,13 @@ def retarget(file: Source, reference: Reference, target: str) -> Edit:
     return Edit(start + found[0].start(), start + found[0].end(), target)
 
 
-def rename(file: Source, number: int, old: str, new: str) -> list[Edit]:
-    """Replace the first differing part of a dotted name, in the line's text before any `(`."""
+def rename(file: Source, number: int, old: str, new: str, column: int = 1) -> list[Edit]:
+    """Replace the first differing part of a dotted name, from `column` up to any `(`."""
     (was, now), *_ = (p for p in zip(old.split("."), new.split("."), strict=True) if p[0] != p[1])
-    word = re.escape(was).replace("_", r"\\?_")
-    head = re.split(r"(?<=[\w\\])[(（]", file.line(number))[0]
-    start = file.offset(number)
+    word, text = re.escape(was).replace("_", r"\\?_"), file.line(number)[column - 1 :]
+    next_cell = r"|\||  " if shares_its_line(file, number) else ""
+    head = re.split(rf"(?<=[\w\\])[(（]{next_cell}", text)[0]
+    start = file.offset(number) + column - 1
     return [
         Edit(start + m.start(), start + m.end(), now.replace("_", "\\_") if "\\" in m[0] else now)
         for m in re.finditer(rf"(?<!\w){word}(?!\w)", head, re.ASCII)

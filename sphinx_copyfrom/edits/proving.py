@@ -14,7 +14,7 @@ from ..engine.engine import Engine
 from ..examples.example import Example
 from ..examples.exceptions import summary
 from ..examples.judging import Outcome
-from ..library.answers import DocstringInfo, ImportFailure, MemberList, Unavailable
+from ..library.answers import DocstringInfo, ImportFailure, MemberList, Question, Unavailable
 from ..library.library import Library
 from ..sources.source import Edit, Source
 from ..worker.processes.copies import VARIABLE
@@ -105,9 +105,21 @@ def _advice(own: DocstringEdit) -> str:
     return "edit it by hand"
 
 
+def question_for(path: str, docstring: DocstringInfo, library: Library) -> Question:
+    """What to ask to see this docstring. Only a list of members has that of a property's setter."""
+    holders = [path.rsplit(".", depth)[0] for depth in range(1, path.count(".") + 1)]
+    questions = [Question("docstring", path), *(Question("members", name) for name in holders)]
+    questions.append(Question("module", docstring.module))  # a function may hide it
+    return next((q for q in questions if _text(library, q, path) == docstring.text), questions[0])
+
+
 def _shown(docstring: Docstring, library: Library) -> str:
-    answer = library.answer(docstring.question)
-    found = answer.objects.get(docstring.path) if isinstance(answer, MemberList) else answer
+    return _text(library, docstring.question, docstring.path)
+
+
+def _text(library: Library, question: Question, path: str) -> str:
+    answer = library.answer(question)
+    found = answer.objects.get(path) if isinstance(answer, MemberList) else answer
     return found.text or "" if isinstance(found, DocstringInfo) else ""
 
 

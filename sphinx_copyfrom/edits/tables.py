@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from docutils.utils import column_width
 
@@ -40,6 +41,13 @@ def with_padding(file: Source, edits: Sequence[Edit]) -> list[Edit]:
         padding = 0 if is_last else column_width(file.text[line:end]) - width
         result.append(Edit(start, end, text + " " * padding))
     return result
+
+
+def shares_its_line(file: Source, number: int) -> bool:
+    """Whether a line of a drawn table has text in more than one cell."""
+    line, edges = file.line(number), sorted(_tables(file).get(number, ()))
+    cuts = [0, *(_index(line, following) for _, following in edges), len(line)]
+    return sum(bool(line[start:end].strip()) for start, end in pairwise(cuts)) > 1
 
 
 def _cell_end(

@@ -1,6 +1,5 @@
 """`copyfrom update`: write an example's real output into its docstring, if that is safe to keep."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -12,10 +11,11 @@ from ..core.settings.schema import Settings
 from ..engine.engine import Engine
 from ..examples.directives import Options
 from ..examples.example import Example
-from ..examples.judging import Outcome, judge
+from ..examples.judging import Outcome, judge, may_need_its_module
 from ..examples.lines import Role, classify
 from ..examples.statements import Statement, parse
 from ..library.answers import Question
+from ..library.library import Library
 from ..sources.docstrings import find_blocks
 from ..sources.document import CodeBlock, Document, Reference
 from ..sources.source import Edit
@@ -32,7 +32,7 @@ from .outputs import (
     with_statement,
 )
 from .plan import Plan
-from .proving import DocstringEdit, live_twins, unproven
+from .proving import DocstringEdit, live_twins, question_for, unproven
 
 
 def plan_updates(references: Sequence[Reference], engine: Engine, plan: Plan) -> None:
@@ -47,18 +47,22 @@ def plan_updates(references: Sequence[Reference], engine: Engine, plan: Plan) ->
                 plan.leave(finding)
     with closing(fresh_pool(settings)) as pool:
         started = []
+        engine.library.ask(Question("docstring", own.object_path) for own in stale.values())
         for resolved in stale.values():
             with plan.attempt(resolved.location, f"the output of {resolved.target} is stale"):
-                docstring = Docstring(resolved.docstring, origins, plan, *_listing(resolved))
-                example = example_of(resolved, settings)
+                question = question_for(resolved.object_path, resolved.docstring, engine.library)
+                docstring = Docstring(
+                    resolved.docstring, origins, plan, resolved.object_path, question
+                )
+                example = _as_written_for(example_of(resolved, settings), engine.library)
                 runs = [pool.executor.submit(pool.run, example) for _ in range(RUNS)]
-                started.append((resolved, docstring, runs))
-        live = live_twins((docstring for _, docstring, _ in started), engine)
+                started.append((resolved, docstring, example, runs))
+        live = live_twins((docstring for _, docstring, _, _ in started), engine)
         proposed: dict[DocstringEdit, tuple[Location, str]] = {}
-        for done, (resolved, docstring, runs) in enumerate(started):
+        for done, (resolved, docstring, example, runs) in enumerate(started):
             engine.progress("Running stale examples again", done, len(started))
             replies = [run.result() for run in runs]
-            for own, place in _updates(resolved, live[docstring], replies, engine, plan):
+            for own, place in _updates(resolved, live[docstring], example, replies, engine, plan):
                 proposed[own] = place, resolved.target
     refused = unproven(proposed, engine, plan)
     for own, (place, target) in proposed.items():
@@ -68,18 +72,31 @@ def plan_updates(references: Sequence[Reference], engine: Engine, plan: Plan) ->
             plan.add(place, f"updated the output of {target}", {own.docstring.file: [own.edit]})
 
 
-def _listing(resolved: ResolvedReference) -> tuple[str, Question | None]:
-    """Some docstrings have no attribute of their path, and only a list of members shows them."""
-    listed = re.fullmatch(r"(.+)\.(?:__test__\..+|\w+\.f(?:set|del))", resolved.object_path)
-    return resolved.object_path, Question("members", listed[1]) if listed else None
+def _as_written_for(example: Example, library: Library) -> Example:
+    """An example that gets further inside its module, as doctest runs it, is updated there."""
+    in_module, alone = replace(example, with_module_names=True), library.outcome(example)
+    if isinstance(alone, Outcome) and alone.problem and may_need_its_module(example, alone):
+        inside = library.outcome(in_module)
+        if (
+            isinstance(inside, Outcome)
+            and inside.problem
+            and inside.problem.line > alone.problem.line
+        ):
+            return in_module
+    return example
 
 
 def _updates(
-    resolved: ResolvedReference, docstring: Docstring, runs: list[Reply], engine: Engine, plan: Plan
+    resolved: ResolvedReference,
+    docstring: Docstring,
+    example: Example,
+    runs: list[Reply],
+    engine: Engine,
+    plan: Plan,
 ) -> list[tuple[DocstringEdit, Location]]:
     """Each statement that one of the runs disagrees with, from the top."""
     settings, block, target = engine.settings, resolved.block, resolved.target
-    example, edits, failing = example_of(resolved, settings), [], frozenset[int]()
+    edits, failing = [], frozenset[int]()
     while failure := next(_failures(example, runs, settings), None):
         problem = failure.problem
         assert problem

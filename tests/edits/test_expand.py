@@ -56,6 +56,8 @@ def test_the_expanded_site_shows_the_same(project):
 
 def test_what_cannot_be_expanded_fails_and_costs_nothing_else(project):
     table = f"====  {'=' * len(M)}\nCell  {M}\n====  {'=' * len(M)}\n"
+    border = f"=  {'=' * 30}  ====\n"
+    table += f"\n{border}a\n   {'COPY-FROM: lib.g':30}  Kept\n{border}"
     project.write("docs/page.rst", f"COPY-FROM: lib.gone\n\n{table}\nCOPY-FROM: lib.g\n")
     result = project.cli("expand", "--in-place")
     assert (result.returncode, "[missing-target]" in result.stdout, "table" in result.stdout) == (

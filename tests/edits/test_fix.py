@@ -174,6 +174,7 @@ def test_guesses_rename_the_reference_and_its_title(tmp_path):
             "b.md": "## clear_gradients" + body.format("clear_gradients"),
             "c.rst": "COPY-FROM lib.shwon\n",
             "e.rst": grid("宽", "COPY-FROM: lib.shownn", "x"),
+            "h.rst": grid("scael", F + "SGD.stepp", "stepp"),
             "f.md": "| a | b |\n|---|---|\n| COPY-FROM: lib.shownn | shownn |\n",
             "g.md": "```python\n# shownn\n```\n\nCOPY-FROM: lib.shownn\n",
             "d.rst": F + "shown(*args)\n\n" + F + "shown2(*args)\n\nCOPY-FROM: lib.shown2\n",
@@ -187,6 +188,7 @@ def test_guesses_rename_the_reference_and_its_title(tmp_path):
     assert site.read("docs/b.md") == "## clear_grad" + body.format("clear_grad")
     assert (site.read("docs/c.rst"), site.read("docs/d.rst")) == ("COPY-FROM: lib.shown\n", kept)
     assert site.read("docs/e.rst") == grid("宽", "COPY-FROM: lib.shown", "x")
+    assert site.read("docs/h.rst") == grid("scael", F + "SGD.step", "stepp")
     assert site.read("docs/f.md").endswith("| COPY-FROM: lib.shown | shownn |\n")
     assert site.read("docs/g.md") == "```python\n# shownn\n```\n\nCOPY-FROM: lib.shown\n"
     assert site.cli("fix", "--unsafe", "--diff").stdout == ""

@@ -188,10 +188,36 @@ def test_docstrings_that_autodoc_shows(site):
         run-inline = true
         run-autodoc = true
         strict-prompts = true
-        run-blocks = ["prompts", "testcode"]
+        run-blocks = ["doctest", "testcode"]
     """)
     page = ">>> shared = 2\n\n.. autofunction:: lib.f\n\n.. autoattribute:: lib.A.limit\n"
     site.write("docs/page.rst", page)
     result = site.cli("update", "docs")
     assert (result.returncode, site.read("src/lib/__init__.py")) == (0, new), result.stdout
     assert not site.check().findings
+
+
+def test_a_target_with_docstrings_that_no_path_names(site):
+    source = """
+        from .hidden import hidden
+        class A:
+            @property
+            def size(self): pass
+            @size.setter
+            def size(self, value):
+                LIVE
+        def in_module():
+            '''
+            >>> class B: pass
+            >>> B
+            <class 'lib.B'>
+            >>> 1
+            2
+            '''
+    """
+    module = "LIVE\ndef hidden(): pass\n"
+    site.library(filled(source, False))
+    site.write("src/lib/hidden.py", filled(module, False))
+    assert site.cli("update", "lib").returncode == 0
+    assert site.read("src/lib/__init__.py") == filled(source, True).replace("2", "1")
+    assert site.read("src/lib/hidden.py") == filled(module, True)

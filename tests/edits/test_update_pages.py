@@ -49,7 +49,6 @@ REFUSED = {
     "fence.md": ("```pycon\n>>> print('`' * 3)\n1\n```\n", "as something else"),
     "prose.rst": (">>> 1\n2\nSee :func:`other`.\n", "would be lost"),
     "cell.rst": ("+-------+\n| >>> 1 |\n| 2     |\n+-------+\n", "markup runs through"),
-    "directive.rst": (">>> print('# doc' + 'test: +SKIP')\n1\n", "as something else"),
     "raises.rst": (">>> 1\nTraceback (most recent call last):\nKeyError\n", "shows an exception"),
 }
 
