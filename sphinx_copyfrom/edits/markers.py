@@ -10,7 +10,8 @@ from ..sources.fences import LINE_PREFIX, read_fence
 from ..sources.markers import MENTION
 from ..sources.source import Edit, Source, indent_of
 from .files import Refusal
-from .pages import Pages, is_title, with_underlines
+from .pages import Pages, fences_at, is_title, with_underlines
+from .tables import shares_its_line
 
 _PUNCTUATION = r"[\s`*_\"'.,;:：。，；()]*"
 
@@ -67,21 +68,29 @@ def retarget(file: Source, reference: Reference, target: str) -> Edit:
     return Edit(start + found[0].start(), start + found[0].end(), target)
 
 
-def rename(file: Source, number: int, old: str, new: str) -> list[Edit]:
-    """Replace the first differing part of a dotted name, in the line's text before any `(`."""
+def rename(file: Source, number: int, old: str, new: str, column: int = 1) -> list[Edit]:
+    """Replace the first differing part of a dotted name, from `column` up to any `(`."""
     (was, now), *_ = (p for p in zip(old.split("."), new.split("."), strict=True) if p[0] != p[1])
-    word = re.escape(was).replace("_", r"\\?_")
-    head = re.split(r"(?<=[\w\\])[(（]", file.line(number))[0]
-    start = file.offset(number)
+    word, text = re.escape(was).replace("_", r"\\?_"), file.line(number)[column - 1 :]
+    next_cell = r"|\||  " if shares_its_line(file, number) else ""
+    head = re.split(rf"(?<=[\w\\])[(（]{next_cell}", text)[0]
+    start = file.offset(number) + column - 1
     return [
         Edit(start + m.start(), start + m.end(), now.replace("_", "\\_") if "\\" in m[0] else now)
         for m in re.finditer(rf"(?<!\w){word}(?!\w)", head, re.ASCII)
     ]
 
 
-def title_above(file: Source, number: int) -> int | None:
-    above = range(number - 1, 0, -1)
-    return next((n for n in above if is_title(file, n) and not indent_of(file.line(n))), None)
+def title_above(pages: Pages, path: str, number: int) -> int | None:
+    """Not one that the page leaves out of an included file, nor a comment in a fence."""
+    file, reading = pages.file(path), pages.reading_at(path, number)
+    above = range(number - 1, reading.lines(file.text).start - 1 if reading else 0, -1)
+    titles = (n for n in above if is_title(file, n) and not indent_of(file.line(n)))
+    for title in titles:
+        fences = fences_at(pages, path, title) or []
+        if all(fence.info.startswith("{") and "code" not in fence.info for fence in fences):
+            return title
+    return None
 
 
 def rename_title(file: Source, number: int, old: str, new: str) -> list[Edit]:

@@ -20,6 +20,7 @@ from .output_comments import compare_comment
 from .statements import Statement
 
 _VERDICTS: dict[str, Verdict] = {"example-timeout": "timeout", "example-crashed": "crashed"}
+_MAX_STARTS = 20
 _USES_ITS_MODULE = re.compile(r"__\w+__|\b(eval|exec|class|def)\b|from \.")
 # Python prints these exceptions, and goes on.
 _LOST_ASSERTION = re.compile(
@@ -280,12 +281,15 @@ class _Judge:
 def _compare_output(
     expected: str, since: list[Finished], rules: Rules, message: str, written_in: str
 ) -> Problem | None:
-    """The last statement's output may match, or all output since the last comparison."""
+    """The last statement's output may match, alone or with that of the statements before it."""
     last = since[-1]["output"]
     everything = "".join(finish["output"] for finish in since)
     cut = any(finish["cut"] for finish in since) or len(everything) > KEPT_OUTPUT_BYTES
     candidates = [] if since[-1]["cut"] else [last]
-    candidates += [] if cut or everything == last else [everything]
+    # The first of those statements may echo a value that nobody meant to show.
+    starts = [] if cut else [0, *range(max(len(since) - _MAX_STARTS, 1), len(since) - 1)]
+    joined = ("".join(finish["output"] for finish in since[start:]) for start in starts)
+    candidates = list(dict.fromkeys([*candidates, *joined]))
     # doctest would not have seen what a subprocess or an early handle on stdout wrote.
     if (through_python := since[-1]["stdout"]) is not None and through_python != last and not cut:
         candidates.append(through_python)

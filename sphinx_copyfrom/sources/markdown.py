@@ -1,10 +1,12 @@
 """Parse a MyST page without Sphinx."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from docutils import nodes
+from docutils.parsers.rst.states import MarkupError
 from myst_parser.config.main import (
     MdParserConfig,
     TopmatterReadError,
@@ -12,11 +14,13 @@ from myst_parser.config.main import (
     read_topmatter,
 )
 from myst_parser.mdit_to_docutils.base import DocutilsRenderer
+from myst_parser.parsers.directives import parse_directive_text
 from myst_parser.parsers.mdit import create_md_parser
 
 from ..core.errors import CheckError
 from ..core.location import Location, display_path
 from ..projects.discovery import Project
+from .included_lines import IncludeWithTrueLines, Inclusion, inclusions_of
 from .includes import include_log
 from .standins import included_path
 
@@ -35,6 +39,8 @@ _BLOCK_EXTENSIONS = {
 
 def parse_markdown(text: str, document: nodes.document, project: Project, page: Path) -> None:
     class Renderer(DocutilsRenderer):
+        including: Inclusion | None = None  # whose text is about to be rendered
+
         def run_directive(
             self,
             name: str,
@@ -51,11 +57,20 @@ def parse_markdown(text: str, document: nodes.document, project: Project, page: 
             path = included_path(written, project.root, page, document)
             if not log.admits(place, written, path):
                 return []
-            result = super().run_directive(name, path, content, position, *rest, **options)
+            self.including = _note_inclusion(path, content, document)
+            try:
+                result = super().run_directive(name, path, content, position, *rest, **options)
+            finally:
+                self.including = None
             for node in result:
                 if isinstance(node, nodes.system_message):
                     log.note_error(place, written, node["level"], node[0].astext())
             return result
+
+        def nested_render_text(self, text: str, lineno: int, *rest: Any, **options: Any) -> None:
+            if self.including:  # older versions of MyST miscount the lines that it skips
+                lineno, self.including = self.including.lines_before(), None
+            super().nested_render_text(text, lineno, *rest, **options)
 
         def create_highlighted_code_block(
             self, text: str, lexer_name: str | None, *_: Any, **options: Any
@@ -67,6 +82,15 @@ def parse_markdown(text: str, document: nodes.document, project: Project, page: 
     parser = create_md_parser(_config(text, project), Renderer)
     parser.options["document"] = document
     parser.render(text)
+
+
+def _note_inclusion(path: str, content: str, document: nodes.document) -> Inclusion | None:
+    with suppress(MarkupError):  # MyST reports it
+        options = parse_directive_text(IncludeWithTrueLines, path, content).options
+        inclusion = Inclusion.of(path, options, document.settings.input_encoding, "markdown")
+        inclusions_of(document).append(inclusion)
+        return inclusion
+    return None
 
 
 def _config(text: str, project: Project) -> MdParserConfig:

@@ -13,6 +13,7 @@ from docutils.parsers.rst import Directive, DirectiveError, directives, roles
 from docutils.parsers.rst.directives import misc, tables
 
 from ..core.location import Location
+from .included_lines import IncludeWithTrueLines
 from .includes import include_log, is_parsed
 from .nodes import CopyFrom
 
@@ -196,7 +197,7 @@ def sphinx_markup(
             return markdown
         return directives.parser_name("rst" if name.startswith("sphinx.") else name)
 
-    class Include(misc.Include):
+    class Include(IncludeWithTrueLines):
         option_spec = {**(misc.Include.option_spec or {}), "parser": parser_named}  # noqa: RUF012
 
         def run(self) -> Any:

@@ -20,6 +20,7 @@ PASSING = {
     "unwritten_output": ">>> print('anything')\n>>> 5",
     "last_output": ">>> print(1)\n>>> print(2)\n2",
     "all_output": ">>> 0\n0\n>>> print(1)\n>>> print(2)\n1\n2",
+    "output_after_an_unshown_value": ">>> 0\n>>> print(1)\n>>> print(2)\n1\n2",
     "echo_in_compound": ">>> for n in range(2):\n...     n\n0\n1",
     "underscore": ">>> 6 * 7\n42\n>>> _ + 1\n43",
     "blankline": ">>> print('a\\n\\nb')\na\n<BLANKLINE>\nb",
