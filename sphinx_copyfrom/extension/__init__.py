@@ -11,7 +11,7 @@ from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
 from .. import __version__
-from . import includes, reading, writing
+from . import included_lines, reading, writing
 from .build import Build, block_content
 from .config import add_config_values, build_settings
 from .directive import CopyFromDirective
@@ -40,7 +40,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     add_config_values(app)
     app.add_directive("copy-from", CopyFromDirective)
 
-    app.connect("builder-inited", includes.count_true_lines)
+    app.connect("builder-inited", included_lines.count_true_lines)
     app.add_transform(reading.FindReferences)
     app.connect("env-before-read-docs", reading.set_aside_unreadable_pages, priority=900)
     app.connect("builder-inited", guard_includes, priority=900)
