@@ -3,9 +3,8 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
 from fnmatch import fnmatchcase
-from glob import glob, has_magic
+from glob import glob
 from pathlib import Path
 
 from ..checks.base import Context
@@ -112,25 +111,11 @@ def failed_includes(project: Project, documents: Iterable[Document]) -> Iterator
 def unmatched_globs(
     project: Project, settings: Settings, documents: Mapping[Path, Document]
 ) -> Iterator[str]:
+    """Not those of `exclude`, which may name a folder that only a build makes."""
     if not project.is_whole or project.conf.suppresses("unmatched-glob"):
         return
-    for pattern in settings.exclude:
-        alone = replace(settings, exclude=(pattern,))
-        if not any(map(alone.excludes, _paths_near(pattern))):
-            shown = display_path(pattern)
-            yield f"exclude names {shown}, which matches no file; correct or remove it"
     for pattern in _unmatched_skips(project, settings, documents):
         yield f"skip names {pattern!r}, which matches no target or page; correct or remove it"
-
-
-def _paths_near(pattern: str) -> Iterator[Path]:
-    """All that the glob might match. In `exclude`, a star matches slashes too."""
-    if not has_magic(pattern):
-        yield from filter(os.path.lexists, [Path(pattern)])
-        return
-    top = next(folder for folder in Path(pattern).parents if not has_magic(str(folder)))
-    for folder, children, files in os.walk(top):
-        yield from (Path(folder, name) for name in (*children, *files))
 
 
 def _unmatched_skips(
