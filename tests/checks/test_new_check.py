@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
 from support import command_findings, pytest_findings, sphinx_findings, with_example
 
 import sphinx_copyfrom
@@ -11,6 +12,7 @@ import sphinx_copyfrom
 DESIGN = Path(__file__).parents[2] / "docs/design.md"
 
 
+@pytest.mark.slow
 def test_the_worked_example_works_in_every_front_end(site):
     section = DESIGN.read_text().partition("## How to add a check")[2]
     blocks = dict(re.findall(r"^:caption: (\S+)\n\n(.*?)^```", section, re.M | re.S))

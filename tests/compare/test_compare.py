@@ -89,6 +89,7 @@ def project(tmp_path_factory):
     return site
 
 
+@pytest.mark.slow
 def test_an_upgrade(project):
     formats = [f"--format={form}=report.{form}" for form in ("json", "html", "markdown")]
     result = project.cli("compare", "docs", "--old", "old/python", "--new", "new/python", *formats)

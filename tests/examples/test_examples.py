@@ -195,7 +195,7 @@ SKIPPED = {
 }
 
 
-@pytest.fixture(scope="module", params=["fork", "spawn"])
+@pytest.fixture(scope="module", params=["fork", pytest.param("spawn", marks=pytest.mark.slow)])
 def table(request, tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("table"))
     site.examples(**PASSING, **{name: case[0] for name, case in (FAILING | SKIPPED).items()})
@@ -330,6 +330,7 @@ def test_doctest_directive_options_apply(site):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="measures a Linux process")
+@pytest.mark.slow
 def test_a_gigabyte_of_output_takes_bounded_memory(site):
     site.examples(f=">>> for n in range(1000): print('x' * 10**6)\nx")
     limit = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (400 * 10**6,) * 2)\n"

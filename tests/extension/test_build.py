@@ -242,6 +242,7 @@ def test_a_program_that_runs_sphinx_gets_an_exception(site):
 
 
 @pytest.mark.parametrize("flags", [[], ["-j", "2"]])
+@pytest.mark.slow
 def test_a_large_build_asks_the_library_while_it_reads(site, flags):
     log = site.root / "log"
     site.examples(f"open({str(log)!r}, 'a').write('x')\n", f=">>> 1")

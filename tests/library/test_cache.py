@@ -180,6 +180,7 @@ def test_variables(clone, monkeypatch, variable, expected):
     ("version", "isolation"),
     [(None, "spawn"), ("3.9", "fork"), ("3.13", "fork"), ("3.13", "spawn")],
 )
+@pytest.mark.slow
 def test_other_ways_of_recording(site, version, isolation):
     python = (find_python(version) or pytest.skip("not installed")) if version else sys.executable
     lay_out(site)
@@ -281,6 +282,7 @@ def test_pages_follow_their_included_files(site):
         assert [reference.target for reference in site.check().report.references] == [f"lib.{name}"]
 
 
+@pytest.mark.slow
 def test_many_pages_are_parsed_in_parallel_to_the_same_result(site):
     for number in range(210):
         site.page(f"lib.gone{number}", "", name=f"p{number}.{'md' if number % 2 else 'rst'}")
@@ -311,6 +313,7 @@ def test_git_ignores_the_cache(site):
     assert "copyfrom_cache" not in status
 
 
+@pytest.mark.slow
 def test_the_slowest_example_starts_first(site):
     log = site.root / "log"
     note = f"import time\nopen({str(log)!r}, 'a').write"
@@ -367,6 +370,7 @@ def set_version(site):
         ("os.chdir(D / 'b')", lambda site: shutil.rmtree(site.root / "b")),
     ],
 )
+@pytest.mark.slow
 def test_roundabout_uses_of_files(site, code, edit):
     for name in ("a/x", "a/below/x", "b/x", "db"):
         site.write(name, "")

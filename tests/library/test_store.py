@@ -42,6 +42,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.slow
 def test_a_damaged_store_mends_itself(site, file, damage):
     DAMAGE[damage](file)
     assert site.check().verdicts == RIGHT

@@ -283,6 +283,7 @@ def test_an_editable_library_is_taken_from_each_commit(repo):
     assert "has no src/lib" in repo.preview("--ref", deleted, env=env).stderr
 
 
+@pytest.mark.slow
 def test_a_shallow_clone_as_ci_makes_one(repo):
     repo.commit()
     base = repo.commit()
@@ -302,6 +303,7 @@ def test_a_shallow_clone_as_ci_makes_one(repo):
             assert changes(record)["docs/added.rst"] == ("added", None)
 
 
+@pytest.mark.slow
 def test_a_library_in_a_submodule_is_taken_from_each_commit(repo, library):
     repo.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "vendor")
     repo.write("docs/copyfrom.toml", "path = ['../vendor/src']")

@@ -171,6 +171,7 @@ def test_a_library_that_conf_imports_is_watched_though_no_build_has_worked(proje
     server.until(lambda: server.states() == ["passed"])
 
 
+@pytest.mark.slow
 def test_it_recovers_from_a_broken_baseline(project, serve):
     project.settings("baseline = 'known.json'")
     project.cli("check", "--write-baseline")
@@ -184,6 +185,7 @@ def test_it_recovers_from_a_broken_baseline(project, serve):
     server.until(lambda: server.states() == ["passed"])
 
 
+@pytest.mark.slow
 def test_another_root_page_and_pages_that_autosummary_writes(project, serve):
     project.conf("root_doc = 'page'\nextensions += ['sphinx.ext.autosummary']")
     (project.docs / "index.rst").unlink()
@@ -306,6 +308,7 @@ def test_200_quick_saves_with_20_streams(project, serve):
 
 @linux
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.slow
 def test_stopping_leaves_no_process(project, serve, how):
     started = project.root / "started"
     project.examples(f=f"open({str(started)!r}, 'w')\nwhile True: pass")

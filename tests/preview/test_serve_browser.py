@@ -14,6 +14,7 @@ def project(site):
     return site
 
 
+@pytest.mark.slow
 def test_editing_a_page_and_a_docstring(project, serve, page):
     project.write("docs/page.rst", LONG)
     server, requests = serve("docs"), []

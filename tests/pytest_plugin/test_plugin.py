@@ -90,6 +90,7 @@ def test_two_local_workers(project):
     assert outcomes(project, "-n", "2") == OUTCOMES
 
 
+@pytest.mark.slow
 def test_two_socket_workers(project, tmp_path_factory):
     machines = [tmp_path_factory.mktemp("machine") for _ in range(2)]
     with ExitStack() as stack:

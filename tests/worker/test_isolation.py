@@ -126,6 +126,7 @@ def test_nothing_is_left_behind(site, isolation):
 @both
 @pytest.mark.parametrize("stage", ["import", "example"])
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_an_interrupted_or_killed_check_leaves_nothing(site, isolation, stage, how):
     started = site.root / "started"
     hang = f"{LITTER}open({str(started)!r}, 'w').close()\nwhile True: pass\n"
