@@ -44,6 +44,8 @@ class Watcher:
         self._interrupt, self._stopped = threading.Event(), False
         self._contents: dict[str, tuple[str | None, int]] = {}
         self._scanned = sources
+        self._linked: set[str] = set()  # symlinks, and the files and folders that they lead to
+        self._targets: set[str] = set()  # the files that watched symlinks lead to
         self._folders, self._states = self._scan(sources)
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
@@ -77,7 +79,8 @@ class Watcher:
         """Report changes, and return when the set of watched folders changes."""
         folders = self._folders
         batches = watchfiles.watch(
-            *folders,
+            # The system would report a folder that has two names under only one of them.
+            *{os.path.realpath(f) if f in self._linked else f for f in folders},
             watch_filter=None,
             debounce=100,
             step=10,
@@ -91,12 +94,19 @@ class Watcher:
         for number, batch in enumerate(batches):
             paths = {path for _, path in batch}
             # The first scan finds what happened before the watch began.
-            if not number or any(path in folders or os.path.isdir(path) for path in paths):
+            if not number or any(map(self._needs_scan, paths)):
                 self._rescan()
                 if self._folders != folders or (number and paths & folders.keys()):
                     return
             else:
                 self._compare({path: _state(path) for path in paths if self._is_watched(path)})
+
+    def _needs_scan(self, path: str) -> bool:
+        """Whether a change of this path may also change files of other names."""
+        if path in self._folders or os.path.isdir(path):
+            return True
+        is_in_linked_folder = os.path.dirname(path) in self._linked and self._is_watched(path)
+        return is_in_linked_folder or path in self._linked or os.path.islink(path)
 
     def _rescan(self) -> None:
         before, self._scanned = self._scanned, self._sources
@@ -130,7 +140,7 @@ class Watcher:
         folder, name = os.path.split(path)
         if self._is_ignored(path):
             return False
-        if path in self._scanned.files:
+        if path in self._scanned.files or path in self._targets:
             return True
         if name.startswith(".") or name.endswith(_TEMP_FILES) or folder not in self._folders:
             return False
@@ -142,29 +152,51 @@ class Watcher:
         return path in self._scanned.excluded or any(fnmatch(path, glob) for glob in self._ignored)
 
     def _scan(self, sources: Sources) -> tuple[dict[str, str], dict[str, _State]]:
-        folders = {os.path.dirname(file): "named" for file in sources.files}
-        files = set(sources.files)
+        """A file behind a symlink is watched under both names: Sphinx knows it by either."""
+        folders: dict[str, str] = {}
+        files, self._linked, self._targets = set(sources.files), set(), set()
         for roots, kind in ((sources.code, "modules"), (sources.trees, "all")):
-            for folder, names in self._walk(roots, packages_only=kind == "modules"):
-                folders[folder] = kind
-                files.update(os.path.join(folder, name) for name in names)
-        self._folders = {folder: kind for folder, kind in folders.items() if os.path.isdir(folder)}
-        states = {path: _state(path) for path in files if self._is_watched(path)}
+            for folder, real, names in self._walk(roots, packages_only=kind == "modules"):
+                for place in {folder, real}:
+                    folders[place] = kind
+                    files.update(os.path.join(place, name) for name in names)
+                if real != folder:
+                    self._linked |= {folder, real}
+        self._folders = folders
+        files = set(filter(self._is_watched, files))
+        links = set(filter(os.path.islink, files))
+        self._targets = set(map(os.path.realpath, links))
+        self._linked |= links | self._targets
+        files -= {link for link in links if self._is_ignored(os.path.realpath(link))}
+        named = {os.path.dirname(file) for file in sources.files | self._targets}
+        self._folders = dict.fromkeys(filter(os.path.isdir, named), "named") | folders
+        states = {
+            path: _state(path) for path in files | set(filter(self._is_watched, self._targets))
+        }
         return self._folders, {path: state for path, state in states.items() if state}
 
-    def _walk(self, roots: Iterable[str], packages_only: bool) -> Iterator[tuple[str, list[str]]]:
+    def _walk(
+        self, roots: Iterable[str], packages_only: bool
+    ) -> Iterator[tuple[str, str, list[str]]]:
+        """Each folder, its real path and its files. It follows symlinks, as Sphinx does."""
         for root in roots:
-            for folder, children, names in os.walk(root):
-                children[:] = [
-                    name
-                    for name in children
-                    if name[0] != "."
-                    and name not in _SKIPPED_FOLDERS
-                    and not self._is_ignored(child := os.path.join(folder, name))
-                    and not os.path.exists(os.path.join(child, "pyvenv.cfg"))
-                    and (not packages_only or os.path.exists(os.path.join(child, "__init__.py")))
-                ]
-                yield folder, names
+            trails = {root: [root]}  # for each folder, the real paths of those that led to it
+            for folder, children, names in os.walk(root, followlinks=True):
+                trail = trails.pop(folder)
+                for name in children:
+                    child = os.path.join(folder, name)
+                    if name[0] == "." or name in _SKIPPED_FOLDERS or self._is_ignored(child):
+                        continue
+                    real = os.path.realpath(child)
+                    if not (
+                        any(Path(place).is_relative_to(real) for place in trail)  # a loop
+                        or self._is_ignored(real)
+                        or os.path.exists(os.path.join(real, "pyvenv.cfg"))
+                        or (packages_only and not os.path.exists(os.path.join(real, "__init__.py")))
+                    ):
+                        trails[child] = [*trail, real]
+                children[:] = [name for name in children if os.path.join(folder, name) in trails]
+                yield folder, trail[-1], names
 
 
 def _state(path: str) -> _State | None:

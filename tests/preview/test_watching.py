@@ -1,0 +1,58 @@
+"""The watcher, with symlinks."""
+
+import os
+import queue
+
+from sphinx_copyfrom.preview.live.watching import Sources, Watcher
+
+
+def test_a_file_behind_a_symlink_is_reported_under_each_name(site):
+    for name in ("README.rst", "NEWS.rst", "guide/deep/a.rst", "docs/own/b.rst", "data/c.txt"):
+        site.write(name, "")
+    links = {
+        "readme.rst": "../README.rst",
+        "later.rst": "../LATER.rst",
+        "linked": "../guide",
+        "twin": "own",
+        "own/loop": "..",
+        "top": "..",
+        "unwatched": "../data",
+    }
+    for name, target in links.items():
+        (site.docs / name).symlink_to(target)
+    reports = queue.SimpleQueue()
+    watcher = Watcher(Sources(frozenset([str(site.docs)])), ["*/data"], reports.put)
+
+    def expect(*names):
+        seen = set()
+        while not seen >= set(names):
+            seen |= {os.path.relpath(path, site.root) for path in reports.get(timeout=60)}
+        assert seen == set(names)
+
+    def save(name):
+        site.write("draft", "new").replace(site.root / name)
+
+    def point(name, target):
+        (site.root / "draft").symlink_to(target)
+        (site.root / "draft").replace(site.docs / name)
+
+    try:
+        save("data/c.txt")
+        save("README.rst")
+        expect("README.rst", "docs/readme.rst")
+        save("LATER.rst")
+        expect("LATER.rst", "docs/later.rst")
+        save("guide/deep/a.rst")
+        expect("guide/deep/a.rst", "docs/linked/deep/a.rst")
+        save("guide/new.rst")
+        expect("guide/new.rst", "docs/linked/new.rst")
+        save("docs/own/b.rst")
+        expect("docs/own/b.rst", "docs/twin/b.rst")
+        point("readme.rst", "../NEWS.rst")
+        expect("README.rst", "NEWS.rst", "docs/readme.rst")
+        save("NEWS.rst")
+        expect("NEWS.rst", "docs/readme.rst")
+        (site.docs / "twin").unlink()
+        expect("docs/twin/b.rst")
+    finally:
+        watcher.stop()
