@@ -1,8 +1,8 @@
 """The `copyfrom` command."""
 
-import io
+import errno
 import signal
-import sys
+from typing import Any, NoReturn
 
 import click
 
@@ -19,21 +19,35 @@ from .preview import preview
 from .run import run
 from .serve import serve
 from .show import show
+from .streams import guarded_streams
 
 _INTERRUPTED = 128 + signal.SIGINT
+_FILE_ERRORS = (errno.EACCES, errno.EDQUOT, errno.EFBIG, errno.ENOSPC, errno.EPERM, errno.EROFS)
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        with guarded_streams():
+            return super().main(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except CheckError as error:
-            text = "\n    ".join(map(printable, str(error).split("\n")))
-            click.echo(f"copyfrom: error: {text}", err=True)
-            ctx.exit(2)
+            _fail(ctx, str(error))
+        except OSError as error:
+            if error.errno not in _FILE_ERRORS:
+                raise
+            _fail(ctx, f"cannot use {error.filename or 'a file'}: {error.strerror}")
         except KeyboardInterrupt:
             click.echo("copyfrom: interrupted", err=True)
             ctx.exit(_INTERRUPTED)
+
+
+def _fail(ctx: click.Context, message: str) -> NoReturn:
+    text = "\n    ".join(map(printable, message.split("\n")))
+    click.echo(f"copyfrom: error: {text}", err=True)
+    ctx.exit(2)
 
 
 @click.group(
@@ -59,6 +73,3 @@ def main() -> None:
     """Keep documentation true to a Python library."""
     if click.get_current_context().invoked_subcommand != "serve":
         collect_seldom()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")

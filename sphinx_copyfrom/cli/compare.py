@@ -12,6 +12,7 @@ from ..core.settings.values import BadValue, interpreter
 from .options import config_option, flag_layer, format_options, running_options
 from .output import Delivery
 from .progress import progress_bar
+from .streams import print_in_format
 
 _FORMATS = ("text", "json", "markdown", "html")
 
@@ -50,7 +51,7 @@ def compare(paths: tuple[str, ...], old: str, new: str, config: str | None, **fl
         raise CheckError("the pages name no object that either side has, so nothing was compared")
     comparison.changes.sort(key=lambda change: change.rank)
     delivery.write(
-        partial(render, comparison), lambda form: sys.stdout.write(render(comparison, form))
+        partial(render, comparison), lambda form: print_in_format(render(comparison, form), form)
     )
     sys.exit(1 if comparison.changes else 0)
 

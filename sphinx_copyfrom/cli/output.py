@@ -16,6 +16,7 @@ from ..core.wording import did_you_mean
 from ..reports import FORMATS, render
 from ..reports.as_text import render_durations
 from .progress import progress_bar
+from .streams import print_in_format
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,10 @@ def _require_writable(output: str) -> None:
     """Found out now, and not after every example has run."""
     if not output or os.path.isdir(output):
         raise CheckError(f"the report file {output!r} is a folder; name a file")
-    if not Path(output).parent.is_dir():
+    if not os.path.isdir(Path(output).parent):
         raise CheckError(f"cannot write {output}: the folder {Path(output).parent} does not exist")
+    if not os.access(output if os.path.exists(output) else Path(output).parent, os.W_OK):
+        raise CheckError(f"cannot write {output}: Permission denied")
     start = b""
     if os.path.isfile(output):
         with suppress(OSError), open(output, "rb") as file:
@@ -104,4 +107,4 @@ def _print(report: Report, form: str) -> None:
 
         print_report(report, Console(soft_wrap=True))
     else:
-        sys.stdout.write(render(report, form))
+        print_in_format(render(report, form), form)
