@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import tempfile
 from contextlib import suppress
 
 # Bound now, because an example may mock these modules.
@@ -21,6 +22,19 @@ from ..protocol import Event
 KEPT_OUTPUT_BYTES = 1_000_000
 KEPT_STDERR_BYTES = 2_000
 _APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
+# The path of a Unix socket may have 103 bytes on macOS. `multiprocessing` adds 32 to the temporary
+# folder of a job, which is up to 43 bytes deeper than the system's.
+_LONGEST_TEMPORARY_FOLDER = 103 - 32 - 43
+
+
+def make_root() -> str:
+    """A new folder for those of jobs, with a path so short that they can hold sockets."""
+    parent = os.path.realpath(tempfile.gettempdir())
+    if os.name == "posix" and len(os.fsencode(parent)) > _LONGEST_TEMPORARY_FOLDER:
+        for short in ("/tmp", "/var/tmp"):
+            with suppress(OSError):
+                return tempfile.mkdtemp(prefix="copyfrom-", dir=os.path.realpath(short))
+    return tempfile.mkdtemp(prefix="copyfrom-", dir=parent)
 
 
 def open_to_append(path: str) -> int:
@@ -50,7 +64,8 @@ def _read(path: str, start: int = 0, count: int = -1) -> str:
     try:
         with open(path, "rb", buffering=0) as file:
             file.seek(start)
-            return file.read(count).decode("utf-8", "backslashreplace")
+            text = file.read(count).decode("utf-8", "backslashreplace")
+            return text.replace(os.linesep, "\n")  # on Windows, `print` writes two characters
     except OSError:
         return ""
 
@@ -59,11 +74,13 @@ def remove_tree(path: str) -> None:
     shutil.rmtree(path, ignore_errors=True)
     if not os.path.exists(path):
         return
-    for parent, folders, _ in os.walk(path):  # an example left a read-only folder
-        for folder in (os.path.join(parent, name) for name in folders):
-            if not os.path.islink(folder):
+    # An example left a read-only folder or, on Windows, a read-only file.
+    for parent, folders, files in os.walk(path):
+        names = folders + files if os.name == "nt" else folders
+        for entry in (os.path.join(parent, name) for name in names):
+            if os.path.realpath(entry) == entry:  # no symlink or junction leads to it
                 with suppress(OSError):
-                    os.chmod(folder, 0o700)
+                    os.chmod(entry, 0o700)
     shutil.rmtree(path, ignore_errors=True)
 
 

@@ -10,6 +10,7 @@ import select
 import signal
 import socket
 import sys
+import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -68,6 +69,8 @@ def _supervise(connection: socket.socket, perform: Perform) -> None:
         perform(job, folder)
 
     supervisor.serve(
+        # In the fork server's own folder. A short name leaves room for the paths of sockets.
+        os.path.realpath(tempfile.mkdtemp(prefix="")),
         requests,
         connection.sendall,
         start=lambda job, folder: Forked(folder, lambda: work(job, folder)),

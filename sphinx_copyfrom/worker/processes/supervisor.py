@@ -11,7 +11,6 @@ import os
 import queue
 import signal
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -19,7 +18,7 @@ from contextlib import suppress
 
 from ..protocol import Ending, Job, Reply
 from .children import Child, Spawned, adopt_orphans, end_orphans
-from .folder import Folder, remove_tree, size_of
+from .folder import Folder, make_root, remove_tree, size_of
 
 GREETING = b"copyfrom-supervisor\n"
 OUTPUT_LIMIT_BYTES = 64_000_000
@@ -27,13 +26,14 @@ _TICK_SECONDS = 0.02
 
 
 def serve(
+    root: str,
     requests: Iterable[bytes],
     reply: Callable[[bytes], object],
     start: Callable[[Job, Folder], Child],
     abandoned: Callable[[], bool],
 ) -> None:
+    """Each job gets a folder in `root`, which is removed at the end."""
     adopt_orphans()
-    root = os.path.realpath(tempfile.mkdtemp(prefix="copyfrom-"))
     try:
         for number, request in enumerate(requests):
             if not request.endswith(b"\n"):
@@ -49,7 +49,7 @@ def serve(
             if ending is None:
                 return
             ending["stderr"] = folder.stderr_tail()
-            with suppress(ConnectionError):
+            with suppress(OSError):  # the parent has gone
                 reply(json.dumps(Reply(events=folder.events(), ending=ending)).encode() + b"\n")
             folder.remove()
     finally:
@@ -101,5 +101,7 @@ def main() -> None:
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     threading.Thread(target=listen, daemon=True).start()
-    reply(b"\n" + GREETING)
-    serve(iter(requests.get, b""), reply, _spawn, closed.is_set)
+    root = make_root()
+    with suppress(OSError):  # the parent has gone, so no request will come
+        reply(b"\n" + GREETING)
+    serve(root, iter(requests.get, b""), reply, _spawn, closed.is_set)
