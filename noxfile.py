@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -17,6 +18,7 @@ LINTERS = (
     ("python", "docs/write_tables.py", "--check"),
 )
 SITES = {"docs": "docs/_build/html", "docs/demo": "docs/_build/demo"}
+WINDOWS_PYTHON = "3.13"
 
 
 def install(session: nox.Session, extras: str) -> None:
@@ -83,6 +85,56 @@ def stacks(session: nox.Session, resolution: str) -> None:
     session.install("-e", ".[test]")
     session.run("sphinx-build", "--version")
     session.run(*PYTEST, *session.posargs)
+
+
+def install_windows_python(session: nox.Session, folder: Path) -> None:
+    if not (folder / "python.exe").exists():
+        source = ("--platform=win-64", "--override-channels", "-c", "conda-forge")
+        create = ("create", "-q", "-y", "-p", folder, *source, f"python={WINDOWS_PYTHON}")
+        session.run_install("micromamba", *create, external=True)
+    session.install("uv")
+    platform = ("--python-platform=windows", f"--python-version={WINDOWS_PYTHON}")
+    target = ("--target", folder / "Lib/site-packages")
+    session.run_install("uv", "pip", "install", "-q", *platform, *target, "-e", ".[test]")
+    # Wheels written in Rust need a DLL that Wine 8 lacks. This one forwards to an equal function.
+    exports = folder / "bcryptprimitives.def"
+    exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
+    link = ("-m", "i386pep", "--shared", "-e", "0", "-o", exports.with_suffix(".dll"), exports)
+    session.run_install("ld", *link, external=True)
+    # Wine 8 lacks CopyFile2 too. Without it, `shutil.copy2` reads and writes the file itself.
+    (folder / "Lib/site-packages/wine.pth").write_text("import _winapi; del _winapi.CopyFile2\n")
+
+
+@nox.session
+def windows(session: nox.Session) -> None:
+    """Run the tests on Windows' Python, under Wine, with any arguments of pytest after --."""
+    if absent := [name for name in ("wine", "micromamba", "ld") if not shutil.which(name)]:
+        session.error(f"Install {' and '.join(absent)} first; see docs/contributing.md")
+    home = Path(session.virtualenv.location).resolve()
+    python = home / "conda/python"  # two deep, or it would read the pyvenv.cfg of this session
+    install_windows_python(session, python)
+    disabled = (
+        "mscoree,mshtml",  # or Wine offers to download .NET and a browser
+        "winemenubuilder.exe,winedbg.exe",  # no entries in the desktop's menu, and no debugger
+        "wbemprox",  # Wine aborts when Python's `platform` module queries it
+        "mountmgr.sys",  # doubles the time of each `os.stat`
+    )
+    session.env.update(
+        WINEPREFIX=str(home / "wine"),
+        WINEDEBUG="-all",
+        WINEDLLOVERRIDES=f"ucrtbase=n,b;{','.join(disabled)}=",  # Microsoft's own C library
+        LC_ALL="C.UTF-8",  # for file names; it also gives Windows the code page 1252
+        PYTHONDONTWRITEBYTECODE=None,
+        COPYFROM_NO_SKIPS=None,
+    )
+    # Each system call waits for Wine's server, which answers much sooner on the same core.
+    os.sched_setaffinity(0, [max(cores := os.sched_getaffinity(0))])
+    try:
+        session.run("wine", "winecfg", "-v", "win10", external=True)
+        tests = ("-m", "pytest", "-q", "-rfEs", *session.posargs)
+        session.run("wine", python / "python.exe", *tests, external=True)
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 @nox.session

@@ -3,6 +3,7 @@ import os
 
 import hypothesis
 import pytest
+import windows
 from serving import Server
 from support import Site, program
 
@@ -21,9 +22,11 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("ours")
 
 
-def pytest_configure():
+def pytest_configure(config):
     """Where no bytecode is written, each of some thousand processes would compile us again."""
     compileall.compile_dir(sphinx_copyfrom.__path__[0], quiet=1)
+    if os.name == "nt":
+        config.pluginmanager.register(windows)
 
 
 @pytest.fixture
@@ -52,8 +55,9 @@ def browser():
 
     nowhere = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     flags = ["--disable-background-networking", "--no-proxy-server", nowhere]
+    chromium = program("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"), args=flags)
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture

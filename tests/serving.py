@@ -19,38 +19,46 @@ def heed_signals():
         signal.signal(number, signal.SIG_DFL)
 
 
+# On Windows only a console can send Ctrl-C, so the server raises it when its input is closed.
+WITH_CTRL_C = """
+import os, runpy, signal, threading
+from sphinx_copyfrom.core.processes import take_standard_streams
+pipe, _ = take_standard_streams()
+threading.Thread(target=lambda: (os.read(pipe.fileno(), 1), signal.raise_signal(signal.SIGINT)), daemon=True).start()
+runpy.run_module("sphinx_copyfrom", run_name="__main__")
+"""
+
+
 class Server:
     def __init__(self, folder, *arguments, env=os.environ, python=sys.executable):
         self._scratch = tempfile.TemporaryDirectory()
         self.temporary, self._log = Path(self._scratch.name, "tmp"), Path(self._scratch.name, "log")
         self.temporary.mkdir()
         self.mark = f"TMPDIR={self.temporary}"  # every process that it starts has this
-        command = [
-            python,
-            "-m",
-            "sphinx_copyfrom",
-            "serve",
-            "--port=0",
-            *map(str, arguments),
-        ]
+        if os.name == "nt":
+            start, how = ["-c", WITH_CTRL_C], {"stdin": subprocess.PIPE}
+        else:
+            start, how = ["-m", "sphinx_copyfrom"], {"preexec_fn": heed_signals}
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
-                command,
+                [python, *start, "serve", "--port=0", *map(str, arguments)],
                 cwd=folder,
                 env={**env, "TMPDIR": str(self.temporary)},
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
-                preexec_fn=heed_signals,
+                **how,
             )
         found = self.until(lambda: re.search(r"http://127.0.0.1:(\d+)/", self.output()))
         self.url, self.port = found[0], int(found[1])
 
     def output(self):
-        return self._log.read_text(errors="replace")
+        return self._log.read_text(encoding="utf-8", errors="replace")
 
     def stop(self, how=signal.SIGINT):
-        if self.process.poll() is None:
+        if os.name == "nt":
+            self.process.stdin.close()
+        elif self.process.poll() is None:
             os.killpg(self.process.pid, how)
         return self.process.wait(60)
 

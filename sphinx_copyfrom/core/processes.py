@@ -17,6 +17,8 @@ from typing import IO, Any, Generic, TypeVar
 
 T = TypeVar("T")
 HEADER_BYTES = 8  # hold the length of a message
+# Keeps Ctrl-C from a child on Windows, which ignores `start_new_session`.
+NEW_PROCESS_GROUP: int = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 _SERVE = (
     "import importlib, sys; sys.path.append(sys.argv[1]); import sphinx_copyfrom; "
     "sys.path.pop(); importlib.import_module(sys.argv[2]).serve()"

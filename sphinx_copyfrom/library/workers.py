@@ -11,6 +11,7 @@ from io import BufferedIOBase
 from typing import IO
 
 from ..core.errors import CheckError
+from ..core.processes import NEW_PROCESS_GROUP
 from ..core.settings.schema import Settings
 from ..worker import BOOT_SCRIPT
 from ..worker.processes.supervisor import GREETING
@@ -66,6 +67,7 @@ class SpawningSupervisor(Supervisor):
                     pass_fds=inherited,
                     # Its own session, so that it survives Ctrl-C or a group kill and can clean up.
                     start_new_session=True,
+                    creationflags=NEW_PROCESS_GROUP,
                 )
             except OSError as error:
                 raise _unusable(settings.python, error.strerror or str(error)) from None

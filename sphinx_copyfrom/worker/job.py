@@ -46,6 +46,8 @@ def perform(job: Job, folder: Folder, forked: bool = False) -> NoReturn:
     status = 1
     try:
         os.environ["TMPDIR"] = tempfile.tempdir = folder.tmp
+        if os.name == "nt":
+            os.environ["TEMP"] = os.environ["TMP"] = folder.tmp
         package, *submodules = job["modules"]
         trace = None
         if not forked:

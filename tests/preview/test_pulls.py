@@ -353,7 +353,7 @@ def test_bad_arguments(repo, flags, message):
     "token", ["1;id", "$(id)", "../x", "a..b", "-e", "1#egg=x", "1@x", "a/b", "１", "1 PR=2"]
 )
 def test_only_one_plain_token_is_taken(tmp_path, token):
-    (tmp_path / "body").write_text(f"PR={token}")
+    (tmp_path / "body").write_text(f"PR={token}", encoding="utf-8")
     with pytest.raises(CheckError, match="pairs with"):
         paired_requirement(
             tmp_path / "body", Settings(pair_pattern=r"PR=(\S+)", pair_library="x@{}")

@@ -23,7 +23,9 @@ def project(site):
 
 
 def files(folder):
-    return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+    return {
+        p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()
+    }
 
 
 @pytest.mark.parametrize("theme", ["alabaster", pytest.param("furo", marks=pytest.mark.slow)])
@@ -94,6 +96,23 @@ def test_a_code_edit_reruns_only_the_examples_that_it_affects(site, serve):
     server.settle()
     assert log.read_text() == "f"
     assert "example-mismatch" in server.text("/_copyfrom/findings")
+
+
+@pytest.mark.slow
+def test_it_follows_pages_and_code_behind_symlinks(project, serve):
+    project.write("README.rst", "Readme\n======\n")
+    project.write("guide/page.rst", "Guide\n=====\n")
+    (project.root / "src/lib/__init__.py").rename(project.root / "code.py")
+    (project.root / "src/lib/__init__.py").symlink_to("../../code.py")
+    (project.docs / "readme.rst").symlink_to("../README.rst")
+    (project.docs / "linked").symlink_to("../guide")
+    server = serve("docs")
+    server.settle()
+    for name, address in ("README.rst", "/readme.html"), ("guide/page.rst", "/linked/page.html"):
+        project.write(name, "Saved\n=====\n\nNew words.\n")
+        server.shows("New words.", address)
+    project.write("code.py", with_example("f", ">>> 2 + 2\n5"))
+    server.until(lambda: server.states() == ["failed"])
 
 
 def test_it_shares_the_cache_of_the_check(project, serve):
@@ -253,15 +272,16 @@ def test_nothing_outside_the_root_is_served(project, serve, mode):
     else:
         root = project.write("sites/page.html", "Title").parent
         server = serve("--sites", "sites", "--allow-host", "docs.test")
-    (root / "link.txt").symlink_to(secret)
-    (root / "folder").symlink_to(project.root)
-    os.mkfifo(root / "pipe")
-    up = os.path.relpath(secret, root)
+    if os.name == "posix":
+        (root / "link.txt").symlink_to(secret)
+        (root / "folder").symlink_to(project.root)
+        os.mkfifo(root / "pipe")
+    up = os.path.relpath(secret, root).replace(os.sep, "/")
     spellings = [up.replace("..", dots) for dots in ("..", "%2e%2e", "%252e%252e", ".%2E")]
     spellings += [up.replace("/", slash) for slash in ("%2f", "%5c", "\\")]
     spellings += [
-        str(secret),
-        f"/{secret}",
+        secret.as_posix(),
+        f"/{secret.as_posix()}",
         "link.txt",
         "folder/secret.txt",
         "pipe",
@@ -305,7 +325,7 @@ def test_200_quick_saves_with_20_streams(project, serve):
 
 
 @linux
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 def test_stopping_leaves_no_process(project, serve, how):
     started = project.root / "started"
     project.examples(f=f"open({str(started)!r}, 'w')\nwhile True: pass")
@@ -313,8 +333,8 @@ def test_stopping_leaves_no_process(project, serve, how):
     server.until(started.exists)
     with server.request("/_copyfrom/events?page=page.html"):
         assert len(processes_with(server.mark)) > 3
-        status = server.stop(how)
-    if how == signal.SIGKILL:
+        status = server.stop(signal.Signals[how])
+    if how == "SIGKILL":
         wait_until(lambda: not processes_with(server.mark))
     else:
         assert (status, processes_with(server.mark), list(server.temporary.iterdir())) == (

@@ -1,8 +1,10 @@
+import contextlib
 import os
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import uuid
 
 import pytest
@@ -10,8 +12,9 @@ from support import find_python, processes_with, wait_until, with_example
 
 from sphinx_copyfrom.worker.execution import network
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="inspects Linux processes")
-both = pytest.mark.parametrize("isolation", ["fork", "spawn"])
+linux = pytest.mark.skipif(sys.platform != "linux", reason="inspects Linux processes")
+forks = pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+both = pytest.mark.parametrize("isolation", [pytest.param("fork", marks=forks), "spawn"])
 
 
 @both
@@ -50,6 +53,7 @@ def test_forks_draw_different_random_numbers(site):
     assert len(set(log.read_text().split())) == 2
 
 
+@forks
 def test_solo_gets_a_fresh_interpreter(site):
     same = ">>> import lib, os\n>>> lib.pid == os.getpid()\n"
     site.examples(
@@ -78,16 +82,23 @@ def test_a_library_with_threads_is_tried_again_afresh(site, wait):
     assert site.check(timeout=3).verdicts == ["passed", "failed"]
 
 
+@forks
 def test_a_library_that_ignores_child_signals(site):
     site.examples("import signal\nsignal.signal(signal.SIGCHLD, signal.SIG_IGN)\n", f=">>> 1\n1")
     assert site.check().verdicts == ["passed"]
 
 
+@pytest.fixture
+def scratch():
+    """A temporary folder with a path so short that a check uses it, unlike `tmp_path`."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield folder
+
+
 @both
-def test_an_example_that_kills_its_watcher_spares_the_others(site, isolation):
+def test_an_example_that_kills_its_watcher_spares_the_others(site, scratch, isolation):
     site.examples(f="import os\nos.kill(os.getppid(), 9)\nos._exit(0)", g=">>> 1\n1")
-    scratch = site.write("tmp/keep", "").parent
-    checked = site.check(isolation=isolation, jobs=1, env={"TMPDIR": str(scratch)})
+    checked = site.check(isolation=isolation, jobs=1, env={"TMPDIR": scratch})
     assert checked.verdicts == ["crashed", "passed"]
 
 
@@ -104,33 +115,75 @@ open('litter', 'w').close()
 class Marked:
     """An environment by which the processes and files of one check can be found."""
 
-    def __init__(self, site):
-        self.mark = uuid.uuid4().hex
-        self.scratch = site.root / "scratch"
-        self.scratch.mkdir()
-        self.env = {"TEST_MARK": self.mark, "TMPDIR": str(self.scratch)}
+    def __init__(self, scratch):
+        self.mark, self.scratch = uuid.uuid4().hex, scratch
+        self.env = {"TEST_MARK": self.mark, "TMPDIR": scratch}
 
     def left_behind(self):
         return processes_with(self.mark) + os.listdir(self.scratch)
 
 
+@linux
 @both
-def test_nothing_is_left_behind(site, isolation):
+def test_nothing_is_left_behind(site, scratch, isolation):
     site.examples(f=LITTER, g=LITTER + "# doctest: +TIMEOUT(1)\nwhile True: pass", h=">>> 1\n1")
-    marked = Marked(site)
+    marked = Marked(scratch)
     report = site.json("docs", "--isolation", isolation, env=marked.env)
     assert [r["verdict"] for r in report["references"]] == ["passed", "timeout", "passed"]
     assert marked.left_behind() == []
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", ["passed", "timeout", "killed"])
+def test_a_process_that_an_example_starts_ends_with_it(site, scratch, ending):
+    """Seen through a socket that the process holds, so it needs no /proc."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(60)
+        hold = f"import socket; s = socket.create_connection({server.getsockname()}); print(flush=True); s.recv(1)"
+        site.examples(
+            f="import os, subprocess, sys\nopen('locked', 'w').close()\nos.chmod('locked', 0o400)\n"
+            f"subprocess.Popen([sys.executable, '-c', {hold!r}], stdout=-1).stdout.readline()\n"
+            + ("" if ending == "passed" else "import time; time.sleep(300)")
+        )
+        limit = "8" if ending == "timeout" else "300"
+        command = [sys.executable, "-m", "sphinx_copyfrom", "check", site.docs, "--timeout", limit]
+        env = {**os.environ, "TMPDIR": scratch}
+        with (
+            subprocess.Popen([*command, "--isolation=spawn"], env=env) as check,
+            server.accept()[0] as held,
+        ):
+            assert os.listdir(scratch) or ending == "passed"
+            if ending == "killed":
+                check.kill()
+            held.settimeout(60)
+            with contextlib.suppress(ConnectionResetError):
+                assert held.recv(1) == b""
+    assert (check.returncode == 0) == (ending == "passed")
+    wait_until(lambda: not os.listdir(scratch))
+
+
+@pytest.mark.slow
+@both
+@pytest.mark.parametrize("length", [28, 57])  # the longest that is used, and that of macOS
+def test_a_socket_fits_in_the_temporary_folder(site, scratch, isolation, length):
+    os.makedirs(folder := f"{scratch}/x".ljust(length, "x"))
+    site.examples(
+        f=">>> import multiprocessing, os, tempfile\n"
+        ">>> with multiprocessing.Manager() as manager:\n...     manager.list([1])[0]\n1\n"
+        ">>> len(tempfile.gettempdir() + '/pymp-12345678/listener-12345678') < 104\nTrue"
+    )
+    assert site.check(isolation=isolation, env={"TMPDIR": folder}).verdicts == ["passed"]
+
+
+@linux
 @both
 @pytest.mark.parametrize("stage", ["import", "example"])
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_or_killed_check_leaves_nothing(site, isolation, stage, how):
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+def test_an_interrupted_or_killed_check_leaves_nothing(site, scratch, isolation, stage, how):
     started = site.root / "started"
     hang = f"{LITTER}open({str(started)!r}, 'w').close()\nwhile True: pass\n"
     site.examples(hang if stage == "import" else "", f=hang)
-    marked = Marked(site)
+    marked = Marked(scratch)
     with subprocess.Popen(
         [sys.executable, "-m", "sphinx_copyfrom", "check", site.docs, "--isolation", isolation],
         env={**os.environ, **marked.env},
@@ -140,9 +193,9 @@ def test_an_interrupted_or_killed_check_leaves_nothing(site, isolation, stage, h
     ) as process:
         wait_until(started.exists)
         assert len(processes_with(marked.mark)) >= 4
-        os.killpg(process.pid, how)
+        os.killpg(process.pid, signal.Signals[how])
         errors = process.communicate(timeout=30)[1]
-    if how == signal.SIGINT:
+    if how == "SIGINT":
         assert (process.returncode, errors) == (130, b"copyfrom: interrupted\n")
         assert marked.left_behind() == []
     wait_until(lambda: not marked.left_behind())

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from ...core.processes import (
     HEADER_BYTES,
+    NEW_PROCESS_GROUP,
     our_command,
     pack,
     portable_environment,
@@ -52,6 +53,7 @@ class Child:
                 stderr=errors,
                 env=portable_environment(),
                 start_new_session=True,  # so that Ctrl-C reaches only us, and it can clean up
+                creationflags=NEW_PROCESS_GROUP,
             )
         assert process.stdout
         writing = asyncio.create_task(self._write(process))
@@ -122,6 +124,7 @@ class Channel:
         for message in self._requests:
             on_message(message)
             self._inbox.put(message)
+        # On Windows this ends us at once. Our supervisors then clean up, since their pipes close.
         os.kill(os.getpid(), signal.SIGTERM)
         time.sleep(_GRACE_SECONDS)
         _end_group(os.getpid())

@@ -4,12 +4,15 @@ import filecmp
 import json
 import os
 import shutil
-from collections.abc import Collection, Iterable
+import time
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 # Some themes overwrite this at the end of a build, so its early version may be the wrong one.
 _WRITTEN_TWICE = "_static/pygments.css"
+_LOCK_SECONDS = 30
 
 
 class Publisher:
@@ -45,7 +48,7 @@ class Publisher:
         staged = _files(self._staging)
         gone = _files(self._served) - staged
         for name in gone:
-            (self._served / name).unlink()
+            _once_unlocked((self._served / name).unlink)
             self._published.pop(name, None)
             with suppress(OSError):
                 os.removedirs((self._served / name).parent)
@@ -57,15 +60,27 @@ class Publisher:
             return False
         status = source.stat()
         state = status.st_ctime_ns, status.st_size
-        if self._published.get(name) == state:
+        # Sphinx gives a copy its source's mtime, and on Windows ctime is the time of creation.
+        if os.name != "nt" and self._published.get(name) == state:
             return False
         filecmp.clear_cache()
         differs = not (target.is_file() and filecmp.cmp(source, target, shallow=False))
         if differs:
             target.parent.mkdir(parents=True, exist_ok=True)
-            os.replace(shutil.copyfile(source, self._served.with_name("incoming")), target)
+            incoming = shutil.copyfile(source, self._served.with_name("incoming"))
+            _once_unlocked(partial(os.replace, incoming, target))
         self._published[name] = state
         return differs
+
+
+def _once_unlocked(change: Callable[[], None]) -> None:
+    """Windows neither replaces nor deletes a file while the server is sending it."""
+    deadline = time.monotonic() + _LOCK_SECONDS
+    while os.name == "nt" and time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return change()
+        time.sleep(0.01)
+    return change()
 
 
 def _files(root: Path) -> set[str]:

@@ -15,6 +15,12 @@ from typing import Protocol
 from .. import BOOT_SCRIPT
 from .folder import Folder, open_to_append
 
+if sys.platform == "win32":
+    from .windows import CREATE_SUSPENDED as _CREATION_FLAGS
+    from .windows import ProcessTree
+else:
+    _CREATION_FLAGS = 0
+
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -40,7 +46,10 @@ class Spawned:
                 cwd=folder.tmp,
                 pass_fds=inherited,
                 start_new_session=True,
+                creationflags=_CREATION_FLAGS,
             )
+        if sys.platform == "win32":
+            self._tree = ProcessTree(self._process)
         for descriptor in inherited:
             os.close(descriptor)
 
@@ -52,8 +61,7 @@ class Spawned:
 
     def end(self) -> None:
         if sys.platform == "win32":
-            tree = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]
-            subprocess.run(tree, capture_output=True, check=False)
+            self._tree.end()
         else:
             _kill_group(self._process.pid)
         self._process.kill()

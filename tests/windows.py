@@ -1,0 +1,55 @@
+"""What the tests leave out on Windows, and why. `conftest.py` loads this plugin only there."""
+
+import os
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+# By reason, the tests that cannot run. A name covers all rows of a table, and `*` stands for any text.
+LEFT_OUT = {
+}
+TESTS = str(Path(__file__).parent)
+
+
+def pytest_collection_modifyitems(items):
+    for reason, names in LEFT_OUT.items():
+        pattern = "|".join(re.escape(name).replace(r"\*", ".*") for name in names)
+        for item in items:
+            if re.match(rf"tests/({pattern})($|::|\[)", item.nodeid):
+                item.add_marker(pytest.mark.skip(reason=reason))
+
+
+def pytest_sessionstart():
+    """Skip a test when it asks for a symlink or for git, if this system lacks that."""
+    has_symlinks, has_git = can_symlink(), shutil.which("git")
+
+    def audit(event, arguments):
+        if event == "os.symlink" and not has_symlinks and is_called_by_a_test():
+            pytest.skip("needs symlinks")
+        is_git = event == "subprocess.Popen" and arguments[1].startswith("git ")
+        if is_git and not has_git and is_called_by_a_test():
+            pytest.skip("needs git")
+
+    sys.addaudithook(audit)
+
+
+def can_symlink():
+    """Windows wants a privilege for it. Wine reports success, and makes nothing."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            os.symlink("target", link := os.path.join(folder, "link"))
+        except OSError:
+            return False
+        return os.path.islink(link)
+
+
+def is_called_by_a_test():
+    """Rather than by pytest or by the product, which must cope by themselves."""
+    frame = sys._getframe(2)
+    while frame.f_globals["__name__"].partition(".")[0] in sys.stdlib_module_names:
+        frame = frame.f_back
+    return frame.f_code.co_filename.startswith(TESTS)
