@@ -10,8 +10,7 @@ from pathlib import Path
 import pytest
 
 # By reason, the tests that cannot run. A name covers all rows of a table, and `*` stands for any text.
-LEFT_OUT = {
-}
+LEFT_OUT = {}
 TESTS = str(Path(__file__).parent)
 
 

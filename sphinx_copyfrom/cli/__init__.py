@@ -1,6 +1,5 @@
 """The `copyfrom` command."""
 
-import errno
 import signal
 from typing import Any, NoReturn
 
@@ -22,7 +21,6 @@ from .show import show
 from .streams import guarded_streams
 
 _INTERRUPTED = 128 + signal.SIGINT
-_FILE_ERRORS = (errno.EACCES, errno.EDQUOT, errno.EFBIG, errno.ENOSPC, errno.EPERM, errno.EROFS)
 
 
 class _Commands(click.Group):
@@ -35,10 +33,9 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except CheckError as error:
             _fail(ctx, str(error))
-        except OSError as error:
-            if error.errno not in _FILE_ERRORS:
-                raise
-            _fail(ctx, f"cannot use {error.filename or 'a file'}: {error.strerror}")
+        except OSError as error:  # as when the disk of the temporary folder is full
+            place = f"{error.filename}: " if error.filename else ""
+            _fail(ctx, f"{place}{error.strerror or error}")
         except KeyboardInterrupt:
             click.echo("copyfrom: interrupted", err=True)
             ctx.exit(_INTERRUPTED)

@@ -29,6 +29,8 @@ def init() -> None:
         with open(FILE, "x", encoding="utf-8", errors="backslashreplace") as file:
             file.write(as_toml(proposal.settings))
     except OSError as error:
+        if not error.filename:  # we made the file, and half of it would block the next attempt
+            os.unlink(FILE)
         raise CheckError(f"cannot write {FILE}: {error.strerror}") from None
 
     tool, settings, report = proposal.tool, proposal.settings, proposal.report

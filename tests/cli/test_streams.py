@@ -13,6 +13,7 @@ slow = pytest.mark.slow
 
 def run(site, *arguments, env=None, **streams):
     env = {**os.environ, "PYTHONUNBUFFERED": "", "PYTHONIOENCODING": "", **(env or {})}
+    env["PYTHONDONTWRITEBYTECODE"] = "1"  # or a limit on the size of files would cut one short
     how = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
     command = [sys.executable, "-m", "sphinx_copyfrom", *arguments]
     return subprocess.run(command, cwd=site.root, env=env, check=False, **how)
@@ -64,6 +65,20 @@ def test_a_report_file_on_a_full_disk(site, full_disk):
     done = site.cli("check", "--format", "json", "--output", full_disk.name)
     assert (done.returncode, "1 passed" in done.stdout) == (2, True)
     assert done.stderr == "copyfrom: error: cannot write /dev/full: No space left on device\n"
+
+
+@slow
+@pytest.mark.parametrize(("command", "limit"), [("check", 0), ("init", 50)])
+def test_files_that_cannot_grow(site, command, limit):
+    resource = pytest.importorskip("resource", reason="needs a limit on the size of files")
+    site.examples(f=">>> 1\n1")
+    if command == "init":
+        (site.docs / "copyfrom.toml").unlink()
+    done = run(
+        site, command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+    )
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1), done.stderr
+    assert not (site.root / "copyfrom.toml").exists()
 
 
 @slow
