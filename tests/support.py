@@ -86,6 +86,8 @@ class Site:
 
     def run(self, module, *arguments, env=None, cwd=None):
         env = {**os.environ, "NO_COLOR": "1", **(env or {})}
+        if os.name == "nt" and module != "sphinx_copyfrom":  # Sphinx and pytest would write cp1252
+            env.setdefault("PYTHONIOENCODING", "utf-8")
         return warm.run(module, list(map(str, arguments)), cwd or self.root, env)
 
     def cli(self, *arguments, **how):
@@ -181,7 +183,8 @@ def processes_with(variable):
 def find_python(version):
     """An interpreter such as "3.9", from PATH or pyenv."""
     pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
-    candidates = [*pyenv.glob(f"versions/{version}.*/bin/python"), shutil.which(f"python{version}")]
+    name = "python.exe" if os.name == "nt" else "bin/python"
+    candidates = [*pyenv.glob(f"versions/{version}.*/{name}"), shutil.which(f"python{version}")]
     for candidate in filter(None, candidates):
         if subprocess.run([candidate, "-V"], capture_output=True, check=False).returncode == 0:
             return str(candidate)

@@ -10,11 +10,22 @@ from pathlib import Path
 import pytest
 
 # By reason, the tests that cannot run. A name covers all rows of a table, and `*` stands for any text.
-LEFT_OUT = {}
+LEFT_OUT = {
+    "needs fork": ["examples/test_examples.py::test_passes[*-forked_child_exits]"],
+    "calls the C library of Unix": ["examples/test_examples.py::test_passes[*-output_from_c]"],
+    "expects a crash to be a signal": [
+        "examples/test_examples.py::test_fails_at_the_docstrings_line[*-segfault]",
+        "worker/test_objects.py::test_import_errors[*SIGSEGV-*]",
+        "worker/test_objects.py::test_imports_that_hang_and_lazy_attributes_that_crash",
+    ],
+}
 TESTS = str(Path(__file__).parent)
 
 
 def pytest_collection_modifyitems(items):
+    for item in items:
+        if hasattr(item, "callspec") and any(v == "fork" for v in item.callspec.params.values()):
+            item.add_marker(pytest.mark.skip(reason="needs fork"))
     for reason, names in LEFT_OUT.items():
         pattern = "|".join(re.escape(name).replace(r"\*", ".*") for name in names)
         for item in items:
@@ -23,6 +34,23 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_sessionstart():
+    skip_when_unsupported()
+    default_to(Path.read_text, encoding="utf-8")
+    default_to(Path.write_text, encoding="utf-8", newline="\n")
+
+
+def default_to(method, **defaults):
+    """Tests read and write text as on Linux. The product keeps Windows' defaults."""
+
+    def call(path, *arguments, **options):
+        if is_called_by_a_test() and len(arguments) == (method.__name__ == "write_text"):
+            options = defaults | options
+        return method(path, *arguments, **options)
+
+    setattr(Path, method.__name__, call)
+
+
+def skip_when_unsupported():
     """Skip a test when it asks for a symlink or for git, if this system lacks that."""
     has_symlinks, has_git = can_symlink(), shutil.which("git")
 
@@ -49,6 +77,8 @@ def can_symlink():
 def is_called_by_a_test():
     """Rather than by pytest or by the product, which must cope by themselves."""
     frame = sys._getframe(2)
-    while frame.f_globals["__name__"].partition(".")[0] in sys.stdlib_module_names:
+    while (
+        frame and frame.f_globals.get("__name__", "").partition(".")[0] in sys.stdlib_module_names
+    ):
         frame = frame.f_back
-    return frame.f_code.co_filename.startswith(TESTS)
+    return frame is not None and frame.f_code.co_filename.startswith(TESTS)

@@ -25,5 +25,6 @@ NOWHERE = Location("", 0)
 
 
 def display_path(path: str | os.PathLike[str]) -> str:
-    """Relative to the working folder where it lies inside it, else whole. Always with slashes."""
-    return os.fspath(path).removeprefix(os.path.join(os.getcwd(), "")).replace(os.sep, "/")
+    """Relative to the working folder where it lies inside it, and else as it is."""
+    name = os.fspath(path).removeprefix(os.path.join(os.getcwd(), ""))
+    return name if os.path.isabs(name) else name.replace(os.sep, "/")  # the same on every system

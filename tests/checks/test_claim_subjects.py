@@ -1,5 +1,7 @@
 """Which object a claim is about, and where on its line a finding stands."""
 
+from pathlib import Path
+
 import pytest
 from support import Site
 
@@ -40,7 +42,7 @@ def findings(tmp_path_factory):
 @pytest.mark.parametrize("name", PAGES)
 def test_what_is_marked(findings, name):
     text, marked = PAGES[name]
-    own = [finding for finding in findings if finding.path.endswith(f"/{name}.rst")]
+    own = [finding for finding in findings if Path(finding.path).name == f"{name}.rst"]
     assert [text.split("\n")[f.line - 1][f.column - 1 : f.end_column - 1] for f in own] == marked
 
 

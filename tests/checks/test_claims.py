@@ -1,6 +1,7 @@
 """Each line of the pages that ends in `#rule` must raise that rule, and no other line anything."""
 
 import re
+from pathlib import Path
 
 import pytest
 from support import Site, command_findings, dedent, sphinx_findings
@@ -438,7 +439,7 @@ def claimed(tmp_path_factory):
 def test_findings_stand_where_they_are_marked(claimed, name):
     lines = enumerate(dedent(PAGES[name]).split("\n"), 1)
     expected = [(number, rule) for number, line in lines for rule in MARK.findall(line)]
-    found = [f for f in claimed[1].findings if f.path.endswith(f"/{name}")]
+    found = [f for f in claimed[1].findings if Path(f.path).name == name]
     assert [(f.line, f.rule) for f in found] == expected, [(f.line, f.message) for f in found]
 
 

@@ -5,6 +5,7 @@ A line of a page that says FAILS is where an error must be reported, and no othe
 
 import os
 import re
+from pathlib import Path
 
 import pytest
 from support import Site, dedent, function
@@ -381,7 +382,7 @@ def project(tmp_path_factory):
 
 
 def on(page, items):
-    return [item for item in items if item.path.endswith(f"/{page}")]
+    return [item for item in items if Path(item.path).name == page]
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,8 @@ def install(site, **sources):
         site.write(f"{side}/lib/__init__.py", source)
         script = f'#!/bin/sh\nPYTHONPATH={site.root / side} exec {sys.executable} "$@"\n'
         site.write(f"{side}/python", script).chmod(0o755)
+        batch = f'@set PYTHONPATH={site.root / side}\r\n@"{sys.executable}" %*\r\n'
+        site.write(f"{side}/python.bat", batch.encode())
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from support import Site, with_example
@@ -137,9 +138,7 @@ def test_what_is_left(fixed, name):
 def test_afterwards(fixed):
     assert (fixed.result.returncode, fixed.result.stderr) == (1, "")
     assert fixed.cli("fix", "--diff").stdout == ""
-    assert {
-        finding.path.rpartition("/")[2] for finding in fixed.check(claims=True).findings
-    } <= LEFT.keys()
+    assert {Path(finding.path).name for finding in fixed.check(claims=True).findings} <= LEFT.keys()
 
 
 def test_guesses_rename_the_reference_and_its_title(tmp_path):

@@ -1,6 +1,7 @@
 """`copyfrom migrate`, and the rule `inline-copy`."""
 
 import textwrap
+from pathlib import Path
 
 import pytest
 from support import Site, function, with_example
@@ -76,7 +77,7 @@ def test_other_blocks(migrated, name):
 
 
 def test_the_rule_reports_the_same_blocks(migrated):
-    noted = {(f.path.rpartition("/")[2], f.rule, f.severity) for f in migrated.notes}
+    noted = {(Path(f.path).name, f.rule, f.severity) for f in migrated.notes}
     assert noted == {
         (name, "inline-copy", "note")
         for name in [*EQUAL, "quoted.md", "marked.rst", "attributes.md"]

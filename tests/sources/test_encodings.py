@@ -1,5 +1,7 @@
 """Pages and settings as people save them give the clean result, or a message with the cause."""
 
+from pathlib import Path
+
 import pytest
 
 PAGE = "标题\n====\n\nCOPY-FROM: lib.f\n\n.. copy-from:: lib.gone\n"
@@ -22,10 +24,10 @@ def test_pages(site):
     site.write("docs/LOUD.RST", PAGE)
     report = site.check().report
     for name in CLEAN:
-        own = [(r.line, r.status) for r in report.references if r.path.endswith(f"/{name}.rst")]
+        own = [(r.line, r.status) for r in report.references if Path(r.path).name == f"{name}.rst"]
         assert own == [(4, "resolved"), (6, "missing-target")], name
     for name, causes in NAMED.items():
-        (finding,) = [f for f in report.findings if f.path.endswith(f"/{name}.rst")]
+        (finding,) = [f for f in report.findings if Path(f.path).name == f"{name}.rst"]
         assert any(cause in finding.message for cause in causes.split("|"))
     assert "LOUD.RST is no page to Sphinx" in report.warnings[0]
 

@@ -163,14 +163,15 @@ def test_a_process_that_an_example_starts_ends_with_it(site, scratch, ending):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="needs Unix sockets")
 @both
 @pytest.mark.parametrize("length", [28, 57])  # the longest that is used, and that of macOS
 def test_a_socket_fits_in_the_temporary_folder(site, scratch, isolation, length):
     os.makedirs(folder := f"{scratch}/x".ljust(length, "x"))
     site.examples(
-        f=">>> import multiprocessing, os, tempfile\n"
-        ">>> with multiprocessing.Manager() as manager:\n...     manager.list([1])[0]\n1\n"
-        ">>> len(tempfile.gettempdir() + '/pymp-12345678/listener-12345678') < 104\nTrue"
+        f="import multiprocessing, tempfile\nif __name__ == '__main__':\n"
+        "    assert multiprocessing.Manager().list([1])[0] == 1\n"
+        "    assert len(tempfile.gettempdir() + '/pymp-12345678/listener-12345678') < 104"
     )
     assert site.check(isolation=isolation, env={"TMPDIR": folder}).verdicts == ["passed"]
 

@@ -10,6 +10,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from ...worker.processes.file_times import change_time_ns
+
 # Some themes overwrite this at the end of a build, so its early version may be the wrong one.
 _WRITTEN_TWICE = "_static/pygments.css"
 _LOCK_SECONDS = 30
@@ -59,9 +61,8 @@ class Publisher:
         if not source.is_file():
             return False
         status = source.stat()
-        state = status.st_ctime_ns, status.st_size
-        # Sphinx gives a copy its source's mtime, and on Windows ctime is the time of creation.
-        if os.name != "nt" and self._published.get(name) == state:
+        state = change_time_ns(str(source), status), status.st_size  # a copy has an old mtime
+        if self._published.get(name) == state:
             return False
         filecmp.clear_cache()
         differs = not (target.is_file() and filecmp.cmp(source, target, shallow=False))

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from importlib.machinery import SourceFileLoader
 
+from .file_times import change_time_ns
+
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 
 
@@ -26,4 +28,4 @@ def _changed_since(source: str, compiled_ns: int) -> bool:
     if "-packages" + os.sep in source:
         # Ignore ctime, which installers and container images change without any edit.
         return status.st_mtime_ns > compiled_ns
-    return max(status.st_mtime_ns, status.st_ctime_ns) >= compiled_ns
+    return max(status.st_mtime_ns, change_time_ns(source, status)) >= compiled_ns
