@@ -96,6 +96,7 @@ def install_windows_python(session: nox.Session, folder: Path) -> None:
     platform = ("--python-platform=windows", f"--python-version={WINDOWS_PYTHON}")
     target = ("--target", folder / "Lib/site-packages")
     session.run_install("uv", "pip", "install", "-q", *platform, *target, "-e", ".[test]")
+    shutil.copyfile(folder / "python.exe", folder / "python3.exe")  # as in Microsoft's own package
     # Wheels written in Rust need a DLL that Wine 8 lacks. This one forwards to an equal function.
     exports = folder / "bcryptprimitives.def"
     exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
@@ -121,6 +122,7 @@ def windows(session: nox.Session) -> None:
     )
     session.env.update(
         WINEPREFIX=str(home / "wine"),
+        WINEPATH=f"Z:{python}",
         WINEDEBUG="-all",
         WINEDLLOVERRIDES=f"ucrtbase=n,b;{','.join(disabled)}=",  # Microsoft's own C library
         LC_ALL="C.UTF-8",  # for file names; it also gives Windows the code page 1252

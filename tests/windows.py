@@ -11,6 +11,15 @@ import pytest
 
 # By reason, the tests that cannot run. A name covers all rows of a table, and `*` stands for any text.
 LEFT_OUT = {
+    "expects no package `Lib`, which is a folder of Python's own here": [
+        "projects/test_settings.py::test_a_misspelt_package_does_not_turn_claims_off_in_silence"
+    ],
+    "types commands into a Unix shell": [
+        "test_manual.py::test_the_start",
+        "test_manual.py::test_a_page",
+        "reports/test_reports.py::test_the_commands_of_a_recipe_work",
+    ],
+    "expects the layout of a Unix virtual environment": ["projects/test_settings.py::*bin/python*"],
     "needs fork": ["examples/test_examples.py::test_passes[*-forked_child_exits]"],
     "calls the C library of Unix": ["examples/test_examples.py::test_passes[*-output_from_c]"],
     "expects a crash to be a signal": [

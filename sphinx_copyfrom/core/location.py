@@ -24,6 +24,14 @@ class Location:
 NOWHERE = Location("", 0)
 
 
+def relative_path(path: str | os.PathLike[str], start: str | os.PathLike[str]) -> str:
+    """With slashes. It stays absolute if it is on another drive than `start`."""
+    try:
+        return os.path.relpath(path, start).replace(os.sep, "/")
+    except ValueError:
+        return os.path.abspath(path).replace(os.sep, "/")
+
+
 def display_path(path: str | os.PathLike[str]) -> str:
     """Relative to the working folder where it lies inside it, and else as it is."""
     name = os.fspath(path).removeprefix(os.path.join(os.getcwd(), ""))

@@ -11,7 +11,7 @@ from ..checks.registry import STALE_BASELINE
 from ..checks.suppressions import BAD_SUPPRESSION
 from ..core.errors import CheckError
 from ..core.findings import Finding, identity
-from ..core.location import Location, display_path
+from ..core.location import Location, display_path, relative_path
 from ..core.wording import count
 
 FORMAT_VERSION = 1
@@ -61,7 +61,7 @@ class Baseline:
         raise CheckError(f"{place} is a baseline of version {version!r}; upgrade sphinx-copyfrom")
 
     def _key(self, finding: Finding) -> Key:
-        path = Path(os.path.relpath(finding.path, self.file.parent)).as_posix()
+        path = relative_path(finding.path, self.file.parent)
         return path, finding.rule, identity(finding)
 
     def _page(self, key: Key) -> str:

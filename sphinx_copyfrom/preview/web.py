@@ -91,6 +91,8 @@ def inside(root: Path, name: str) -> Path | None:
     """The path of `name`, unless it is hidden or leads out of `root`, by a link or otherwise."""
     if "\0" in name or "\\" in name or any(part.startswith(".") for part in name.split("/")):
         return None
+    if Path(name).anchor:  # to resolve //host/share, Windows would log in to that host
+        return None
     path = Path(os.path.realpath(root / name))
     return path if path.is_relative_to(os.path.realpath(root)) else None
 

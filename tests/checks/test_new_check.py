@@ -1,5 +1,6 @@
 """The manual's "How to add a check" is followed word for word, in a copy of the package."""
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -31,7 +32,7 @@ def test_the_worked_example_works_in_every_front_end(site):
     site.settings("severity.deprecated-target = 'error'")
     site.write("pytest.ini", "[pytest]\n")
     site.write(test_file, blocks[test_file])
-    env = {"PYTHONPATH": f"{site.root}:{Path(__file__).parents[1]}"}
+    env = {"PYTHONPATH": os.pathsep.join([str(site.root), str(Path(__file__).parents[1])])}
 
     expected = [(str(site.docs / "page.rst"), 1, "deprecated-target", "lib.old is deprecated")]
     assert command_findings(site, site.json("docs", env=env)) == expected

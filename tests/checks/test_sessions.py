@@ -400,8 +400,10 @@ def test_errors_stand_where_the_page_is_wrong(project, like, page):
 @pytest.mark.slow
 def test_sphinx_runs_and_fails_as_many(project):
     site, checked = project("sphinx-doctest")
-    counts = re.findall(r"(\d+) (?:tests?|failures? in .*)$", site.build("doctest").stdout, re.M)
+    printed = site.build("doctest").stdout
+    counts = re.findall(r"(\d+) (?:tests?|failures? in .*)$", printed, re.M)
     ran, *failed = map(int, counts[-4:])
+    ran -= sum(map(int, re.findall(r"(\d+) skipped test", printed)))  # Python 3.13 counts them
     assert sum(entry.statements_run for entry in checked.report.references) == ran
     assert sum(finding.severity == "error" for finding in checked.findings) == sum(failed)
 

@@ -282,6 +282,7 @@ def test_nothing_outside_the_root_is_served(project, serve, mode):
     spellings += [
         secret.as_posix(),
         f"/{secret.as_posix()}",
+        (root / "page.html").as_posix(),
         "link.txt",
         "folder/secret.txt",
         "pipe",

@@ -30,7 +30,7 @@ def reports(tmp_path_factory):
         good=">>> 1",
         idle=">>> 1  # doctest: +SKIP(later)",
     )
-    (site.docs / "page.rst").rename(site.write(PAGE, ""))
+    (site.docs / "page.rst").replace(site.write(PAGE, ""))
     site.write("docs/api.rst", ".. py:function:: lib.g()")
     result = site.cli("check", "--claims", *(f"--format={form}=report.{form}" for form in FORMATS))
     assert (result.returncode, result.stderr) == (1, "")

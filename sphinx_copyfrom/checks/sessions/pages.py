@@ -1,12 +1,10 @@
 """Do the examples that are written in a page work, one after another?"""
 
-import os
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from ...core.location import Location
+from ...core.location import Location, relative_path
 from ...library.answers import DocstringInfo
 from ...sources.document import CodeBlock, Document
 from ...sources.scanning import scan_blocks
@@ -74,10 +72,7 @@ def page_sessions(document: Document, context: Context) -> Iterator[Session]:
     imported = re.findall(r"^\s*(?:>>> )?(?:import|from) (\w+)", code, re.MULTILINE)
     imported += [docstring.module.partition(".")[0] for own in shown.values() for docstring in own]
     package = next((name for name in imported if name in context.packages), "builtins")
-    names = [
-        Path(os.path.relpath(piece.places[0].location.path, context.root)).as_posix()
-        for piece in pieces
-    ]
+    names = [relative_path(piece.places[0].location.path, context.root) for piece in pieces]
     template = session_template(_TARGET, package, "builtins", set(names), context)
     texts = frozenset(docstring.text or "" for own in shown.values() for docstring in own)
     yield from build_sessions(pieces, replace(template, docstrings=texts), context)

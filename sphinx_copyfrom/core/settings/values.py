@@ -147,7 +147,8 @@ def interpreter(value: Any, base: Path) -> str:
     path = absolute(value, base)
     found = shutil.which(path) or (None if os.path.dirname(value) else shutil.which(value))
     if found is None and os.path.isdir(path):
-        raise BadValue(f"names no interpreter but a folder; try {Path(value, 'bin', 'python')}")
+        guess = Path(value, "Scripts/python.exe" if os.name == "nt" else "bin/python")
+        raise BadValue(f"names no interpreter but a folder; try {guess}")
     if found is None:
         raise BadValue(f"names no interpreter: {path} is not a program that can be run")
     return os.path.abspath(found)
