@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from docutils import nodes
+from docutils import nodes, parsers
 from docutils.parsers import Parser
 from docutils.parsers.rst import Directive, directives, roles
 from docutils.parsers.rst.directives import misc, tables
@@ -160,8 +160,9 @@ def _any_role(
 def sphinx_markup(
     root: Path, page: Path, domain: str | None, markdown: type[Parser]
 ) -> Iterator[None]:
-    """docutils finds directives and roles through two functions; swap them, as Sphinx does."""
+    """docutils finds directives, roles and parsers through functions; swap them, as Sphinx does."""
     find_directive, find_role = directives.directive, roles.role
+    find_parser = parsers.get_parser_class
 
     def locate_file(directive: Directive) -> None:
         if name := directive.options.get("file"):
@@ -173,11 +174,9 @@ def sphinx_markup(
         """Sphinx's parsers work only in a build, so ours stand in for them."""
         if re.search("myst|markdown|commonmark", name, re.IGNORECASE):
             return markdown
-        return directives.parser_name("rst" if name.startswith("sphinx.") else name)
+        return find_parser("rst" if name.startswith("sphinx.") else name)
 
     class Include(misc.Include):
-        option_spec = {**(misc.Include.option_spec or {}), "parser": parser_named}  # noqa: RUF012
-
         def run(self) -> Any:
             self.arguments[0] = included_path(self.arguments[0], root, page, self.state.document)
             return super().run()
@@ -222,7 +221,9 @@ def sphinx_markup(
         return found or (_OtherObject if ":" in name else _ReadInto), []
 
     directives.directive, roles.role = directive, lambda *_: (_any_role, [])  # type: ignore[assignment]
+    parsers.get_parser_class = parser_named  # type: ignore[assignment]
     try:
         yield
     finally:
         directives.directive, roles.role = find_directive, find_role
+        parsers.get_parser_class = find_parser
