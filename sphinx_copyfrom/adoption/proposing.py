@@ -2,7 +2,6 @@
 
 import glob
 import json
-import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
@@ -12,6 +11,7 @@ from textwrap import shorten
 from typing import Any
 
 from ..core.errors import CheckError
+from ..core.location import relative_path
 from ..core.progress import Progress
 from ..core.report import CheckedReference, Report
 from ..core.settings.presets import PRESETS
@@ -178,7 +178,7 @@ def _errors(report: Report) -> int:
 
 def _was_run(entry: CheckedReference, proposal: Proposal, root: Path) -> bool:
     """By the old tool. A reference counts as run, since its author asked for that."""
-    tool, page = proposal.tool, Path(os.path.relpath(entry.path, root))
+    tool, page = proposal.tool, Path(relative_path(entry.path, root))
     if entry.kind != "page":
         return entry.kind == "reference" or tool.runs_docstrings
     is_extra = glob.escape(page.as_posix()) in proposal.settings.get("extra-pages", ())
@@ -195,7 +195,7 @@ def _new_failures(report: Report, proposal: Proposal, root: Path) -> Iterator[tu
         cause = next((f for f in errors if f.path == entry.path and f.line >= entry.line), None)
         name = entry.target
         if entry.kind == "page":
-            name = Path(os.path.relpath(entry.path, proposal.docs)).as_posix()
+            name = relative_path(entry.path, proposal.docs)
         yield (
             glob.escape(name),
             shorten(cause.message, 90, placeholder=" ...") if cause else "fails",

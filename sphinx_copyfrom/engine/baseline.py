@@ -11,7 +11,7 @@ from ..checks.registry import STALE_BASELINE
 from ..checks.suppressions import BAD_SUPPRESSION
 from ..core.errors import CheckError
 from ..core.findings import Finding, identity
-from ..core.location import Location, display_path
+from ..core.location import Location, display_path, relative_path
 from ..core.wording import count
 
 FORMAT_VERSION = 1
@@ -71,7 +71,7 @@ class Baseline:
         return next((k for k in self._entries if k[:2] == key[:2] and old.fullmatch(k[2])), key)
 
     def _new_key(self, finding: Finding) -> Key:
-        path = Path(os.path.relpath(finding.path, self.file.parent)).as_posix()
+        path = relative_path(finding.path, self.file.parent)
         return path, finding.rule, identity(finding)
 
     def _page(self, key: Key) -> str:

@@ -12,6 +12,7 @@ from ..checks.base import Context, Part, no_library_parts
 from ..checks.registry import CHECKS, RULES
 from ..checks.targets import refusal
 from ..core.findings import Finding
+from ..core.location import relative_path
 from ..core.progress import Progress, silent
 from ..core.report import Report
 from ..core.settings.schema import Settings
@@ -204,7 +205,7 @@ class Engine:
         """References are shared out by target, so that no example runs twice; the rest by page."""
         if shard is None:
             return self.tasks(pages) + outside
-        names = {Path(os.path.relpath(page, self.project.root)).as_posix(): page for page in pages}
+        names = {relative_path(page, self.project.root): page for page in pages}
         own = set(self.tasks(names[name] for name in shard.share(names)))
         targets = shard.share(r.target for page in pages for r in self.documents[page].references)
         labels = shard.share(task.name for task in outside)

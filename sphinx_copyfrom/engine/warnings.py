@@ -1,6 +1,5 @@
 """Warnings about a whole project: what it holds, but no check or build would see."""
 
-import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
@@ -8,7 +7,7 @@ from glob import glob
 from pathlib import Path
 
 from ..checks.base import Context
-from ..core.location import display_path
+from ..core.location import display_path, relative_path
 from ..core.settings.schema import Settings
 from ..library.answers import Missing
 from ..projects.conf import WITHOUT_SPHINX, Conf
@@ -126,7 +125,7 @@ def _unmatched_skips(
     references = [reference for page in documents.values() for reference in page.references]
     names = {name for r in references for name in (r.target, r.object_path)}
     files = {str(file) for path, page in documents.items() for file in (path, *page.included)}
-    names |= {Path(os.path.relpath(file, project.root)).as_posix() for file in files}
+    names |= {relative_path(file, project.root) for file in files}
     # A module that is skipped is never imported, so nobody knows which names it holds.
     packages = settings.packages or () if settings.run_docstrings else ()
     for pattern in settings.skip:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from docutils import nodes
+from docutils import nodes, parsers
 from docutils.parsers import Parser
 from docutils.parsers.rst import Directive, DirectiveError, directives, roles
 from docutils.parsers.rst.directives import misc, tables
@@ -182,8 +182,9 @@ def _any_role(
 def sphinx_markup(
     root: Path, page: Path, domain: str | None, markdown: type[Parser]
 ) -> Iterator[None]:
-    """docutils finds directives and roles through two functions; swap them, as Sphinx does."""
+    """docutils finds directives, roles and parsers through functions; swap them, as Sphinx does."""
     find_directive, find_role = directives.directive, roles.role
+    find_parser = parsers.get_parser_class
 
     def locate_file(directive: Directive) -> None:
         if name := directive.options.get("file"):
@@ -195,11 +196,9 @@ def sphinx_markup(
         """Sphinx's parsers work only in a build, so ours stand in for them."""
         if re.search("myst|markdown|commonmark", name, re.IGNORECASE):
             return markdown
-        return directives.parser_name("rst" if name.startswith("sphinx.") else name)
+        return find_parser("rst" if name.startswith("sphinx.") else name)
 
     class Include(IncludeWithTrueLines):
-        option_spec = {**(misc.Include.option_spec or {}), "parser": parser_named}  # noqa: RUF012
-
         def run(self) -> Any:
             written = self.arguments[0]
             self.arguments[0] = included_path(written, root, page, self.state.document)
@@ -250,8 +249,10 @@ def sphinx_markup(
     directives.directive, roles.role = directive, lambda *_: (_any_role, [])  # type: ignore[assignment]
     # In a build, this holds the directives of other extensions, which need Sphinx's parser.
     registered, vars(directives)["_directives"] = vars(directives)["_directives"], {}
+    parsers.get_parser_class = parser_named  # type: ignore[assignment]
     try:
         yield
     finally:
         vars(directives)["_directives"] = registered
         directives.directive, roles.role = find_directive, find_role
+        parsers.get_parser_class = find_parser

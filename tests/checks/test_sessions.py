@@ -5,6 +5,7 @@ A line of a page that says FAILS is where an error must be reported, and no othe
 
 import os
 import re
+from pathlib import Path
 
 import pytest
 from support import Site, dedent, function
@@ -381,7 +382,7 @@ def project(tmp_path_factory):
 
 
 def on(page, items):
-    return [item for item in items if item.path.endswith(f"/{page}")]
+    return [item for item in items if Path(item.path).name == page]
 
 
 @pytest.mark.parametrize(
@@ -399,8 +400,10 @@ def test_errors_stand_where_the_page_is_wrong(project, like, page):
 @pytest.mark.slow
 def test_sphinx_runs_and_fails_as_many(project):
     site, checked = project("sphinx-doctest")
-    counts = re.findall(r"(\d+) (?:tests?|failures? in .*)$", site.build("doctest").stdout, re.M)
+    printed = site.build("doctest").stdout
+    counts = re.findall(r"(\d+) (?:tests?|failures? in .*)$", printed, re.M)
     ran, *failed = map(int, counts[-4:])
+    ran -= sum(map(int, re.findall(r"(\d+) skipped test", printed)))  # Python 3.13 counts them
     assert sum(entry.statements_run for entry in checked.report.references) == ran
     assert sum(finding.severity == "error" for finding in checked.findings) == sum(failed)
 
