@@ -134,7 +134,9 @@ def windows(session: nox.Session) -> None:
     try:
         session.run("wine", "winecfg", "-v", "win10", external=True)
         tests = ("-m", "pytest", "-q", "-rfEs", *session.posargs)
-        session.run("wine", python / "python.exe", *tests, external=True)
+        # Python does not start under Wine if its streams are files.
+        piped = ("bash", "-o", "pipefail", "-c", 'wine "$@" </dev/null 2>&1 | cat', "wine")
+        session.run(*piped, python / "python.exe", *tests, external=True)
     finally:
         os.sched_setaffinity(0, cores)
 

@@ -49,6 +49,8 @@ def stored(name):
 def old(site, monkeypatch):
     """A copy of the project, with the three pages that do not belong in a repository."""
     shutil.copytree(STORED, site.root, dirs_exist_ok=True)
+    # The stored files know it by a name that Windows reserves, so git could not check it out there.
+    (site.docs / "unreadable/zero_byte.rst").rename(site.docs / "unreadable/nul.rst")
     (site.docs / "unreadable/link.rst").symlink_to("nowhere")
     site.write("docs/unreadable/many.rst", "COPY-FROM " * 10_001)
     os.truncate(site.write("docs/unreadable/large.rst", ""), 10_000_001)

@@ -7,6 +7,7 @@ import stat
 import time
 from collections.abc import Callable, Iterator
 
+from ...worker.processes.file_times import change_time_ns
 from .store import Store, digest
 
 _NATIVE = re.compile(r"\.(so(\.\d+)*|pyd|dll|dylib)$")
@@ -52,7 +53,8 @@ class Files:
             status = os.stat(path)
             if not stat.S_ISREG(status.st_mode):
                 return "no file"
-            stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+            changed = change_time_ns(path, status)
+            stamp = f"{status.st_size} {status.st_mtime_ns} {changed} {status.st_ino}"
             if path in self._known and self._known[path][0] == stamp:
                 return self._known[path][1]
             with open(path, "rb") as file:
@@ -69,7 +71,7 @@ class Files:
             statuses = os.stat(path), os.lstat(path)
         except (OSError, ValueError):
             return True
-        changed = max(s.st_mtime_ns if os.name == "nt" else s.st_ctime_ns for s in statuses)
+        changed = max(change_time_ns(path, status) for status in statuses)
         return changed + (0 if changed % 10**9 else _COARSE_TICK_NS) < self._began_ns
 
     def below(self, root: str, wanted: Callable[[str], bool]) -> list[str]:

@@ -16,6 +16,7 @@ from .observations import listing, presence
 from .traces import Usage, is_ignored, summarize
 
 _STARTS_A_PROCESS = (
+    "_winapi.CreateProcess",
     "os.exec",
     "os.fork",
     "os.forkpty",
