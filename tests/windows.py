@@ -11,6 +11,7 @@ import pytest
 
 # By reason, the tests that cannot run. A name covers all rows of a table, and `*` stands for any text.
 LEFT_OUT = {
+    "has a page called nul.rst, which is a device here": ["releases/test_v0_1_0.py"],
     "expects no package `Lib`, which is a folder of Python's own here": [
         "projects/test_settings.py::test_a_misspelt_package_does_not_turn_claims_off_in_silence"
     ],
