@@ -21,6 +21,9 @@ LEFT_OUT = {
         "reports/test_reports.py::test_the_commands_of_a_recipe_work",
     ],
     "expects the layout of a Unix virtual environment": ["projects/test_settings.py::*bin/python*"],
+    "runs thousands of examples, and Wine takes a second to start each": [
+        "library/test_cache_property.py"
+    ],
     "needs fork": ["examples/test_examples.py::test_passes[*-forked_child_exits]"],
     "calls the C library of Unix": ["examples/test_examples.py::test_passes[*-output_from_c]"],
     "expects a crash to be a signal": [

@@ -1,5 +1,6 @@
 """Get an example's real output, and decide whether it is safe to write down."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,6 +26,8 @@ _VOLATILE = re.compile(
 )
 
 
+_SECRET = re.compile(r"(?i)auth|credential|key|pass|secret|token|url|dsn")  # in a variable's name
+_MIN_SECRET_LENGTH = 8
 VARIES = "write ... for the part that varies"
 
 
@@ -59,6 +62,9 @@ def require_lasting(output: str) -> None:
     folders = (str(folder) for folder in (Path.home(), Path.cwd()) if folder.name)
     if _VOLATILE.search(output) or any(text in output for text in (*days, *folders)):
         raise Refusal(f"its output holds an address, a set, a path or today's date; {VARIES}")
+    secrets = (value for name, value in os.environ.items() if _SECRET.search(name))
+    if any(len(value) >= _MIN_SECRET_LENGTH and value in output for value in secrets):
+        raise Refusal(f"its output holds a secret from the environment; {VARIES}")
 
 
 def require_no_loss(old: list[str], new: list[str], *, is_delimited: bool = False) -> None:

@@ -94,8 +94,9 @@ def may_need_its_module(example: Example, outcome: Outcome) -> bool:
         return False
     if example.with_module_names or example.is_session or example.prepares_its_import:
         return False
-    sources = (s.source for program in example.programs for s in program.statements)
-    return any(map(_USES_ITS_MODULE.search, sources))
+    code = "\n".join(s.source for program in example.programs for s in program.statements)
+    # Code that is meant for a script would pass there by doing nothing.
+    return bool(_USES_ITS_MODULE.search(code)) and not re.search(r"__main__|\.main\(", code)
 
 
 def judge(example: Example, reply: Reply, settings: Settings) -> Outcome:

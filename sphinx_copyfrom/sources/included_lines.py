@@ -1,6 +1,7 @@
 """Which part of a file an `include` directive takes, and the true lines of that part."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
@@ -72,11 +73,13 @@ class IncludeWithTrueLines(misc.Include):
 
     def run(self) -> Any:
         document, parser = self.state.document, self.options.get("parser", rst.Parser)
+        # Since docutils 0.23, the option holds the parser's name and not its class.
+        name = parser if isinstance(parser, str) else parser.__module__
         inclusion = Inclusion.of(
             os.path.join(os.path.dirname(document.current_source or ""), self.arguments[0]),
             self.options,
             document.settings.input_encoding or "utf-8",
-            "rst" if issubclass(parser, rst.Parser) else "markdown",
+            "markdown" if re.search("(?i)myst|markdown|commonmark", name) else "rst",
         )
         inclusions_of(document).append(inclusion)
         length = len(self.state_machine.input_lines or ())

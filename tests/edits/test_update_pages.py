@@ -45,6 +45,7 @@ UPDATED = {
     """,
 }
 REFUSED = {
+    "secret.rst": (">>> import os; os.environ['DUMMY_TOKEN']\n'old'\n", "a secret"),
     "random.rst": (">>> import random; random.random()\n0.5\n", "differs from run to run"),
     "fence.md": ("```pycon\n>>> print('`' * 3)\n1\n```\n", "as something else"),
     "prose.rst": (">>> 1\n2\nSee :func:`other`.\n", "would be lost"),
@@ -69,7 +70,7 @@ def updated(tmp_path_factory):
         site.write(f"docs/{name}", version(text, 1))
     for name, (text, _) in REFUSED.items():
         site.write(f"docs/{name}", text)
-    done = site.cli("update", "docs")
+    done = site.cli("update", "docs", env={"DUMMY_TOKEN": "dummy-value"})
     assert done.returncode == 1
     return site, done.stdout + done.stderr
 

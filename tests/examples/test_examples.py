@@ -171,6 +171,7 @@ FAILING = {
         "a task",
         "0.051",
     ),
+    "guarded": (">>> if __name__ == '__main__':\n...     53 / 0", "failed", "Zero", "53 / 0"),
     "indented": (">>> x = 1\n>>>     y = 52", "failed", "IndentationError", "y = 52"),
     "exits_badly": ("raise SystemExit(36)", "failed", "SystemExit: 36", "Exit(36)"),
     "hard_exit": (">>> import os\n>>> os._exit(0)  # 37\n>>> 1", "crashed", "status 0", "# 37"),

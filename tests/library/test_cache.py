@@ -28,6 +28,7 @@ LIBRARY = '''
         return "import"
 
     COMPUTED = at_import()
+    OPTIONS = [name for name in os.environ if name.startswith("APP_")]
 
     def helper():
         """Documented."""
@@ -169,11 +170,11 @@ def test_an_edit_reruns_what_it_can_affect(clone, name):
 
 @pytest.mark.parametrize(
     ("variable", "expected"),
-    [("MODE", {"variable"}), ("GPU", {"requires"}), ("LIB_X", {"copies"}), ("UNRELATED", set())],
+    [("MODE", {"variable"}), ("GPU", {"requires"}), ("UNRELATED", set()), ("APP_X", EVERY)],
 )
 def test_variables(clone, monkeypatch, variable, expected):
     monkeypatch.setenv(variable, "1")
-    assert ran(clone.check()) == expected
+    assert ran(clone.check()) == expected | {"copies"}
 
 
 @pytest.mark.parametrize(
@@ -217,10 +218,10 @@ def test_a_check_with_nothing_to_do_imports_nothing(site):
     site.examples(f"open({str(log)!r}, 'a').write('x')\n", f=">>> 1\n1")
     site.conf()
     site.page("lib.f", "lib.gone")
-    first, second = site.check(), site.check()
-    assert second.findings == first.findings
+    first, imports = site.check(), log.read_text()
+    assert site.check().findings == first.findings
     assert site.build().returncode == 1
-    assert log.read_text() == "x"
+    assert log.read_text() == imports
     site.examples(f=">>> 1\n1", gone=">>> 2\n2")
     assert site.check().verdicts == ["passed", "passed"]
 
@@ -425,3 +426,11 @@ def test_a_strict_cache_trusts_nothing_after_any_edit(site):
     assert [ran(site.check()) for _ in range(2)] == [{"f"}, set()]
     site.write("src/lib/unloaded.py", "# a comment")
     assert ran(site.check()) == {"f"}
+
+
+@pytest.mark.slow
+def test_an_example_that_another_package_reads(site):
+    for word, verdict in (("one", "passed"), ("two", "failed")):
+        code = ">>> import click, lib\n>>> click.command()(lib.g).help\n\">>> 'one'\""
+        site.examples(f"def g():\n    \">>> '{word}'\"\n", f=code)
+        assert site.check().verdicts == [verdict]

@@ -16,6 +16,7 @@ _TREES: dict[str, tuple[Callable[[str], bool], bool]] = {
     "all modules": (is_module, True),
     "all files": (lambda path: True, True),
 }
+_NOISE = {"_", "OLDPWD", "PWD", "PYTEST_CURRENT_TEST", "SHLVL"}  # these change with each command
 
 
 class Facts:
@@ -35,10 +36,9 @@ class Facts:
         if kind == "variable":  # hashed, since it may be a secret
             text = self._variables.get(subject)
             return digest(text and self._anchors.shorten_within(text))
-        if kind == "variables":  # only those with the package's prefix: others vary in every CI run
-            own = sorted(
-                name for name in self._variables if name.lower().startswith(subject.lower())
-            )
+        if kind == "variables":  # all with this prefix
+            names = sorted(self._variables.keys() - _NOISE)
+            own = [name for name in names if name.lower().startswith(subject.lower())]
             return digest([(name, self.value("variable", name)) for name in own])
         path = self._anchors.expand(subject)
         if kind == "content":

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import dis
 import os
+import re
 import sys
 import types
+from collections.abc import Iterator
 from contextlib import suppress
 from inspect import CO_OPTIMIZED
 
@@ -15,6 +17,7 @@ from .taps import EVERY_VARIABLE
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _SYSTEM_FOLDERS = ("/dev/", "/proc/", "/sys/")
+_PREFIX = re.compile(r"[A-Za-z][A-Za-z0-9_]*_")
 _BUILD_CLASSES = ("dataclasses.py", "enum.py", "functools.py", "typing.py")
 _STARTS_PROCESSES = os.path.join(_STANDARD_LIBRARY, "multiprocessing", "popen_")
 
@@ -85,10 +88,8 @@ def summarize(
             reads_docstrings |= any(map(_mentions_docstrings, codes))
         elif path in lines and (path.startswith(own) or not is_installed(path)):
             reads_docstrings |= any(map(_consumes_docstrings, codes))
-        elif not importing and path not in usage.loaded:  # other packages read their own at import
-            reads_docstrings |= any(
-                _consumes_docstrings(code) for code in codes if _is_reader(code)
-            )
+        elif not importing:  # at import, other packages read their own docstrings
+            reads_docstrings |= any(_mentions_docstrings(c) for c in codes if _is_reader(c))
     # Python may have searched folders besides those of `sys.path`, such as a namespace package's.
     searched = [p for p in sys.path_importer_cache if not f"{p}{os.sep}".startswith(own)]
     return {
@@ -103,11 +104,32 @@ def summarize(
         "ensured": sorted(usage.ensured),
         "listed": {path: value for path, value in usage.listed.items() if matters(path)},
         "variables": sorted(usage.variables - {EVERY_VARIABLE}),
-        "variables_like": [package] if EVERY_VARIABLE in usage.variables else [],
+        "variables_like": _prefixes(usage, package, importing),
         "docstrings": reads_docstrings,
         "whole": usage.missed_calls or (started_process and not importing),
         "volatile": usage.volatile or (usage.connected and not importing),
     }
+
+
+def _prefixes(usage: Usage, package: str, importing: bool) -> list[str]:
+    """Which variables a job may have looked for, if it went through all of them.
+
+    Some differ in every CI run, so an import counts only the prefixes that its code names.
+    """
+    if EVERY_VARIABLE not in usage.variables:
+        return []
+    if not importing:
+        return [""]
+    readers = (code for code in usage.codes if "environ" in code.co_names)
+    return sorted({package, *(prefix for code in readers for prefix in _prefixes_in(code))})
+
+
+def _prefixes_in(code: types.CodeType) -> Iterator[str]:
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _prefixes_in(constant)
+        elif isinstance(constant, str) and _PREFIX.fullmatch(constant):
+            yield constant
 
 
 def _roots(package: str) -> list[str]:
