@@ -18,7 +18,7 @@ from .taps import EVERY_VARIABLE
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _SYSTEM_FOLDERS = ("/dev/", "/proc/", "/sys/")
 _PREFIX = re.compile(r"[A-Za-z][A-Za-z0-9_]*_")
-_BUILD_CLASSES = ("dataclasses.py", "enum.py", "functools.py", "typing.py")
+_COPY_DOCSTRINGS = ("contextlib.py", "dataclasses.py", "enum.py", "functools.py", "typing.py")
 _STARTS_PROCESSES = os.path.join(_STANDARD_LIBRARY, "multiprocessing", "popen_")
 
 
@@ -140,8 +140,8 @@ def _roots(package: str) -> list[str]:
 
 
 def _is_reader(code: types.CodeType) -> bool:
-    """Class bodies, and the functions that build classes, only pass a docstring along."""
-    return bool(code.co_flags & CO_OPTIMIZED) and not code.co_filename.endswith(_BUILD_CLASSES)
+    """Class bodies, and the standard library's decorators, only pass a docstring along."""
+    return bool(code.co_flags & CO_OPTIMIZED) and not code.co_filename.endswith(_COPY_DOCSTRINGS)
 
 
 def _mentions_docstrings(code: types.CodeType) -> bool:
