@@ -269,7 +269,7 @@ def test_a_report_overwrites_no_baseline_and_no_page(faulty):
 def test_selecting_what_is_not_looked_for_is_no_pass(site, settings, pattern, cause):
     site.examples(f=">>> 1\n2")
     site.settings(settings)
-    done = site.cli("check", "--select", pattern, "--strict")
+    done = site.cli("check", f"--select={pattern}", "--strict")
     assert done.returncode == (1 if cause else 0)
     assert (cause or "0 errors") in done.stdout
 
