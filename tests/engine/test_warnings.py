@@ -135,10 +135,10 @@ def test_shadowed_settings(site, files, ignored, monkeypatch):
 def test_globs_that_match_nothing(site, monkeypatch):
     monkeypatch.chdir(site.docs)
     site.examples(f=">>> 1")
-    site.write("docs/old/deep/a.rst", "")
     skip = dict.fromkeys(["lib.f:1", "lib.*", "page.rst", "lib.g*", "other.rst"], "why")
-    settings = {"skip": skip, "exclude": ["old", "*a.rst", "old/**/deep", "odl", "*.txt"]}
+    # A glob of `exclude` that matches nothing hides nothing, and may name a folder of builds.
+    settings = {"skip": skip, "exclude": ["_build"]}
     named = [warning.split()[2] for warning in site.check(**settings).report.warnings]
-    assert named[:-1] == ["odl,", "*.txt,", "'lib.g*',", "'other.rst',"]
+    assert named[:-1] == ["'lib.g*',", "'other.rst',"]
     (all_skipped,) = sphinx_copyfrom.check("page.rst", **settings).warnings
     assert "every example was skipped" in all_skipped
