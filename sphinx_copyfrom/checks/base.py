@@ -14,7 +14,7 @@ from ..examples.example import Example
 from ..library.answers import Question
 from ..library.library import Library
 from ..projects.conf import Conf
-from ..sources.document import Document
+from ..sources.document import Document, Suppression
 
 
 class Part(Protocol):
@@ -75,6 +75,8 @@ class Check(Generic[P]):
     run: Callable[[P, Context], Iterable[Finding | CheckedReference | Tally | NotRun]]
     questions: Callable[[P, Context], Iterable[Question]] = _nothing
     examples: Callable[[P, Context], Iterable[Example]] = _nothing
+    # If its parts are docstrings that pages show: the comments that cover all of a part's lines.
+    comments: Callable[[P], Iterable[Suppression]] | None = None
     switches: tuple[str, ...] = ()  # the settings that must all be on
     label: Callable[[P], str] | None = None  # if each part is a test of its own, its name
     needs_whole_page: bool = True  # False if markers and comments will do, which is quicker

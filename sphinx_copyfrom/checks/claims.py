@@ -7,10 +7,20 @@ from typing import TypeVar
 from ..core.findings import Finding
 from ..library.answers import Missing, Question, SignatureInfo, Unavailable
 from ..library.library import Library
-from ..sources.document import CodeBlock, Mention, ParameterList, Signature, Subject, TableColumn
+from ..sources.document import (
+    CodeBlock,
+    Mention,
+    ParameterDescription,
+    ParameterList,
+    Signature,
+    Subject,
+    TableColumn,
+)
 from .base import Tally
 
-_Claim = TypeVar("_Claim", Signature, ParameterList, TableColumn, CodeBlock, Mention)
+_Claim = TypeVar(
+    "_Claim", Signature, ParameterList, ParameterDescription, TableColumn, CodeBlock, Mention
+)
 
 
 def in_packages(claims: Iterable[_Claim], packages: Collection[str]) -> Iterator[_Claim]:

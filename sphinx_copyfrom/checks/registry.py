@@ -13,6 +13,8 @@ _MODULES = [
     "suppressions",
     "signatures.check",
     "parameter_lists",
+    "stated_defaults",
+    "docstring_parameters",
     "parameter_tables",
     "copies",
     "references",

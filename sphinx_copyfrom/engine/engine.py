@@ -147,6 +147,8 @@ class Engine:
             # A build must still fill the references of a page that is left out.
             checks = [c for c in self._checks if not (c.switches and self.settings.excludes(page))]
             self._tasks[page] = plan_tasks(self.documents[page], checks, self.context)
+            for task in self._tasks[page]:
+                self.filter.extend(task.comments, task.part.location)
         return in_report_order(task for page in pages for task in self._tasks[page])
 
     @cached_property
@@ -161,7 +163,7 @@ class Engine:
         self.library.ask(question for task in tasks for question in task.questions(self.context))
 
     def run(self, tasks: Sequence[Task]) -> dict[Part, Result]:
-        new = [task for task in tasks if task not in self._results]
+        new = [task for task in dict.fromkeys(tasks) if task not in self._results]
         self.ask(new)
         self.library.run(example for task in new for example in task.examples(self.context))
         for task in new:
@@ -178,6 +180,9 @@ class Engine:
         pages = list(self.documents if selection.pages is None else selection.pages)
         pages = [page for page in pages if not self.settings.excludes(page)]
         outside = self.library_tasks if selection.with_library else []
+        if selection.with_library and self.project.is_whole and not selection.shard:
+            # Any page may show a docstring of a file, so only all of them settle its baseline.
+            outside = outside + [t for t in self.tasks(self.documents) if t.is_shown_docstring]
         results = self.run(self._share(pages, outside, selection.shard)).values()
         rated = self.filter.rated(finding for result in results for finding in result.findings)
         new = kept = [finding for finding in rated if not self.filter.is_suppressed(finding)]

@@ -8,6 +8,7 @@ from typing import cast
 from ..checks.registry import RULES
 from ..checks.suppressions import suppression_problem
 from ..core.findings import Finding, Severity
+from ..core.location import Location
 from ..core.settings.schema import Settings
 from ..sources.document import Document, Suppression
 
@@ -21,6 +22,14 @@ class FindingFilter:
         for comment in (comment for document in documents for comment in document.suppressions):
             if not suppression_problem(comment, RULES):
                 self._comments[comment.location.path].append(comment)
+
+    def extend(self, comments: Iterable[Suppression], lines: Location) -> None:
+        """Let comments cover these lines too, as one above an autodoc directive does."""
+        self._comments[lines.path] += (
+            replace(comment, first=lines.line, last=max(lines.line, lines.end_line))
+            for comment in comments
+            if not suppression_problem(comment, RULES)
+        )
 
     def rated(self, findings: Iterable[Finding]) -> list[Finding]:
         """Each once, in the order of the pages, with its severity. Rules that are off are gone."""

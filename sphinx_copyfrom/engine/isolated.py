@@ -26,6 +26,7 @@ def findings_of(engine: Engine, tasks: Sequence[Task], baseline: Baseline | None
         task
         for task in engine.tasks(_pages_holding(engine, {finding.path for finding in known}))
         + engine.library_tasks
+        + [task for task in engine.tasks(engine.documents) if task.is_shown_docstring]
         if task.may_break(rules) and (task.label in (label, None) or label is None)
     ]
     new = set(baseline.new(_unsuppressed(engine, list(dict.fromkeys([*rivals, *tasks])))))

@@ -11,7 +11,7 @@ from ..core.findings import Finding
 from ..core.report import CheckedReference, NotRun, Report, summed
 from ..examples.example import Example
 from ..library.answers import Question
-from ..sources.document import Document
+from ..sources.document import Document, Suppression
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,14 @@ class Task:
     @property
     def name(self) -> str:
         return self.label or self.checks[0].name
+
+    @property
+    def is_shown_docstring(self) -> bool:
+        return any(check.comments for check in self.checks)
+
+    @property
+    def comments(self) -> list[Suppression]:
+        return [c for check in self.checks if check.comments for c in check.comments(self.part)]
 
     def may_break(self, rules: Collection[str]) -> bool:
         return any(rule.name in rules for check in self.checks for rule in check.rules)

@@ -88,6 +88,12 @@ class _Evidence:
     checks: Collection[Check[Any]]
 
     def is_absent(self, rule: str, comment: Suppression) -> bool:
+        if shown := [task for task in self.tasks if comment in task.comments]:
+            findings = (f for result in self.engine.run(shown).values() for f in result.findings)
+            if any(f.rule == rule for f in findings):
+                return False
+            if not all(self._is_conclusive(task, rule) for task in shown):
+                return False
         path = comment.location.path
         lines = [(path, line) for line in range(comment.first, comment.last + 1)]
         inside = [task for line in lines for task in self._by_line.get(line, ())]
@@ -109,6 +115,7 @@ class _Evidence:
             task
             for task in self._spanning
             if task.may_break([rule])
+            and not task.is_shown_docstring
             and (task.part.location.path != path or task.part.location.line < comment.first)
         ]
         if is_code:

@@ -4,9 +4,11 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import Path
 
 from ..core.location import Location
+from ..sources.source import Source
 from .answers import Definition, DocstringInfo
 from .cache.results import Cache
 from .source_outline import Outline, docstring_key, read_outline
@@ -26,6 +28,15 @@ class Origin:
         return Location(self.definition.path, self.lines[min(docstring_line, len(self.lines) - 1)])
 
 
+@dataclass(frozen=True)
+class OwnText:
+    """The lines of a docstring that stand in its object's own definition."""
+
+    path: str
+    name: str  # of the object in its file, such as `Class.method`
+    lines: dict[int, int]  # for each such line of the docstring, from 0, the file's line
+
+
 class Origins:
     """Reads each file once, and only when asked: most docstrings never need locating."""
 
@@ -35,6 +46,26 @@ class Origins:
 
     def of(self, docstring: DocstringInfo) -> Origin | None:
         return self._find(docstring.definitions, docstring.text)
+
+    def own_text(self, docstring: DocstringInfo) -> OwnText | None:
+        """Text that an object borrows, as by `f.__doc__ = g.__doc__`, is not its own."""
+        if not (origin := self.of(docstring)):
+            return None
+        path, start = origin.definition.path, origin.definition.line
+        definitions = self._outline(path).definitions
+        at = bisect_left(definitions, start, key=lambda definition: definition[1])
+        if at == len(definitions) or definitions[at][1] != start:
+            return None
+        stop = definitions[at + 1][1] if at + 1 < len(definitions) else None
+        if origin.lines:
+            is_inside = start <= origin.lines[0] and (stop is None or origin.lines[0] < stop)
+            lines = dict(enumerate(origin.lines)) if is_inside else {}
+        else:  # a decorator changed the text, so look for the lines that it kept
+            written = [line.strip() for line in Source.for_display(path).lines[start:stop]]
+            shown = [line.strip() for line in (docstring.text or "").split("\n")]
+            blocks = SequenceMatcher(None, shown, written, autojunk=False).get_matching_blocks()
+            lines = {a + n: start + b + n + 1 for a, b, size in blocks for n in range(size)}
+        return OwnText(path, definitions[at][0], lines)
 
     def written_in(self, holder: DocstringInfo) -> Iterator[tuple[str, DocstringInfo]]:
         """The docstrings with examples in a module's or a class's source, by their names in it.

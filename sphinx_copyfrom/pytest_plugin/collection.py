@@ -87,6 +87,10 @@ class Page(pytest.File):
         seen: Counter[str] = Counter()
         is_last = file == engine.project.pages[-1]
         tasks = engine.tasks([file] if file in engine.documents else [])
+        showing = self.site.showing
+        tasks = [
+            t for t in tasks if not t.is_shown_docstring or showing.setdefault(t, file) == file
+        ]
         named = [(task.name, task) for task in tasks + engine.library_tasks * is_last]
         for page in engine.extra_pages * is_last:  # pytest is not given these files
             named += [(f"{page.name}:{task.name}", task) for task in engine.tasks([page])]

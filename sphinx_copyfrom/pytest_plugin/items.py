@@ -29,6 +29,7 @@ class Site:
         self.engine, self._warnings = engine, warnings
         self.baseline = Baseline(engine.settings.baseline) if engine.settings.baseline else None
         self.selected: list[Task] = []
+        self.showing: dict[Task, Path] = {}  # for each docstring, the page whose test checks it
         self._has_asked = False
         self.read = cache(engine.read)
 

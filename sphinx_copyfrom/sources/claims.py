@@ -10,6 +10,8 @@ from dataclasses import dataclass, field, replace
 
 from docutils import nodes
 
+from ..core.location import Location
+from .descriptions import describe_fields, describe_list
 from .document import (
     PYTHON_LANGUAGES,
     Document,
@@ -20,7 +22,7 @@ from .document import (
     Subject,
 )
 from .locating import Locator
-from .names import NAME, bullet_names, names_in, parameters_heading, plain_text
+from .names import FIELD, NAME, bullet_names, names_in, parameters_heading, plain_text
 from .standins import OBJECT
 from .tables import read_columns
 
@@ -33,7 +35,8 @@ _KIND_IN_FRONT = re.compile(
     r"^(\*|<kbd>)?(class|def|function|method)(\*|</kbd>)?\s+(?=[\w.]+[(（.])"
 )
 _FILLER_LINE = re.compile(r"^\s*(#.*|(@(class|static)method|\.\.\.|pass)\s*$)\n?", re.MULTILINE)
-_FIELD = re.compile(r"(param|parameter|arg|argument|key|keyword|kwarg|kwparam)\s+(?:.*\s)?(\S+)")
+_SUMMARY_ROW = re.compile(rf"^\s*~?({NAME})", re.MULTILINE)
+_LISTS = (nodes.bullet_list, nodes.enumerated_list, nodes.definition_list)
 
 
 @dataclass
@@ -78,6 +81,9 @@ class _Reader:
                 self._visit(child)
 
     def _visit(self, node: nodes.Element) -> None:
+        if self._list and isinstance(node, _LISTS):
+            described = describe_list(node, self._list.subject, self._locator)
+            self._found.parameter_descriptions += described
         if OBJECT in node.attributes:
             self._directive(node)
         elif isinstance(node, nodes.title | nodes.rubric):
@@ -284,7 +290,7 @@ class _Reader:
         parameters = []
         for entry in fields.findall(nodes.field_name):
             text = entry.rawsource or entry.astext()
-            if (match := _FIELD.fullmatch(text)) and (names := names_in(match[2])):
+            if (match := FIELD.fullmatch(text)) and (names := names_in(match["name"])):
                 location = self._locator.take(entry, f":{text}:")
                 parameters += [self._locator.name_in(location, name) for name in names]
         # As in Sphinx, the fields in a directive's own body are that directive's.
@@ -293,9 +299,23 @@ class _Reader:
         if parameters and topic and _is_about(fields, topic):
             listed = ParameterList(parameters[0].location, topic.subject, tuple(parameters))
             self._add_list(listed, topic)
+            described = describe_fields(fields, topic.subject, self._locator)
+            self._found.parameter_descriptions += described
         self.visit_children(fields)
 
+    def _summary(self, node: nodes.Element) -> None:
+        """With `:toctree:`, autosummary writes a page for each row."""
+        if "toctree" in dict(node["options"]):
+            path, rough = self._locator.rough(node)
+            line = self._locator.nearest(path, rough, lambda held: "autosummary" in held)
+            for name in _SUMMARY_ROW.findall(f"{node['argument']}\n{node.astext()}"):
+                names = (*self._full_names(name, self._module), f"{self._module}.{name}")
+                subject = Subject(tuple(dict.fromkeys(names)))
+                self._found.stubs.append(Mention(Location(path, line), subject))
+
     def _code(self, node: nodes.FixedTextElement) -> None:
+        if node.get("directive") == "autosummary":
+            self._summary(node)
         topic = self._topic
         names = topic.subject.names if topic else ()
         self.block_topics[node] = (*names, *self._enclosing, *self._owner)

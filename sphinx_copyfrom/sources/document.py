@@ -105,6 +105,17 @@ class ParameterList:
 
 
 @dataclass(frozen=True)
+class ParameterDescription:
+    """What one bullet, term or field says of a parameter. Both texts keep their markup."""
+
+    location: Location  # from the line on which it starts to its last
+    subject: Subject
+    names: tuple[str, ...]  # several for an entry such as `x, y : int`
+    type: str  # such as "Tensor, optional", without the brackets around it
+    text: str  # the rest, with its line breaks and inner lists, but without code blocks
+
+
+@dataclass(frozen=True)
 class TableColumn:
     """The names in one column. The settings say which columns list parameters."""
 
@@ -132,6 +143,9 @@ class Suppression:
     reason: str
     first: int
     last: int
+
+    def covers(self, place: Location) -> bool:
+        return place.path == self.location.path and self.first <= place.line <= self.last
 
 
 @dataclass(frozen=True)
@@ -165,6 +179,8 @@ class Document:
     # These are read only if a check needs the whole page.
     signatures: list[Signature] = field(default_factory=list)
     parameter_lists: list[ParameterList] = field(default_factory=list)
+    parameter_descriptions: list[ParameterDescription] = field(default_factory=list)
+    stubs: list[Mention] = field(default_factory=list)  # objects that autosummary writes a page for
     table_columns: list[TableColumn] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
 

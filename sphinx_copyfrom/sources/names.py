@@ -33,6 +33,15 @@ _PLAIN = re.compile(r"((?:\\?\*){0,2}[a-z_]\w*+)\s*(?:[(（:：]|[-–—]\s|$)"
 _IMPORT = re.compile(rf"\b(?:from ({NAME}) )?import (\([^()]*+\)|[\w., ]++)", re.ASCII)
 _CALL = re.compile(rf"(?<![\w.])({NAME})\(|\)(\.\w++)\(", re.ASCII)
 _MAX_NAMES = 20
+FIELD = re.compile(
+    r"(?:param|parameter|arg|argument|key|keyword|kwarg|kwparam)\s+(?P<type>.*\s)?(?P<name>\S+)"
+)
+TYPE_FIELD = re.compile(r"(?:type|kwtype|paramtype)\s+(?P<name>\S+)")
+_TYPE_AND_TEXT = re.compile(
+    r"(?:[*_`\s]|</\w+>)*+(?:[(（](?P<type>(?:[^()（）]|[(（][^()（）]*+[)）])*+)[)）][*_`]*+)?"
+    r"\s*+(?:[:：](?![\w:]+:`)|[-–—]++(?!\d))?(?P<text>.*)",
+    re.DOTALL,
+)
 
 
 def plain_text(text: str) -> str:
@@ -72,6 +81,17 @@ def bullet_names(text: str) -> list[str] | None:
         position = match.end() + len(re.split(r"[^,，、/\s]", text[match.end() :], maxsplit=1)[0])
     plain = None if names else _PLAIN.match(text)
     return names_in(plain[1]) if plain else names or None
+
+
+def split_entry(entry: str, names: Iterable[str]) -> tuple[str, str]:
+    """The type and the text of `**x** (int, optional) - text`, given its names."""
+    position = 0
+    for name in names:
+        found = re.compile(name.replace("_", r"\\?_")).search(entry, position)
+        position = found.end() if found else position
+    match = _TYPE_AND_TEXT.match(entry, position)
+    assert match
+    return (match["type"] or "").strip(), match["text"].strip()
 
 
 def names_used(code: str, about: Iterable[str]) -> list[str]:

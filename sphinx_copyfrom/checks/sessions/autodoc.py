@@ -38,16 +38,21 @@ def autodoc_questions(directive: CodeBlock, context: Context) -> list[Question]:
 
 
 def shown_docstrings(directive: CodeBlock, context: Context) -> Iterator[DocstringInfo]:
-    """An object that is missing gives none. Sphinx itself warns of that."""
+    return (docstring for _, docstring in shown_objects(directive, context))
+
+
+def shown_objects(directive: CodeBlock, context: Context) -> Iterator[tuple[str, DocstringInfo]]:
+    """With their dotted names. An object that is missing gives none, and Sphinx warns of that."""
     library = context.library
     for question in autodoc_questions(directive, context):
-        answer = library.answer(question)
+        path, answer = question.path, library.answer(question)
         if isinstance(answer, DocstringInfo) and directive.directive in _DATA:
             name = directive.subject.names[0].rpartition(".")[2]
             written = dict(library.origins.written_in(answer)).get(name)
-            answer = written or library.docstring(f"{question.path}.{name}")
+            path = f"{path}.{name}"
+            answer = written or library.docstring(path)
         if isinstance(answer, DocstringInfo):
-            yield answer
+            yield path, answer
             return
         if isinstance(answer, MemberList):
             is_module = directive.directive == "automodule"
@@ -68,13 +73,13 @@ def _options(directive: CodeBlock, context: Context) -> dict[str, str]:
 
 def _with_members(
     path: str, listed: MemberList, is_module: bool, options: Mapping[str, str], context: Context
-) -> Iterator[DocstringInfo]:
+) -> Iterator[tuple[str, DocstringInfo]]:
     content = context.conf.names.get("autoclass_content", "class")
     constructor = None if is_module else listed.objects.get(f"{path}.__init__")
     if path in listed.objects and not (constructor and content == "init"):
-        yield listed.objects[path]
+        yield path, listed.objects[path]
     if constructor and content in ("both", "init"):
-        yield constructor
+        yield f"{path}.__init__", constructor
     below = [name[len(path) + 1 :] for name in listed.objects if name.startswith(f"{path}.")]
     present = list(dict.fromkeys(name.partition(".")[0] for name in below))
     holder = listed.objects.get(path)
@@ -89,7 +94,7 @@ def _with_members(
     inner = {**options, "members": ""} if "members" in options else options
     for name in names:
         if name in attributes:
-            yield attributes[name]
+            yield f"{path}.{name}", attributes[name]
             continue
         own = (
             listed

@@ -1,0 +1,126 @@
+"""The descriptions of parameters that a page holds, or shows through autodoc and autosummary."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..core.location import Location
+from ..library.answers import DocstringInfo, Question, SignatureInfo
+from ..library.origins import OwnText
+from ..sources.docstring_parameters import read_descriptions
+from ..sources.document import Document, ParameterDescription, Subject, Suppression
+from ..sources.suppressions import COMMENT, read_suppression
+from .base import Context
+from .claims import in_packages
+from .sessions.autodoc import autodoc_questions, shown_objects
+
+_COMMENT_LINE = re.compile(r"^ *(?:\.\.|%|(?=<!--))(.*copyfrom.*)$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class ShownDocstring:
+    """A docstring that describes parameters. It is one part, whatever pages and names show it."""
+
+    location: Location  # all its lines, or the directive if it has no source
+    name: str  # in its file, such as `Class.method`
+    # False if the text was written for another object, which may have other parameters.
+    is_own: bool
+    path: str = field(compare=False)  # the dotted name under which the page shows it
+    info: DocstringInfo = field(compare=False)
+    descriptions: tuple[ParameterDescription, ...] = field(compare=False)
+    comments: tuple[Suppression, ...] = field(compare=False)  # in it, or above the directive
+
+
+def parameter_descriptions(document: Document, context: Context) -> Iterator[ParameterDescription]:
+    """Those of the documented packages, in the page and in the docstrings that it shows."""
+    yield from in_packages(document.parameter_descriptions, context.packages)
+    for docstring in shown_docstrings(document, context):
+        yield from docstring.descriptions if docstring.is_own else ()
+
+
+def shown_docstrings(document: Document, context: Context) -> list[ShownDocstring]:
+    shown = [
+        (directive, path, info, descriptions)
+        for directive, path, info in _shown(document, context)
+        if (descriptions := read_descriptions(info.text or "", Subject((path,))))
+    ]
+    context.library.ask(Question("signature", path) for _, path, _, _ in shown)
+    comments: dict[ShownDocstring, list[Suppression]] = defaultdict(list)
+    for directive, path, info, descriptions in shown:
+        docstring = _placed(directive, path, info, descriptions, context)
+        if not context.settings.excludes(Path(docstring.location.path)):
+            comments[docstring] += (c for c in document.suppressions if c.covers(directive))
+    return [replace(d, comments=(*d.comments, *above)) for d, above in comments.items()]
+
+
+def _shown(document: Document, context: Context) -> Iterator[tuple[Location, str, DocstringInfo]]:
+    """Each with the directive that shows it, and its dotted name."""
+    library = context.library
+    blocks = (b for b in document.code_blocks if b.directive.startswith("auto") and not b.lines)
+    directives = list(in_packages(blocks, context.packages))
+    rows = list(in_packages(document.stubs, context.packages))
+    library.ask(
+        [question for block in directives for question in autodoc_questions(block, context)]
+        + [Question("docstring", name) for row in rows for name in row.subject.names]
+    )
+    for block in directives:
+        yield from ((block.location, *pair) for pair in shown_objects(block, context))
+    found = []
+    for row in rows:
+        answers = ((name, library.docstring(name)) for name in row.subject.names)
+        found += [(row.location, n, a) for n, a in answers if isinstance(a, DocstringInfo)][:1]
+    yield from found
+    # The page that autosummary writes for a class shows its `__init__` too.
+    inits = [(at, f"{name}.__init__") for at, name, info in found if _is_class(info)]
+    library.ask(Question("docstring", name) for _, name in inits)
+    for location, name in inits:
+        if isinstance(info := library.docstring(name), DocstringInfo):
+            yield location, name, info
+
+
+def _is_class(info: DocstringInfo) -> bool:
+    return any(definition.line is None for definition in info.definitions[:1])
+
+
+def _placed(
+    directive: Location,
+    path: str,
+    info: DocstringInfo,
+    descriptions: list[ParameterDescription],
+    context: Context,
+) -> ShownDocstring:
+    """Give the descriptions their true lines."""
+    signature = context.library.signature(path)
+    is_own = isinstance(signature, SignatureInfo) and _is_written_for(info, signature)
+    text = context.library.origins.own_text(info) if is_own else None
+    if text is None or not (placed := list(_in_file(descriptions, text))):
+        is_own = is_own and not info.definitions  # compiled code has no lines to point at
+        placed = [replace(description, location=directive) for description in descriptions]
+        return ShownDocstring(directive, path, is_own, path, info, tuple(placed), ())
+    first, last = placed[0].location, placed[-1].location
+    comments = []
+    for match in _COMMENT_LINE.finditer(info.text or ""):
+        if COMMENT.fullmatch(match[1]):
+            line = text.lines.get(match.string.count("\n", 0, match.start()), first.line)
+            comments.append(read_suppression(match[1], Location(text.path, line), ()))
+    location = replace(first, end_line=last.end_line)
+    return ShownDocstring(location, text.name, True, path, info, tuple(placed), tuple(comments))
+
+
+def _is_written_for(docstring: DocstringInfo, signature: SignatureInfo) -> bool:
+    """An override shows the docstring that it inherits, and a `partial` may show its function's."""
+    is_partial = any(definition.name == "partial" for definition in signature.definitions[1:])
+    return docstring.definitions[:1] == signature.definitions[:1] and not is_partial
+
+
+def _in_file(
+    descriptions: list[ParameterDescription], text: OwnText
+) -> Iterator[ParameterDescription]:
+    """Those that a decorator or a template added have no line, and are left out."""
+    for description in descriptions:
+        first, last = description.location.line, description.location.end_line
+        if line := text.lines.get(first):
+            location = Location(text.path, line, end_line=text.lines.get(last, line))
+            yield replace(description, location=location)
