@@ -235,7 +235,9 @@ def corpus(session: nox.Session) -> None:
         check("claims", work / "api", "--claims", "--no-run"),
         check("mapping", work / "mapping"),
     )
-    for key, *reports in (("references", examples), ("verdicts", examples), ("claims", *claims)):
+    keys = [("references", examples), ("verdicts", examples), ("claims", *claims)]
+    keys += [("defaults", claims[0])]
+    for key, *reports in keys:
         session.run(corpus / "score", key, *reports, external=True)
 
 

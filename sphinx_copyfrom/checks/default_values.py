@@ -55,7 +55,8 @@ def is_right(stated: StatedDefault, live: Value, form: CallForm) -> bool | None:
     if "name" in live:  # only another name is surely wrong: this one may mark "not given"
         owner = live["text"].rpartition(".")[0]
         is_rival = text.rpartition(".")[0].endswith(owner) if owner else form.symbols.get(text)
-        return verdict if is_rival and is_symbol(text) else None
+        is_alias = not owner and _abbreviates(text.rpartition(".")[2], live["name"], r"\d+")
+        return verdict if is_rival and is_symbol(text) and not is_alias else None
     if real is UNKNOWN or digest(real) != live.get("digest"):
         return None
     if stated.value == real or (said is not UNKNOWN and _is_alike(said, real)):
@@ -64,7 +65,15 @@ def is_right(stated: StatedDefault, live: Value, form: CallForm) -> bool | None:
         return None
     if said is UNKNOWN:
         return None if _may_be_right_name(text, stated, real, form) else False
-    return None if text in ("none", "null") or _may_be_right(said, real, stated) else False
+    if text in ("none", "null"):  # a word of prose, unless it is marked as one of some choices
+        return False if stated.form == "code" and real and isinstance(real, str) else None
+    return None if _may_be_right(said, real, stated) else False
+
+
+def _abbreviates(one: str, other: str, rest: str) -> bool:
+    """Libraries often take `'low'` for `'lowpass'`, and `float` for `float64`."""
+    short, long = sorted((one.casefold(), other.casefold()), key=len)
+    return bool(short and re.fullmatch(f"{re.escape(short)}(?:{rest})?", long))
 
 
 def _is_alike(said: Any, real: Any) -> bool:
@@ -102,7 +111,7 @@ def _may_be_right(said: Any, real: Any, stated: StatedDefault) -> bool:
     if isinstance(said, str) and isinstance(real, str):
         # Markup and a docstring's own escapes garble such characters.
         is_garbled = any("\\" in side or not side.isprintable() for side in (said, real))
-        return is_garbled or said.casefold() == real.casefold()
+        return is_garbled or _abbreviates(said, real, "[a-z]+")
     are_numbers = all(isinstance(side, int | float) for side in (said, real))
     are_lists = all(isinstance(side, list | tuple) for side in (said, real))
     # In "The key of the weight. Defaults to 1", the number is not the key's default.
@@ -111,7 +120,8 @@ def _may_be_right(said: Any, real: Any, stated: StatedDefault) -> bool:
 
 def _may_be_right_name(text: str, stated: StatedDefault, real: Any, form: CallForm) -> bool:
     """For text that is no literal, such as a constant, another parameter or a word of prose."""
-    if meant := form.symbols.get(text):
+    meant = form.symbols.get(text)
+    if meant and not ("name" in meant and isinstance(real, str)):  # `sum` may be a builtin too
         return (
             "digest" not in meant or "name" in meant or (stated.form == "bare" and text.islower())
         )
@@ -121,7 +131,9 @@ def _may_be_right_name(text: str, stated: StatedDefault, real: Any, form: CallFo
         return True
     is_code = stated.form == "code" or _LOOKS_LIKE_CODE.match(text) or not stated.before.isascii()
     letters = [re.sub(r"[\W_]", "", side).casefold() for side in (text, real)]
-    return not (is_code and re.fullmatch(r"[\w-]+", text)) or letters[0] == letters[1]
+    return not (is_code and re.fullmatch(r"[\w-]+", text)) or _abbreviates(
+        letters[0], letters[1], "[a-z]+"
+    )
 
 
 def may_be_value_of(stated: StatedDefault, type_text: str) -> bool:

@@ -1,16 +1,24 @@
 """Are the names and the stated defaults right in the docstrings that pages show?"""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from ..core.findings import Finding
+from ..core.settings.schema import Settings
 from ..library.answers import Question, SignatureInfo
 from ..sources.document import ParameterName
 from ..worker.inspection.spelling import closest
 from .base import Check, Context, Tally
 from .claims import tallied
 from .descriptions import ShownDocstring, shown_docstrings
-from .parameter_lists import PARAMETER_LIST, no_such_parameter, unknown_parameters
+from .parameter_lists import (
+    PARAMETER_LIST,
+    names_are_free,
+    no_such_parameter,
+    omitted_parameters,
+    unknown_parameters,
+)
 from .signatures.comparing import CallForm, call_forms
 from .stated_defaults import WRONG_DEFAULT, check_default, default_questions
 from .suppressions import BAD_SUPPRESSION, suppression_findings, suppression_problem
@@ -28,26 +36,56 @@ def _run(docstring: ShownDocstring, context: Context) -> Iterator[Finding | Tall
     if not (docstring.is_own and isinstance(info, SignatureInfo) and (forms := call_forms(info))):
         yield Tally.UNVERIFIABLE
         return
-    yield from tallied(_wrong_names(docstring, info, forms), info, context.library)
+    yield from tallied(
+        _wrong_names(docstring, info, forms, context.settings), info, context.library
+    )
     for description in docstring.descriptions:
         yield from check_default(description, context, docstring.name)
 
 
 def _wrong_names(
-    docstring: ShownDocstring, info: SignatureInfo, forms: list[CallForm]
+    docstring: ShownDocstring, info: SignatureInfo, forms: list[CallForm], settings: Settings
 ) -> Iterator[Finding]:
     written = [ParameterName(d.location, name) for d in docstring.descriptions for name in d.names]
-    names = {parameter.name for parameter in written}
-    spare = [name for name in forms[0].names if name not in names]
-    is_decorated = info.kind == "function" and len(info.definitions) > 1
+    form, names = forms[0], {parameter.name for parameter in written}
+    spare = [name for name in form.names if name not in names]
+    omitted = [p.name for p in form.parameters if p.is_required and p.name in spare]
     unknown = unknown_parameters(written, forms)
-    for parameter in unknown:
-        is_swap = len(spare) == len(unknown) == 1
-        meant = closest(parameter.name, spare) or (spare[0] if is_swap else None)
-        # A decorator may take arguments of its own, and a class may list its attributes.
-        if meant or not (is_decorated or parameter.name in info.members or not forms[0].names):
-            finding = no_such_parameter(PARAMETER_LIST, parameter, docstring.path, meant, forms[0])
+    for parameter in written:
+        meant = closest(parameter.name, spare)
+        if parameter in unknown:
+            is_wrong = bool(meant) or not _may_be_taken(parameter.name, info, form)
+            meant = meant or (spare[0] if len(spare) == len(unknown) == 1 else None)
+        else:  # `**kwargs` takes any name, but not in place of a required one
+            is_known = any(parameter.name in (*own.names, own.receiver) for own in forms)
+            is_wrong = not is_known and meant in omitted and not names_are_free(forms)
+        if is_wrong:
+            names.add(meant or "")
+            finding = no_such_parameter(PARAMETER_LIST, parameter, docstring.path, meant, form)
             yield replace(finding, subject=f"{docstring.name}({parameter.name})")
+
+    if _should_list_all(docstring, info, forms, names):
+        names.update(settings.ignore_parameters, re.findall(r"\w+", docstring.info.text or ""))
+        if omitted := [name for name in omitted if name not in names and name[0] != "_"]:
+            finding = omitted_parameters(written[0].location, docstring.path, omitted, form)
+            yield replace(finding, subject=f"{docstring.name}() omits {', '.join(omitted)}")
+
+
+def _may_be_taken(name: str, info: SignatureInfo, form: CallForm) -> bool:
+    """A decorator may take its own arguments. A class may list attributes, or a subclass's."""
+    if info.kind == "function":
+        return info.is_decorated
+    return name in (*info.members, "args", "kwargs") or not form.names
+
+
+def _should_list_all(
+    docstring: ShownDocstring, info: SignatureInfo, forms: list[CallForm], names: set[str]
+) -> bool:
+    """Many docstrings describe only the options, and a class shares the work with `__init__`."""
+    is_plain = info.kind == "function" and not info.is_decorated and len(forms) == 1
+    if not is_plain or docstring.path.endswith(".__init__") or names_are_free(forms):
+        return False
+    return any(p.is_required and p.name in names for p in forms[0].parameters)
 
 
 CHECK = Check[ShownDocstring](

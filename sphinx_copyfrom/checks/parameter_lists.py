@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ..core.findings import Finding, Rule
+from ..core.location import Location
 from ..core.settings.schema import Settings
 from ..library.answers import SignatureInfo
 from ..sources.document import ParameterList, ParameterName
@@ -48,16 +49,20 @@ def _findings(
 
     names.update(settings.ignore_parameters)
     omitted = [p.name for p in forms[0].parameters if p.is_required and p.name not in names]
-    if omitted and listed.lists_all_parameters and len(forms) == 1 and not _names_are_free(forms):
-        yield PARAMETER_LIST.at(
-            listed.location,
-            f"the parameters of {name} omit the required {', '.join(map(repr, omitted))}",
-            help="describe each required parameter",
-            detail=real_signature(name, forms[0], omitted),
-        )
+    if omitted and listed.lists_all_parameters and len(forms) == 1 and not names_are_free(forms):
+        yield omitted_parameters(listed.location, name, omitted, forms[0])
 
 
-def _names_are_free(forms: list[CallForm]) -> bool:
+def omitted_parameters(at: Location, name: str, omitted: list[str], form: CallForm) -> Finding:
+    return PARAMETER_LIST.at(
+        at,
+        f"the parameters of {name} omit the required {', '.join(map(repr, omitted))}",
+        help="describe each required parameter",
+        detail=real_signature(name, form, omitted),
+    )
+
+
+def names_are_free(forms: list[CallForm]) -> bool:
     """Whether a page may call some parameter what it likes."""
     return any(form.takes(POSITIONAL_ONLY) or form.from_docstring for form in forms)
 
@@ -65,7 +70,7 @@ def _names_are_free(forms: list[CallForm]) -> bool:
 def unknown_parameters(
     written: Iterable[ParameterName], forms: list[CallForm]
 ) -> list[ParameterName]:
-    if _names_are_free(forms) or any(form.takes(KWARGS) or form.takes(ARGS) for form in forms):
+    if names_are_free(forms) or any(form.takes(KWARGS) or form.takes(ARGS) for form in forms):
         return []
     known = {*RECEIVERS, *(name for form in forms for name in (*form.names, form.receiver))}
     return [parameter for parameter in written if parameter.name not in known]

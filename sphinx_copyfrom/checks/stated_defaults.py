@@ -7,12 +7,12 @@ from ..core.findings import Finding, Rule
 from ..library.answers import Question, SignatureInfo
 from ..sources.document import Document, ParameterDescription
 from ..sources.stated_defaults import StatedDefault, stated_defaults
-from ..worker.protocol import Value
 from .base import Check, Context, Tally
 from .claims import in_packages, is_about_an_object, look_up, signature_questions
 from .default_values import UNKNOWN, as_python, is_right, literal, may_be_value_of
 from .signatures.comparing import CallForm, call_forms
 from .signatures.defaults import is_symbol
+from .signatures.parsing import Parameter
 
 WRONG_DEFAULT = Rule(
     name="wrong-default",
@@ -29,7 +29,8 @@ class WrongDefault:
 
     finding: Finding
     statements: list[StatedDefault]  # they all give the same value
-    real: Value | None  # None if the parameter is required
+    real: Parameter
+    is_shared: bool  # the description is of other parameters too, whose defaults differ
 
 
 def default_questions(description: ParameterDescription, context: Context) -> list[Question]:
@@ -57,8 +58,8 @@ def judge_default(
     if True in verdicts or None in verdicts:  # of `x, y`, the text may mean only one
         return Tally.CHECKED if all(verdicts) else Tally.UNVERIFIABLE
     certain, parameter = [s for s in statements if s.is_certain], description.names[0]
-    real = next(p.default for p in forms[0].parameters if p.name == parameter)
-    said = as_python(certain[0])
+    own = {p.name: p for p in forms[0].parameters if p.name in description.names}
+    said, real = as_python(certain[0]), own[parameter].default
     finding = WRONG_DEFAULT.at(
         description.location,
         f"{parameter!r} of {name} "
@@ -70,7 +71,8 @@ def judge_default(
         origin=library.origins.definition(info.definitions),
         subject=f"{known_as or name}({parameter})",
     )
-    return WrongDefault(finding, certain, real)
+    is_shared = any(other.default != real for other in own.values())
+    return WrongDefault(finding, certain, own[parameter], is_shared)
 
 
 def _verdict(
@@ -91,8 +93,7 @@ def _verdict(
         return None
     if live := own[0][0].default:
         return is_right(certain[0], live, forms[0])
-    is_decorated = info.kind == "function" and len(info.definitions) > 1
-    if is_decorated or not may_be_value_of(certain[0], description.type):
+    if info.is_decorated or not may_be_value_of(certain[0], description.type):
         return None  # a decorator may supply the argument
     return False
 

@@ -24,6 +24,7 @@ from . import markers
 from .files import Refusal
 from .pages import Pages, with_underlines
 from .signatures import rewrite
+from .stated_defaults import fix_defaults
 from .tables import with_padding
 
 _ABOUT_PARAMETERS = {"signature-mismatch", "signature-incomplete"}
@@ -34,6 +35,7 @@ _REPAIRABLE = {*_ABOUT_PARAMETERS, *_ABSENT, "bad-signature"}
 
 def plan_fixes(pages: Pages, *, unsafe: bool) -> None:
     _Fixer(pages, unsafe).plan()
+    fix_defaults(pages, unsafe=unsafe)
     pages.verify()
 
 

@@ -64,7 +64,7 @@ def from_library(
         own = shown.get(real.name)
         if own is None:
             is_bare = no_defaults or not real.default
-            return real.name if is_bare else f"{real.name}={_default(real, quote)}"
+            return real.name if is_bare else f"{real.name}={written_default(real, quote)}"
         match = spellings[own.name]
         name = real.name if own.name in unknown else own.name
         head = name + match[0][match.end(2) : match.end("type") if match["type"] else match.end(2)]
@@ -73,8 +73,12 @@ def from_library(
         if not real.default or (not own.default and (no_defaults or own.bracketed)):
             return match[0] if form.from_docstring and own.name == name else head
         if own.default:
-            return name + match[0][match.end(2) : match.start("default")] + _default(real, quote)
-        return head + (" = " if match["type"] else "=") + _default(real, quote)
+            return (
+                name
+                + match[0][match.end(2) : match.start("default")]
+                + written_default(real, quote)
+            )
+        return head + (" = " if match["type"] else "=") + written_default(real, quote)
 
     added = {name for fault in faults for name in fault.names if name in live and name not in shown}
     by_position = [name for name, real in live.items() if real.kind != KEYWORD_ONLY]
@@ -118,7 +122,7 @@ def _is_right(text: str, real: Parameter, form: CallForm) -> bool:
     return bool(is_whole) and verdict is not False
 
 
-def _default(real: Parameter, quote: str) -> str:
+def written_default(real: Parameter, quote: str) -> str:
     assert real.default
     text = real.default["text"]
     if real.default.get("computed"):  # its value may be a secret, or differ on another machine

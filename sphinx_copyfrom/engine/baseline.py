@@ -108,7 +108,8 @@ class Baseline:
     def write(self, findings: Iterable[Finding], in_scope: Scope) -> None:
         """Entries that this check could not have found again are kept."""
         kept = [key for key in self._entries.elements() if not in_scope(self._page(key), *key[1:])]
-        keys = sorted([*kept, *(self._new_key(f) for f in findings if f.severity != "note")])
+        found = Counter(self._new_key(f) for f in findings if f.severity != "note")
+        keys = sorted((Counter(kept) | found).elements())  # a page may show only some of a module
         entries = ",".join(f"\n    {_entry(key)}" for key in keys)
         head = f'"format": "copyfrom-baseline",\n  "version": {FORMAT_VERSION}'
         draft = self.file.with_name(f".{self.file.name}.{os.getpid()}")

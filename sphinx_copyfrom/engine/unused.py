@@ -88,12 +88,6 @@ class _Evidence:
     checks: Collection[Check[Any]]
 
     def is_absent(self, rule: str, comment: Suppression) -> bool:
-        if shown := [task for task in self.tasks if comment in task.comments]:
-            findings = (f for result in self.engine.run(shown).values() for f in result.findings)
-            if any(f.rule == rule for f in findings):
-                return False
-            if not all(self._is_conclusive(task, rule) for task in shown):
-                return False
         path = comment.location.path
         lines = [(path, line) for line in range(comment.first, comment.last + 1)]
         inside = [task for line in lines for task in self._by_line.get(line, ())]
@@ -101,6 +95,9 @@ class _Evidence:
         found = {(f.rule, f.path, f.line) for result in results for f in result.findings}
         if any((rule, *line) in found or (rule, *line) in self._found for line in lines):
             return False
+        if shown := [t for t in self.tasks if comment in t.comments and t.may_break([rule])]:
+            broken = {f.rule for one in self.engine.run(shown).values() for f in one.findings}
+            return rule not in broken and all(self._is_conclusive(task, rule) for task in shown)
         if looked := [task for task in inside if task.may_break([rule])]:
             return all(self._is_conclusive(task, rule) for task in looked)
         if any(isinstance(task.part, Reference) and not task.part.run for task in inside):

@@ -59,6 +59,11 @@ class SignatureInfo:
     symbols: dict[str, Value | None]
     definitions: tuple[Definition, ...]
 
+    @property
+    def is_decorated(self) -> bool:
+        """If so, its wrapper may take or supply arguments that the signature does not show."""
+        return self.kind == "function" and len(self.definitions) > 1
+
 
 @dataclass(frozen=True)
 class Missing:

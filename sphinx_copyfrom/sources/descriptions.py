@@ -59,15 +59,7 @@ def describe_fields(
             else:
                 kind = (match["type"] or "").strip()
                 found.append(ParameterDescription(location, subject, tuple(names), kind, text))
-    return [with_type(d, *types[d.names[0]]) if d.names[0] in types else d for d in found]
-
-
-def with_type(description: ParameterDescription, kind: str, at: Location) -> ParameterDescription:
-    """A `:type:` field that follows at once is a part of the description's lines."""
-    location = description.location
-    if at.path == location.path and at.line == location.end_line + 1:
-        location = replace(location, end_line=at.end_line, end_column=at.end_column)
-    return replace(description, type=kind, location=location)
+    return [d.with_type(*types[d.names[0]]) if d.names[0] in types else d for d in found]
 
 
 def _raw(node: nodes.Element) -> str:

@@ -6,7 +6,6 @@ Napoleon and Griffe keep no line numbers, so this reads the lines itself.
 import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import replace
 
 from ..core.location import Location
 from .docstrings import find_blocks
@@ -19,6 +18,7 @@ _NAME = r"(?:\\?\*){0,2}`{0,2}[A-Za-z_]\w*`{0,2}"
 _NAMES = rf"{_NAME}(?:\s*,\s*{_NAME})*"
 _NUMPY_ENTRY = re.compile(rf"({_NAMES})\s*(?::\s*(.*))?")
 _GOOGLE_ENTRY = re.compile(rf"({_NAMES})\s*(?:\(.*\)\s*)?[:：](?!:)")
+_HEADING = re.compile(r"[A-Z][a-z]{3,}( \w+)?:")  # such as "Returns:", even if it is indented
 _BULLET = re.compile(r"[-*+]\s+")
 # Words that stand alone in a list, or before a colon, and are no parameters.
 _NO_NAME = re.compile(
@@ -68,7 +68,7 @@ def _entries(
     margin = _indent(lines[at]) if at < len(lines) else 0
     while at < len(lines) and _indent(lines[at]) >= least and not _is_underlined(lines, at):
         head, end = lines[at].strip(), _end_of_entry(lines, at)
-        if head.endswith(":") and (parameters_heading(head) or _NO_NAME.fullmatch(head[:-1])):
+        if head.endswith(":") and (parameters_heading(head) or _HEADING.fullmatch(head)):
             return
         body = _body(lines, at, end)
         if _indent(lines[at]) <= margin and (entry := _entry(head, body, is_numpy)):
@@ -105,10 +105,10 @@ def _fields(lines: list[str], subject: Subject) -> Iterator[ParameterDescription
     types = {m["name"]: (text, at) for label, text, at in fields if (m := TYPE_FIELD.match(label))}
     for label, text, location in fields:
         if (match := FIELD.fullmatch(label)) and (names := names_in(match["name"])):
-            kind, place = types.get(match["name"], (match["type"] or "", location))
-            if place.line == location.end_line + 1:
-                location = replace(location, end_line=place.end_line)
-            yield ParameterDescription(location, subject, tuple(names), kind.strip(), text)
+            own = ParameterDescription(
+                location, subject, tuple(names), (match["type"] or "").strip(), text
+            )
+            yield own.with_type(*types[match["name"]]) if match["name"] in types else own
 
 
 def _end_of_entry(lines: list[str], at: int) -> int:

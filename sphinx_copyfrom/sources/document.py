@@ -114,6 +114,13 @@ class ParameterDescription:
     type: str  # such as "Tensor, optional", without the brackets around it
     text: str  # the rest, with its line breaks and inner lists, but without code blocks
 
+    def with_type(self, text: str, at: Location) -> Self:
+        """From a `:type:` field. One that follows at once belongs to the description's lines."""
+        location = self.location
+        if (at.path, at.line) == (location.path, location.end_line + 1):
+            location = replace(location, end_line=at.end_line, end_column=at.end_column)
+        return replace(self, type=text, location=location)
+
 
 @dataclass(frozen=True)
 class TableColumn:

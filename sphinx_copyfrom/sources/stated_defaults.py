@@ -19,6 +19,8 @@ _PHRASE = re.compile(
         ) \s* (?:[:：=] (?![\w:]+:`))? (?:\*\*(?=\s))? \s* (?:default\s+)?""",
     re.IGNORECASE | re.VERBOSE,
 )
+_ANNOUNCES = re.compile(r"(?:\b(?:is|are|to|be)|[:：=为為是])[*\s]*$")
+_PROSE = re.compile(r"(?!(?:true|false|inf)\b)[a-z]+")
 _MARKUP = re.compile(
     r"(?::[\w:]+:|\{[\w:]+\})?(?P<ticks>`{1,2})\s*[~!]?(?P<code>[^`]+?)\s*(?P=ticks)(?!`)"
     r"|\$(?P<math>[^$]+)\$|<code>(?P<html>[^<]+)</code>"
@@ -90,11 +92,21 @@ def stated_defaults(description: ParameterDescription) -> list[StatedDefault]:
 
 def _read(text: str, names: Sequence[str], *, in_type: bool) -> Iterator[StatedDefault]:
     for phrase in _PHRASE.finditer(text):
-        if found := _value_at(text, phrase.end()):
+        found, announces = _value_at(text, phrase.end()), _ANNOUNCES.search(phrase[0])
+        if not found and announces:  # it is put into words
+            yield StatedDefault("…", phrase[0], "bare", False, True)
+        elif found:
             name, start, stop, end, form = found
+            if (
+                form == "bare"
+                and not (announces or in_type)
+                and _PROSE.fullmatch(text, start, stop)
+            ):
+                continue  # as in "the default behaviour"
             is_last = bool(_ENDS_SENTENCE.match(text, end))
             is_whole = is_last or (_ENDS_VALUE.match(text, end) and not _GOES_ON.match(text, end))
-            lead = text[: phrase.start()]
+            # A capital starts a sentence, even where the full stop before it is missing.
+            lead = text[: phrase.start()] + ". " * phrase[0].startswith("D")
             is_own = name in ("", *names) and (in_type or _is_about_parameter(lead, names))
             is_certain = bool(is_whole and is_own) and not phrase[0].rstrip().endswith(" of")
             before = text[phrase.start() : start]

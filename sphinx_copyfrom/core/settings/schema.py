@@ -123,7 +123,7 @@ class Settings:
     baseline: str | None = _setting(
         None, values.file_or_off, "none", "A file of known findings, which then fail nothing."
     )
-    claims: bool = _switch(False, "Also check signatures, titles, lists and tables.")
+    claims: bool = _switch(False, "Also check signatures, lists, tables and stated defaults.")
     ignore_parameters: tuple[str, ...] = _setting(
         (), values.words, "none", "Parameters that pages may omit."
     )
