@@ -65,7 +65,10 @@ def _wrong_names(
             yield replace(finding, subject=f"{docstring.name}({parameter.name})")
 
     if _should_list_all(docstring, info, forms, names):
-        names.update(settings.ignore_parameters, re.findall(r"\w+", docstring.info.text or ""))
+        names.update(settings.ignore_parameters)
+        # An entry such as `(low, high) : tuple` describes `low_and_high`.
+        words = {"and", "or", *re.findall(r"[^\W_]+", docstring.info.text or "")}
+        omitted = [name for name in omitted if not words.issuperset(name.split("_"))]
         if omitted := [name for name in omitted if name not in names and name[0] != "_"]:
             finding = omitted_parameters(written[0].location, docstring.path, omitted, form)
             yield replace(finding, subject=f"{docstring.name}() omits {', '.join(omitted)}")

@@ -69,4 +69,5 @@ def check_paths(
     total = Report(
         **{f.name: reduce(add, (vars(r)[f.name] for r in reports)) for f in fields(Report)}
     )
-    return replace(total, not_run=summed(total.not_run))
+    findings = tuple(dict.fromkeys(total.findings))  # two projects may show one docstring
+    return replace(total, findings=findings, not_run=summed(total.not_run))

@@ -479,7 +479,7 @@ def test_a_cached_claim_follows_the_library(site):
 
 
 def test_what_autodoc_generates_is_no_claim(site):
-    site.library('def f(a):\n    """f(b)\n\n    :param c: Wrong.\n    """')
+    site.library('def f(a):\n    """f(b)\n\n    :param a: Right.\n    """')
     site.settings(SETTINGS)
     site.conf(
         "import sys; sys.path.append(__file__[:-12] + 'src'); extensions += ['sphinx.ext.autodoc']"

@@ -22,13 +22,14 @@ def google(a, size=2, *, loud=False):
         total (int): Defaults to 7.
     """
 
-def numpy(a, b, size=2, depth=3):
+def numpy(a, b, low_and_high, size=2, depth=3):
     """Summary.
 
     Parameters
     ----------
     a, b : int
         Fine.
+    (low, high) : tuple
     size : int (default=1), BAD
         The size.
 
@@ -224,6 +225,15 @@ def test_a_baseline_is_settled_only_by_all_pages(site):
     site.library(SMALL.format("f", ""), SMALL.format("g", "").replace("to 1", "to 2"))
     report = site.json("docs")
     assert ([f["rule"] for f in report["findings"]], report["baselined"]) == (["stale-baseline"], 1)
+
+
+def test_two_projects_report_a_docstring_once(site):
+    site.library(SMALL.format("f", ""))
+    for folder in ("en", "zh"):
+        site.write(f"{folder}/conf.py", "")
+        site.write(f"{folder}/copyfrom.toml", f"{SETTINGS}path = ['../src']")
+        site.write(f"{folder}/index.rst", ".. autofunction:: lib.f")
+    assert [f["rule"] for f in site.json("en", "zh")["findings"]] == ["wrong-default"]
 
 
 def two_pages(site):
