@@ -235,7 +235,12 @@ def corpus(session: nox.Session) -> None:
         check("claims", work / "api", "--claims", "--no-run"),
         check("mapping", work / "mapping"),
     )
-    for key, *reports in (("references", examples), ("verdicts", examples), ("claims", *claims)):
+    usage = (
+        check("prose", work / "prose", "--usage", "--no-run"),
+        check("calls", work / "mapping", "--usage"),
+    )
+    scored = (("references", examples), ("verdicts", examples), ("claims", *claims))
+    for key, *reports in (*scored, ("usage", *usage)):
         session.run(corpus / "score", key, *reports, external=True)
 
 

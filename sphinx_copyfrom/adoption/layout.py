@@ -1,5 +1,6 @@
 """Where a project keeps its packages, its docs and its README."""
 
+import glob
 import os
 import re
 import sys
@@ -11,6 +12,10 @@ from typing import Any
 from ..projects.discovery import default_folder, sphinx_root, sphinx_roots_in
 
 GENERATED = ("build", "dist", "env", "htmlcov", "node_modules", "site", "venv")
+_HISTORY = re.compile(
+    r"(api)?change(log|s)?(d|entries)?|history|news(fragments)?|rel(ease)?(s|notes?|log|history)"
+    r"|release|whatsnew|(migrat(ion|ing|e)|upgrad(e|ing))(guides?|notes)?(to|from)?v?|deprecations"
+)
 _NO_PACKAGES = {
     "benchmarks",
     "build",
@@ -76,6 +81,18 @@ def find_text_files(root: Path) -> Iterator[Path]:
             children.clear()
         names = (name for name in sorted(files) if not name.endswith((".py", ".pyc")))
         yield from (Path(folder, name).relative_to(root) for name in names)
+
+
+def find_histories(root: Path) -> list[str]:
+    """Globs of the changelogs and upgrade guides, or of the folders that hold them."""
+    found = set()
+    for file in find_text_files(root):
+        names = (*file.parent.parts, file.stem)
+        words = (re.sub(r"[^a-z]", "", name.lower()) for name in names)
+        depth = next((n for n, word in enumerate(words, 1) if _HISTORY.fullmatch(word)), 0)
+        if depth and file.suffix.lower() in ("", ".ipynb", ".md", ".rst", ".txt"):
+            found.add(glob.escape("/".join(file.parts[:depth])))
+    return sorted(found)
 
 
 def find_interpreter(root: Path) -> str | None:

@@ -26,6 +26,7 @@ from ..sources.source import Source
 from .layout import (
     GENERATED,
     find_docs,
+    find_histories,
     find_interpreter,
     find_packages,
     find_readme,
@@ -50,6 +51,8 @@ _COMMENTS = {
     "setup": "Runs before each example.",
     "cleanup": "Runs after each page or docstring.",
     "claims": "Check hand-written signatures and parameter lists too.",
+    "usage": "Check the names and calls in prose, and in code that is not run.",
+    "usage-exclude": "Pages about old versions, whose names need not exist today.",
     "skip": "No tool ran these before, and they fail. Mend each one, and then remove its line.",
 }
 
@@ -165,6 +168,12 @@ def _try(proposal: Proposal, root: Path, progress: Progress) -> None:
     claims = check(run=False, claims=True) if settings.get("packages") else Report()
     if claims.claims_checked and all(f.severity == "note" for f in claims.findings):
         settings["claims"] = True
+    if settings.get("packages"):
+        settings["usage"], settings["usage-exclude"] = (
+            True,
+            find_histories(root),
+        )
+        report = check()
     proposal.report = report
 
 

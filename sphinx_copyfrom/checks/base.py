@@ -29,10 +29,12 @@ R = TypeVar("R")
 
 
 class Tally(Enum):
-    """A check yields one of these to have a claim counted in the summary."""
+    """A check yields one of these to have a claim, or a use of a name, counted in the summary."""
 
     CHECKED = auto()
     UNVERIFIABLE = auto()
+    USE_CHECKED = auto()
+    USE_UNVERIFIABLE = auto()
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,8 @@ class Check(Generic[P]):
     library_parts: Callable[[Context], Iterable[P]] = no_library_parts  # those that are in no page
     run: Callable[[P, Context], Iterable[Finding | CheckedReference | Tally | NotRun]]
     questions: Callable[[P, Context], Iterable[Question]] = _nothing
+    # Those that follow from the answers to `questions`.
+    later_questions: Callable[[P, Context], Iterable[Question]] = _nothing
     examples: Callable[[P, Context], Iterable[Example]] = _nothing
     switches: tuple[str, ...] = ()  # the settings that must all be on
     label: Callable[[P], str] | None = None  # if each part is a test of its own, its name

@@ -20,6 +20,9 @@ _MODULES = [
     "sessions.pages",
     "sessions.docstrings",
     "sessions.not_run",
+    "usage.pages",
+    "usage.examples",
+    "usage.docstrings",
 ]
 CHECKS: list[Check[Any]] = [import_module(f"{__package__}.{name}").CHECK for name in _MODULES]
 

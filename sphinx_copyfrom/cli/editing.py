@@ -50,6 +50,9 @@ def _sites(plan: Plan, paths: Sequence[str], config: str | None, **flags: Any) -
 @click.command(short_help="Repair signatures and stray markers.")
 @_paths
 @click.option("--unsafe", is_flag=True, help="Also write best guesses, such as a likely name.")
+@click.option(
+    "--usage/--no-usage", default=None, help="Also repair names, keywords and punctuation."
+)
 @diff_option
 @library_options
 def fix(paths: tuple[str, ...], unsafe: bool, diff: bool, **flags: Any) -> None:

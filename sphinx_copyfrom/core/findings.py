@@ -24,6 +24,8 @@ class Finding:
     origin: Location | None = None  # where its cause lies in the library
     detail: str | None = None
     subject: str | None = None  # what it is about, such as a target
+    cell: int | None = None  # in a notebook; it and the line in it count from 1
+    cell_line: int | None = None
     column: int = field(default=0, compare=False)
     end_line: int = field(default=0, compare=False)
     end_column: int = field(default=0, compare=False)

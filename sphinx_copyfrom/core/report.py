@@ -50,6 +50,8 @@ class Report:
     suppressed: int = 0
     baselined: int = 0
     not_run: tuple[NotRun, ...] = ()
+    uses_checked: int = 0  # names and calls in text that does not run
+    uses_unverifiable: int = 0
 
     @property
     def ok(self) -> bool:

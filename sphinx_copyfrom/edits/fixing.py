@@ -25,6 +25,7 @@ from .files import Refusal
 from .pages import Pages, with_underlines
 from .signatures import rewrite
 from .tables import with_padding
+from .usage import plan_usage_fixes
 
 _ABOUT_PARAMETERS = {"signature-mismatch", "signature-incomplete"}
 _ALREADY_DOCUMENTED = "the nearest name, {}, is documented already; is the object gone?"
@@ -34,6 +35,8 @@ _REPAIRABLE = {*_ABOUT_PARAMETERS, *_ABSENT, "bad-signature"}
 
 def plan_fixes(pages: Pages, *, unsafe: bool) -> None:
     _Fixer(pages, unsafe).plan()
+    if pages.engine.settings.usage:
+        plan_usage_fixes(pages, unsafe=unsafe)
     pages.verify()
 
 

@@ -17,6 +17,7 @@ from ..checks.base import Context, P
 from ..core.errors import CheckError
 from ..core.location import Location, display_path
 from ..engine.engine import Engine
+from ..projects.discovery import NOTEBOOK
 from ..sources.document import Document, Reference
 from ..sources.fences import Fence, open_fences, read_fence
 from ..sources.included_lines import Inclusion, inclusions_of
@@ -44,7 +45,9 @@ class Pages:
     def __init__(self, engine: Engine, plan: Plan) -> None:
         plan.remember(engine.project.pages)
         engine.read()
-        self.engine, self.plan, self.documents = engine, plan, engine.documents
+        self.engine, self.plan = engine, plan
+        # Notebooks are never edited.
+        self.documents = {p: page for p, page in engine.documents.items() if p.suffix != NOTEBOOK}
         self.project, self.library, self.context = engine.project, engine.library, engine.context
         self._first_change = len(plan.changes)  # the earlier ones belong to other projects
         self._readings: dict[str, list[tuple[Path, Inclusion]]] = {}

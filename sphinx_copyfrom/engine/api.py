@@ -13,7 +13,7 @@ from ..library.cache.files import is_module
 from ..projects.discovery import Project, find_projects
 from ..projects.settings_files import Layer
 from .changes import affected_pages, changed_files
-from .configuration import StrPath, project_settings
+from .configuration import StrPath, has_notebooks, project_settings
 from .engine import Engine
 from .selection import EVERYTHING, Selection
 from .warnings import nothing_proved, shadowed_settings
@@ -38,8 +38,11 @@ def check_paths(
 ) -> Report:
 
     def has_other_sources(project: Project) -> bool:
-        own = project_settings(project, config, flags)
-        return bool(own.extra_pages or own.run_docstrings)
+        if not project.other_pages:
+            own = project_settings(project, config, flags)
+            if own.extra_pages or own.run_docstrings:
+                return True
+        return has_notebooks(config, flags, project)
 
     projects, warnings = find_projects(paths, tags, has_other_sources)
     # Bad settings in the last project should not wait for the examples of the first.

@@ -80,3 +80,8 @@ def project_settings(project: Project, config: StrPath | None, flags: Layer) -> 
     layers = [conf_layer(project.conf.names, project.root), flags]
     settings = load_settings(project.root, layers, Path(config) if config else None)
     return with_conf_additions(settings, project.conf, project.root)
+
+
+def has_notebooks(config: StrPath | None, flags: Layer, project: Project) -> bool:
+    """Some that were asked for, and that its settings read."""
+    return bool(project.notebooks) and project_settings(project, config, flags).usage

@@ -18,7 +18,7 @@ from ..core.report import Report
 from ..core.settings.schema import Settings
 from ..library.library import Library
 from ..projects.conf import WITHOUT_SPHINX
-from ..projects.discovery import Project
+from ..projects.discovery import NOTEBOOK, Project, notebooks_of
 from ..sources.document import Document, Reference
 from .baseline import Baseline, Scope
 from .filtering import FindingFilter
@@ -74,6 +74,8 @@ class Engine:
             p for p in self.project.pages if p not in checked and not self.settings.excludes(p)
         ]
         found = {}
+        for package in self.settings.packages or () if preload and self._needs_packages else ():
+            self.library.expect(package, will_run=False)
         for page, document in self._load(pages):
             found[page] = document
             self.expect(document.references if preload else ())
@@ -86,9 +88,10 @@ class Engine:
         self._documents_changed()
 
     def _read_extra_pages(self, checked: Collection[Path] = ()) -> None:
-        """They belong to a check of the whole project, and are read as if it had no conf.py."""
+        """Notebooks, and files outside the docs. All are read as if there were no conf.py."""
         patterns = self.settings.extra_pages if self.project.is_whole else ()
         files = {Path(file) for pattern in patterns for file in glob(pattern, recursive=True)}
+        files.update(notebooks_of(self.project) if self.settings.usage else ())
         taken = {*checked, *self.documents, *self.project.pages}
         self.extra_pages = sorted(
             f for f in files - taken if f.is_file() and not self.settings.excludes(f)
@@ -100,6 +103,7 @@ class Engine:
     def adopt(self, read: Mapping[Path, Document], gone: Collection[Path] = ()) -> None:
         """Take the documents that Sphinx has read, in place of any earlier ones of those pages."""
         pages = [page for page in read if self._whole and self.project.markup(page)]
+        pages += [page for page in read if self.settings.usage and page.suffix == NOTEBOOK]
         pages = [page for page in pages if not self.settings.excludes(page)]
         # The cache knows each file as it first saw it, so a page that comes again is parsed anew.
         is_first = not self.documents
@@ -127,7 +131,7 @@ class Engine:
         self.context = Context(
             self.settings, self.project.root, self.project.conf, self.library, packages, RULES
         )
-        self.filter = FindingFilter(self.settings, self.documents.values())
+        self.filter = FindingFilter(self.settings, self.documents)
         self._tasks: dict[Path, list[Task]] = {}
         self._results.clear()
 
@@ -158,7 +162,9 @@ class Engine:
         )
 
     def ask(self, tasks: Iterable[Task]) -> None:
-        self.library.ask(question for task in tasks for question in task.questions(self.context))
+        tasks, context = list(tasks), self.context
+        self.library.ask(question for task in tasks for question in task.questions(context))
+        self.library.ask(question for task in tasks for question in task.later_questions(context))
 
     def run(self, tasks: Sequence[Task]) -> dict[Part, Result]:
         new = [task for task in tasks if task not in self._results]

@@ -1,13 +1,14 @@
 """Decide which findings are reported, and how severely."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import cast
 
 from ..checks.registry import RULES
 from ..checks.suppressions import suppression_problem
-from ..core.findings import Finding, Severity
+from ..core.findings import Finding, Severity, identity
 from ..core.settings.schema import Settings
 from ..sources.document import Document, Suppression
 
@@ -15,20 +16,38 @@ from ..sources.document import Document, Suppression
 class FindingFilter:
     """Applies the `severity` setting and the pages' comments. The baseline comes after."""
 
-    def __init__(self, settings: Settings, documents: Iterable[Document]) -> None:
+    def __init__(self, settings: Settings, documents: Mapping[Path, Document]) -> None:
+        self._cells = {str(path): page.cells for path, page in documents.items() if page.cells}
         self._severity = settings.severity
         self._comments: dict[str, list[Suppression]] = defaultdict(list)
-        for comment in (comment for document in documents for comment in document.suppressions):
+        for comment in (comment for page in documents.values() for comment in page.suppressions):
             if not suppression_problem(comment, RULES):
                 self._comments[comment.location.path].append(comment)
 
     def rated(self, findings: Iterable[Finding]) -> list[Finding]:
         """Each once, in the order of the pages, with its severity. Rules that are off are gone."""
         return [
-            replace(finding, severity=cast(Severity, severity))
+            replace(self._with_cell(finding), severity=cast(Severity, severity))
             for finding in sorted(dict.fromkeys(findings), key=lambda f: (f.path, f.line))
             if (severity := self._severity.get(finding.rule, finding.severity)) != "off"
         ]
+
+    def _with_cell(self, finding: Finding) -> Finding:
+        """Nobody sees the lines of a notebook's file, so every report must name the cell."""
+        for cell in self._cells.get(finding.path, ()) if finding.cell is None else ():
+            if cell.first <= finding.line <= cell.last:
+                line = finding.line - cell.first + 1
+                return replace(
+                    finding,
+                    message=f"cell {cell.number}, line {line}: {finding.message}",
+                    subject=identity(finding),  # a baseline outlives the moving of a cell
+                    cell=cell.number,
+                    cell_line=line,
+                    column=0,
+                    end_line=0,
+                    end_column=0,
+                )
+        return finding
 
     def is_suppressed(self, finding: Finding) -> bool:
         return any(

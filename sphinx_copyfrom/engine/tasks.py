@@ -34,6 +34,9 @@ class Task:
     def questions(self, context: Context) -> list[Question]:
         return [q for check in self.checks for q in check.questions(self.part, context)]
 
+    def later_questions(self, context: Context) -> list[Question]:
+        return [q for check in self.checks for q in check.later_questions(self.part, context)]
+
     def examples(self, context: Context) -> list[Example]:
         return [e for check in self.checks for e in check.examples(self.part, context)]
 
@@ -91,6 +94,8 @@ def make_report(
         warnings=(*warnings, *all_skipped_warning(entries)),
         claims_checked=tallies[Tally.CHECKED],
         claims_unverifiable=tallies[Tally.UNVERIFIABLE],
+        uses_checked=tallies[Tally.USE_CHECKED],
+        uses_unverifiable=tallies[Tally.USE_UNVERIFIABLE],
         suppressed=suppressed,
         baselined=baselined,
         not_run=summed(item for result in results for item in result.not_run),

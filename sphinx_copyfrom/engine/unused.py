@@ -121,7 +121,7 @@ class _Evidence:
         # One error may hide another: an example that raises has no output to compare.
         if any(f.severity == "error" and f.rule != rule for f in result.findings):
             return False
-        if Tally.UNVERIFIABLE in result.tallies:
+        if {Tally.UNVERIFIABLE, Tally.USE_UNVERIFIABLE}.intersection(result.tallies):
             return False
         needs_run = all("run" in c.switches for c in task.checks if RULES[rule] in c.rules)
         if not (needs_run and (entry := result.entry)):

@@ -35,7 +35,8 @@ def nothing_proved(settings: Settings) -> str:
 def package_warnings(documents: Iterable[Document], context: Context) -> Iterator[str]:
     """Claims about other packages are passed over, so a wrong list must not go unnoticed."""
     if not context.packages:
-        yield "no claim was checked, since no reference names a package; set packages"
+        what = "claim" if context.settings.claims else "name"
+        yield f"no {what} was checked, since no reference names a package; set packages"
     unused = set(context.settings.packages or ())
     for document in documents:
         paths = [reference.object_path for reference in document.references]

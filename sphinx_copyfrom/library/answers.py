@@ -1,8 +1,9 @@
 """The questions that can be asked of the library, and their answers."""
 
 from dataclasses import dataclass
+from typing import Literal
 
-from ..worker.protocol import Ending, Error, ParameterSpec, QuestionKind, Value
+from ..worker.protocol import CallSpec, Ending, Error, ParameterSpec, QuestionKind, Value
 
 
 @dataclass(frozen=True, order=True)
@@ -72,6 +73,18 @@ class Missing:
 
 
 @dataclass(frozen=True)
+class UseInfo:
+    """Whether code could use a path. Its first `depth` parts exist."""
+
+    outcome: Literal["found", "missing", "unknown"]
+    depth: int
+    similar: str | None  # the nearest name to the part that is missing
+    is_slip: bool  # whether nothing but `similar` can have been meant
+    calls: list[CallSpec]  # a call must fit each of these
+    has_receiver: bool  # a method taken from its class, so its first parameter is `self`
+
+
+@dataclass(frozen=True)
 class ImportFailure:
     """Importing `subject` raised an error, or ended the process."""
 
@@ -81,4 +94,4 @@ class ImportFailure:
 
 
 Unavailable = Missing | ImportFailure
-Answer = DocstringInfo | MemberList | SignatureInfo | Unavailable
+Answer = DocstringInfo | MemberList | SignatureInfo | UseInfo | Unavailable

@@ -15,6 +15,7 @@ from .answers import (
     Question,
     SignatureInfo,
     Unavailable,
+    UseInfo,
 )
 from .cache.anchors import with_paths
 from .cache.results import Cache
@@ -26,6 +27,7 @@ _ANSWER_TYPES: dict[str, type[Answer]] = {
     "members": MemberList,
     "signature": SignatureInfo,
     "missing": Missing,
+    "use": UseInfo,
 }
 _Modules = tuple[str, ...]
 

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
-from .answers import DocstringInfo, ImportFailure, MemberList, Question, SignatureInfo, Unavailable
+from .answers import DocstringInfo, ImportFailure, MemberList, Question, Unavailable
 from .interpreter import locate
 from .library import Library
 from .source_outline import MAY_HOLD_EXAMPLES
@@ -53,6 +53,6 @@ def walk_docstrings(
                 texts = (file.read_text("utf-8", "replace") for file in files)
                 if not files or any(map(MAY_HOLD_EXAMPLES.search, texts)):
                     yield asked.path, answer
-            elif not isinstance(answer, SignatureInfo):
+            elif isinstance(answer, Unavailable):
                 yield asked.path, answer
         questions = [Question("module", name) for name in modules if is_wanted(name)]

@@ -11,6 +11,7 @@ from ..core.location import absolute_path, display_path
 from .conf import EXCLUDING_NAMES, WITHOUT_SPHINX, Conf
 from .running_conf import run_conf
 
+NOTEBOOK = ".ipynb"
 _USUAL_FOLDERS = ("docs", "doc", "docs/source", "doc/source", "source")
 _SPHINX_SETTING = re.compile(
     rb"^(extensions|project|(master|root)_doc|html_theme|exclude_patterns|source_suffix"
@@ -28,6 +29,7 @@ class Project:
     other_pages: tuple[Path, ...] = ()  # those that were not asked for
     parts: tuple[Path, ...] = ()  # the paths that were asked for
     unread_markdown: tuple[Path, ...] = ()  # files under those that are no pages to Sphinx
+    notebooks: tuple[Path, ...] | None = None  # those under `parts`, if they were looked for
 
     @property
     def is_whole(self) -> bool:
@@ -61,18 +63,23 @@ def find_projects(
                 markdown.append(file)
         pages = [p for p in every if p not in seen and _within(p, chosen) and not _within(p, inner)]
         seen.update(pages)
-        if pages or (not every and has_other_sources(project)):
-            rest = tuple(sorted(set(every) - set(pages)))
-            projects.append(
-                Project(root, project.conf, tuple(pages), rest, tuple(chosen), tuple(markdown))
-            )
+        rest = tuple(sorted(set(every) - set(pages)))
+        notebooks = tuple(
+            n for n in _notebooks(every, others) if _within(n, chosen) and not _within(n, inner)
+        )
+        project = Project(
+            root, project.conf, tuple(pages), rest, tuple(chosen), tuple(markdown), notebooks
+        )
+        if pages or has_other_sources(project):
+            projects.append(project)
     found = [*seen, *(project.root for project in projects if not project.pages)]
+    found += [notebook for project in projects for notebook in project.notebooks or ()]
     empty = [path for path in wanted if not any(_within(page, [path]) for page in found)]
     warnings += [f"there are no pages in {display_path(path)}" for path in empty]
     if not projects:
         hint = (
             "name a folder of .rst or .md files, and see source_suffix, exclude_patterns "
-            "and, for Markdown, myst_parser in conf.py"
+            "and, for Markdown, myst_parser in conf.py; notebooks need the usage setting"
         )
         raise CheckError(f"{warnings[0]}; {hint}")
     return projects, warnings
@@ -151,6 +158,19 @@ def _within(page: Path, places: list[Path]) -> bool:
 
 def all_pages(project: Project) -> list[Path]:
     return _sort_files(project)[0]
+
+
+def notebooks_of(project: Project) -> list[Path]:
+    if project.notebooks is not None:
+        return list(project.notebooks)
+    return [n for n in _notebooks(*_sort_files(project)) if _within(n, list(project.parts))]
+
+
+def _notebooks(pages: Iterable[Path], others: Iterable[Path]) -> list[Path]:
+    """Not one that lies beside a page of its name, since one of the two is made from the other."""
+    found = [file for file in others if file.suffix == NOTEBOOK]
+    names = {page.with_suffix(NOTEBOOK) for page in pages} if found else set()
+    return sorted(f for f in found if f not in names and ".ipynb_checkpoints" not in f.parts)
 
 
 def _sort_files(project: Project) -> tuple[list[Path], dict[Path, str | None]]:

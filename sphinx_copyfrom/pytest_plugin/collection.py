@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from _pytest.doctest import DoctestTextfile
 
 from ..core.errors import CheckError
 from ..core.location import absolute_path
-from ..engine.configuration import project_settings
+from ..engine.configuration import has_notebooks, project_settings
 from ..engine.engine import Engine
 from ..engine.tasks import Task
 from ..engine.warnings import shadowed_settings
@@ -33,13 +34,14 @@ class PageCollector:
         paths = [here / argument.partition("::")[0] for argument in config.args]
         try:
             tags = config.getoption("copyfrom_tag")
-            projects, warnings = find_projects([path for path in paths if path.exists()], tags)
+            flags, paths = Layer({}, "pytest", here), [path for path in paths if path.exists()]
+            projects, warnings = find_projects(paths, tags, partial(has_notebooks, None, flags))
             warnings += dict.fromkeys(text for p in projects for text in shadowed_settings(p))
             for project in projects:
-                settings = project_settings(project, None, Layer({}, "pytest", here))
+                settings = project_settings(project, None, flags)
                 engine = self._open.enter_context(Engine(project, settings))
                 site = Site(engine, warnings if project is projects[0] else [])
-                self._sites.update(dict.fromkeys(project.pages, site))
+                self._sites.update(dict.fromkeys(_files(engine), site))
         except CheckError as error:
             raise pytest.UsageError(f"--copyfrom: {error}") from None
         self._folders = {folder for page in self._sites for folder in page.parents}
@@ -75,6 +77,11 @@ class PageCollector:
                 item.site.selected += item.tasks
 
 
+def _files(engine: Engine) -> tuple[Path, ...]:
+    project = engine.project
+    return project.pages + ((project.notebooks or ()) if engine.settings.usage else ())
+
+
 class Page(pytest.File):
     def __init__(self, *, site: Site, **arguments: Any) -> None:
         super().__init__(**arguments)
@@ -85,10 +92,11 @@ class Page(pytest.File):
         self.site.read()
         tests: dict[str, list[Task]] = {}
         seen: Counter[str] = Counter()
-        is_last = file == engine.project.pages[-1]
+        is_last = file == _files(engine)[-1]
         tasks = engine.tasks([file] if file in engine.documents else [])
         named = [(task.name, task) for task in tasks + engine.library_tasks * is_last]
-        for page in engine.extra_pages * is_last:  # pytest is not given these files
+        # pytest is not given the files outside the docs.
+        for page in (page for page in engine.extra_pages * is_last if page not in _files(engine)):
             named += [(f"{page.name}:{task.name}", task) for task in engine.tasks([page])]
         for name, task in (pair for pair in named if pair[1].name):
             # A name holds no line number, so that `--lf` still finds it after an edit.

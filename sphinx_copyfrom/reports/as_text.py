@@ -75,6 +75,9 @@ def summary(report: Report) -> str:
     if report.claims_checked or report.claims_unverifiable:
         text += f"; {count(report.claims_checked, 'claim')} checked, "
         text += f"{report.claims_unverifiable:,} unverifiable"
+    if report.uses_checked or report.uses_unverifiable:
+        text += f"; {count(report.uses_checked, 'name')} checked, "
+        text += f"{report.uses_unverifiable:,} unverifiable"
     if idle := sum(item.count for item in report.not_run):
         causes = [
             f"{i.reason}: {i.count:,}" + (f", set {i.setting}" if i.setting else "")

@@ -1,5 +1,6 @@
 """The code blocks that a page holds itself."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
@@ -14,6 +15,9 @@ from .names import names_used
 from .scanning import fence_attributes, scan_blocks
 from .source import Source
 from .standins import OBJECT
+
+_OPENS_BLOCK = re.compile(r"```|~~~|\.\. |:")
+_REACH = 50  # lines above a block in which its fence and its lead-in are looked for
 
 
 def read_code_blocks(
@@ -40,10 +44,14 @@ def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None)
     text, language = node.astext().strip("\n"), node.get("language", "")
     if about is not None and language.lower() in PYTHON_LANGUAGES:
         about = (*about, *names_used(text, about))
+    location = locator.take_block(node, text)
+    above = locator.source(location.path).lines[max(location.line - _REACH, 0) : location.line - 1]
+    above = [line.strip() for line in reversed(above) if line.strip()]
     block = CodeBlock(
         lines=tuple(text.split("\n")),
         language=language.removeprefix("{.").removesuffix("}"),
-        location=locator.take_block(node, text),
+        location=location,
+        lead_in=next((line[-80:] for line in above if not _OPENS_BLOCK.match(line)), ""),
         subject=Subject(tuple(dict.fromkeys(about or ()))),
     )
     if isinstance(node, nodes.doctest_block):
@@ -53,8 +61,7 @@ def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None)
         return replace(
             block, origin="directive", directive=name, argument=argument, attributes=options
         )
-    above = locator.source(block.location.path).lines[: block.location.line - 1]
-    if fence := read_fence(next(filter(str.strip, reversed(above)), "")):
+    if above and (fence := read_fence(above[0])):
         return replace(block, origin="fence", attributes=fence_attributes(fence.info))
     return block
 

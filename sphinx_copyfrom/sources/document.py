@@ -48,6 +48,7 @@ class CodeBlock:
     # In a page:
     location: Location = NOWHERE
     subject: Subject = Subject()  # the objects whose examples it might repeat
+    lead_in: str = ""  # the end of the line of prose above it
 
     # In a docstring, whose lines count from 0. `Origins` finds them in a file when needed.
     start: int = 0
@@ -124,6 +125,23 @@ class Mention:
 
 
 @dataclass(frozen=True)
+class DottedName:
+    """Such as `lib.scale`, in prose or in inline code. It may be no Python name at all."""
+
+    location: Location
+    text: str  # as written, so an underscore may have a backslash before it
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A notebook's cell, and the lines that it has as a page. Cells count from 1."""
+
+    number: int
+    first: int
+    last: int
+
+
+@dataclass(frozen=True)
 class Suppression:
     """A comment that turns rules off for the lines from `first` to `last`."""
 
@@ -153,6 +171,7 @@ class ReadFailure:
 
 @dataclass
 class Document:
+    path: str = field(default="", compare=False)  # of the page, if it was read whole
     references: list[Reference] = field(default_factory=list)
     stray_markers: list[StrayMarker] = field(default_factory=list)
     suppressions: list[Suppression] = field(default_factory=list)
@@ -167,7 +186,9 @@ class Document:
     parameter_lists: list[ParameterList] = field(default_factory=list)
     table_columns: list[TableColumn] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
+    dotted_names: list[DottedName] = field(default_factory=list)
 
+    cells: list[Cell] = field(default_factory=list)  # if it is a notebook
     is_extra: bool = False  # it lies outside the docs, as a README does
 
     def completed_by(self, whole: Self) -> Self:
@@ -176,7 +197,8 @@ class Document:
             whole,
             references=self.references,
             stray_markers=self.stray_markers,
-            suppressions=self.suppressions,
+            # Sphinx sees a notebook only as the text that another extension made of it.
+            suppressions=whole.suppressions if whole.cells else self.suppressions,
             failures=self.failures or whole.failures,
             included=self.included,
             failed_includes=[],  # Sphinx reports these itself

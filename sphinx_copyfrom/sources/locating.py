@@ -22,6 +22,7 @@ class Locator:
         self._document, self.encoding = document, encoding
         self._sources = {document["source"]: page} if page else {}
         self.taken: set[tuple[str, int]] = set()
+        self._columns: set[tuple[str, int, int]] = set()
         self._inclusions = inclusions_of(document)
         self._parts: dict[str, list[range]] = {}
         self._sharing: dict[tuple[str, int, str], list[nodes.Element]] = {}
@@ -84,6 +85,22 @@ class Locator:
         starts = [found.start() for found in re.finditer(re.escape(clue), source.line(line))]
         index = sharing.index(node)
         return source.span(line, text, starts[index] if 0 < index < len(starts) else 0)
+
+    def take_text(self, node: nodes.Element, text: str, offset: int) -> Location | None:
+        """Where one line of a node's text starts. Unlike a whole line, it may share its line."""
+        path, line = self.rough(node)
+        lines, line = self.source(path).lines, line + offset
+        for reach in (0, 3, _REACH, len(lines)):
+            for number in sorted(
+                self._around(path, line, reach), key=lambda n: (abs(n - line), -n)
+            ):
+                column = -1
+                while (column := lines[number - 1].find(text, column + 1)) >= 0:
+                    places = {(path, number, column + n) for n in range(len(text))}
+                    if self._columns.isdisjoint(places):
+                        self._columns |= places
+                        return Location(path, number, column + 1)
+        return None
 
     def take_block(self, node: nodes.Element, text: str) -> Location:
         """Where the code of a block starts, which is usually just below its node."""

@@ -4,6 +4,7 @@ import copy
 import os
 import re
 import threading
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from docutils.parsers.rst import states
 from ..core.errors import CheckError
 from ..core.location import Location
 from ..core.wording import first_line
-from ..projects.discovery import Project
+from ..projects.discovery import NOTEBOOK, Project
 from .claims import read_claims
 from .code_blocks import read_code_blocks, scan_page, with_scanned
 from .decoding import open_page
@@ -23,6 +24,8 @@ from .document import Document, ReadFailure
 from .includes import IncludeLog, include_log
 from .locating import Locator
 from .markers import MENTION, visible
+from .notebooks import open_notebook
+from .prose import read_dotted_names
 from .references import read_references
 from .source import Source
 from .standins import sphinx_markup
@@ -34,15 +37,24 @@ _DOCUTILS = threading.Lock()  # its directive table is global
 
 def read_page(project: Project, page: Path, *, whole: bool = False) -> Document:
     """Without `whole`, only markers and comments are read, and most pages need no parse."""
+    if page.suffix == NOTEBOOK:
+        notebook = open_notebook(page)
+        if isinstance(notebook, ReadFailure):
+            return Document(failures=[notebook])
+        return replace(_read(project, notebook.source, "markdown", whole), cells=notebook.cells)
     source = open_page(page, project.conf.encoding)
     if isinstance(source, ReadFailure):
         return Document(failures=[source])
+    return _read(project, source, project.markup(page), whole)
+
+
+def _read(project: Project, source: Source, markup: str | None, whole: bool) -> Document:
+    page = source.path
     if not (whole or _BRINGS_IN_TEXT.search(source.text) or MENTION.search(visible(source.text))):
-        return Document(code_blocks=scan_page(source, project.markup(page)))
+        return Document(code_blocks=scan_page(source, markup))
     try:
-        tree = parse_text(project, page, source.text, project.markup(page))
+        tree = parse_text(project, page, source.text, markup)
         document = read_tree(tree, source, project.conf.encoding, whole=whole)
-        markup = project.markup(page)
         parsed = document.code_blocks
         document.code_blocks = (
             with_scanned(parsed, source, markup, project.conf.encoding)
@@ -69,6 +81,8 @@ def read_tree(tree: nodes.document, source: Source, encoding: str, *, whole: boo
         topics = read_claims(tree, locator, document)
         locator.taken.clear()
         document.code_blocks += read_code_blocks(tree, locator, topics)
+        document.path = str(source.path)
+        document.dotted_names += read_dotted_names(tree, locator)
     return document
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from docutils import nodes, parsers
 from docutils.parsers import Parser
@@ -38,6 +38,7 @@ _PYTHON_ROLES = frozenset(
 _AUTODOC = "attribute class data decorator exception function method module property"
 _VERSION_NOTES = "deprecated versionadded versionchanged versionremoved"
 OBJECT = "copyfrom-object"  # the attribute that holds a directive's role, argument and module
+ABOUT_OLD_VERSIONS = "copyfrom-history"  # the attribute of a note that may name what is gone
 # Text on the first line of these is content.
 _ADMONITIONS = frozenset({"seealso", "todo"})
 
@@ -140,7 +141,10 @@ class _VersionNote(_ReadInto):
         text = "".join(self.arguments[1:])
         paragraph = nodes.paragraph(text, "", *self.state.inline_text(text, self.lineno)[0])
         paragraph.source, paragraph.line = self.state_machine.get_source_and_line(self.lineno)
-        return [paragraph, *super().run()] if text else super().run()
+        found = [paragraph, *super().run()] if text else super().run()
+        for node in found if self.name.lower() != "versionadded" else ():
+            cast(nodes.Element, node)[ABOUT_OLD_VERSIONS] = True
+        return found
 
 
 def included_path(

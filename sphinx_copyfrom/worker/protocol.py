@@ -12,7 +12,9 @@ SETUP = -1  # the block number of the `setup` setting's code
 
 # "members" asks for the docstrings of all that an object holds, and "inherited" for what its
 # classes inherit too. "module" is "members" for a module that a function of its name may hide.
-QuestionKind = Literal["docstring", "signature", "members", "inherited", "module"]
+# "use" asks whether code could use a path, in which the part `CALLED` stands for a call's result.
+QuestionKind = Literal["docstring", "signature", "members", "inherited", "module", "use"]
+CALLED = "()"
 Recording = Literal["files", "calls"]  # "calls" includes files
 
 
@@ -126,7 +128,18 @@ class DefinitionSpec(TypedDict):
     inner_line: int | None
 
 
-# These four carry the fields of the classes in `library.answers`, which explains them.
+class CallParameter(TypedDict):
+    name: str
+    kind: str
+    is_required: bool
+
+
+class CallSpec(TypedDict):
+    parameters: list[CallParameter]
+    may_rename: bool  # a decorator may turn other keywords into these
+
+
+# These five carry the fields of the classes in `library.answers`, which explains them.
 class DocstringAnswer(TypedDict):
     status: Literal["docstring"]
     text: str | None
@@ -164,6 +177,16 @@ class MissingAnswer(TypedDict):
     dynamic: bool
 
 
+class UseAnswer(TypedDict):
+    status: Literal["use"]
+    outcome: Literal["found", "missing", "unknown"]
+    depth: int
+    similar: str | None
+    is_slip: bool
+    calls: list[CallSpec]
+    has_receiver: bool
+
+
 class NeedsModule(TypedDict):
     """Ask again in a job that imports this module too."""
 
@@ -177,7 +200,7 @@ class Raised(TypedDict):
 
 
 WorkerAnswer = Union[
-    DocstringAnswer, MembersAnswer, SignatureAnswer, MissingAnswer, NeedsModule, Raised
+    DocstringAnswer, MembersAnswer, SignatureAnswer, MissingAnswer, UseAnswer, NeedsModule, Raised
 ]
 
 

@@ -61,7 +61,8 @@ def own_tool(root, command):
 
 
 def check(root):
-    report = json.loads(run(root, "sphinx_copyfrom", "check", "--format", "json").stdout)
+    """Only the examples, since the old tools check no names."""
+    report = json.loads(run(root, "sphinx_copyfrom", "check", "--no-usage", "--format=json").stdout)
     return report, [f for f in report["findings"] if f["severity"] == "error"]
 
 

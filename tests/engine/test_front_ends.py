@@ -37,6 +37,8 @@ FORMS = {
     "incomplete.rst": (".. py:class:: lib.Jar(size)\n\n   :param width: Its size.", ["parameter-list"]),
     "own.md": ("```pycon\n>>> 1 + 1\n3\n```", [MISMATCH]),
     "copy.rst": ("lib.good\n========\n\n>>> 1\n1", ["inline-copy"]),
+    "usage.md": ("See `lib.gone`.\n\n```python\nlib.scale(1，by=2)\n```", ["unknown-name", "bad-call", "bad-code"]),
+    "book.ipynb": ('{"cells": [{"cell_type": "code", "source": "lib.scale()"}]}', ["bad-call"]),
     "latin.rst": (b"caf\xe9", ["unreadable-page"]),
 }  # fmt: skip
 FENCE = f"```{{note}}\n{BAD}\n```"
@@ -68,7 +70,7 @@ class Case:
 QUICK = {
     "every form": Case(
         FORMS,
-        settings=f"{CLAIMS}run-inline = true",
+        settings=f"{CLAIMS}run-inline = true\nusage = true",
         conf="myst_enable_extensions = ['fieldlist']",
     ),
     "one entry excuses one finding": Case(

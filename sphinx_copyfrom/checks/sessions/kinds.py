@@ -34,6 +34,8 @@ def kind_of(block: CodeBlock) -> str | None:
 
 
 def page_kinds(document: Document, settings: Settings) -> set[str]:
+    if document.cells:  # a notebook is never run
+        return set()
     return docstring_kinds(settings) if document.is_extra else _chosen_kinds(settings)
 
 

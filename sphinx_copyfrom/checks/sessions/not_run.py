@@ -54,6 +54,8 @@ def _why_idle(
     block: CodeBlock, kind: str, is_shown: bool, document: Document, context: Context
 ) -> tuple[str, str | None] | None:
     settings, description = context.settings, DESCRIPTIONS[kind]
+    if document.cells:
+        return "blocks in notebooks", None
     if kind == "other":
         return description, None
     if not settings.run:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
@@ -133,6 +133,15 @@ class Settings:
         "none",
         "Table of column header to the package whose parameters it lists.",
     )
+    usage: bool = _switch(
+        False, "Also check the names and calls in prose and in code that is not run."
+    )
+    ignore_names: tuple[str, ...] = _setting(
+        (), values.words, "none", "Globs of dotted names that pages mention on purpose."
+    )
+    usage_exclude: tuple[str, ...] = _setting(
+        (), values.globs, "none", "Globs of pages that `usage` leaves out, such as a changelog."
+    )
     run_inline: bool = _switch(False, "Also run the examples that are written in pages.")
     run_autodoc: bool = _switch(
         False,
@@ -204,7 +213,12 @@ class Settings:
     )
 
     def excludes(self, path: Path) -> bool:
-        names = [str(name) for name in (path, *path.parents)] if self.exclude else []
-        # As in other tools, `a/**/b` also matches `a/b`.
-        patterns = {*self.exclude, *(p.replace(f"**{os.sep}", "") for p in self.exclude)}
-        return any(fnmatch(name, pattern) for pattern in patterns for name in names)
+        return matches_path(path, self.exclude)
+
+
+def matches_path(path: Path, globs: Collection[str]) -> bool:
+    """Whether a glob matches the file, or a folder above it."""
+    names = [str(name) for name in (path, *path.parents)] if globs else []
+    # As in other tools, `a/**/b` also matches `a/b`.
+    patterns = {*globs, *(pattern.replace(f"**{os.sep}", "") for pattern in globs)}
+    return any(fnmatch(name, pattern) for pattern in patterns for name in names)

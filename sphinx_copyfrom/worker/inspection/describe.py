@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-import functools
-import importlib.util
 import inspect
 import pkgutil
 import sys
 import types
-from contextlib import suppress
 from typing import Any
 
 from ..errors import describe_error
 from ..protocol import NeedsModule, QuestionSpec, Raised, WorkerAnswer
+from .attributes import ABSENT, attribute, is_importable, member, names_of
 from .docstrings import definitions_of, description, probe
 from .members import list_members
 from .signatures import describe_signature, may_exist_on_instances
 from .spelling import closest
-
-_ABSENT = object()
-_PROPERTIES = (property, functools.cached_property)
+from .uses import describe_use
 
 
 def describe(question: QuestionSpec) -> WorkerAnswer:
     """Imports nothing. If the path needs a submodule, the answer names it for another job."""
     path = question["path"]
     try:
+        if question["kind"] == "use":
+            return describe_use(path)
         if question["kind"] != "module":
             return _walk(question)
         if path not in sys.modules:
@@ -43,20 +41,15 @@ def _walk(question: QuestionSpec) -> WorkerAnswer:
     module = parts[0]
     for depth, name in enumerate(parts[1:], 1):
         parent, prefix = found, ".".join(parts[:depth])
-        found = _attribute(parent, name)
-        if found is _ABSENT and sys.modules.get(prefix, parent) is not parent:
-            # A function hides the module of the same name.
-            found = _attribute(sys.modules[prefix], name)
-        if found is _ABSENT:
-            found = sys.modules.get(f"{prefix}.{name}") or _ABSENT
-        if found is _ABSENT:
+        found = member(parent, prefix, name)
+        if found is ABSENT:
             for candidate in (prefix, f"{prefix}.{name}"):
-                if _importable(candidate):
+                if is_importable(candidate):
                     return {"status": "needs", "module": candidate}
             return {
                 "status": "missing",
                 "depth": depth,
-                "similar": closest(name, _members(parent, private=name.startswith("_"))),
+                "similar": closest(name, names_of(parent, private=name.startswith("_"))),
                 "definitions": definitions_of(parent),
                 "on_instances": kind == "signature" and may_exist_on_instances(parent, name),
                 "dynamic": inspect.isclass(parent) and hasattr(parent, "__getattr__"),
@@ -73,33 +66,6 @@ def _walk(question: QuestionSpec) -> WorkerAnswer:
     )
 
 
-def _attribute(parent: Any, name: str) -> Any:
-    static = inspect.getattr_static(parent, name, _ABSENT)
-    if isinstance(static, _PROPERTIES):  # its docstring is wanted, not its value
-        return static
-    try:
-        return getattr(parent, name)
-    except AttributeError:
-        return static
-
-
-def _importable(name: str) -> bool:
-    if name in sys.modules or name.rpartition(".")[0] not in sys.modules:
-        return False
-    try:
-        return importlib.util.find_spec(name) is not None
-    except (ImportError, AttributeError, TypeError, ValueError):
-        return False
-
-
-def _members(parent: Any, private: bool) -> list[str]:
-    names = []
-    with suppress(Exception):
-        names += dir(parent)
-        names += [module.name for module in pkgutil.iter_modules(vars(parent)["__path__"])]
-    return [name for name in names if private or not name.startswith("_")]
-
-
 def similar_package(name: str) -> str | None:
     return closest(name, (module.name for module in pkgutil.iter_modules()), cutoff=0.8)
 
@@ -110,5 +76,5 @@ def _docstring_owner(target: Any, parent: Any, name: str) -> Any:
         line: list[Any] = [base for base in target.__mro__ if base is not object]
     else:
         bases = (parent if inspect.isclass(parent) else type(parent)).__mro__
-        line = [target, *(_attribute(base, name) for base in bases if name in vars(base))]
+        line = [target, *(attribute(base, name) for base in bases if name in vars(base))]
     return next((item for item in line if probe(item, "__doc__") is not None), target)

@@ -28,3 +28,28 @@ def _akin(first: str, second: str) -> bool:
     unshared = not set(words[0]) & set(words[1])
     related = a.startswith(b) or b.startswith(a) or SequenceMatcher(None, a, b).ratio() >= 0.7
     return unshared or one_slip or related or sorted(a) == sorted(b)
+
+
+def slip_of(word: str, known: Iterable[str]) -> str | None:
+    """The one name that `word` is a mere slip of, such as `ReLu` of `ReLU`."""
+    names = set(known) - {word}
+    found = [name for name in names if _folded(name) == _folded(word)]
+    found = found or [name for name in names if _is_typo(word, name)]
+    return found[0] if len(found) == 1 else None
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"(?<=[^_])_(?=[^_])", "", name).lower()
+
+
+def _is_typo(first: str, second: str) -> bool:
+    """One letter is added, lost or swapped, inside the word: `ifft` and `loads` are no typos."""
+    if abs(len(first) - len(second)) > 1 or min(len(first), len(second)) < 5:
+        return False
+    if (first[0], first[-1]) != (second[0], second[-1]) and sorted(first) != sorted(second):
+        return False
+    same = next(n for n in range(len(first) + 1) if first[n : n + 1] != second[n : n + 1])
+    a, b = first[same:], second[same:]
+    if a[:1].isdigit() or b[:1].isdigit():
+        return False
+    return a[1:] == b or a == b[1:] or a[1:] == b[1:] or a[1::-1] + a[2:] == b

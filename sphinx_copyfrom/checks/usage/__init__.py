@@ -1,0 +1,1 @@
+"""Check the names and calls in prose, and in code that is not run."""

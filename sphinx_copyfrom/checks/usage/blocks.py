@@ -1,0 +1,137 @@
+"""Which blocks are Python, and the uses and faults in one."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from ...examples.lines import Role, classify, has_prompts
+from ...sources.document import CodeBlock
+from ..base import Context
+from ..sessions.kinds import kind_of
+from .following import Follower
+from .fragments import Fragment, parse_fragment
+from .uses import BAD_CODE, Fault, Use, Word
+
+_IPYTHON_LANGUAGES = ("ipython", "ipython3")
+_CODE_DIRECTIVES = ("code-cell", "code-tab", "ipython", "jupyter-execute", "jupyter-input", "plot")
+_IPYTHON_PROMPT = re.compile(r"\s*(In \[\d*\]|\.{3,}): ?")
+_OTHER_CELL = re.compile(r"\s*%%(?!time|capture|prun)")
+_TRACEBACK = re.compile(r'\s*(Traceback \(most recent|File ".*", line \d+)')
+_EXPECTED_ERROR = re.compile(r"^Traceback|\b(Attribute|Import|ModuleNotFound|Type)Error\b")
+_ANNOUNCES_OUTPUT = re.compile(
+    r"(\b(outputs?|prints|printed|results?|returns|gives|shows|see|get)\b|输出|打印|结果)"
+    r"[^.。,，]{0,20}[:：][:*_]*$",
+    re.IGNORECASE,
+)
+
+
+def new_follower(context: Context, module: str = "", *, is_one_program: bool = False) -> Follower:
+    """It knows the names that the project sets up, and for a docstring those of its `module`."""
+    follower = Follower(context.packages, is_one_program=is_one_program)
+    follower.import_all(module)
+    for code in (context.settings.setup, context.conf.names.get("doctest_global_setup")):
+        if code and isinstance(code, str):
+            follower.read(parse_fragment(code.split("\n")))
+    return follower
+
+
+def read_block(block: CodeBlock, follower: Follower) -> Iterator[Use | Fault]:
+    """Lines count from the block's first, and columns from its margin."""
+    if not _may_be_python(block):
+        return
+    code, prompts, remarks = _split(block.lines)
+    fragment = parse_fragment(code)
+    if not any(prompts) and not _is_code(block, fragment):
+        return
+
+    def moved(word: Word) -> Word:
+        return word._replace(column=word.column + sum(prompts[word.line : word.line + 1]))
+
+    failing = _lines_meant_to_fail(fragment, remarks)
+    for use in follower.read(fragment):
+        if any(prompts):
+            call = use.call and replace(use.call, keywords=tuple(map(moved, use.call.keywords)))
+            attributes = tuple(map(moved, use.attributes))
+            use = replace(use, word=moved(use.word), attributes=attributes, call=call)
+        yield replace(use, may_fail=True) if use.word.line in failing else use
+    for line, own in groupby(fragment.marks, lambda mark: mark.line):
+        marks = list(own)
+        first, end = marks[0], marks[-1].column + 1
+        written = ", ".join(dict.fromkeys(repr(mark.written) for mark in marks))
+        yield Fault(
+            BAD_CODE,
+            moved(Word(code[line][first.column : end], line, first.column)),
+            f"this line is not Python, since it has {written} outside a string",
+            help=f"write {fragment.lines[line].strip()}",
+            subject=code[line].strip(),
+            replacement=fragment.lines[line][first.column : end],
+            is_certain=True,
+        )
+
+
+def _may_be_python(block: CodeBlock) -> bool:
+    if not block.lines or block.directive == "testoutput" or _OTHER_CELL.match(block.lines[0]):
+        return False
+    if block.directive in _CODE_DIRECTIVES:
+        language = block.argument.partition(" ")[0]
+        return replace(block, language=language).is_python or language in _IPYTHON_LANGUAGES
+    if block.origin == "comment" and not block.directive:  # no reader sees it
+        return False
+    return block.is_python or block.language in _IPYTHON_LANGUAGES or kind_of(block) is not None
+
+
+def _split(lines: Sequence[str]) -> tuple[list[str], list[int], list[str]]:
+    """For each line: its code, the width of its prompt, and its comment or output."""
+    if any(line.lstrip().startswith("In [") for line in lines):
+        widths = [len((_IPYTHON_PROMPT.match(line) or [""])[0]) for line in lines]
+        rows = [
+            (line[n:], n, "") if n else ("", 0, line) for line, n in zip(lines, widths, strict=True)
+        ]
+    elif has_prompts(lines):
+        rows, is_prompted = [], False
+        for line in classify(tuple(lines)):
+            is_prompted |= bool(line.prompt)
+            if line.role is Role.OUTPUT or not is_prompted:
+                rows.append(("", 0, line.code.strip()))
+            else:
+                rows.append((line.code + line.comment, len(line.prompt), line.comment))
+    else:  # a traceback repeats the code that failed
+        end = next((n for n, line in enumerate(lines) if _TRACEBACK.match(line)), len(lines))
+        rows = [(line, 0, line.partition("#")[2]) for line in lines[:end]]
+        rows += [("", 0, line) for line in lines[end:]]
+    return [row[0] for row in rows], [row[1] for row in rows], [row[2] for row in rows]
+
+
+def _is_code(block: CodeBlock, fragment: Fragment) -> bool:
+    """Output is often labelled as Python, and a block with no label may be anything."""
+    statements = fragment.statements
+    is_like_output = all(isinstance(s, ast.Expr | ast.AnnAssign | ast.Delete) for s in statements)
+    if is_like_output and _ANNOUNCES_OUTPUT.search(block.lead_in):
+        return False
+    nodes = (node for statement in statements for node in ast.walk(statement))
+    if block.language not in ("", "default"):
+        is_read = (isinstance(n, ast.stmt) and not isinstance(n, ast.Delete) for n in nodes)
+        return not fragment.foreign or fragment.foreign <= sum(is_read)
+    is_active = any(isinstance(node, ast.Call | ast.Import | ast.ImportFrom) for node in nodes)
+    return not fragment.foreign and is_active
+
+
+def _lines_meant_to_fail(fragment: Fragment, remarks: Sequence[str]) -> set[int]:
+    """Those of a statement whose output or comment shows the error that it raises."""
+    lines: set[int] = set()
+    errors = [n for n, remark in enumerate(remarks) if remark and _EXPECTED_ERROR.search(remark)]
+    nodes = (node for top in fragment.statements if errors for node in ast.walk(top))
+    spans = [range(n.lineno - 1, n.end_lineno or 0) for n in nodes if isinstance(n, ast.stmt)]
+    for line in errors:
+        text = fragment.lines[line].strip()
+        is_output, is_comment = not text, text.startswith("#")
+        # Output follows a whole statement. A comment is about the line beside, above or below it.
+        if is_output:
+            above = [span for span in spans if span.stop <= line]
+            lines.update(max(above, key=lambda span: (span.stop, len(span)), default=()))
+        for near in (line - 1, line + 1) if is_comment else (line,):
+            around = sorted((span for span in spans if near in span), key=len)
+            lines.update(*around[:1])
+    return lines

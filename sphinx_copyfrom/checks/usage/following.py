@@ -1,0 +1,278 @@
+"""Follow imports, aliases and constructed objects through the blocks of a page.
+
+A name is followed only while every value that it may have is one of the library's. Nothing here
+asks the library: `x = lib.f()` is recorded as `lib.f.()`, and the worker says later whether that
+is an instance of a class.
+"""
+
+import ast
+import builtins
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ...worker.protocol import CALLED
+from .fragments import Fragment
+from .uses import Call, Use, Word
+
+Meanings = tuple[str, ...]  # empty if the name may be anything
+Scope = dict[str, Meanings]
+
+_MAX_MEANINGS = 8
+_MAX_PATH = 300  # characters
+_CAUGHT = re.compile(r"\b((Attribute|Import|ModuleNotFound|Type)Error|(Base)?Exception)\b")
+_EXPECTS_FAILURE = re.compile(r"raises|suppress|ShouldRaise", re.IGNORECASE)
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_BRANCHING = (ast.If, ast.For, ast.AsyncFor, ast.While, ast.Try, ast.TryStar, ast.Match)
+
+
+def _either(*choices: Meanings) -> Meanings:
+    every = tuple(dict.fromkeys(path for meanings in choices for path in meanings))
+    return every if all(choices) and len(every) <= _MAX_MEANINGS else ()
+
+
+class Follower:
+    """Give it the blocks of one page, in order.
+
+    The blocks of a page need not continue one another. One may import `nn` from PyTorch and the
+    next from Paddle, so a name that a block does not bind may mean whatever it meant before.
+    The cells of a notebook do, which `is_one_program` says.
+    """
+
+    def __init__(self, packages: Collection[str], *, is_one_program: bool = False) -> None:
+        self._packages, self._is_one_program = packages, is_one_program
+        self._earlier: Scope = {}
+        self._starred: list[str] = []  # modules whose names were all imported
+        self._added: set[str] = set()  # paths that the page sets, or tests for
+        self._lines: Sequence[str] = ()
+        self._uses: list[Use] = []
+        self._rebound: set[str] = set()
+        self._is_guarded = False
+
+    def import_all(self, module: str) -> None:
+        if module.partition(".")[0] in self._packages:
+            self._starred.insert(0, module)
+
+    def read(self, fragment: Fragment) -> list[Use]:
+        self._lines, self._uses, scope = fragment.lines, [], Scope()
+        bindings = Counter(_bound(fragment.statements))
+        self._rebound = {name for name, times in bindings.items() if times > 1}
+        try:
+            self._body(fragment.statements, scope)
+        except RecursionError:
+            scope = dict.fromkeys(bindings, ())
+        for name, meanings in scope.items():
+            before = meanings if self._is_one_program else self._earlier.get(name, meanings)
+            self._earlier[name] = _either(meanings, before)
+        return [replace(use, may_fail=True) if self._is_added(use) else use for use in self._uses]
+
+    def _is_added(self, use: Use) -> bool:
+        return any(f"{path}.".startswith(f"{a}.") for a in self._added for path in use.paths)
+
+    def _meanings(self, name: str, scope: Scope) -> Meanings:
+        found = scope.get(name, self._earlier.get(name))
+        return found if found is not None else (name,) * (name in self._packages)
+
+    def _word(self, text: str, line: int | None, offset: int | None, shift: int = 0) -> Word:
+        """The parser counts lines from 1, and columns in bytes."""
+        index = (line or 1) - 1
+        start = "".join(self._lines[index : index + 1]).encode()[:offset].decode(errors="ignore")
+        return Word(text, index, len(start) + shift)
+
+    @contextmanager
+    def _guarded(self, is_guarded: object) -> Iterator[None]:
+        before, self._is_guarded = self._is_guarded, self._is_guarded or bool(is_guarded)
+        try:
+            yield
+        finally:
+            self._is_guarded = before
+
+    def _add(self, use: Use) -> None:
+        self._uses.append(replace(use, may_fail=True) if self._is_guarded else use)
+
+    def _body(self, nodes: Iterable[ast.AST | None], scope: Scope) -> None:
+        for node in filter(None, nodes):
+            self._visit(node, scope)
+
+    def _visit(self, node: ast.AST, scope: Scope) -> Meanings:
+        """Returns what an expression stands for."""
+        if isinstance(node, ast.Name | ast.Attribute | ast.Call):
+            return self._expression(node, scope)
+        if isinstance(node, ast.Expr):
+            self._expression(node.value, scope, stands_alone=True)
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            self._import(node, scope)
+        elif isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr):
+            self._assignment(node, scope)
+        elif isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
+            self._definition(node, scope)
+        elif isinstance(node, _COMPREHENSIONS):
+            self._body(ast.iter_child_nodes(node), scope | dict.fromkeys(_bound([node]), ()))
+        elif isinstance(node, _BRANCHING):
+            self._branches(node, scope)
+        elif isinstance(node, ast.With | ast.AsyncWith):
+            self._body(node.items, scope)
+            with self._guarded(any(_EXPECTS_FAILURE.search(ast.unparse(i)) for i in node.items)):
+                self._body(node.body, scope)
+        elif not isinstance(node, ast.Constant):
+            scope.update(dict.fromkeys(_own_names(node), ()))
+            self._body(ast.iter_child_nodes(node), scope)
+        return ()
+
+    def _expression(self, node: ast.expr, scope: Scope, stands_alone: bool = False) -> Meanings:
+        if not isinstance(node, ast.Name | ast.Attribute | ast.Call):
+            return self._visit(node, scope)
+        if not isinstance(node, ast.Call) and not isinstance(node.ctx, ast.Load):
+            self._target(node, (), scope)
+            return ()
+        call = self._call(node, scope, stands_alone) if isinstance(node, ast.Call) else None
+        root, attributes = node.func if isinstance(node, ast.Call) else node, []
+        while isinstance(root, ast.Attribute):
+            name = root.attr
+            attributes.append(self._word(name, root.end_lineno, root.end_col_offset, -len(name)))
+            root = root.value
+        name = root.id if isinstance(root, ast.Name) else ""
+        meanings = self._meanings(name, scope) if name else self._visit(root, scope)
+        is_free = name not in scope and name not in self._earlier and not hasattr(builtins, name)
+        if name and not meanings and is_free and call and not attributes:
+            meanings = tuple(f"{module}.{name}" for module in self._starred)
+        if not meanings or not (attributes or call):
+            return meanings
+        start = self._word(name, root.lineno, root.col_offset)
+        is_mention = stands_alone and not call
+        self._add(use := Use(start, meanings, tuple(reversed(attributes)), call, is_mention))
+        paths = tuple(f"{path}.{CALLED}" if call else path for path in use.paths)
+        return paths if len(paths[0]) < _MAX_PATH else ()
+
+    def _call(self, node: ast.Call, scope: Scope, stands_alone: bool) -> Call:
+        values = [self._visit(argument, scope) for argument in node.args]
+        self._body((keyword.value for keyword in node.keywords), scope)
+        match node:
+            case ast.Call(ast.Name("hasattr" | "setattr"), [_, ast.Constant(str(name)), *_]):
+                self._added.update(f"{path}.{name}" for path in values[0])
+        plain = [argument for argument in node.args if not isinstance(argument, ast.Starred)]
+        is_elided = any(map(_is_elided, node.args))
+        return Call(
+            tuple(a.id if isinstance(a, ast.Name) else "" for a in plain if not _is_elided(a)),
+            tuple(self._word(k.arg, k.lineno, k.col_offset) for k in node.keywords if k.arg),
+            has_more_positional=is_elided or len(plain) < len(node.args),
+            has_more_keywords=is_elided or not all(keyword.arg for keyword in node.keywords),
+            stands_alone=stands_alone,
+        )
+
+    def _assignment(self, node: ast.Assign | ast.AnnAssign | ast.NamedExpr, scope: Scope) -> None:
+        meanings = self._visit(node.value, scope) if node.value else ()
+        if isinstance(node, ast.AnnAssign):
+            if not node.value and not isinstance(node.target, ast.Name):
+                return  # more likely output, such as `lib.errors.Full: disk`
+            self._visit(node.annotation, scope)
+        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+            self._target(target, meanings, scope)
+
+    def _target(self, node: ast.expr, meanings: Meanings, scope: Scope) -> None:
+        if isinstance(node, ast.Name):
+            scope[node.id] = meanings
+        elif isinstance(node, ast.Attribute):
+            self._added.update(f"{path}.{node.attr}" for path in self._visit(node.value, scope))
+        else:
+            self._visit(node, scope)
+
+    def _import(self, node: ast.Import | ast.ImportFrom, scope: Scope) -> None:
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                path = self._module(alias.name, self._word("", alias.lineno, alias.col_offset))
+                top = alias.name.partition(".")[0]
+                scope[alias.asname or top] = path if alias.asname or not path else (top,)
+            return
+        start, module = self._word("", node.lineno, node.col_offset), node.module or ""
+        start = start._replace(column=self._lines[start.line].find(module, start.column + 4))
+        holder = () if node.level else self._module(module, start)
+        for alias in node.names:
+            if alias.name == "*":
+                self.import_all("".join(holder))
+                continue
+            word = self._word(alias.name, alias.lineno, alias.col_offset)
+            scope[alias.asname or alias.name] = tuple(f"{path}.{alias.name}" for path in holder)
+            if holder:
+                self._add(Use(word, holder, (word,), is_import=not alias.asname))
+
+    def _module(self, name: str, start: Word) -> Meanings:
+        root, *attributes = dotted_words(name, start.line, start.column)
+        if root.text not in self._packages:
+            return ()
+        if attributes:
+            self._add(Use(root, (root.text,), tuple(attributes)))
+        return (name,)
+
+    def _definition(
+        self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda | ast.ClassDef, scope: Scope
+    ) -> None:
+        body = [node.body] if isinstance(node, ast.Lambda) else node.body
+        outer = [child for child in ast.iter_child_nodes(node) if child not in body]
+        self._body(outer, dict(scope))
+        # A function runs later, when a variable may have any of the values that the block gives it.
+        changing = (n for n in self._rebound if any(CALLED in p for p in self._meanings(n, scope)))
+        unknown = [*_bound([node]), *changing] if isinstance(node, _FUNCTIONS) else []
+        self._body(body, scope | dict.fromkeys(unknown, ()))
+        shared = (
+            n for inner in ast.walk(node) if isinstance(inner, ast.Global) for n in inner.names
+        )
+        scope.update(dict.fromkeys([*_own_names(node), *shared], ()))
+
+    def _branches(self, node: ast.stmt, scope: Scope) -> None:
+        bound = list(_bound([node]))
+        unsure = scope | dict.fromkeys(bound, ())
+        starts: list[tuple[Sequence[ast.AST], Scope]]
+        is_guarded = False
+        if isinstance(node, ast.If):
+            self._visit(node.test, scope)
+            is_guarded = "version" in ast.unparse(node.test).lower()
+            starts = [(node.body, dict(scope)), (node.orelse, dict(scope))]
+        elif isinstance(node, ast.Try | ast.TryStar):
+            caught = (ast.unparse(h.type) if h.type else "Exception" for h in node.handlers)
+            is_guarded = any(map(_CAUGHT.search, caught))
+            starts = [(node.body + node.orelse, dict(scope))]
+            starts += [([handler], dict(unsure)) for handler in node.handlers]
+        elif isinstance(node, ast.Match):
+            self._visit(node.subject, scope)
+            starts = [*(([case], dict(scope)) for case in node.cases), ([], dict(scope))]
+        else:
+            starts = [(list(ast.iter_child_nodes(node)), unsure), ([], dict(scope))]
+        with self._guarded(is_guarded):
+            for body, own in starts:
+                self._body(body, own)
+        for name in bound:
+            if choices := [own[name] for _, own in starts if name in own]:
+                scope[name] = _either(*choices)
+        self._body(getattr(node, "finalbody", ()), scope)
+
+
+def dotted_words(name: str, line: int, column: int) -> list[Word]:
+    return [Word(part[0], line, column + part.start()) for part in re.finditer(r"[^.]+", name)]
+
+
+def _is_elided(node: ast.expr) -> bool:
+    """`...`, or the `*_` that it became where Python does not allow it."""
+    match node:
+        case ast.Starred(ast.Name("_")):
+            return True
+    return isinstance(node, ast.Constant) and node.value is ...
+
+
+def _bound(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """Each binding of a name, at any depth."""
+    return (name for top in nodes for node in ast.walk(top) for name in _own_names(node))
+
+
+def _own_names(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.Name):
+        return [] if isinstance(node.ctx, ast.Load) else [node.id]
+    if isinstance(node, ast.arg):
+        return [node.arg]
+    if isinstance(node, ast.alias):
+        return [node.asname or node.name.partition(".")[0]]
+    name = getattr(node, "name", None) or getattr(node, "rest", None)
+    return [name] if isinstance(name, str) else []

@@ -1,0 +1,152 @@
+"""Are the names and calls right in a page's prose, and in those of its blocks that do not run?"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...core.findings import Finding
+from ...core.location import Location
+from ...core.settings.schema import matches_path
+from ...library.answers import DocstringInfo, Question, Unavailable
+from ...sources.document import CodeBlock, Document
+from ...sources.source import indent_of
+from ..base import Check, Context, Tally
+from ..sessions.building import Session
+from ..sessions.pages import docstring_pieces, page_sessions, shown_by_autodoc
+from ..targets import IMPORT_ERROR, unavailable
+from .blocks import new_follower, read_block
+from .following import dotted_words
+from .judging import is_ignored, judge, use_questions
+from .uses import BAD_CALL, BAD_CODE, UNKNOWN_NAME, Fault, Use, Word
+
+RULES = (UNKNOWN_NAME, BAD_CALL, BAD_CODE)
+
+
+@dataclass(frozen=True)
+class PlacedUse:
+    """A use, or a fault that needs no library, and where its block or its name starts."""
+
+    item: Use | Fault
+    start: Location  # with the column of the block's margin
+    shown_at: Location | None = None  # the directive that shows it, if it is in a docstring
+    in_code: bool = True
+    is_first: bool = False  # in its page, of its package
+
+    @property
+    def location(self) -> Location:
+        return self.shown_at or self.locate(self.item.word)
+
+    def locate(self, word: Word) -> Location:
+        if not self.start.column:  # a docstring, whose lines may not be those of its file
+            return self.start
+        line, column = self.start.line + word.line, self.start.column + word.column
+        return Location(self.start.path, line, column, line, column + len(word.text))
+
+    def finding(self, fault: Fault) -> Finding:
+        own = self.locate(fault.word)
+        origin = own if self.shown_at and own != self.shown_at else None
+        return fault.at(self.shown_at or own, origin)
+
+
+def lines_that_run(sessions: Iterable[Session]) -> set[tuple[str, int]]:
+    """Not those that depend on a condition, which may keep them from running here."""
+    lines: set[tuple[str, int]] = set()
+    for session in (session for session in sessions if not session.example.skip):
+        for statement in session.example.program.statements:
+            if not (statement.options.skip or statement.options.requires or statement.skip_if):
+                end = statement.line + statement.source.count("\n") + 1
+                places = (
+                    p.origin or p.location
+                    for p in session.places[statement.line : end]
+                    if not p.setting
+                )
+                lines.update((place.path, place.line) for place in places)
+    return lines
+
+
+def is_left_out(location: Location, context: Context) -> bool:
+    return matches_path(Path(location.path), context.settings.usage_exclude)
+
+
+def page_uses(document: Document, context: Context) -> Iterator[PlacedUse]:
+    settings = context.settings
+    if is_left_out(Location(document.path, 0), context):
+        return
+    runs = settings.run and settings.run_inline
+    covered = lines_that_run(page_sessions(document, context) if runs else ())
+    for signature in document.signatures if settings.claims else ():  # `claims` checks these
+        at = signature.location
+        if signature.origin != "directive":
+            covered.update((at.path, n) for n in range(at.line, max(at.end_line, at.line) + 1))
+    packages = set()
+    for placed in (*_in_blocks(document, context), *_in_prose(document, context)):
+        own, use = placed.locate(placed.item.word), placed.item
+        if (own.path, own.line) in covered or is_left_out(own, context):
+            continue
+        if not isinstance(use, Use):
+            yield placed
+        elif not is_ignored(use, context):
+            yield placed if use.package in packages else replace(placed, is_first=True)
+            packages.add(use.package)
+
+
+def _in_blocks(document: Document, context: Context) -> Iterator[PlacedUse]:
+    follower = new_follower(context, is_one_program=bool(document.cells))
+    # With `run-docstrings`, another check reads all docstrings.
+    shown = {} if context.settings.run_docstrings else shown_by_autodoc(document, context)
+    for block in document.code_blocks:
+        start = _margin(block)
+        yield from (PlacedUse(item, start) for item in read_block(block, follower))
+        for docstring in shown.get(block, ()) if shown and not block.lines else ():
+            for placed in docstring_uses(docstring, block.location, context):
+                yield replace(placed, shown_at=block.location)
+
+
+def docstring_uses(
+    docstring: DocstringInfo, fallback: Location, context: Context
+) -> Iterator[PlacedUse]:
+    follower = None
+    for block, places in docstring_pieces(docstring, fallback, context):
+        follower = follower or new_follower(context, docstring.module)
+        for item in read_block(block, follower):
+            yield PlacedUse(item, replace(places[item.word.line].location, column=0))
+
+
+def _margin(block: CodeBlock) -> Location:
+    at, indent = block.location, len(indent_of("".join(block.lines[:1])))
+    return Location(at.path, at.line, max(at.column - indent, 1))
+
+
+def _in_prose(document: Document, context: Context) -> Iterator[PlacedUse]:
+    for name in document.dotted_names:
+        root, *attributes = dotted_words(name.text, 0, 0)
+        if (package := root.text.replace("\\", "")) in context.packages:
+            use = Use(root, (package,), tuple(attributes), is_mention=True)
+            yield PlacedUse(use, name.location, in_code=False)
+
+
+def placed_questions(placed: PlacedUse, context: Context) -> list[Question]:
+    if not isinstance(placed.item, Use):
+        return []
+    return use_questions(placed.item) + [Question("use", placed.item.package)] * placed.is_first
+
+
+def _run(placed: PlacedUse, context: Context) -> Iterator[Finding | Tally]:
+    if placed.is_first and isinstance(placed.item, Use):
+        package, library = placed.item.package, context.library
+        if isinstance(answer := library.answer(Question("use", package)), Unavailable):
+            gone = unavailable(placed.location, package, answer, library, UNKNOWN_NAME)
+            yield replace(gone, subject=package)
+    for result in judge(placed.item, context):
+        yield placed.finding(result) if isinstance(result, Fault) else result
+
+
+CHECK = Check[PlacedUse](
+    name="usage",
+    rules=(*RULES, IMPORT_ERROR),
+    switches=("usage",),
+    parts=page_uses,
+    questions=placed_questions,
+    run=_run,
+    needs_packages=True,
+)

@@ -1,0 +1,89 @@
+"""A use of one of the library's names, and what can be wrong with one."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...core.findings import Finding, Rule
+from ...core.location import Location
+
+UNKNOWN_NAME = Rule(
+    name="unknown-name",
+    summary="Prose, or code that is not run, names something that the library lacks.",
+    bad="Call ``lib.rescale`` first.",
+    good="Call ``lib.scale`` first.",
+)
+BAD_CALL = Rule(
+    name="bad-call",
+    summary="A call that is not run has an unknown keyword, too many arguments or too few.",
+    bad=".. code-block:: python\n\n   y = lib.scale(3, by=10)",
+    good=".. code-block:: python\n\n   y = lib.scale(3, factor=10)",
+)
+BAD_CODE = Rule(
+    name="bad-code",
+    summary="Code that is not run has full-width punctuation or curly quotation marks.",
+    bad=".. code-block:: python\n\n   y = lib.scale(3，10)",
+    good=".. code-block:: python\n\n   y = lib.scale(3, 10)",
+)
+
+
+class Word(NamedTuple):
+    """Some text in a block. Its line and column count from 0."""
+
+    text: str
+    line: int
+    column: int
+
+
+@dataclass(frozen=True)
+class Call:
+    positional: tuple[str, ...]  # each argument's text if it is a plain name, and else ""
+    keywords: tuple[Word, ...]
+    has_more_positional: bool  # `*args` or `...`
+    has_more_keywords: bool
+    stands_alone: bool  # nothing is done with its result, so it may be a signature
+
+
+@dataclass(frozen=True)
+class Use:
+    """`opt.step(x)` has the root `opt`, one attribute, and a call."""
+
+    word: Word  # the root
+    meanings: tuple[str, ...]  # the dotted paths that the root may stand for, the latest first
+    attributes: tuple[Word, ...] = ()
+    call: Call | None = None
+    is_mention: bool = False  # a name alone, which may also be a file's or a web site's
+    is_import: bool = False  # later lines use its last attribute as a plain name
+    may_fail: bool = False  # the page expects or guards against its failure
+
+    @property
+    def paths(self) -> list[str]:
+        names = [word.text.replace("\\", "") for word in self.attributes]
+        return [".".join([meaning, *names]) for meaning in self.meanings]
+
+    @property
+    def package(self) -> str:
+        return self.meanings[0].partition(".")[0]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A finding that has no place in a file yet."""
+
+    rule: Rule
+    word: Word
+    message: str
+    help: str
+    subject: str
+    suggestion: str | None = None
+    replacement: str | None = None  # for `word`
+    is_certain: bool = False  # whether nothing but the replacement can have been meant
+
+    def at(self, location: Location, origin: Location | None = None) -> Finding:
+        return self.rule.at(
+            location,
+            self.message,
+            help=self.help,
+            suggestion=self.suggestion,
+            origin=origin,
+            subject=self.subject,
+        )

@@ -1,0 +1,50 @@
+"""Take one step along a dotted path."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+import inspect
+import pkgutil
+import sys
+from contextlib import suppress
+from typing import Any
+
+ABSENT = object()
+_PROPERTIES = (property, functools.cached_property)
+
+
+def member(parent: Any, prefix: str, name: str) -> Any:
+    """An attribute of the object at `prefix`, or a submodule that is imported already."""
+    found = attribute(parent, name)
+    if found is ABSENT and sys.modules.get(prefix, parent) is not parent:
+        # A function hides the module of the same name.
+        found = attribute(sys.modules[prefix], name)
+    return sys.modules.get(f"{prefix}.{name}") or ABSENT if found is ABSENT else found
+
+
+def attribute(parent: Any, name: str) -> Any:
+    static = inspect.getattr_static(parent, name, ABSENT)
+    if isinstance(static, _PROPERTIES):  # its docstring is wanted, not its value
+        return static
+    try:
+        return getattr(parent, name)
+    except AttributeError:
+        return static
+
+
+def is_importable(name: str) -> bool:
+    if name in sys.modules or name.rpartition(".")[0] not in sys.modules:
+        return False
+    try:
+        return importlib.util.find_spec(name) is not None
+    except (ImportError, AttributeError, TypeError, ValueError):
+        return False
+
+
+def names_of(parent: Any, private: bool) -> list[str]:
+    names = []
+    with suppress(Exception):
+        names += dir(parent)
+        names += [module.name for module in pkgutil.iter_modules(vars(parent)["__path__"])]
+    return [name for name in names if private or not name.startswith("_")]

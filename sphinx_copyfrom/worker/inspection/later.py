@@ -1,0 +1,118 @@
+"""Could a name that is absent now exist later, or on another machine?"""
+
+from __future__ import annotations
+
+import ast
+import dis
+import inspect
+import linecache
+import os
+import re
+import sys
+import types
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from .docstrings import layers_of, probe
+from .signatures import may_exist_on_instances
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__attrs_post_init__", "__enter__")
+
+
+def module_may_get(module: types.ModuleType, name: str) -> bool:
+    """Its source binds the name under a condition, or other packages add modules to it."""
+    names = vars(module)
+    if "__path__" in names and (not names.get("__file__") or len(names["__path__"]) > 1):
+        return True
+    return name in _conditional_names(str(names.get("__file__")), module.__name__)
+
+
+def instances_may_have(kind: type, name: str) -> bool:
+    bases = [base for base in kind.__mro__ if base.__module__ != "builtins"]
+    assignment = re.compile(rf"\.{re.escape(name)}\s*(:[^=\n]+)?=(?!=)")
+    return (
+        any(map(_takes_any_name, bases))
+        or may_exist_on_instances(kind, name)
+        or any(assignment.search(_source(base.__module__)) for base in bases)
+    )
+
+
+def _source(module: str) -> str:
+    return _text(str(probe(sys.modules.get(module), "__file__")))
+
+
+def _text(file: str) -> str:
+    return "".join(linecache.getlines(file)) if file.endswith(".py") else ""
+
+
+@cache
+def _conditional_names(file: str, module: str) -> set[str]:
+    tree = ast.parse(_text(file))
+    names = {n for node in ast.walk(tree) if isinstance(node, ast.Global) for n in node.names}
+    # What a module binds outright and then lacks, it has deleted on purpose.
+    blocks = [node for node in tree.body if isinstance(node, (ast.If, ast.Try, ast.With))]
+    for node in _top_level(blocks):
+        names.update(_bound_by(node))
+        if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+            inner = _top_level(ast.parse(_starred_source(node, file, module)).body)
+            names.update(name for statement in inner for name in _bound_by(statement))
+    return names
+
+
+def _starred_source(node: ast.ImportFrom, file: str, module: str) -> str:
+    """Of a module of the same package, which may not import on this machine."""
+    parts, depth = (node.module or "").split("."), node.level
+    depth = depth or module.count(".") + 1 + file.endswith("__init__.py")
+    path = os.path.normpath(os.path.join(file, *[os.pardir] * depth, *parts))
+    return _text(f"{path}.py") or _text(os.path.join(path, "__init__.py"))
+
+
+def _top_level(statements: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    waiting = list(statements)
+    while waiting:
+        yield (node := waiting.pop())
+        if not isinstance(node, _DEFINITIONS):
+            waiting += ast.iter_child_nodes(node)
+
+
+def _bound_by(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.alias):
+        return [node.asname or node.name]
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        return [node.id]
+    return [node.name] if isinstance(node, _DEFINITIONS) else []
+
+
+@cache
+def _takes_any_name(kind: type) -> bool:
+    own = vars(kind)
+    if "__getattr__" in own or inspect.isfunction(own.get("__getattribute__")):
+        return True
+    is_compiled = "__init__" in own and not inspect.isfunction(layers_of(own["__init__"])[0])
+    if is_compiled and kind.__dictoffset__:
+        return True
+    # The other special methods, such as `__setstate__`, only copy what is there.
+    methods = [own[n] for n in own if not str(n).startswith("__") or n in _CONSTRUCTORS]
+    codes = (probe(layers_of(method)[0], "__code__") for method in methods)
+    return any(_sets_computed_names(code) for code in codes if isinstance(code, types.CodeType))
+
+
+def _sets_computed_names(code: types.CodeType) -> bool:
+    """As `setattr(self, key, value)` and `self.__dict__.update(values)` do."""
+    if not code.co_argcount or {"setattr", "__setattr__", "vars", "__dict__"}.isdisjoint(
+        code.co_names
+    ):
+        return False
+    receiver, words = re.escape(code.co_varnames[0]), " ".join(_words(code))
+    pattern = rf"(setattr|__setattr__) {receiver} (?!')|vars {receiver} |\b{receiver} __dict__"
+    return bool(re.search(pattern, words))
+
+
+def _words(code: types.CodeType) -> Iterator[str]:
+    """The names that the code loads, in order, with a quotation mark for each constant."""
+    for step in dis.get_instructions(code):
+        if step.opname == "LOAD_CONST":
+            yield "'"
+        elif "LOAD_" in step.opname:
+            yield from map(str, step.argval if isinstance(step.argval, tuple) else [step.argval])
