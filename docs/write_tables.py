@@ -30,6 +30,8 @@ JSON: dict[str, tuple[Any, dict[str, str]]] = {
             "suppressed": "Findings that a comment turned off.",
             "baselined": "Findings that the baseline excused.",
             "not_run": "The Python blocks that nothing ran, by reason. See below.",
+            "uses_checked": "[Names and calls](usage.md) that were compared.",
+            "uses_unverifiable": "Those about which nothing is certain.",
         },
     ),
     "### A reference": (
@@ -71,6 +73,8 @@ JSON: dict[str, tuple[Any, dict[str, str]]] = {
             "origin": "`path` and `line` of the cause in the library.",
             "detail": "A diff, a traceback, or the last words of a process that died.",
             "subject": "What a baseline knows it by, where that is not the message.",
+            "cell": "Only in a notebook: the number of its cell, from 1.",
+            "cell_line": "Only in a notebook: its line in that cell, from 1.",
         },
     ),
     "## The report of compare": (

@@ -47,7 +47,7 @@ def _sites(plan: Plan, paths: Sequence[str], config: str | None, **flags: Any) -
                 yield Pages(engine, plan)
 
 
-@click.command(short_help="Repair signatures and stray markers.")
+@click.command(short_help="Repair signatures, names and stray markers.")
 @_paths
 @click.option("--unsafe", is_flag=True, help="Also write best guesses, such as a likely name.")
 @click.option(
@@ -56,7 +56,7 @@ def _sites(plan: Plan, paths: Sequence[str], config: str | None, **flags: Any) -
 @diff_option
 @library_options
 def fix(paths: tuple[str, ...], unsafe: bool, diff: bool, **flags: Any) -> None:
-    """Repair signatures and stray markers under PATH, where the repair is certain.
+    """Repair signatures, names and stray markers under PATH, where the repair is certain.
 
     PATH is as for check.
 

@@ -23,7 +23,7 @@ _REACH = 50  # lines above a block in which its fence and its lead-in are looked
 def read_code_blocks(
     tree: nodes.document, locator: Locator, topics: Mapping[nodes.Element, tuple[str, ...]]
 ) -> Iterator[CodeBlock]:
-    """In the page's order, with a block of no lines where autodoc will put docstrings."""
+    """In the page's order, with a block of no lines where a build will put docstrings or a file."""
     for node in tree.findall(nodes.Element):
         if OBJECT in node.attributes and node[OBJECT][0].startswith("auto"):
             yield CodeBlock(
@@ -33,6 +33,15 @@ def read_code_blocks(
                 attributes=node["options"],
                 location=locator.take(node, node[OBJECT][1]),
                 subject=Subject(topics.get(node, ())),
+            )
+        elif node.get("directive") == "literalinclude":
+            yield CodeBlock(
+                lines=(),
+                origin="directive",
+                directive=node["directive"],
+                argument=node["argument"],
+                attributes=node["options"],
+                location=locator.take(node, node["argument"]),
             )
         elif isinstance(node, nodes.doctest_block | nodes.literal_block):
             is_error = isinstance(node.parent, nodes.system_message)

@@ -183,6 +183,7 @@ class UseAnswer(TypedDict):
     depth: int
     similar: str | None
     is_slip: bool
+    is_key: bool
     calls: list[CallSpec]
     has_receiver: bool
 

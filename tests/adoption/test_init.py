@@ -30,10 +30,13 @@ PROJECTS = {
             "src/lib/__init__.py": GOOD + SKETCH,
             "README.md": "```pycon\n>>> 1\n1\n```",
             "docs/[old].rst": ">>> gone()",
+            "docs/release-notes/1.0.md": "`lib.old` is gone.",
+            "docs/about.rst": "See ``lib.god``.\n\n.. include:: ../CHANGES.rst",
+            "CHANGES.rst": "``lib.older`` is gone.",
         },
         {"like": "doctest", "packages": ["lib"], "path": ["src"], "extra-pages": ["README.md"]},
         "Skipped: 2 ",
-        [],
+        ["docs/about.rst"],
     ),
     "sphinx": (
         {

@@ -66,7 +66,7 @@ LIBRARY = """
     if sys.platform == "nowhere":
         from ._nowhere import *
         def registry(): pass
-    current = None
+    current, GROUP = None, "lib.plugins"
     def connect():
         global connection
         connection = 1
@@ -248,7 +248,7 @@ MARKDOWN = r"""
     [lib.gone](https://lib.example.org/lib.nothing) <!-- ! -->
     lib.scale\_(x), lib.Adam.clear_gradients, `lib.nn.XX`, `lib.nn.Conv*`, lib.nn.Conv{1,2}D
     lib.org, https://lib.dev/a, me@lib.house, lib.toml, src/lib.thing, `tool.lib.option`, lib.tar-1.0
-    The logger "lib.events", {ref}`lib.label`, ~~lib.old~~, `lib.__main__`, lib.gone_on_purpose.x
+    The logger "lib.events", `lib.plugins`, {ref}`lib.label`, ~~lib.old~~, `lib.__main__`, lib.gone_on_purpose.x
 
     | a | b |
     | - | - |
@@ -379,6 +379,14 @@ def test_only_what_does_not_run_is_checked(site):
     assert found() == [(1, "lib.f(z=)", z)]
     in_docstrings = [(gone, "lib.gone", None), (y, "lib.f(y=)", None), (z, "lib.f(z=)", None)]
     assert found(run_docstrings=True, skip={"lib.g": "slow"}) == in_docstrings
+
+
+def test_a_file_that_a_page_shows(site):
+    for name in ("shown.py", "shown.js"):
+        site.write(f"docs/{name}", "import lib as one\none.gone()")
+    site.write("docs/a/b.rst", ".. literalinclude:: /shown.js\n\n.. literalinclude:: ../shown.py")
+    (finding,) = site.check(usage=True, packages=["lib"]).findings
+    assert (finding.line, finding.subject, finding.origin.line) == (3, "lib.gone", 2)
 
 
 def test_a_library_that_does_not_import_is_reported_once_a_page(site):

@@ -73,7 +73,7 @@ def _faults(use: Use, question: Question, context: Context) -> list[Fault] | Non
     name, holder = parts[info.depth], _plain(".".join(parts[: info.depth]))
     if _PLACEHOLDER.fullmatch(name) and not info.is_slip:
         return None
-    if use.is_mention and (parts[-1].lower() in _ENDINGS or name.lower() in _ENDINGS):
+    if use.is_mention and (info.is_key or _ENDINGS.intersection([name.lower(), parts[-1].lower()])):
         return None
     rest = parts[info.depth + 1 :]
     suggestion = info.similar and _plain(".".join([holder, info.similar, *rest]))

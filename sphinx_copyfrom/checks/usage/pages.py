@@ -1,5 +1,6 @@
 """Are the names and calls right in a page's prose, and in those of its blocks that do not run?"""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,8 +9,9 @@ from ...core.findings import Finding
 from ...core.location import Location
 from ...core.settings.schema import matches_path
 from ...library.answers import DocstringInfo, Question, Unavailable
+from ...sources.decoding import open_page
 from ...sources.document import CodeBlock, Document
-from ...sources.source import indent_of
+from ...sources.source import Source, indent_of
 from ..base import Check, Context, Tally
 from ..sessions.building import Session
 from ..sessions.pages import docstring_pieces, page_sessions, shown_by_autodoc
@@ -28,7 +30,9 @@ class PlacedUse:
 
     item: Use | Fault
     start: Location  # with the column of the block's margin
-    shown_at: Location | None = None  # the directive that shows it, if it is in a docstring
+    shown_at: Location | None = (
+        None  # the directive that shows it, if it is in a docstring or a file
+    )
     in_code: bool = True
     is_first: bool = False  # in its page, of its package
 
@@ -97,9 +101,24 @@ def _in_blocks(document: Document, context: Context) -> Iterator[PlacedUse]:
     for block in document.code_blocks:
         start = _margin(block)
         yield from (PlacedUse(item, start) for item in read_block(block, follower))
+        if block.directive == "literalinclude":
+            yield from _in_shown_file(block, Path(document.path), context)
         for docstring in shown.get(block, ()) if shown and not block.lines else ():
             for placed in docstring_uses(docstring, block.location, context):
                 yield replace(placed, shown_at=block.location)
+
+
+def _in_shown_file(directive: CodeBlock, page: Path, context: Context) -> Iterator[PlacedUse]:
+    """All of it, since the part that the page shows depends on the rest."""
+    name = directive.argument
+    path = os.path.abspath(context.root / name[1:] if name.startswith("/") else page.parent / name)
+    language = directive.attribute("language") or Path(name).suffix[1:] or "none"
+    block = CodeBlock(lines=(), language=language)
+    source = block.is_python and open_page(Path(path), context.conf.encoding)
+    if isinstance(source, Source):  # Sphinx reports a file that it cannot read
+        block = replace(block, lines=tuple(source.lines))
+        for item in read_block(block, new_follower(context)):
+            yield PlacedUse(item, Location(path, 1, 1), shown_at=directive.location)
 
 
 def docstring_uses(

@@ -1,4 +1,4 @@
-"""Could a name that is absent now exist later, or on another machine?"""
+"""Could a name that is absent now be right: later, on another machine, or as a mere string?"""
 
 from __future__ import annotations
 
@@ -36,6 +36,14 @@ def instances_may_have(kind: type, name: str) -> bool:
         or may_exist_on_instances(kind, name)
         or any(assignment.search(_source(base.__module__)) for base in bases)
     )
+
+
+@cache
+def dotted_strings(package: str) -> set[str]:
+    """Such as "lib.plugins", in the modules that are imported."""
+    pattern = re.compile(rf"{package}(?<=[\"']{package})(?:\.\w+)+(?=[\"'])")
+    modules = [name for name in list(sys.modules) if name.partition(".")[0] == package]
+    return {found for name in modules for found in pattern.findall(_source(name))}
 
 
 def _source(module: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from ..protocol import CALLED, CallSpec, NeedsModule, UseAnswer
 from .attributes import ABSENT, is_importable, member, names_of
 from .calls import calls_of, method_calls
-from .later import instances_may_have, module_may_get
+from .later import dotted_strings, instances_may_have, module_may_get
 from .spelling import closest, slip_of
 
 
@@ -38,7 +38,7 @@ def describe_use(path: str) -> UseAnswer | NeedsModule:
             if depth + 1 == len(parts):  # a mere mention must not run a module
                 return _answer("found", len(parts))
             return NeedsModule(status="needs", module=f"{prefix}.{name}")
-        return _absent(holder, name, depth)
+        return _absent(holder, path, depth)
     if is_instance:
         return _answer("found", len(parts), method_calls(found, "__call__"))
     if of_instance:
@@ -71,13 +71,15 @@ def _may_come_later(holder: Any, name: str) -> bool:
     return is_stand_in or instances_may_have(type(holder), name)
 
 
-def _absent(holder: Any, name: str, depth: int) -> UseAnswer:
+def _absent(holder: Any, path: str, depth: int) -> UseAnswer:
+    package, name = path.partition(".")[0], path.split(".")[depth]
     if _may_come_later(holder, name):
         return _answer("unknown", depth)
     answer = _answer("missing", depth)
     names = names_of(holder, private=name.startswith("_"))
     slip = slip_of(name, names)
     answer["similar"], answer["is_slip"] = slip or closest(name, names), slip is not None
+    answer["is_key"] = path in dotted_strings(package)
     return answer
 
 
@@ -90,6 +92,7 @@ def _answer(
         depth=depth,
         similar=None,
         is_slip=False,
+        is_key=False,
         calls=calls or [],
         has_receiver=False,
     )
