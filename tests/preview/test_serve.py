@@ -237,6 +237,23 @@ def test_claims_and_sphinx_warnings_follow_the_page(project, serve):
 
 
 @pytest.mark.slow
+def test_usage_follows_pages_notebooks_and_the_library(project, serve):
+    book = '{"cells": [{"cell_type": "code", "source": "lib.%s"}]}'
+    project.write("docs/page.rst", "T\n=\n\nCall ``lib.later``.\n\nCOPY-FROM: lib.f\n")
+    project.write("docs/book.ipynb", book % "gone")
+    server = serve("docs", "--usage")
+    server.settle()
+    assert [finding["rule"] for finding in server.view()["findings"]] == ["unknown-name"]
+    server.shows("cell 1, line 1: lib has no attribute 'gone'", "/_copyfrom/findings")
+    project.write("docs/book.ipynb", book % "lost")
+    server.shows("lib has no attribute 'lost'", "/_copyfrom/findings")
+    project.library(with_example("f", ">>> 1"), "later = lost = 1")
+    server.until(lambda: "unknown-name" not in server.text("/_copyfrom/findings"))
+    server.settle()
+    assert server.view()["errors"] == 0
+
+
+@pytest.mark.slow
 def test_a_page_with_a_missing_image_is_read_again_only_when_that_comes(project, serve):
     log = project.root / "read.log"
     project.conf(
