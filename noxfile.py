@@ -235,9 +235,12 @@ def corpus(session: nox.Session) -> None:
         check("claims", work / "api", "--claims", "--no-run"),
         check("mapping", work / "mapping"),
     )
-    keys = [("references", examples), ("verdicts", examples), ("claims", *claims)]
-    keys += [("defaults", claims[0])]
-    for key, *reports in keys:
+    usage = (
+        check("prose", work / "prose", "--usage", "--no-run"),
+        check("calls", work / "mapping", "--usage"),
+    )
+    scored = (("references", examples), ("verdicts", examples), ("claims", *claims))
+    for key, *reports in (*scored, ("defaults", claims[0]), ("usage", *usage)):
         session.run(corpus / "score", key, *reports, external=True)
 
 

@@ -26,6 +26,7 @@ from .pages import Pages, with_underlines
 from .signatures import rewrite
 from .stated_defaults import fix_defaults
 from .tables import with_padding
+from .usage import plan_usage_fixes
 
 _ABOUT_PARAMETERS = {"signature-mismatch", "signature-incomplete"}
 _ALREADY_DOCUMENTED = "the nearest name, {}, is documented already; is the object gone?"
@@ -36,6 +37,8 @@ _REPAIRABLE = {*_ABOUT_PARAMETERS, *_ABSENT, "bad-signature"}
 def plan_fixes(pages: Pages, *, unsafe: bool) -> None:
     _Fixer(pages, unsafe).plan()
     fix_defaults(pages, unsafe=unsafe)
+    if pages.engine.settings.usage:
+        plan_usage_fixes(pages, unsafe=unsafe)
     pages.verify()
 
 

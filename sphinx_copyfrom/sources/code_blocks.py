@@ -1,5 +1,6 @@
 """The code blocks that a page holds itself."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
@@ -15,11 +16,14 @@ from .scanning import fence_attributes, scan_blocks
 from .source import Source
 from .standins import OBJECT
 
+_OPENS_BLOCK = re.compile(r"```|~~~|\.\. |:")
+_REACH = 50  # lines above a block in which its fence and its lead-in are looked for
+
 
 def read_code_blocks(
     tree: nodes.document, locator: Locator, topics: Mapping[nodes.Element, tuple[str, ...]]
 ) -> Iterator[CodeBlock]:
-    """In the page's order, with a block of no lines where autodoc will put docstrings."""
+    """In the page's order, with a block of no lines where a build will put docstrings or a file."""
     for node in tree.findall(nodes.Element):
         if OBJECT in node.attributes and node[OBJECT][0].startswith("auto"):
             yield CodeBlock(
@@ -29,6 +33,15 @@ def read_code_blocks(
                 attributes=node["options"],
                 location=locator.take(node, node[OBJECT][1]),
                 subject=Subject(topics.get(node, ())),
+            )
+        elif node.get("directive") == "literalinclude":
+            yield CodeBlock(
+                lines=(),
+                origin="directive",
+                directive=node["directive"],
+                argument=node["argument"],
+                attributes=node["options"],
+                location=locator.take(node, node["argument"]),
             )
         elif isinstance(node, nodes.doctest_block | nodes.literal_block):
             is_error = isinstance(node.parent, nodes.system_message)
@@ -40,10 +53,14 @@ def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None)
     text, language = node.astext().strip("\n"), node.get("language", "")
     if about is not None and language.lower() in PYTHON_LANGUAGES:
         about = (*about, *names_used(text, about))
+    location = locator.take_block(node, text)
+    above = locator.source(location.path).lines[max(location.line - _REACH, 0) : location.line - 1]
+    above = [line.strip() for line in reversed(above) if line.strip()]
     block = CodeBlock(
         lines=tuple(text.split("\n")),
         language=language.removeprefix("{.").removesuffix("}"),
-        location=locator.take_block(node, text),
+        location=location,
+        lead_in=next((line[-80:] for line in above if not _OPENS_BLOCK.match(line)), ""),
         subject=Subject(tuple(dict.fromkeys(about or ()))),
     )
     if isinstance(node, nodes.doctest_block):
@@ -53,8 +70,7 @@ def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None)
         return replace(
             block, origin="directive", directive=name, argument=argument, attributes=options
         )
-    above = locator.source(block.location.path).lines[: block.location.line - 1]
-    if fence := read_fence(next(filter(str.strip, reversed(above)), "")):
+    if above and (fence := read_fence(above[0])):
         return replace(block, origin="fence", attributes=fence_attributes(fence.info))
     return block
 
