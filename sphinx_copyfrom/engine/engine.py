@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from glob import glob
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -261,5 +262,5 @@ class Engine:
 
     def proves_nothing(self) -> bool:
         pages = [page for page in self.documents if not self.settings.excludes(page)]
-        tasks = self.tasks(pages) + self.library_tasks
+        tasks = chain((task for page in pages for task in self.tasks([page])), self.library_tasks)
         return not any(t.name for t in tasks) and not self.project.conf.suppresses(NOTHING_CHECKED)

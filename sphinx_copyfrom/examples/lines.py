@@ -37,6 +37,8 @@ class Line:
 
 
 def has_prompts(lines: Sequence[str]) -> bool:
+    if not any(">>>" in line for line in lines):
+        return False
     state = State()
     for line in lines:
         if not state.quote and _prompt(line).strip() == ">>>":

@@ -2,12 +2,16 @@
 
 import ast
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+import msgspec
+
 from ...examples.lines import Role, classify, has_prompts
-from ...sources.document import CodeBlock
+from ...library.cache.store import digest
+from ...sources.document import CodeBlock, Document
 from ..base import Context
 from ..sessions.kinds import kind_of
 from .following import Follower
@@ -31,10 +35,34 @@ def new_follower(context: Context, module: str = "", *, is_one_program: bool = F
     """It knows the names that the project sets up, and for a docstring those of its `module`."""
     follower = Follower(context.packages, is_one_program=is_one_program)
     follower.import_all(module)
-    for code in (context.settings.setup, context.conf.names.get("doctest_global_setup")):
-        if code and isinstance(code, str):
-            follower.read(parse_fragment(code.split("\n")))
+    for code in _setup_code(context):
+        follower.read(parse_fragment(code.split("\n")))
     return follower
+
+
+def _setup_code(context: Context) -> list[str]:
+    both = (context.settings.setup, context.conf.names.get("doctest_global_setup"))
+    return [code for code in both if code and isinstance(code, str)]
+
+
+def read_blocks(document: Document, context: Context) -> list[list[Use | Fault]]:
+    """For each block of a page. Parsing is most of the work, so the result is cached."""
+    blocks, cache = document.code_blocks, context.library.cache
+    if not any(map(_may_be_python, blocks)):
+        return [[] for _ in blocks]
+    key = "uses", cache.anchors.shorten(document.path)
+    texts = [(b.lines, b.language, b.origin, b.directive, b.argument, b.lead_in) for b in blocks]
+    inputs = digest(texts, sorted(context.packages), _setup_code(context), sys.version)
+    if (kept := cache.from_files(key)) and kept["inputs"] == inputs:
+        pairs = msgspec.convert(kept["blocks"], list[tuple[list[Use], list[Fault]]])
+        return [[*uses, *faults] for uses, faults in pairs]
+    follower = new_follower(context, is_one_program=bool(document.cells))
+    found = [list(read_block(block, follower)) for block in blocks]
+    parted = [[[i for i in own if isinstance(i, kind)] for kind in (Use, Fault)] for own in found]
+    cache.keep_from_files(
+        key, {"inputs": inputs, "blocks": msgspec.to_builtins(parted)}, [document.path]
+    )
+    return found
 
 
 def read_block(block: CodeBlock, follower: Follower) -> Iterator[Use | Fault]:

@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from ...worker.protocol import CALLED
+from .bindings import Bindings, own_names
 from .fragments import Fragment
 from .uses import Call, Use, Word
 
@@ -47,9 +48,12 @@ class Follower:
         self._earlier: Scope = {}
         self._starred: list[str] = []  # modules whose names were all imported
         self._added: set[str] = set()  # paths that the page sets, or tests for
+        self._globals: set[str] = set()  # names that some function may rebind
         self._lines: Sequence[str] = ()
         self._uses: list[Use] = []
-        self._rebound: set[str] = set()
+        self._statements: list[ast.stmt] = []
+        self._bindings = Bindings()
+        self._rebound: list[str] | None = None  # the names that the block binds more than once
         self._is_guarded = False
 
     def import_all(self, module: str) -> None:
@@ -58,12 +62,11 @@ class Follower:
 
     def read(self, fragment: Fragment) -> list[Use]:
         self._lines, self._uses, scope = fragment.lines, [], Scope()
-        bindings = Counter(_bound(fragment.statements))
-        self._rebound = {name for name, times in bindings.items() if times > 1}
+        self._statements, self._bindings, self._rebound = fragment.statements, Bindings(), None
         try:
             self._body(fragment.statements, scope)
         except RecursionError:
-            scope = dict.fromkeys(bindings, ())
+            scope = dict.fromkeys([*scope, *self._earlier], ())
         for name, meanings in scope.items():
             before = meanings if self._is_one_program else self._earlier.get(name, meanings)
             self._earlier[name] = _either(meanings, before)
@@ -110,15 +113,19 @@ class Follower:
         elif isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
             self._definition(node, scope)
         elif isinstance(node, _COMPREHENSIONS):
-            self._body(ast.iter_child_nodes(node), scope | dict.fromkeys(_bound([node]), ()))
+            self._body(
+                ast.iter_child_nodes(node), scope | dict.fromkeys(self._bindings.within([node]), ())
+            )
         elif isinstance(node, _BRANCHING):
             self._branches(node, scope)
         elif isinstance(node, ast.With | ast.AsyncWith):
             self._body(node.items, scope)
             with self._guarded(any(_EXPECTS_FAILURE.search(ast.unparse(i)) for i in node.items)):
                 self._body(node.body, scope)
-        elif not isinstance(node, ast.Constant):
-            scope.update(dict.fromkeys(_own_names(node), ()))
+        elif isinstance(node, ast.Global):
+            self._globals.update(node.names)
+        elif not isinstance(node, ast.Constant | ast.expr_context | ast.operator):
+            scope.update(dict.fromkeys(own_names(node), ()))
             self._body(ast.iter_child_nodes(node), scope)
         return ()
 
@@ -128,31 +135,39 @@ class Follower:
         if not isinstance(node, ast.Call) and not isinstance(node.ctx, ast.Load):
             self._target(node, (), scope)
             return ()
-        call = self._call(node, scope, stands_alone) if isinstance(node, ast.Call) else None
-        root, attributes = node.func if isinstance(node, ast.Call) else node, []
+        is_call = isinstance(node, ast.Call)
+        if isinstance(node, ast.Call):
+            self._arguments(node, scope)
+        root = node.func if isinstance(node, ast.Call) else node
+        attributes: list[ast.Attribute] = []
         while isinstance(root, ast.Attribute):
-            name = root.attr
-            attributes.append(self._word(name, root.end_lineno, root.end_col_offset, -len(name)))
+            attributes.insert(0, root)
             root = root.value
         name = root.id if isinstance(root, ast.Name) else ""
         meanings = self._meanings(name, scope) if name else self._visit(root, scope)
         is_free = name not in scope and name not in self._earlier and not hasattr(builtins, name)
-        if name and not meanings and is_free and call and not attributes:
+        if name and not meanings and is_free and is_call and not attributes:
             meanings = tuple(f"{module}.{name}" for module in self._starred)
-        if not meanings or not (attributes or call):
+        if not meanings or not (attributes or is_call):
             return meanings
         start = self._word(name, root.lineno, root.col_offset)
+        words = (
+            self._word(a.attr, a.end_lineno, a.end_col_offset, -len(a.attr)) for a in attributes
+        )
+        call = self._call(node, stands_alone) if isinstance(node, ast.Call) else None
         is_mention = stands_alone and not call
-        self._add(use := Use(start, meanings, tuple(reversed(attributes)), call, is_mention))
+        self._add(use := Use(start, meanings, tuple(words), call, is_mention))
         paths = tuple(f"{path}.{CALLED}" if call else path for path in use.paths)
         return paths if len(paths[0]) < _MAX_PATH else ()
 
-    def _call(self, node: ast.Call, scope: Scope, stands_alone: bool) -> Call:
+    def _arguments(self, node: ast.Call, scope: Scope) -> None:
         values = [self._visit(argument, scope) for argument in node.args]
         self._body((keyword.value for keyword in node.keywords), scope)
         match node:
             case ast.Call(ast.Name("hasattr" | "setattr"), [_, ast.Constant(str(name)), *_]):
                 self._added.update(f"{path}.{name}" for path in values[0])
+
+    def _call(self, node: ast.Call, stands_alone: bool) -> Call:
         plain = [argument for argument in node.args if not isinstance(argument, ast.Starred)]
         is_elided = any(map(_is_elided, node.args))
         return Call(
@@ -213,17 +228,19 @@ class Follower:
         body = [node.body] if isinstance(node, ast.Lambda) else node.body
         outer = [child for child in ast.iter_child_nodes(node) if child not in body]
         self._body(outer, dict(scope))
+        if self._rebound is None:
+            bound = Counter(self._bindings.within(self._statements))
+            self._rebound = [name for name, times in bound.items() if times > 1]
         # A function runs later, when a variable may have any of the values that the block gives it.
         changing = (n for n in self._rebound if any(CALLED in p for p in self._meanings(n, scope)))
-        unknown = [*_bound([node]), *changing] if isinstance(node, _FUNCTIONS) else []
-        self._body(body, scope | dict.fromkeys(unknown, ()))
-        shared = (
-            n for inner in ast.walk(node) if isinstance(inner, ast.Global) for n in inner.names
+        unknown = (
+            [*self._bindings.within([node]), *changing] if isinstance(node, _FUNCTIONS) else []
         )
-        scope.update(dict.fromkeys([*_own_names(node), *shared], ()))
+        self._body(body, scope | dict.fromkeys(unknown, ()))
+        scope.update(dict.fromkeys([*own_names(node), *self._globals], ()))
 
     def _branches(self, node: ast.stmt, scope: Scope) -> None:
-        bound = list(_bound([node]))
+        bound = self._bindings.within([node])
         unsure = scope | dict.fromkeys(bound, ())
         starts: list[tuple[Sequence[ast.AST], Scope]]
         is_guarded = False
@@ -260,19 +277,3 @@ def _is_elided(node: ast.expr) -> bool:
         case ast.Starred(ast.Name("_")):
             return True
     return isinstance(node, ast.Constant) and node.value is ...
-
-
-def _bound(nodes: Iterable[ast.AST]) -> Iterator[str]:
-    """Each binding of a name, at any depth."""
-    return (name for top in nodes for node in ast.walk(top) for name in _own_names(node))
-
-
-def _own_names(node: ast.AST) -> list[str]:
-    if isinstance(node, ast.Name):
-        return [] if isinstance(node.ctx, ast.Load) else [node.id]
-    if isinstance(node, ast.arg):
-        return [node.arg]
-    if isinstance(node, ast.alias):
-        return [node.asname or node.name.partition(".")[0]]
-    name = getattr(node, "name", None) or getattr(node, "rest", None)
-    return [name] if isinstance(name, str) else []

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ...core.findings import Finding
@@ -16,7 +17,7 @@ from ..base import Check, Context, Tally
 from ..sessions.building import Session
 from ..sessions.pages import docstring_pieces, page_sessions, shown_by_autodoc
 from ..targets import IMPORT_ERROR, unavailable
-from .blocks import new_follower, read_block
+from .blocks import new_follower, read_block, read_blocks
 from .following import dotted_words
 from .judging import is_ignored, judge, use_questions
 from .uses import BAD_CALL, BAD_CODE, UNKNOWN_NAME, Fault, Use, Word
@@ -36,7 +37,12 @@ class PlacedUse:
     in_code: bool = True
     is_first: bool = False  # in its page, of its package
 
-    @property
+    def __hash__(self) -> int:
+        return hash(
+            (self.start.path, self.start.line, self.item.word)
+        )  # a site has thousands, so this is short
+
+    @cached_property
     def location(self) -> Location:
         return self.shown_at or self.locate(self.item.word)
 
@@ -69,7 +75,13 @@ def lines_that_run(sessions: Iterable[Session]) -> set[tuple[str, int]]:
 
 
 def is_left_out(location: Location, context: Context) -> bool:
-    return matches_path(Path(location.path), context.settings.usage_exclude)
+    globs = context.settings.usage_exclude
+    return bool(globs) and _matches(location.path, globs)
+
+
+@lru_cache(maxsize=256)
+def _matches(path: str, globs: tuple[str, ...]) -> bool:
+    return matches_path(Path(path), globs)
 
 
 def page_uses(document: Document, context: Context) -> Iterator[PlacedUse]:
@@ -95,12 +107,11 @@ def page_uses(document: Document, context: Context) -> Iterator[PlacedUse]:
 
 
 def _in_blocks(document: Document, context: Context) -> Iterator[PlacedUse]:
-    follower = new_follower(context, is_one_program=bool(document.cells))
     # With `run-docstrings`, another check reads all docstrings.
     shown = {} if context.settings.run_docstrings else shown_by_autodoc(document, context)
-    for block in document.code_blocks:
+    for block, items in zip(document.code_blocks, read_blocks(document, context), strict=True):
         start = _margin(block)
-        yield from (PlacedUse(item, start) for item in read_block(block, follower))
+        yield from (PlacedUse(item, start) for item in items)
         if block.directive == "literalinclude":
             yield from _in_shown_file(block, Path(document.path), context)
         for docstring in shown.get(block, ()) if shown and not block.lines else ():

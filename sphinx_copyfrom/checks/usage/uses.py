@@ -1,6 +1,7 @@
 """A use of one of the library's names, and what can be wrong with one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from ...core.findings import Finding, Rule
@@ -55,7 +56,7 @@ class Use:
     is_import: bool = False  # later lines use its last attribute as a plain name
     may_fail: bool = False  # the page expects or guards against its failure
 
-    @property
+    @cached_property
     def paths(self) -> list[str]:
         names = [word.text.replace("\\", "") for word in self.attributes]
         return [".".join([meaning, *names]) for meaning in self.meanings]
