@@ -29,7 +29,7 @@ INLINE_COPY = Rule(
 )
 
 
-_NEAR = 0.7  # the share of words in common
+NEAR = 0.7  # the share of words in common
 _MAX_WORDS = 5_000
 _LETTERS = re.compile(r"[^\W\d]{2,}|[^\W\x00-\x7f]")
 
@@ -92,15 +92,22 @@ def copies_of(page_block: CodeBlock, library: Library) -> Iterator[Copy]:
 
 
 def nearest_copy(page_block: CodeBlock, library: Library) -> Copy | None:
-    words, nearest, likeness = _words(_normalize(page_block.dedented).code), None, _NEAR
+    words, nearest, best = _words(_normalize(page_block.dedented).code), None, NEAR
     for copy in copies_of(page_block, library):
         if copy.is_equal:
             return copy
         theirs = _words(_normalize(copy.block.lines).code)
         matcher = SequenceMatcher(None, words, theirs, autojunk=False)
-        if matcher.quick_ratio() > likeness and (ratio := matcher.ratio()) > likeness:
-            nearest, likeness = copy, ratio
+        if matcher.quick_ratio() > best and (ratio := matcher.ratio()) > best:
+            nearest, best = copy, ratio
     return nearest
+
+
+def likeness(copy: Copy) -> float:
+    ours, theirs = (
+        _normalize(lines).code for lines in (copy.page_block.dedented, copy.block.lines)
+    )
+    return SequenceMatcher(None, _words(ours), _words(theirs), autojunk=False).ratio()
 
 
 def _words(code: str) -> list[str]:

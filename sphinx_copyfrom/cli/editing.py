@@ -72,9 +72,16 @@ def fix(paths: tuple[str, ...], unsafe: bool, diff: bool, **flags: Any) -> None:
 @click.command(short_help="Replace repeated examples with references.")
 @_paths
 @click.option("--tag", is_flag=True, help="Give each copied block a :name: in its docstring.")
+@click.option(
+    "--prefer-docstring",
+    is_flag=True,
+    help="Also replace a section's example that differs from its object's, if that one passes.",
+)
 @diff_option
 @library_options
-def migrate(paths: tuple[str, ...], tag: bool, diff: bool, **flags: Any) -> None:
+def migrate(
+    paths: tuple[str, ...], tag: bool, prefer_docstring: bool, diff: bool, **flags: Any
+) -> None:
     """Replace code blocks under PATH that equal a docstring's example with references.
 
     PATH is as for check.
@@ -87,8 +94,11 @@ def migrate(paths: tuple[str, ...], tag: bool, diff: bool, **flags: Any) -> None
 
     plan = Plan()
     # A tagged example is run to prove the edit, unless the settings say that none may run.
-    for pages in _sites(plan, paths, claims=True, run=None if tag else False, **flags):
-        plan_migration(pages, tag=tag)
+    run = None if tag or prefer_docstring else False
+    for pages in _sites(plan, paths, claims=True, run=run, **flags):
+        if prefer_docstring and not pages.engine.settings.run:
+            raise CheckError("--prefer-docstring takes only examples that pass; set run = true")
+        plan_migration(pages, tag=tag, prefer_docstring=prefer_docstring)
     conclude(plan, diff)
 
 

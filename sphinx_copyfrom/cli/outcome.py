@@ -33,8 +33,11 @@ def conclude(
         _print_patch(results)
         if (folder := patch_folder(results)) != Path.cwd():
             say(f"Apply this patch in {folder}, since it edits files outside the working folder")
-    for change in [] if diff or quietly else sorted(plan.changes, key=lambda c: c.place):
+    lossy = [change for change in plan.changes if change.dropped is not None]
+    for change in sorted(lossy if diff or quietly else plan.changes, key=lambda c: c.place):
         say(f"{change.place}: {change.summary}")
+        for line in change.dropped.split("\n") if change.dropped and not diff else ():
+            say(f"   {line}")
     remarks = sorted(dict.fromkeys(plan.remarks), key=lambda remark: remark.place)
     for remark in remarks:
         say(f"{remark.place}: {remark.text}")
@@ -42,6 +45,7 @@ def conclude(
             say(f"   {line}")
     files = {file for change in plan.changes for file in change.edits}
     made = f"{count(len(plan.changes), 'edit')} in {count(len(files), 'file')}"
+    made += f", of which {len(lossy):,} with the page's own text dropped" if lossy else ""
     say(f"{'Would make' if diff else 'Made'} {made}; {len(remarks):,} left alone")
     sys.exit(1 if any(remark.fails for remark in remarks) or (diff and files) else 0)
 

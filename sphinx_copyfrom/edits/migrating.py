@@ -7,18 +7,15 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
 from ..checks.copies import Copy, copy_questions, nearest_copy, possible_copies
-from ..checks.examples import example_of
-from ..checks.references import with_block
 from ..checks.sessions.kinds import kind_of
 from ..core.location import Location
-from ..core.settings.schema import Settings
 from ..examples.display import show
-from ..examples.example import Example
 from ..examples.lines import has_prompts
 from ..sources.docstrings import find_blocks, pick
-from ..sources.document import CodeBlock, Reference
+from ..sources.document import CodeBlock
 from ..sources.fences import read_fence
 from ..sources.source import Edit, Source, indent_of
+from .differing import choose_differing, difference_message, example_to_run
 from .docstrings import Docstring
 from .files import Refusal
 from .pages import Pages, is_rest_at, one_spaced
@@ -31,28 +28,37 @@ _ATTRIBUTES = re.compile(r"\s*\{.*\}\s*$")
 _KEPT_OPTIONS = {"caption", "class", "emphasize-lines", "lineno-start", "linenos", "name"}
 
 
-def plan_migration(pages: Pages, *, tag: bool) -> None:
+def plan_migration(pages: Pages, *, tag: bool, prefer_docstring: bool = False) -> None:
     plan, blocks = pages.plan, pages.parts(possible_copies)
     pages.library.ask(q for block in blocks for q in copy_questions(block, pages.context))
-    equal = []
-    for copy in filter(None, (nearest_copy(block, pages.library) for block in blocks)):
+    nearest = list(filter(None, (nearest_copy(block, pages.library) for block in blocks)))
+    equal = [copy for copy in nearest if copy.is_equal]
+    differing, reasons = choose_differing(pages, equal) if prefer_docstring else ([], {})
+    plan.remarks += reasons.values()
+    explained = {*reasons, *(copy.page_block.location for copy in differing)}
+    chosen = list(differing)
+    for copy in nearest:
         place, target = copy.page_block.location, str(copy.target)
         if pages.engine.filter.is_suppressed(copy.finding()):
             continue
-        if not copy.is_equal:
+        if copy.is_equal:
+            with plan.attempt(place, copy.finding().message):
+                _require_independent(copy.page_block, pages)
+                chosen.append(copy)
+        elif place not in explained:
             text = f"this code is near the example of {target}, and is left alone"
             plan.remarks.append(Remark(place, text, _difference(copy), fails=False))
-            continue
-        with plan.attempt(place, copy.finding().message):
-            _require_independent(copy.page_block, pages)
-            equal.append(copy)
-    tags = _tags([copy for copy in equal if not copy.block.name], pages) if tag else {}
-    for copy in equal:
-        place = copy.page_block.location
-        with plan.attempt(place, copy.finding().message):
+    tags = _tags([copy for copy in chosen if not copy.block.name], pages) if tag else {}
+    for copy in chosen:
+        place, differs = copy.page_block.location, not copy.is_equal
+        problem = difference_message(str(copy.target)) if differs else copy.finding().message
+        with plan.attempt(place, problem, fails=not differs):
             target, edits = tags.get(copy, (str(copy.target), {}))
             edits = {**edits, pages.file(place.path): [_replacement(pages, copy, target)]}
-            plan.add(place, f"replaced with COPY-FROM: {target}", edits, in_code=True)
+            summary = f"replaced with COPY-FROM: {target}"
+            summary += "; the page's code differed, and is dropped" if differs else ""
+            dropped = _difference(copy) if differs else None
+            plan.add(place, summary, edits, in_code=True, dropped=dropped)
     pages.verify()
 
 
@@ -93,7 +99,9 @@ def _tags(copies: Sequence[Copy], pages: Pages) -> dict[Copy, tuple[str, dict[So
             path = copy.target.object_path
             opened[copy] = Docstring(copy.docstring, pages.library.origins, plan, path)
     live = live_twins(opened.values(), engine)
-    examples = {copy: _example(copy, engine.settings) for copy in opened if engine.settings.run}
+    examples = {
+        copy: example_to_run(copy, engine.settings) for copy in opened if engine.settings.run
+    }
     pages.library.run(examples.values())
     for copy, docstring in opened.items():
         with attempt(copy):
@@ -109,12 +117,6 @@ def _tags(copies: Sequence[Copy], pages: Pages) -> dict[Copy, tuple[str, dict[So
                 raise Refusal(refused[own])
             tags[copy] = target, {own.docstring.file: [own.edit]}
     return tags
-
-
-def _example(copy: Copy, settings: Settings) -> Example:
-    reference = Reference(copy.page_block.location, copy.target.object_path, copy.target.name)
-    blocks = find_blocks(copy.docstring.text or "")
-    return example_of(with_block(reference, copy.docstring, blocks, copy.block), settings)
 
 
 def _tag(copy: Copy, docstring: Docstring) -> tuple[str, Edit]:

@@ -20,6 +20,7 @@ class PlannedEdit:
     summary: str
     edits: Mapping[Source, Sequence[Edit]]
     in_code: bool = False  # whether it is meant to change or remove a code block of a page
+    dropped: str | None = None  # a diff, if the edit discards text that is kept nowhere else
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class Plan:
         edits: Mapping[Source, Sequence[Edit]],
         *,
         in_code: bool = False,
+        dropped: str | None = None,
     ) -> None:
         for file, own in edits.items():
             if any(edit.collides(other) for edit in own for other in self._edits.get(file, ())):
@@ -69,7 +71,7 @@ class Plan:
             if not all(edit.text.isascii() for edit in own):
                 encoded(file, own)  # raises if the file's encoding cannot hold the text
         if not all(self._edits.get(file, set()).issuperset(own) for file, own in edits.items()):
-            self.changes.append(PlannedEdit(place, summary, edits, in_code))
+            self.changes.append(PlannedEdit(place, summary, edits, in_code, dropped))
         for file, own in edits.items():
             self._edits.setdefault(file, set()).update(own)
 

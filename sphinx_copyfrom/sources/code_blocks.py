@@ -7,7 +7,7 @@ from itertools import accumulate, takewhile
 
 from docutils import nodes
 
-from .document import PYTHON_LANGUAGES, CodeBlock, Subject
+from .document import PYTHON_LANGUAGES, CodeBlock, Placement, Subject
 from .fences import read_fence
 from .locating import Locator
 from .names import names_used
@@ -17,7 +17,10 @@ from .standins import OBJECT
 
 
 def read_code_blocks(
-    tree: nodes.document, locator: Locator, topics: Mapping[nodes.Element, tuple[str, ...]]
+    tree: nodes.document,
+    locator: Locator,
+    topics: Mapping[nodes.Element, tuple[str, ...]],
+    placements: Mapping[nodes.Element, Placement],
 ) -> Iterator[CodeBlock]:
     """In the page's order, with a block of no lines where autodoc will put docstrings."""
     for node in tree.findall(nodes.Element):
@@ -33,7 +36,8 @@ def read_code_blocks(
         elif isinstance(node, nodes.doctest_block | nodes.literal_block):
             is_error = isinstance(node.parent, nodes.system_message)
             if node.astext().strip() and not is_error:
-                yield _block(node, locator, topics.get(node))
+                block = _block(node, locator, topics.get(node))
+                yield replace(block, placement=placements.get(node))
 
 
 def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None) -> CodeBlock:

@@ -34,6 +34,16 @@ class Subject:
     owner: str = ""
 
 
+@dataclass(frozen=True)
+class Placement:
+    """How a block stands in the section of an object. One in an aside, such as a note, has none."""
+
+    subject: Subject
+    is_introduced: bool  # by a sentence, which may say what this very code shows
+    has_output_below: bool
+    quoted_words: tuple[str, ...]  # those in inline code, in the paragraphs above and below
+
+
 @dataclass(frozen=True, kw_only=True)
 class CodeBlock:
     lines: tuple[str, ...]
@@ -48,6 +58,7 @@ class CodeBlock:
     # In a page:
     location: Location = NOWHERE
     subject: Subject = Subject()  # the objects whose examples it might repeat
+    placement: Placement | None = None
 
     # In a docstring, whose lines count from 0. `Origins` finds them in a file when needed.
     start: int = 0
@@ -124,6 +135,15 @@ class Mention:
 
 
 @dataclass(frozen=True)
+class Listing:
+    """An object that a title or a row of `autosummary` names."""
+
+    subject: Subject
+    # If it is a module: whether its own members come with it, or those of its submodules too.
+    members: Literal["none", "own", "all"] = "none"
+
+
+@dataclass(frozen=True)
 class Suppression:
     """A comment that turns rules off for the lines from `first` to `last`."""
 
@@ -167,6 +187,7 @@ class Document:
     parameter_lists: list[ParameterList] = field(default_factory=list)
     table_columns: list[TableColumn] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
+    listings: list[Listing] = field(default_factory=list)
 
     is_extra: bool = False  # it lies outside the docs, as a README does
 

@@ -23,6 +23,7 @@ from .document import Document, ReadFailure
 from .includes import IncludeLog, include_log
 from .locating import Locator
 from .markers import MENTION, visible
+from .outline import read_outline
 from .references import read_references
 from .source import Source
 from .standins import sphinx_markup
@@ -68,7 +69,9 @@ def read_tree(tree: nodes.document, source: Source, encoding: str, *, whole: boo
         locator.taken.clear()
         topics = read_claims(tree, locator, document)
         locator.taken.clear()
-        document.code_blocks += read_code_blocks(tree, locator, topics)
+        outline = read_outline(tree, topics, source.text)
+        document.listings = outline.listings
+        document.code_blocks += read_code_blocks(tree, locator, topics, outline.placements)
     return document
 
 
