@@ -11,6 +11,7 @@ from ..core.processes import collect_seldom
 from ..reports.as_text import printable
 from .check import check
 from .compare import compare
+from .coverage import coverage
 from .editing import expand, fix, migrate, update
 from .explain import explain
 from .init import init
@@ -52,6 +53,7 @@ def _fail(ctx: click.Context, message: str) -> NoReturn:
     commands=[
         check,
         compare,
+        coverage,
         expand,
         explain,
         fix,

@@ -46,6 +46,30 @@ class MemberList:
 
 
 @dataclass(frozen=True)
+class Export:
+    """A function or a class, as one module holds it."""
+
+    is_class: bool
+    own_name: str  # its `__name__`
+    is_defined_here: bool
+    has_docstring: bool
+    names: tuple[str, ...]  # its paths in all the modules that were loaded, private ones too
+
+
+@dataclass(frozen=True)
+class Exports:
+    """What a module holds of the documented packages, by its own names for them."""
+
+    objects: dict[str, Export]
+    listed: tuple[str, ...] | None  # its `__all__`
+    is_package: bool
+    submodules: tuple[str, ...]
+    modules: dict[str, str]  # the real name of each module that it holds
+    foreign: tuple[str, ...]  # its functions and classes from other packages
+    broken: dict[str, str]  # names that it offers but cannot give, with the error's type
+
+
+@dataclass(frozen=True)
 class SignatureInfo:
     """What an object is, and how it is called."""
 
@@ -81,4 +105,4 @@ class ImportFailure:
 
 
 Unavailable = Missing | ImportFailure
-Answer = DocstringInfo | MemberList | SignatureInfo | Unavailable
+Answer = DocstringInfo | MemberList | Exports | SignatureInfo | Unavailable

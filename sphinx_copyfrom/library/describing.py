@@ -9,6 +9,7 @@ from ..worker.protocol import QuestionSpec, Reply, WorkerAnswer
 from .answers import (
     Answer,
     DocstringInfo,
+    Exports,
     ImportFailure,
     MemberList,
     Missing,
@@ -24,6 +25,7 @@ _QUESTIONS_PER_JOB = 200  # fewer would not repay another process
 _ANSWER_TYPES: dict[str, type[Answer]] = {
     "docstring": DocstringInfo,
     "members": MemberList,
+    "exports": Exports,
     "signature": SignatureInfo,
     "missing": Missing,
 }

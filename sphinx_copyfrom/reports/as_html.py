@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from ..core import limits
 from ..core.findings import Finding
@@ -32,9 +32,7 @@ def render_html(
         | {"link": (links or {}).get(finding.path)}
         for finding, folder in zip(report.findings, folders, strict=True)
     ]
-    template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    return environment.from_string(template).render(
+    return html_template(Path(__file__).with_name("report.html.jinja")).render(
         title=title or ("passed" if report.ok else "failed"),
         served=links is not None,
         summary=outline or summary(report),
@@ -44,6 +42,15 @@ def render_html(
         charts={key: _bars(rows, key) for key in ("rule", "folder")},
         most_bars=_MAX_BARS,
     )
+
+
+def html_template(path: Path) -> Template:
+    """It escapes every value, and may include `report.css`, the look that all reports share."""
+    loader = FileSystemLoader([path.parent, Path(__file__).parent])
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    return environment.get_template(path.name)
 
 
 def finding_row(finding: Finding) -> dict[str, Any]:

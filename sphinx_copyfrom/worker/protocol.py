@@ -12,7 +12,8 @@ SETUP = -1  # the block number of the `setup` setting's code
 
 # "members" asks for the docstrings of all that an object holds, and "inherited" for what its
 # classes inherit too. "module" is "members" for a module that a function of its name may hide.
-QuestionKind = Literal["docstring", "signature", "members", "inherited", "module"]
+# "exports" asks for a module's functions and classes; its `symbols` are the documented packages.
+QuestionKind = Literal["docstring", "signature", "members", "inherited", "module", "exports"]
 Recording = Literal["files", "calls"]  # "calls" includes files
 
 
@@ -126,7 +127,7 @@ class DefinitionSpec(TypedDict):
     inner_line: int | None
 
 
-# These four carry the fields of the classes in `library.answers`, which explains them.
+# These carry the fields of the classes in `library.answers`, which explains them.
 class DocstringAnswer(TypedDict):
     status: Literal["docstring"]
     text: str | None
@@ -140,6 +141,25 @@ class MembersAnswer(TypedDict):
     objects: dict[str, DocstringAnswer]
     modules: list[str]
     exported: list[str] | None
+
+
+class ExportSpec(TypedDict):
+    is_class: bool
+    own_name: str
+    is_defined_here: bool
+    has_docstring: bool
+    names: list[str]
+
+
+class ExportsAnswer(TypedDict):
+    status: Literal["exports"]
+    objects: dict[str, ExportSpec]
+    listed: list[str] | None
+    is_package: bool
+    submodules: list[str]
+    modules: dict[str, str]
+    foreign: list[str]
+    broken: dict[str, str]
 
 
 class SignatureAnswer(TypedDict):
@@ -177,7 +197,13 @@ class Raised(TypedDict):
 
 
 WorkerAnswer = Union[
-    DocstringAnswer, MembersAnswer, SignatureAnswer, MissingAnswer, NeedsModule, Raised
+    DocstringAnswer,
+    MembersAnswer,
+    ExportsAnswer,
+    SignatureAnswer,
+    MissingAnswer,
+    NeedsModule,
+    Raised,
 ]
 
 

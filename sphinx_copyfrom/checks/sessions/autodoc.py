@@ -16,6 +16,8 @@ _OPTIONS = (
     "exclude-members",
     "imported-members",
     "member-order",
+    "undoc-members",
+    "ignore-module-all",
 )
 
 
@@ -32,7 +34,7 @@ def autodoc_questions(directive: CodeBlock, context: Context) -> list[Question]:
             Question("docstring", n.rpartition(".")[0] if is_data else n) for n in names if "." in n
         ]
     kind: QuestionKind = (
-        "inherited" if "inherited-members" in _options(directive, context) else "members"
+        "inherited" if "inherited-members" in autodoc_options(directive, context) else "members"
     )
     return [Question(kind, name) for name in names]
 
@@ -52,12 +54,12 @@ def shown_docstrings(directive: CodeBlock, context: Context) -> Iterator[Docstri
         if isinstance(answer, MemberList):
             is_module = directive.directive == "automodule"
             yield from _with_members(
-                question.path, answer, is_module, _options(directive, context), context
+                question.path, answer, is_module, autodoc_options(directive, context), context
             )
             return
 
 
-def _options(directive: CodeBlock, context: Context) -> dict[str, str]:
+def autodoc_options(directive: CodeBlock, context: Context) -> dict[str, str]:
     given = context.conf.names.get("autodoc_default_options")
     defaults = {n: v for n, v in given.items() if v is not False} if isinstance(given, dict) else {}
     options = {name: value if isinstance(value, str) else "" for name, value in defaults.items()}

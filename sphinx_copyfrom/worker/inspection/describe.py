@@ -14,6 +14,7 @@ from typing import Any
 from ..errors import describe_error
 from ..protocol import NeedsModule, QuestionSpec, Raised, WorkerAnswer
 from .docstrings import definitions_of, description, probe
+from .exports import list_exports
 from .members import list_members
 from .signatures import describe_signature, may_exist_on_instances
 from .spelling import closest
@@ -26,10 +27,12 @@ def describe(question: QuestionSpec) -> WorkerAnswer:
     """Imports nothing. If the path needs a submodule, the answer names it for another job."""
     path = question["path"]
     try:
-        if question["kind"] != "module":
+        if question["kind"] not in ("module", "exports"):
             return _walk(question)
         if path not in sys.modules:
             return NeedsModule(status="needs", module=path)
+        if question["kind"] == "exports":
+            return list_exports(path, question["symbols"])
         return list_members(path, sys.modules[path], description(sys.modules[path], path))
     except BaseException as error:  # a lazy attribute can raise anything
         return Raised(status="error", error=describe_error(error))

@@ -26,7 +26,7 @@ def list_members(
         status="members",
         objects={path: described, **dict(members), **dict(_test_table(path, names))},
         modules=[
-            f"{names['__name__']}.{name}" for name in _submodules(list(names.get("__path__", [])))
+            f"{names['__name__']}.{name}" for name in submodules(list(names.get("__path__", [])))
         ],
         exported=list(map(str, exported)) if isinstance(exported, (list, tuple)) else None,
     )
@@ -44,7 +44,7 @@ def _test_table(path: str, names: dict[str, Any]) -> Iterator[tuple[str, Docstri
         yield f"{path}.__test__.{key}", found
 
 
-def _submodules(folders: list[str]) -> list[str]:
+def submodules(folders: list[str]) -> list[str]:
     names = {module.name for module in pkgutil.iter_modules(folders)}
     for folder in filter(os.path.isdir, folders):  # pkgutil passes over namespace packages
         for name in set(os.listdir(folder)) - names:
@@ -76,14 +76,14 @@ def _members(
         if home != module and (is_module or inspect.isclass(member)):
             # What a module merely imports is listed where it is defined, unless it exports that.
             is_own_package = home.lstrip("_").startswith(module.partition(".")[0])
-            if _is_in(home, member) and not (is_own_package and name in exported):
+            if is_in(home, member) and not (is_own_package and name in exported):
                 continue
             if not is_own_package and inspect.isroutine(member) and not inspect.isfunction(member):
                 continue  # such as a bound method of another package's object
         seen.add(id(member))
         if isinstance(probe(member, "__doc__"), str):
             found = description(member, module)
-            if is_module and not _is_in(home, member):  # a decorator of another module made it
+            if is_module and not is_in(home, member):  # a decorator of another module made it
                 found["module"] = module
                 found["definitions"] += definitions_of(holder)
                 if not callable(member) and len(layers_of(member)) == 1:
@@ -92,7 +92,7 @@ def _members(
         yield from _members(f"{path}.{name}", member, home, seen, inherited)
 
 
-def _is_in(module: str, member: Any) -> bool:
+def is_in(module: str, member: Any) -> bool:
     return any(item is member for item in list(vars(sys.modules.get(module, sys)).values()))
 
 
