@@ -14,7 +14,7 @@ from ..sources.parsing import parse_text, read_tree
 from ..sources.source import Source
 from .objects import PublicApi, PublicObject
 
-_DIRECTIVE = re.compile(r"^\s*\.\. +(auto|py:|function::|class::)", re.MULTILINE)
+_DIRECTIVE = re.compile(r"^ *\.\. +(auto|py:|function::|class::)", re.MULTILINE)
 
 
 class PageFinder:

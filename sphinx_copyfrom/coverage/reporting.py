@@ -45,7 +45,7 @@ def _summary(coverage: Coverage) -> str:
 
 def _warnings(coverage: Coverage) -> list[str]:
     idle = sum(own.example == "not-run" for own in coverage.objects)
-    hint = "copy it into a page, or set run-docstrings = true"
+    hint = "copy it into a page without :no-run:, or see run-docstrings and run-blocks"
     about_idle = (
         f"for {count(idle, 'object')}, a docstring has an example that nothing runs; {hint}"
     )

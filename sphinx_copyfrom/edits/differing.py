@@ -37,7 +37,7 @@ from .pages import Pages
 from .plan import Remark
 
 _SHOWS_AN_ERROR = re.compile(
-    r"^\s*Traceback \(|#.*\b(\w+(Error|Exception)|[Rr]aises|[Ww]rong)\b|\braises\(", re.MULTILINE
+    r"^ *Traceback \(|#.*\b(\w+(Error|Exception)|[Rr]aises|[Ww]rong)\b|\braises\(", re.MULTILINE
 )
 _NON_ASCII_WORD = re.compile(r"[^\W\x00-\x7f]+")
 

@@ -19,7 +19,7 @@ _EXAMPLES = re.compile(
 )
 _BOLD_LABEL = re.compile(r"\*\*[^*]+\*\*\s*[:：]?")
 _OUTPUT = re.compile(r"\b(outputs?|prints?|results?|gives)\b|输出|结果", re.IGNORECASE)
-_SUMMARY_ROW = re.compile(rf"^\s*~?({NAME})", re.MULTILINE)
+_SUMMARY_ROW = re.compile(rf"^ *~?({NAME})", re.MULTILINE)
 _MODULE_ROLES = ("module", "currentmodule", "automodule")
 _Code = nodes.literal_block | nodes.doctest_block
 _Text = nodes.paragraph | nodes.term | nodes.field_name | nodes.rubric
