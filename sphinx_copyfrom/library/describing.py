@@ -16,6 +16,7 @@ from .answers import (
     Question,
     SignatureInfo,
     Unavailable,
+    UseInfo,
 )
 from .cache.anchors import with_paths
 from .cache.results import Cache
@@ -28,6 +29,7 @@ _ANSWER_TYPES: dict[str, type[Answer]] = {
     "exports": Exports,
     "signature": SignatureInfo,
     "missing": Missing,
+    "use": UseInfo,
 }
 _Modules = tuple[str, ...]
 

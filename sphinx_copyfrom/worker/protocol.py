@@ -13,7 +13,9 @@ SETUP = -1  # the block number of the `setup` setting's code
 # "members" asks for the docstrings of all that an object holds, and "inherited" for what its
 # classes inherit too. "module" is "members" for a module that a function of its name may hide.
 # "exports" asks for a module's functions and classes; its `symbols` are the documented packages.
-QuestionKind = Literal["docstring", "signature", "members", "inherited", "module", "exports"]
+# "use" asks whether code could use a path, in which the part `CALLED` stands for a call's result.
+QuestionKind = Literal["docstring", "signature", "members", "inherited", "module", "exports", "use"]
+CALLED = "()"
 Recording = Literal["files", "calls"]  # "calls" includes files
 
 
@@ -127,6 +129,17 @@ class DefinitionSpec(TypedDict):
     inner_line: int | None
 
 
+class CallParameter(TypedDict):
+    name: str
+    kind: str
+    is_required: bool
+
+
+class CallSpec(TypedDict):
+    parameters: list[CallParameter]
+    may_rename: bool  # a decorator may turn other keywords into these
+
+
 # These carry the fields of the classes in `library.answers`, which explains them.
 class DocstringAnswer(TypedDict):
     status: Literal["docstring"]
@@ -184,6 +197,16 @@ class MissingAnswer(TypedDict):
     dynamic: bool
 
 
+class UseAnswer(TypedDict):
+    status: Literal["use"]
+    outcome: Literal["found", "missing", "unknown"]
+    depth: int
+    similar: str | None
+    is_slip: bool
+    calls: list[CallSpec]
+    has_receiver: bool
+
+
 class NeedsModule(TypedDict):
     """Ask again in a job that imports this module too."""
 
@@ -202,6 +225,7 @@ WorkerAnswer = Union[
     ExportsAnswer,
     SignatureAnswer,
     MissingAnswer,
+    UseAnswer,
     NeedsModule,
     Raised,
 ]
