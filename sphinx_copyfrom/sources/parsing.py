@@ -25,6 +25,7 @@ from .includes import IncludeLog, include_log
 from .locating import Locator
 from .markers import MENTION, visible
 from .notebooks import open_notebook
+from .outline import read_outline
 from .prose import read_dotted_names
 from .references import read_references
 from .source import Source
@@ -80,7 +81,9 @@ def read_tree(tree: nodes.document, source: Source, encoding: str, *, whole: boo
         locator.taken.clear()
         topics = read_claims(tree, locator, document)
         locator.taken.clear()
-        document.code_blocks += read_code_blocks(tree, locator, topics)
+        outline = read_outline(tree, topics, source.text)
+        document.listings = outline.listings
+        document.code_blocks += read_code_blocks(tree, locator, topics, outline.placements)
         document.path = str(source.path)
         document.dotted_names += read_dotted_names(tree, locator)
     return document

@@ -12,8 +12,9 @@ SETUP = -1  # the block number of the `setup` setting's code
 
 # "members" asks for the docstrings of all that an object holds, and "inherited" for what its
 # classes inherit too. "module" is "members" for a module that a function of its name may hide.
+# "exports" asks for a module's functions and classes; its `symbols` are the documented packages.
 # "use" asks whether code could use a path, in which the part `CALLED` stands for a call's result.
-QuestionKind = Literal["docstring", "signature", "members", "inherited", "module", "use"]
+QuestionKind = Literal["docstring", "signature", "members", "inherited", "module", "exports", "use"]
 CALLED = "()"
 Recording = Literal["files", "calls"]  # "calls" includes files
 
@@ -139,7 +140,7 @@ class CallSpec(TypedDict):
     may_rename: bool  # a decorator may turn other keywords into these
 
 
-# These five carry the fields of the classes in `library.answers`, which explains them.
+# These carry the fields of the classes in `library.answers`, which explains them.
 class DocstringAnswer(TypedDict):
     status: Literal["docstring"]
     text: str | None
@@ -153,6 +154,25 @@ class MembersAnswer(TypedDict):
     objects: dict[str, DocstringAnswer]
     modules: list[str]
     exported: list[str] | None
+
+
+class ExportSpec(TypedDict):
+    is_class: bool
+    own_name: str
+    is_defined_here: bool
+    has_docstring: bool
+    names: list[str]
+
+
+class ExportsAnswer(TypedDict):
+    status: Literal["exports"]
+    objects: dict[str, ExportSpec]
+    listed: list[str] | None
+    is_package: bool
+    submodules: list[str]
+    modules: dict[str, str]
+    foreign: list[str]
+    broken: dict[str, str]
 
 
 class SignatureAnswer(TypedDict):
@@ -201,7 +221,14 @@ class Raised(TypedDict):
 
 
 WorkerAnswer = Union[
-    DocstringAnswer, MembersAnswer, SignatureAnswer, MissingAnswer, UseAnswer, NeedsModule, Raised
+    DocstringAnswer,
+    MembersAnswer,
+    ExportsAnswer,
+    SignatureAnswer,
+    MissingAnswer,
+    UseAnswer,
+    NeedsModule,
+    Raised,
 ]
 
 
