@@ -8,11 +8,12 @@ from typing import Any, Generic, Protocol, Self, TypeVar, cast
 
 from ..core.findings import Finding, Rule
 from ..core.location import Location
-from ..core.report import CheckedReference, NotRun
+from ..core.report import CheckedReference, NotRun, PromisedDtype
 from ..core.settings.schema import Settings
 from ..examples.example import Example
 from ..library.answers import Question
 from ..library.library import Library
+from ..library.replaying import Trial
 from ..projects.conf import Conf
 from ..sources.document import Document, Suppression
 
@@ -66,19 +67,24 @@ def _nothing(part: object, context: Context) -> tuple[()]:
 class Check(Generic[P]):
     """The engine takes the `parts` of each page, and calls `run` for each part.
 
-    Before that, it gathers the `questions` and `examples` of all parts, so that the library can
-    deal with them in batches.
+    Before that, it gathers the `questions`, `examples` and `trials` of all parts, so that the
+    library can deal with them in batches.
     """
 
     name: str  # of its test under pytest, which checks may share; empty if it only counts
     rules: tuple[Rule, ...]
     parts: Callable[[Document, Context], Iterable[P]] = _nothing
     library_parts: Callable[[Context], Iterable[P]] = no_library_parts  # those that are in no page
-    run: Callable[[P, Context], Iterable[Finding | CheckedReference | Tally | NotRun]]
+    run: Callable[
+        [P, Context], Iterable[Finding | CheckedReference | Tally | NotRun | PromisedDtype]
+    ]
     questions: Callable[[P, Context], Iterable[Question]] = _nothing
     # Those that follow from the answers to `questions`.
     later_questions: Callable[[P, Context], Iterable[Question]] = _nothing
     examples: Callable[[P, Context], Iterable[Example]] = _nothing
+    trials: Callable[[P, Context], Iterable[Trial]] = _nothing  # once the examples have run
+    # Given all pages: a warning for each entry of its settings that matches nothing in them.
+    unmatched: Callable[[Collection[Document], Context], Iterable[str]] | None = None
     # If its parts are docstrings that pages show: the comments that cover all of a part's lines.
     comments: Callable[[P], Iterable[Suppression]] | None = None
     switches: tuple[str, ...] = ()  # the settings that must all be on

@@ -25,6 +25,8 @@ _MODULES = [
     "usage.pages",
     "usage.examples",
     "usage.docstrings",
+    "dtypes.pages",
+    "dtypes.docstrings",
 ]
 CHECKS: list[Check[Any]] = [import_module(f"{__package__}.{name}").CHECK for name in _MODULES]
 
@@ -56,4 +58,16 @@ SNIPPET_LIBRARY = '''def scale(x, factor=2):
     ```
     """
     return x * factor
+
+
+def halve(x):
+    """Divide an array of floats by two.
+
+    >>> import numpy
+    >>> halve(numpy.array([3.0], "float32"))
+    array([1.5], dtype=float32)
+    """
+    if x.dtype.kind != "f":
+        raise TypeError("only floats can be halved")
+    return (x + 4096) / 2 - 2048
 '''

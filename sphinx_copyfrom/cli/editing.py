@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +44,8 @@ def _sites(plan: Plan, paths: Sequence[str], config: str | None, **flags: Any) -
     with progress_bar() as progress:
         for project in projects:
             settings = project_settings(project, config, flag_layer(**flags))
+            if "run" not in flags:  # examples run only to try dtypes
+                settings = replace(settings, run=settings.run and settings.dtypes)
             with Engine(project, settings, progress) as engine:
                 yield Pages(engine, plan)
 
@@ -52,6 +55,9 @@ def _sites(plan: Plan, paths: Sequence[str], config: str | None, **flags: Any) -
 @click.option("--unsafe", is_flag=True, help="Also write best guesses, such as a likely name.")
 @click.option(
     "--usage/--no-usage", default=None, help="Also repair names, keywords and punctuation."
+)
+@click.option(
+    "--dtypes/--no-dtypes", default=None, help="With --unsafe, also remove refused dtypes."
 )
 @diff_option
 @library_options
@@ -67,7 +73,7 @@ def fix(paths: tuple[str, ...], unsafe: bool, diff: bool, **flags: Any) -> None:
     from .outcome import conclude
 
     plan = Plan()
-    for pages in _sites(plan, paths, claims=True, run=False, **flags):
+    for pages in _sites(plan, paths, claims=True, **flags):
         plan_fixes(pages, unsafe=unsafe)
     conclude(plan, diff)
 

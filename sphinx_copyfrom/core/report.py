@@ -39,6 +39,20 @@ class NotRun:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PromisedDtype:
+    """One dtype that the description of one parameter lists, and what became of it."""
+
+    path: str
+    line: int
+    target: str
+    parameter: str
+    dtype: str
+    status: Literal["works", "refused", "imprecise", "exempt", "unverifiable"]
+    reason: str | None = None
+    exemption: str | None = None  # its key in `skip-dtypes`
+
+
+@dataclass(frozen=True, kw_only=True)
 class Report:
     """The result of a check. `warnings` concern the run as a whole."""
 
@@ -52,6 +66,7 @@ class Report:
     not_run: tuple[NotRun, ...] = ()
     uses_checked: int = 0  # names and calls in text that does not run
     uses_unverifiable: int = 0
+    dtypes: tuple[PromisedDtype, ...] = ()
 
     @property
     def ok(self) -> bool:

@@ -21,6 +21,7 @@ from ..sources.document import Reference, StrayMarker
 from ..sources.markers import Target
 from ..sources.source import Edit
 from . import markers
+from .dtypes import fix_dtypes
 from .files import Refusal
 from .pages import Pages, with_underlines
 from .signatures import rewrite
@@ -39,6 +40,8 @@ def plan_fixes(pages: Pages, *, unsafe: bool) -> None:
     fix_defaults(pages, unsafe=unsafe)
     if pages.engine.settings.usage:
         plan_usage_fixes(pages, unsafe=unsafe)
+    if pages.engine.settings.dtypes:
+        fix_dtypes(pages, unsafe=unsafe)
     pages.verify()
 
 

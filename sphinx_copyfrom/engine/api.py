@@ -73,4 +73,5 @@ def check_paths(
         **{f.name: reduce(add, (vars(r)[f.name] for r in reports)) for f in fields(Report)}
     )
     findings = tuple(dict.fromkeys(total.findings))  # two projects may show one docstring
-    return replace(total, findings=findings, not_run=summed(total.not_run))
+    dtypes = tuple(dict.fromkeys(total.dtypes))
+    return replace(total, findings=findings, dtypes=dtypes, not_run=summed(total.not_run))

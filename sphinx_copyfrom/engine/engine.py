@@ -173,6 +173,7 @@ class Engine:
         new = [task for task in dict.fromkeys(tasks) if task not in self._results]
         self.ask(new)
         self.library.run(example for task in new for example in task.examples(self.context))
+        self.library.try_dtypes(trial for task in new for trial in task.trials(self.context))
         for task in new:
             self._results[task] = task.run(self.context)
             if (entry := self._results[task].entry) and entry.verdict:
@@ -262,7 +263,7 @@ class Engine:
         found = [*about_packages, *unpublished(self.project, documents)]
         kept = {p: page for p, page in self.documents.items() if not self.settings.excludes(p)}
         found += failed_includes(self.project, kept.values())
-        found += unmatched_globs(self.project, self.settings, kept)
+        found += unmatched_globs(self.project, self._checks, self.context, kept)
         return found + list(settings_warnings(self.settings))
 
     def proves_nothing(self) -> bool:

@@ -8,9 +8,10 @@ from typing import Any
 from ..checks.base import Check, Context, Part, Tally
 from ..checks.registry import CHECKS
 from ..core.findings import Finding
-from ..core.report import CheckedReference, NotRun, Report, summed
+from ..core.report import CheckedReference, NotRun, PromisedDtype, Report, summed
 from ..examples.example import Example
 from ..library.answers import Question
+from ..library.replaying import Trial
 from ..sources.document import Document, Suppression
 
 
@@ -48,6 +49,9 @@ class Task:
     def examples(self, context: Context) -> list[Example]:
         return [e for check in self.checks for e in check.examples(self.part, context)]
 
+    def trials(self, context: Context) -> list[Trial]:
+        return [trial for check in self.checks for trial in check.trials(self.part, context)]
+
     def run(self, context: Context) -> "Result":
         result = Result()
         for item in (item for check in self.checks for item in check.run(self.part, context)):
@@ -57,6 +61,8 @@ class Task:
                 result.tallies.append(item)
             elif isinstance(item, NotRun):
                 result.not_run.append(item)
+            elif isinstance(item, PromisedDtype):
+                result.dtypes.append(item)
             else:
                 result.entry = item  # a later check knows more, such as the verdict
         return result
@@ -70,6 +76,7 @@ class Result:
     entry: CheckedReference | None = None  # if its part shows or runs an example
     tallies: list[Tally] = field(default_factory=list)
     not_run: list[NotRun] = field(default_factory=list)
+    dtypes: list[PromisedDtype] = field(default_factory=list)
 
 
 def plan_tasks(document: Document, checks: Iterable[Check[Any]], context: Context) -> list[Task]:
@@ -104,6 +111,7 @@ def make_report(
         claims_unverifiable=tallies[Tally.UNVERIFIABLE],
         uses_checked=tallies[Tally.USE_CHECKED],
         uses_unverifiable=tallies[Tally.USE_UNVERIFIABLE],
+        dtypes=tuple(item for result in results for item in result.dtypes),
         suppressed=suppressed,
         baselined=baselined,
         not_run=summed(item for result in results for item in result.not_run),

@@ -127,6 +127,8 @@ class _Evidence:
             return False
         if {Tally.UNVERIFIABLE, Tally.USE_UNVERIFIABLE}.intersection(result.tallies):
             return False
+        if any(promise.status == "unverifiable" for promise in result.dtypes):
+            return False
         needs_run = all("run" in c.switches for c in task.checks if RULES[rule] in c.rules)
         if not (needs_run and (entry := result.entry)):
             return True

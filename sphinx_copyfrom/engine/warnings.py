@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from glob import glob
 from pathlib import Path
+from typing import Any
 
-from ..checks.base import Context
+from ..checks.base import Check, Context
 from ..core.location import display_path, relative_path
 from ..core.settings.schema import Settings
 from ..library.answers import Missing
@@ -35,7 +36,7 @@ def nothing_proved(settings: Settings) -> str:
 def package_warnings(documents: Iterable[Document], context: Context) -> Iterator[str]:
     """Claims about other packages are passed over, so a wrong list must not go unnoticed."""
     if not context.packages:
-        what = "claim" if context.settings.claims else "name"
+        what = "claim" if context.settings.claims else "name" if context.settings.usage else "dtype"
         yield f"no {what} was checked, since no reference names a package; set packages"
     unused = set(context.settings.packages or ())
     for document in documents:
@@ -109,13 +110,18 @@ def failed_includes(project: Project, documents: Iterable[Document]) -> Iterator
 
 
 def unmatched_globs(
-    project: Project, settings: Settings, documents: Mapping[Path, Document]
+    project: Project,
+    checks: Iterable[Check[Any]],
+    context: Context,
+    documents: Mapping[Path, Document],
 ) -> Iterator[str]:
     """Not those of `exclude`, which may name a folder that only a build makes."""
     if not project.is_whole or project.conf.suppresses("unmatched-glob"):
         return
-    for pattern in _unmatched_skips(project, settings, documents):
+    for pattern in _unmatched_skips(project, context.settings, documents):
         yield f"skip names {pattern!r}, which matches no target or page; correct or remove it"
+    for check in checks:
+        yield from check.unmatched(documents.values(), context) if check.unmatched else ()
 
 
 def _unmatched_skips(

@@ -61,6 +61,7 @@ class Outcome:
     cached: bool = False
     notes: tuple[Problem, ...] = ()  # differences that a flag of the project forgave
     is_flaky: bool = False  # it has both passed and failed, with nothing changed
+    ran_in_module: bool = False  # it passed only with all the names of its module
     stopped_at: int | None = None  # the line of a statement that hung or ended the process
 
     @property

@@ -15,7 +15,9 @@ from .describing import describe
 from .interpreter import environment, probe
 from .origins import Origins
 from .pool import Pool
+from .replaying import Attempt, Trial
 from .running import Runner
+from .trials import run_trials
 
 
 class Library:
@@ -33,6 +35,7 @@ class Library:
         self._runner = Runner(self._pool, self.cache)
         self._answers: dict[Question, Answer] = {}
         self._outcomes: dict[Example, Outcome | Unavailable] = {}
+        self._attempts: dict[Trial, list[Attempt]] = {}
         self._expected: set[str] = set()
 
     def close(self) -> None:
@@ -80,3 +83,15 @@ class Library:
     def outcome(self, example: Example) -> Outcome | Unavailable:
         self.run([example])
         return self._outcomes[example]
+
+    def try_dtypes(self, trials: Iterable[Trial]) -> None:
+        """Run many trials side by side."""
+        if new := [trial for trial in dict.fromkeys(trials) if trial not in self._attempts]:
+            self._progress("Trying dtypes", 0, len(new))
+            for done, (trial, attempts) in enumerate(run_trials(self._pool, self.cache, new), 1):
+                self._attempts[trial] = attempts
+                self._progress("Trying dtypes", done, len(new))
+
+    def attempts(self, trial: Trial) -> list[Attempt]:
+        self.try_dtypes([trial])
+        return self._attempts[trial]

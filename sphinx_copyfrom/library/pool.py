@@ -18,6 +18,7 @@ from ..worker.protocol import (
     Milestone,
     QuestionSpec,
     Recording,
+    Replay,
     Reply,
     Traced,
     Work,
@@ -76,14 +77,23 @@ class Pool:
 
     def run(self, example: Example, *, observe: bool = False) -> Reply:
         settings = self.settings
-        work = example.work(settings, observe)
-        imported = "builtins" if example.prepares_its_import else example.package
-        job = self._job(work, [imported], example.program.timeout or settings.timeout)
+        job = self._example_job(example, example.work(settings, observe))
 
         def failed(reply: Reply) -> bool:
             return judge(example, reply, settings).problem is not None
 
         return self._perform(job, fresh=example.program.solo, failed=failed)
+
+    def replay(self, example: Example, work: Replay) -> Reply:
+        def failed(reply: Reply) -> bool:
+            return any(event["event"] == "step" and event["error"] for event in reply["events"])
+
+        job = self._example_job(example, work)
+        return self._perform(job, fresh=example.program.solo, failed=failed)
+
+    def _example_job(self, example: Example, work: Work) -> Job:
+        imported = "builtins" if example.prepares_its_import else example.package
+        return self._job(work, [imported], example.program.timeout or self.settings.timeout)
 
     def _perform(
         self, job: Job, *, fresh: bool = False, failed: Callable[[Reply], bool] = lambda _: False

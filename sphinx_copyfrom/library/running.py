@@ -94,7 +94,7 @@ class Runner:
                 third = judge(example, self._pool.run(example), self._pool.settings)
                 if third.verdict == "passed":
                     return example, replace(outcome, is_flaky=True), reply
-                return example, second, again
+                return example, replace(second, ran_in_module=True), again
         return example, outcome, reply
 
     def _keep(self, example: Example, outcome: Outcome, reply: Reply | None) -> Outcome:

@@ -13,6 +13,7 @@ from ..core import limits
 from ..core.findings import Finding
 from ..core.report import Report
 from .as_text import printable, summary
+from .dtype_grid import dtype_grid, exemptions
 from .identity import web_path
 
 _MAX_BARS = 12
@@ -40,6 +41,8 @@ def render_html(
         rows=rows if len(rows) <= limits.HTML_FINDINGS else _worst(rows),
         total=len(rows),
         charts={key: _bars(rows, key) for key in ("rule", "folder")},
+        grid=dtype_grid(report.dtypes),
+        exemptions=list(map(printable, exemptions(report.dtypes))),
         most_bars=_MAX_BARS,
     )
 

@@ -6,6 +6,7 @@ from collections import Counter
 from ..core.findings import worst_first
 from ..core.report import Report
 from .as_text import printable, summary
+from .dtype_grid import exemptions
 
 _MAX_ROWS = 300  # GitHub drops a summary of more than 1 MiB
 _MAX_CHARACTERS = 400
@@ -14,6 +15,7 @@ _MAX_CHARACTERS = 400
 def render_markdown(report: Report) -> str:
     lines = [f"## copyfrom: {'passed' if report.ok else 'failed'}", "", summary(report), ""]
     lines += [f"Warning: {code_span(warning)}\n" for warning in report.warnings]
+    lines += [f"Exempt: {code_span(line)}\n" for line in exemptions(report.dtypes)]
     if not report.findings:
         return "\n".join(lines)
     lines += ["| Rule | Severity | Findings |", "| --- | --- | --: |"]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ..core.findings import Finding
 from ..core.report import CheckedReference, Report
 from ..core.wording import count
+from .dtype_grid import dtype_summary, exemptions
 
 _CONTROL = re.compile(
     r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\ud800-\udfff\ufffe\uffff]"
@@ -21,6 +22,7 @@ def printable(text: str) -> str:
 def render_text(report: Report) -> str:
     lines = [render_finding(finding) for finding in report.findings]
     lines += [printable(f"warning: {warning}") for warning in report.warnings]
+    lines += [printable(f"exempt: {line}") for line in exemptions(report.dtypes)]
     return "\n".join([*lines, summary(report), ""])
 
 
@@ -78,6 +80,8 @@ def summary(report: Report) -> str:
     if report.uses_checked or report.uses_unverifiable:
         text += f"; {count(report.uses_checked, 'name')} checked, "
         text += f"{report.uses_unverifiable:,} unverifiable"
+    if report.dtypes:
+        text += f"; {dtype_summary(report.dtypes)}"
     if idle := sum(item.count for item in report.not_run):
         causes = [
             f"{i.reason}: {i.count:,}" + (f", set {i.setting}" if i.setting else "")

@@ -8,6 +8,7 @@ from ..core.location import Location
 from ..core.report import Report
 from ..sources.source import Source
 from .as_text import explanation, printable, summary
+from .dtype_grid import exemptions
 
 _SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 _LINE_STYLES = {
@@ -24,6 +25,8 @@ def print_report(report: Report, console: Console) -> None:
         print_finding(finding, console)
     for warning in report.warnings:
         console.print(Text.assemble(("warning: ", _SEVERITY_STYLES["warning"]), printable(warning)))
+    for line in exemptions(report.dtypes):
+        console.print(Text(printable(f"exempt: {line}"), "dim"))
     console.print(Text(summary(report), "bold green" if report.ok else "bold red"))
 
 

@@ -19,6 +19,7 @@ from .inspection import describe
 from .processes import bytecode, copies
 from .processes.folder import Folder
 from .protocol import Describe, Described, ImportFailed, Importing, Job, Milestone, Traced
+from .replaying.replay import replay
 from .tracing.recording import recorder
 
 
@@ -70,7 +71,9 @@ def perform(job: Job, folder: Folder, forked: bool = False) -> NoReturn:
                 folder.restart_clock()
                 folder.record(Milestone(event="ready"))
                 if work["kind"] == "run":
-                    execute.run_example(work, package, folder)
+                    execute.run_example(work, package, execute.Session(work, folder))
+                elif work["kind"] == "replay":
+                    replay(work, package, folder)
                 else:
                     _describe(work, folder)
         status = 0

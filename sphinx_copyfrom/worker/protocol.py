@@ -60,12 +60,27 @@ class RunExample(TypedDict):
     observe: bool  # whether to report the variables that it leaves behind
 
 
+class Replay(TypedDict):
+    """Run an example up to its `call` of the function, and make that call with arguments cast."""
+
+    kind: Literal["replay"]
+    example: RunExample
+    function: str
+    documented: list[str]  # its parameters, in the order of their descriptions
+    wanted: list[str]  # without a `call`, report the calls that pass an array for one of these
+    call: int | None
+    cast: list[str]
+    dtype: str
+    cast_with: str  # the `dtype-cast` setting
+    only_control: bool  # for a call that is known to crash
+
+
 class ServeForks(TypedDict):
     kind: Literal["fork-server"]
     socket: int
 
 
-Work = Union[Describe, RunExample, ServeForks]
+Work = Union[Describe, RunExample, Replay, ServeForks]
 
 
 class Job(TypedDict):
@@ -335,6 +350,34 @@ class Variable(TypedDict):
     text: str
 
 
+class Caught(TypedDict):
+    """A call of the function that returned. All are by the name of the parameter."""
+
+    event: Literal["caught"]
+    number: int
+    arrays: dict[str, str]  # with the dtype of each
+    dtypes: dict[str, str]  # arguments that name a dtype
+    objects: list[str]  # those that may hold arrays out of reach
+
+
+# If the "call" fails, the "control" makes it again with the arguments cast there and back, unless
+# their values are "unfit" for the dtype. "done" follows each stage that succeeded.
+Stage = Literal["cast", "call", "control", "unfit", "done"]
+
+
+class ReplayStep(TypedDict):
+    event: Literal["step"]
+    stage: Stage
+    error: Error | None
+    snippet: str
+
+
+class Compared(TypedDict):
+    event: Literal["compared"]  # with float32
+    error: str  # a float, which may be infinite
+    obstacle: str  # why it was not compared, if so
+
+
 class Ending(TypedDict):
     event: Literal["exit", "timeout", "flood"]
     status: int | None  # of an exit; None if the supervisor itself was lost
@@ -357,6 +400,9 @@ Event = Union[
     Traced,
     VaryingPaths,
     Variable,
+    Caught,
+    ReplayStep,
+    Compared,
 ]
 
 

@@ -142,6 +142,19 @@ class Settings:
     usage_exclude: tuple[str, ...] = _setting(
         (), values.globs, "none", "Globs of pages that `usage` leaves out, such as a changelog."
     )
+    dtypes: bool = _switch(False, "Also try the dtypes that descriptions of parameters promise.")
+    skip_dtypes: Mapping[str, str] = _setting(
+        {},
+        values.dtype_skips,
+        "none",
+        'Table of `"target glob:dtype"` to reason. Those promises are not tried.',
+    )
+    dtype_cast: str = _setting(
+        "",
+        values.cast_expression,
+        "`astype` or `to`",
+        "A Python expression that casts the array `x` to the dtype whose name is `dtype`.",
+    )
     run_inline: bool = _switch(False, "Also run the examples that are written in pages.")
     run_autodoc: bool = _switch(
         False,

@@ -1,5 +1,6 @@
 """Check one value of a setting. Each reader takes the value and the folder that paths start at."""
 
+import ast
 import glob
 import math
 import os
@@ -214,6 +215,25 @@ def skips(value: Any, base: Path) -> dict[str, str]:
         if not reason.strip():
             raise BadValue(f"needs a reason for {pattern!r}")
     return table
+
+
+def dtype_skips(value: Any, base: Path) -> dict[str, str]:
+    table = skips(value, base)
+    for key in table:
+        if not re.fullmatch(r"[^:\s]+:[^:\s]+", key):
+            raise BadValue(f'needs keys such as "lib.sort:float16" or "lib.*:int8", not {key!r}')
+    return table
+
+
+def cast_expression(value: Any, base: Path) -> str:
+    code = text(value, base).strip()
+    try:
+        nodes = list(ast.walk(ast.parse(code or "(x, dtype)", mode="eval")))
+    except (SyntaxError, ValueError):
+        nodes = []
+    if not {node.id for node in nodes if isinstance(node, ast.Name)} >= {"x", "dtype"}:
+        raise BadValue('must be an expression that uses x and dtype, such as "lib.cast(x, dtype)"')
+    return code
 
 
 def severities(value: Any, base: Path) -> dict[str, str]:

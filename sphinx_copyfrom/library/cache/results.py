@@ -73,6 +73,16 @@ class Cache:
             traces.append({**traces[0], "whole": True})
         return self._dependencies.of(traces, by_function=True)
 
+    def needs_of_all(self, replies: Iterable[Reply]) -> Needs | None:
+        """Of an answer that took several jobs, of which some may have died."""
+        total = Needs(groups=[], docstrings=False)
+        for needs in map(self.needs_of_failure, replies):
+            if needs is None:
+                return None
+            total["groups"] += [key for key in needs["groups"] if key not in total["groups"]]
+            total["docstrings"] |= needs["docstrings"]
+        return total
+
     def forget(self, question: object) -> None:
         if self._interpreter:
             self._store.put(self._key(question), None)

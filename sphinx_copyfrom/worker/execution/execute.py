@@ -3,6 +3,7 @@
 from __future__ import annotations
 import __future__
 
+import ast
 import builtins
 import inspect
 import os
@@ -39,12 +40,12 @@ from . import network, variables
 from .conditions import is_met
 from .names import ImplicitNames, Usage, module_names
 from .printing import StdoutCopy, reporting_print
-from .script import Script, Statement
+from .script import Rewrite, Script, Statement
 from .threads import ThreadErrors
 
 
-def run_example(work: RunExample, package: str, folder: Folder) -> None:
-    session = _Session(work, folder)
+def run_example(work: RunExample, package: str, session: Session) -> None:
+    folder = session.folder
     if work["observe"]:
         names = variables.varying_paths(folder.root, package)
         session.record(VaryingPaths(event="paths", names=names))
@@ -74,6 +75,7 @@ def run_example(work: RunExample, package: str, folder: Folder) -> None:
     )
     session.script.write(setup + implicit.statements + example)
     session.namespace.update(implicit.values)
+    session.lent.update(implicit.values)
     if is_done := session.run(implicit.statements, example, from_setup):
         session.record(Milestone(event="done"))
     session.record(Traced(event="trace", trace=recorder.take()))
@@ -91,10 +93,12 @@ def _runnable(statements: list[StatementSpec], unmet: list[str]) -> list[tuple[i
     ]
 
 
-class _Session:
-    def __init__(self, work: RunExample, folder: Folder) -> None:
-        self.script = Script(folder.script)
-        self._folder, self._keep_going = folder, work["keep_going"]
+class Session:
+    def __init__(self, work: RunExample, folder: Folder, rewrite: Rewrite | None = None) -> None:
+        self.script = Script(folder.script, rewrite)
+        self.executed: list[ast.stmt] = []  # but not those that raised
+        self.lent: set[str] = set()  # the names that it took from its module
+        self.folder, self._keep_going = folder, work["keep_going"]
         self._pid, self._prompt_name = getpid(), work["prompt_name"]
         self._threads = ThreadErrors(folder.script)
         self._skips: dict[str, bool] = {}
@@ -114,7 +118,7 @@ class _Session:
 
     def _make_namespace(self, work: RunExample) -> dict[str, Any]:
         main = types.ModuleType("__main__")
-        vars(main).update(__file__=self._folder.script, __builtins__=builtins)
+        vars(main).update(__file__=self.folder.script, __builtins__=builtins)
         if not any("__main__" in spec["source"] for block in work["blocks"] for spec in block):
             # With no guard in the script, a spawned process must not import it and run it again.
             main.__spec__ = ModuleSpec("__main__", None)
@@ -125,6 +129,7 @@ class _Session:
             names = dict(module_names(work["module"]))
             if names.get("annotations") is __future__.annotations:
                 self.script.future_flags = __future__.annotations.compiler_flag
+            self.lent.update(names)
             return names
         if not work["name"]:
             return {name: value for name, value in vars(main).items() if name != "__name__"}
@@ -137,11 +142,11 @@ class _Session:
 
     def record(self, event: Event) -> None:
         if getpid() == self._pid:  # not from a process that the example forked
-            self._folder.record(event)
+            self.folder.record(event)
 
     def _stop_for_network(self, host: str) -> None:
         # An exception would not do: libraries catch it and try again.
-        self._folder.record(NetworkRefused(event="network", host=host))
+        self.folder.record(NetworkRefused(event="network", host=host))
         self.record(Traced(event="trace", trace=recorder.take()))
         if getpid() != self._pid:
             os.kill(self._pid, signal.SIGKILL)
@@ -166,7 +171,7 @@ class _Session:
     async def _run_all(self, statements: list[Statement], may_exit: bool) -> bool:
         for statement in statements:
             if self._keep_going:  # a page may be long, so the time limit is for each statement
-                self._folder.restart_clock()
+                self.folder.restart_clock()
             self.record(Started(event="start", block=statement.block, index=statement.index))
             try:
                 if self._is_skipped(statement.skip_if):
@@ -231,12 +236,14 @@ class _Session:
 
     async def _run_one(self, statement: Statement) -> tuple[BaseException | None, bool]:
         """What it raised, and whether part of it was left to run."""
-        for position, (_, code) in enumerate(statement.pieces, 1):
+        for position, (node, code) in enumerate(statement.pieces, 1):
+            self.executed.append(node)
             try:
                 result = eval(code, self.namespace)
                 if _awaits(code):
                     await result
             except BaseException as error:
+                self.executed.pop()
                 inside = isinstance(error, SystemExit) and self.script.was_cut_short(error)
                 return error, inside or position < len(statement.pieces)
         return statement.syntax_error, False

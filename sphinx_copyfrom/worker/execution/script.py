@@ -8,12 +8,14 @@ import linecache
 import re
 import traceback
 import types
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 
 from ..protocol import Error, StatementSpec
 
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
+Rewrite = Callable[[ast.stmt], ast.stmt]  # gives a changed copy
 
 
 class Statement:
@@ -35,8 +37,8 @@ class Statement:
 class Script:
     """The setup code and each block, at lines of their own in one file."""
 
-    def __init__(self, path: str) -> None:
-        self.path = path
+    def __init__(self, path: str, rewrite: Rewrite | None = None) -> None:
+        self.path, self._rewrite = path, rewrite
         self._starts: list[tuple[int, int]] = []
         self._next_line = 1
         self._nodes: list[ast.stmt] = []
@@ -57,7 +59,8 @@ class Script:
                 if statement.explain_asserts:
                     _explain_asserts(tree, statement.source)
                 for node in tree.body:
-                    unit = ast.Interactive([node]) if statement.echo else ast.Module([node], [])
+                    body = [self._rewrite(node) if self._rewrite else node]
+                    unit = ast.Interactive(body) if statement.echo else ast.Module(body, [])
                     mode = "single" if statement.echo else "exec"
                     code = compile(unit, file, mode, flags | own, dont_inherit=True)
                     flags |= code.co_flags & _FUTURE_FLAGS if not statement.is_whole else 0

@@ -1,0 +1,1 @@
+"""Try the dtypes that the descriptions of parameters promise."""

@@ -1,0 +1,1 @@
+"""Replay a call that an example makes, with its arrays cast to another dtype."""

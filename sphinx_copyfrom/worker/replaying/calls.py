@@ -1,0 +1,115 @@
+"""Catch the calls that an example makes of one function, and name their arguments."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import copy
+import inspect
+import pkgutil
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Union
+
+_HOOK = "__copyfrom_call__"
+Slot = Union[int, str]  # an argument's position or its keyword
+
+
+@dataclass(frozen=True)
+class Call:
+    number: int  # among the example's calls of the function, from 0
+    node: ast.Call
+    function: Callable[..., Any]
+    has_receiver: bool  # `x.f(y)` was turned into `f(x, y)`
+    arguments: dict[Slot, Any]
+    names: dict[Slot, str]  # the parameter of each; several positions share that of `*args`
+
+    def run(self, changed: Mapping[Slot, Any]) -> Any:
+        given = {**self.arguments, **changed}
+        positional = [value for slot, value in given.items() if isinstance(slot, int)]
+        return self.function(*positional, **{s: v for s, v in given.items() if isinstance(s, str)})
+
+
+class Catcher:
+    """Turns each `f(x)` in the example into `hook(f)(x)`.
+
+    Replacing the function in its module would miss the calls through an alias, and would catch
+    the library's own.
+    """
+
+    def __init__(self, path: str, documented: Sequence[str], handle: Callable[[Call], Any]) -> None:
+        self._path, self._documented, self._handle = path, documented, handle
+        self._nodes: list[ast.Call] = []
+        self._target: Any = None
+        self._count = 0
+        setattr(builtins, _HOOK, self._hook)
+
+    def hooked(self, statement: ast.stmt) -> ast.stmt:
+        changed = copy.deepcopy(statement)
+        for original, node in list(zip(ast.walk(statement), ast.walk(changed))):
+            if isinstance(original, ast.Call) and isinstance(node, ast.Call):
+                arguments = [node.func, ast.Constant(len(self._nodes))]
+                node.func = ast.Call(ast.Name(_HOOK, ast.Load()), arguments, [])
+                self._nodes.append(original)
+        return ast.fix_missing_locations(changed)
+
+    def _hook(self, callee: Any, site: int) -> Any:
+        # The example may have to prepare the package's import, so that is left to it.
+        if self._target is None and self._path.partition(".")[0] in sys.modules:
+            with suppress(Exception):
+                self._target = pkgutil.resolve_name(self._path)
+        receiver = _receiver(callee, self._target)
+        if receiver is None:
+            return callee
+
+        def caught(*args: Any, **kwargs: Any) -> Any:
+            arguments: dict[Slot, Any] = dict(enumerate((*receiver, *args)))
+            names = self._names(len(arguments), bool(receiver))
+            arguments.update(kwargs.items())
+            names.update((name, name) for name in kwargs)
+            self._count += 1
+            node = self._nodes[site]
+            return self._handle(
+                Call(self._count - 1, node, self._target, bool(receiver), arguments, names)
+            )
+
+        return caught
+
+    def _names(self, count: int, has_receiver: bool) -> dict[Slot, str]:
+        """Where the signature names no position, the order of the descriptions does."""
+        try:
+            parameters = list(inspect.signature(self._target).parameters.values())
+        except (TypeError, ValueError):
+            parameters = []
+        named = [
+            p.name for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)
+        ]
+        rest = [p.name for p in parameters if p.kind is p.VAR_POSITIONAL]
+        if rest and rest[0] in self._documented:
+            named += rest * count
+        else:
+            named = named or ["self"] * has_receiver
+            named += (
+                [n for n in self._documented if n not in named] if rest or not parameters else []
+            )
+        return {slot: named[slot] if slot < len(named) else str(slot) for slot in range(count)}
+
+
+def _receiver(callee: Any, target: Any) -> tuple[Any, ...] | None:
+    """None if the callee is not the target. Otherwise the object that it is bound to, if any."""
+    if target is None:
+        return None
+    if callee is target or (
+        inspect.ismethod(callee) and inspect.ismethod(target) and callee == target
+    ):
+        return ()
+    if inspect.ismethod(callee) and callee.__func__ is target:
+        return (callee.__self__,)
+    if (
+        inspect.isbuiltin(callee)
+        and getattr(type(callee.__self__), callee.__name__, None) is target
+    ):
+        return (callee.__self__,)
+    return None
