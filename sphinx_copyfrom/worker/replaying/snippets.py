@@ -28,7 +28,7 @@ def write_snippet(
             continue
         if arrays:
             code, package = caster.expression(arrays[0], dtype)
-            lines += [f"import {package}"] if package else []
+            lines += [f"import {package}"] if package and f"import {package}" not in lines else []
             item = place if is_array(value) else ast.Name("item")
             new = _Substitute({"x": item, "dtype": ast.Constant(dtype)}).visit(_parse(code))
             if item is not place:
@@ -38,10 +38,11 @@ def write_snippet(
         else:
             new = ast.Constant(dtype)
         _Replace(place, new).generic_visit(node)
-    written = "\n".join(map(ast.unparse, kept)).split("\n")
-    return "\n".join(
-        [*(line for line in dict.fromkeys(lines) if line not in written), *written, *notes]
-    )
+    for statement in kept:
+        text = ast.unparse(statement)
+        is_import = isinstance(statement, (ast.Import, ast.ImportFrom))
+        lines += [] if is_import and text in lines else [text]
+    return "\n".join(lines + notes)
 
 
 def _only_shows(statement: ast.stmt, call: ast.Call) -> bool:
