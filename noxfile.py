@@ -239,8 +239,12 @@ def corpus(session: nox.Session) -> None:
         check("prose", work / "prose", "--usage", "--no-run"),
         check("calls", work / "mapping", "--usage"),
     )
+    with open(work / "api/copyfrom.toml", "a") as settings:  # the key leaves these two out
+        settings.write("\n[skip-dtypes]\n")
+        settings.writelines(f'"paddle.*:{d}" = "GPU only"\n' for d in ("float16", "bfloat16"))
+    dtypes = ("dtypes", check("dtypes", work / "api", "--dtypes"))
     scored = (("references", examples), ("verdicts", examples), ("claims", *claims))
-    for key, *reports in (*scored, ("defaults", claims[0]), ("usage", *usage)):
+    for key, *reports in (*scored, ("defaults", claims[0]), ("usage", *usage), dtypes):
         session.run(corpus / "score", key, *reports, external=True)
 
 

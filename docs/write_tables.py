@@ -14,7 +14,7 @@ from sphinx_copyfrom import CheckedReference, Finding, Report
 from sphinx_copyfrom.checks.registry import RULES, SNIPPET_LIBRARY
 from sphinx_copyfrom.cli import main
 from sphinx_copyfrom.compare.changes import ApiChange, ChangedValue, Comparison
-from sphinx_copyfrom.core.report import NotRun
+from sphinx_copyfrom.core.report import NotRun, PromisedDtype
 from sphinx_copyfrom.core.settings.schema import Settings
 
 # The keys and their types come from the classes, so one that is added here or there alone fails.
@@ -32,6 +32,7 @@ JSON: dict[str, tuple[Any, dict[str, str]]] = {
             "not_run": "The Python blocks that nothing ran, by reason. See below.",
             "uses_checked": "[Names and calls](usage.md) that were compared.",
             "uses_unverifiable": "Those about which nothing is certain.",
+            "dtypes": "Each [dtype that a description promises](dtypes.md). See below.",
         },
     ),
     "### A reference": (
@@ -58,6 +59,19 @@ JSON: dict[str, tuple[Any, dict[str, str]]] = {
             "reason": "What kind of block they are, or why they were left.",
             "setting": "What would run them.",
             "count": "How many there are.",
+        },
+    ),
+    "### A promised dtype": (
+        PromisedDtype,
+        {
+            "path": "The page, or the file of the docstring.",
+            "line": "Where the description starts.",
+            "target": "The function.",
+            "parameter": "Its parameter.",
+            "dtype": "Such as `float16`.",
+            "status": "`works`, `refused`, `imprecise`, `exempt` or `unverifiable`.",
+            "reason": "The library's message, the error, or why it was not tried or not compared.",
+            "exemption": "The key of `skip-dtypes` that matched it.",
         },
     ),
     "### A finding": (

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -171,3 +172,24 @@ def test_any_text_can_be_read(text):
         assert stated.before in text
     for found in read_descriptions(text, Subject()):
         assert found.names[-1] in text.split("\n")[found.location.line]
+
+
+@pytest.mark.parametrize(
+    ("name", "entry"),
+    [
+        ("page.rst", ".. py:function:: lib.{}\n\n   :param x: Defaults to 2.\n\n"),
+        ("page.rst", ".. py:function:: lib.{}\n\n   Parameters:\n\n   x\n      Defaults to 2.\n\n"),
+        ("page.md", "```{{py:function}} lib.{}\nText.\n\n:param x: Defaults to 2.\n```\n\n"),
+    ],
+)
+def test_equal_descriptions_that_stand_close_keep_their_own_lines(site, name, entry):
+    site.library("def f(x=1): ...\ndef g(x=1): ...\ndef h(x=1): ...")
+    site.conf("myst_enable_extensions = ['fieldlist']")
+    text = site.write(f"docs/{name}", "".join(map(entry.format, "fgh"))).read_text()
+    starts = [
+        n for n, line in enumerate(text.split("\n"), 1) if line.endswith(" x") or " x:" in line
+    ]
+    found = site.check(claims=True, packages=["lib"]).findings
+    assert [(f.line, f.subject) for f in found] == list(
+        zip(starts, ["lib.f(x)", "lib.g(x)", "lib.h(x)"], strict=True)
+    )

@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy
 
 
 @dataclass
@@ -80,3 +84,17 @@ class SGD:
         """
         for parameter in self.parameters:
             parameter.grad = 0.0 if set_to_zero else None
+
+
+def clip(grads: "numpy.ndarray", limit: float = 1.0) -> "numpy.ndarray":
+    """Shrink an array of gradients so that its length is at most `limit`.
+
+    Examples:
+        >>> import numpy
+        >>> from descent import clip
+        >>> clip(numpy.array([300.0, 400.0]))
+        array([0.6, 0.8])
+    """
+    wide = grads.astype("float64")  # the squares would overflow float16
+    length = float((wide * wide).sum()) ** 0.5
+    return (wide * limit / max(length, limit)).astype(grads.dtype, casting="same_kind")

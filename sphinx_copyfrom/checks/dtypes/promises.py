@@ -35,7 +35,7 @@ class Promises:
 
     location: Location
     descriptions: tuple[ParameterDescription, ...] = field(compare=False)
-    promises: tuple[Promise, ...] = field(compare=False)
+    promises: tuple[Promise, ...]
     references: tuple[Reference, ...] = field(default=(), compare=False)
     inline: tuple[Example, ...] = field(default=(), compare=False)  # the page's own examples
     docstring: ShownDocstring | None = None
