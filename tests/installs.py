@@ -40,7 +40,9 @@ def test_the_build_the_check_and_the_server_work(sources, kind, tmp_path):
 
     venv.create(tmp_path / "env", with_pip=True)
     shutil.copytree(PROJECT / "docs/demo", tmp_path / "docs", ignore=shutil.ignore_patterns(".*"))
-    run("pip", "install", f"sphinx-copyfrom @ {sources[kind]}", "furo", "numpy", "sphinx-copybutton")
+    run(
+        "pip", "install", f"sphinx-copyfrom @ {sources[kind]}", "furo", "numpy", "sphinx-copybutton"
+    )
     assert "10 passed" in run("copyfrom", "check", "--format=html=report.html")
     assert "10 passed" in run("sphinx-build", "-W", "docs", "html")
     assert "sphinx-copyfrom[preview]" in run("copyfrom", "serve", status=2)

@@ -66,7 +66,7 @@ class Proposal:
     problem: str | None = None  # why there is none
 
 
-def propose(root: Path, progress: Progress) -> Proposal:
+def propose(root: Path, progress: Progress, *, run: bool = True) -> Proposal:
     folder = find_docs(root)
     if layer := file_layer(folder):
         raise CheckError(f"{layer.place} already holds settings; edit it, or move it away first")
@@ -102,7 +102,7 @@ def propose(root: Path, progress: Progress) -> Proposal:
         proposal.settings["run-docstrings"] = run_docstrings
     try:
         if problem is None:
-            _try(proposal, root, progress)
+            _try(proposal, root, progress, run)
     except CheckError as error:
         proposal.problem = str(error)
     return proposal
@@ -131,10 +131,11 @@ def _no_docs(root: Path, docs: Project, tool: Tool) -> list[str]:
     return sorted({page.parts[0] for page in pages} & {*GENERATED, *tests})
 
 
-def _try(proposal: Proposal, root: Path, progress: Progress) -> None:
+def _try(proposal: Proposal, root: Path, progress: Progress, run: bool) -> None:
     settings = proposal.settings
 
     def check(**changes: Any) -> Report:
+        changes |= {} if run else {"run": False}
         layer = Layer({"cache-dir": ".copyfrom_cache", **settings, **changes}, FILE, root)
         return check_paths([proposal.docs], None, layer, progress=progress)
 
@@ -158,11 +159,15 @@ def _try(proposal: Proposal, root: Path, progress: Progress) -> None:
         settings["exclude"] = [*settings.get("exclude", ()), *others]
     report = check()
     # An example may write files, so only those that ran in the root before may run there now.
-    if not report.ok and all(_was_run(entry, proposal, root) for entry in report.references):
+    if (
+        run
+        and not report.ok
+        and all(_was_run(entry, proposal, root) for entry in report.references)
+    ):
         in_root = check(**{"working-dir": "."})
         if _errors(in_root) < _errors(report):
             settings["working-dir"], report = ".", in_root
-    if skipped := dict(_new_failures(report, proposal, root)):
+    if skipped := run and dict(_new_failures(report, proposal, root)):
         settings["skip"] = skipped
         report = check()
     claims = check(run=False, claims=True) if settings.get("packages") else Report()

@@ -1,6 +1,6 @@
 """What a check is."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -26,6 +26,7 @@ class Part(Protocol):
 
 
 P = TypeVar("P", bound=Part)
+H = TypeVar("H", bound=Hashable)
 R = TypeVar("R")
 
 
@@ -48,7 +49,7 @@ class Context:
     rules: Collection[str]  # the name of every rule
     _memo: dict[object, Any] = field(default_factory=dict)
 
-    def once(self, function: Callable[[P, Self], R], part: P) -> R:
+    def once(self, function: Callable[[H, Self], R], part: H) -> R:
         """Call a function, or give what it returned before for this part."""
         if (function, part) not in self._memo:
             self._memo[function, part] = function(part, self)

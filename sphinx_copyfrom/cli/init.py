@@ -10,9 +10,12 @@ from ..core.errors import CheckError
 from ..reports.as_text import printable, summary
 from .progress import progress_bar
 
+_MANY_EXAMPLES = 100
+
 
 @click.command(short_help="Write settings that fit this project.")
-def init() -> None:
+@click.option("--no-run", is_flag=True, help="Run no example, and so skip none that fails.")
+def init(no_run: bool) -> None:
     """Write a copyfrom.toml for the project in the working folder.
 
     It finds the packages, the docs, the README and the doctest tool in use, and tries the settings,
@@ -23,8 +26,17 @@ def init() -> None:
     from ..adoption.proposing import FILE, as_toml, propose
     from ..projects.discovery import default_folder
 
-    with progress_bar() as progress:
-        proposal = propose(Path.cwd(), progress)
+    with progress_bar() as bar:
+        is_told = no_run
+
+        def progress(stage: str, done: int, total: int) -> None:
+            nonlocal is_told
+            if stage == "Running examples" and total >= _MANY_EXAMPLES and not is_told:
+                is_told = True
+                click.echo(f"Running {total:,} examples. 'init --no-run' is quicker.", err=True)
+            bar(stage, done, total)
+
+        proposal = propose(Path.cwd(), progress, run=not no_run)
     try:
         with open(FILE, "x", encoding="utf-8", errors="backslashreplace") as file:
             file.write(as_toml(proposal.settings))

@@ -1,20 +1,17 @@
 """Find the pages that document each public object."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from ..checks.sessions.autodoc import autodoc_options
+from ..checks.sessions.nested import docstring_as_page
 from ..engine.engine import Engine
 from ..library.answers import DocstringInfo, Exports, Question
 from ..sources.document import CodeBlock, Document, Listing, Mention, Signature, Subject
 from ..sources.mkdocstrings import read_mkdocstrings
-from ..sources.parsing import parse_text, read_tree
 from ..sources.source import Source
 from .objects import PublicApi, PublicObject
-
-_DIRECTIVE = re.compile(r"^ *\.\. +(auto|py:|function::|class::)", re.MULTILINE)
 
 
 class PageFinder:
@@ -84,19 +81,11 @@ class PageFinder:
             self.warnings.append(f"a page shows the members of {module}, which cannot be imported")
 
     def _in_docstring(self, module: str, page: Path, opened: set[str]) -> Iterator[str]:
-        """A module's docstring may hold the directives that document its members."""
-        docstring = self._library.docstring(module)
-        text = docstring.text or "" if isinstance(docstring, DocstringInfo) else ""
-        if module in opened or not _DIRECTIVE.search(text):
+        if module in opened:
             return
         opened.add(module)
-        project, text = self._engine.project, f".. currentmodule:: {module}\n\n{text}"
         try:
-            tree, source = (
-                parse_text(project, page, text, "rst"),
-                Source(page, text.encode(), "utf-8"),
-            )
-            document = read_tree(tree, source, project.conf.encoding, whole=True)
+            document = docstring_as_page(module, self._engine.context)
         except Exception as error:  # as for a page, it must not cost the others
             self.warnings.append(f"the docstring of {module} cannot be parsed: {error}")
         else:

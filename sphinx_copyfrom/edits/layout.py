@@ -47,8 +47,7 @@ def lay_out(
     before = file.text[file.offset(claim.location.line) : span.start]
     is_prose = claim.origin == "title" and not _LITERAL_TITLE.search(before)
     spellings, gaps = _split(written, signature)
-    has_optionals = any(parameter.bracketed for parameter in signature.parameters)
-    if not has_optionals:
+    if not signature.has_optionals:
         gaps = [gap if "#" in gap else re.sub(r"[\[\]]", "", gap) for gap in gaps]
     opening, *between, closing = map(_with_ascii_punctuation, gaps) if spellings else ("(", ")")
     rest = signature.rest
@@ -58,7 +57,7 @@ def lay_out(
     closing = _closing(closing) + (tail if rest == signature.rest else rest)
     opening = "(" + opening.lstrip("(\\")
     is_reshaped = list(map(_name, pieces)) != list(map(_name, signature.pieces))
-    if has_optionals and len(pieces) != len(signature.pieces):
+    if signature.has_optionals and len(pieces) != len(signature.pieces):
         raise Refusal("square brackets mark its optional parameters; correct it by hand")
     if is_reshaped and any("#" in gap for gap in gaps):
         raise Refusal("its comments would part from their parameters; correct it by hand")

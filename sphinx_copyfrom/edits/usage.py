@@ -38,10 +38,10 @@ def _fix(placed: PlacedUse, fault: Fault, finding: Finding, pages: Pages, unsafe
     old, new, at = fault.word.text, fault.replacement, finding.location
     if not new or not _then_exists(placed.item, fault, pages):
         raise Refusal
-    if not (fault.is_certain or unsafe):
-        raise Refusal(f"{fault.suggestion} is only a guess; --unsafe writes it")
     if finding.cell:
         raise Refusal(f"notebooks are not edited; {finding.help}")
+    if not (fault.is_certain or unsafe):
+        raise Refusal(f"{fault.suggestion} is only a guess; --unsafe writes it")
     file = pages.file(at.path)
     start = file.offset(at.line) + at.column - 1
     if not file.text.startswith(old, start):  # as when the block is indented with tabs

@@ -78,6 +78,8 @@ class Replayer:
         if call["objects"]:
             reason = f"{call['objects'][0]} may hold arrays that have to be cast too"
             return Attempt("unverifiable", reason)
+        if listers := [n for n in call["numbers"] if dtype in self._listed.get(n, ())]:
+            return Attempt("unverifiable", f"{listers[0]} may need that dtype too, but is no array")
         return failures[0]
 
     def _ways(

@@ -287,20 +287,22 @@ class _Reader:
             )
 
     def _fields(self, fields: nodes.field_list) -> None:
+        # As in Sphinx, the fields in a directive's own body are that directive's.
+        topic = self._body_of if OBJECT in fields.parent.attributes else None
+        topic = topic or self._topic
+        topic = topic if topic and _is_about(fields, topic) else None
+        if topic:  # before the list takes these lines
+            described = describe_fields(fields, topic.subject, self._locator)
+            self._found.parameter_descriptions += described
         parameters = []
         for entry in fields.findall(nodes.field_name):
             text = entry.rawsource or entry.astext()
             if (match := FIELD.fullmatch(text)) and (names := names_in(match["name"])):
                 location = self._locator.take(entry, f":{text}:")
                 parameters += [self._locator.name_in(location, name) for name in names]
-        # As in Sphinx, the fields in a directive's own body are that directive's.
-        topic = self._body_of if OBJECT in fields.parent.attributes else None
-        topic = topic or self._topic
-        if parameters and topic and _is_about(fields, topic):
+        if parameters and topic:
             listed = ParameterList(parameters[0].location, topic.subject, tuple(parameters))
             self._add_list(listed, topic)
-            described = describe_fields(fields, topic.subject, self._locator)
-            self._found.parameter_descriptions += described
         self.visit_children(fields)
 
     def _summary(self, node: nodes.Element) -> None:

@@ -48,12 +48,12 @@ def describe_fields(
     for entry in fields.children:
         label = entry.next_node(nodes.field_name)
         body = entry.next_node(nodes.field_body)
-        if label is None or body is None or not isinstance(entry, nodes.field):
+        if label is None or body is None:
             continue
         written, text = _raw(label), "\n".join(_paragraphs(body)).strip()
         match = FIELD.fullmatch(written) or TYPE_FIELD.fullmatch(written)
         if match and (names := names_in(match["name"])):
-            location = _extent(entry, f":{written}:", body, locator)
+            location = _extent(label, f":{written}:", body, locator)
             if match.re is TYPE_FIELD:
                 types[names[0]] = text, location
             else:

@@ -168,6 +168,7 @@ class DottedName:
 
     location: Location
     text: str  # as written, so an underscore may have a backslash before it
+    module: str = ""  # the current one, if a role such as :meth:`Cart.add` names a class's member
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from docutils import nodes
 from ..core.location import Location
 from .document import DottedName
 from .locating import Locator
-from .standins import ABOUT_OLD_VERSIONS
+from .standins import ABOUT_OLD_VERSIONS, OBJECT
 
 _WORD = r"[A-Za-z_](?:\w|\\_)*+"
 _NAME = re.compile(rf"(?<![\w.@$#\\-]){_WORD}(?:\.{_WORD})++", re.ASCII)
@@ -30,13 +30,18 @@ _NOT_PROSE = re.compile(
     ),
     re.DOTALL | re.ASCII,
 )
+_ROLE_START = re.compile(r"[:{](?:py:)?(?:attr|class|data|exc|func|meth|obj)[:}]`(?:[^`<]*<|~)?$")
+_MODULE_DIRECTIVES = ("module", "currentmodule", "automodule")
 _LABEL = re.compile(rf"{_OTHER_ROLE}`[^`<]*(<[^`]*>)`")
 # What follows only the start of a name: `lib.Conv{1,2}D`, `lib.read_*`, `lib.tar-1.0`.
 _GOES_ON = re.compile(r"[{@]|\[\w|-\w|<\w|\.\d|\.{2}|…")
 
 
 def read_dotted_names(tree: nodes.Element, locator: Locator) -> Iterator[DottedName]:
+    module = ""
     for node, text in _texts(tree):
+        if OBJECT in node.attributes and node[OBJECT][0] in _MODULE_DIRECTIVES:
+            module = node[OBJECT][1]
         if not _NAME.search(text):
             continue
         lines = zip(text.split("\n"), _only_prose(text).split("\n"), strict=True)
@@ -53,7 +58,8 @@ def read_dotted_names(tree: nodes.Element, locator: Locator) -> Iterator[DottedN
                     location = Location(
                         place.path, place.line, column, place.line, column + len(match[0])
                     )
-                    yield DottedName(location, match[0])
+                    is_short = _ROLE_START.search(line, 0, match.start()) and match[0][0].isupper()
+                    yield DottedName(location, match[0], module if is_short else "")
 
 
 def _margin(line: str) -> int:
@@ -65,6 +71,8 @@ def _texts(tree: nodes.Element) -> Iterator[tuple[nodes.Element, str]]:
     for node in tree.children:
         if not isinstance(node, nodes.Element) or ABOUT_OLD_VERSIONS in node.attributes:
             continue
+        if OBJECT in node.attributes:
+            yield node, ""
         if isinstance(node, nodes.raw):
             yield from [(node, node.astext())] if node.get("format") == "html" else []
         elif isinstance(node, nodes.FixedTextElement | nodes.Special | nodes.field_name):

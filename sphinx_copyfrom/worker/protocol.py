@@ -358,6 +358,7 @@ class Caught(TypedDict):
     arrays: dict[str, str]  # with the dtype of each
     dtypes: dict[str, str]  # arguments that name a dtype
     objects: list[str]  # those that may hold arrays out of reach
+    numbers: list[str]  # Python's own, or lists of them
 
 
 # If the "call" fails, the "control" makes it again with the arguments cast there and back, unless

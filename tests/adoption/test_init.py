@@ -158,3 +158,12 @@ def test_a_conf_that_does_not_run_still_names_the_tool(site):
     site.write("docs/conf.py", "import theme\nextensions = ['sphinx.ext.doctest']")
     assert "run init again" in site.cli("init").stdout
     assert 'like = "sphinx-doctest"' in site.read("copyfrom.toml")
+
+
+def test_no_run_writes_settings_without_running_an_example(site):
+    (site.docs / "copyfrom.toml").unlink()
+    site.library(function("f", f">>> open({str(site.root / 'ran')!r}, 'w').close()"))
+    assert site.cli("init", "--no-run").returncode == 0
+    assert not (site.root / "ran").exists()
+    assert site.cli("check").returncode == 0
+    assert (site.root / "ran").exists()

@@ -141,17 +141,26 @@ def test_a_doubt_makes_a_promise_unverifiable(site):
                 "1 / 0",
                 f"lib.raising({X})\n    Traceback (most recent call last):\n    ZeroDivisionError: division by zero",
             ),
+            define("mask(x)", floats, f"lib.mask({X})"),
+            define("fill(x, value)", floats, f"lib.fill({X}, 300.0)"),
+            define("put(x, value)", floats, f"lib.put({X}, 1)"),
             define("maybe(x)", floats, f"lib.maybe({X})"),
         ],
         "".join(entry(name, x="int8") for name in ("large", "fraction", "layer", "scalar"))
         + "".join(entry(name, x="int8") for name in ("uncalled", "failing", "raising", "absent"))
         + entry("signed", x="uint8")
         + entry("unknown", x="complex32")
+        + entry("mask", x="Its dtype is bool.")
+        + entry("fill", x="int8")
+        + entry("put", x="int8", value="int8")
         + entry("maybe", x="int8 on a GPU"),
     )
     assert checked.findings == ()
     assert {p.status for p in checked.report.dtypes} == {"unverifiable"}
-    assert {p.target[4:]: p.reason.partition(":")[0] for p in checked.report.dtypes} == {
+    assert {p.target[4:]: p.reason.partition(":")[0] for p in checked.report.dtypes[::-1]} == {
+        "mask": "the example's values do not fit bool",
+        "fill": "the example's values do not fit int8",
+        "put": "value may need that dtype too, but is no array",
         "large": "the example's values do not fit int8",
         "signed": "the example's values do not fit uint8",
         "fraction": "the call also fails after a cast to int8 and back",
@@ -164,7 +173,7 @@ def test_a_doubt_makes_a_promise_unverifiable(site):
         "absent": "it has no example that passes",
         "maybe": "it is refused, but promised only under a condition",
     }
-    assert "0 dtypes tried, 11 unverifiable" in site.cli("check", "docs").stdout
+    assert "0 dtypes tried, 15 unverifiable" in site.cli("check", "docs").stdout
 
 
 def test_a_replay_that_crashes_or_hangs_harms_no_other(site):
@@ -197,15 +206,19 @@ def test_the_call_is_caught_however_it_is_written(site):
                 f"lib.later(1, {X})",
             ),
             define("wrapped(*args)", "need(args[1], 'float32')", f"lib.wrapped(1, {X})"),
+            define(
+                "bound(w, x)", refuses, "import functools", f"functools.partial(lib.bound, 1)({X})"
+            ),
             method,
         ],
         entry("alias", x="int8")
         + entry("implicit", x="int8")
         + entry("later", x="int8")
         + entry("wrapped", w="A number.", x="int8")
+        + entry("bound", x="int8")
         + entry("Array.scale", x="int8"),
     )
-    assert checked.rules == ["unsupported-dtype"] * 5
+    assert checked.rules == ["unsupported-dtype"] * 6
     for finding in checked.findings:
         assert "no kernel for int8" in run_snippet(site, finding).stderr, finding.detail
 

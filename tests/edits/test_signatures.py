@@ -67,3 +67,11 @@ def test_any_other_text_is_rewritten_to_a_right_signature_or_refused(text, real)
     assume(text.isprintable() or "\n" in text)
     with suppress(Refusal):
         assert faults(rewritten(re.sub("[\r\ud800-\udfff]", "", text).strip(), real), real) == []
+
+
+def test_square_brackets_around_what_is_no_parameter_are_not_dropped(site):
+    site.library("def f(value, cls=None): pass")
+    site.settings("packages = ['lib']")
+    site.write("docs/page.rst", text := ".. py:function:: lib.f(value, [class])\n")
+    assert site.cli("fix", "docs").returncode == 1
+    assert site.read("docs/page.rst") == text

@@ -6,6 +6,7 @@ from ...library.answers import DocstringInfo, MemberList, Question
 from ...sources.document import CodeBlock
 from ...worker.protocol import QuestionKind
 from ..base import Context
+from .nested import docstring_as_page
 
 _DATA = ("autoattribute", "autodata")
 _OPTIONS = (
@@ -43,8 +44,20 @@ def shown_docstrings(directive: CodeBlock, context: Context) -> Iterator[Docstri
     return (docstring for _, docstring in shown_objects(directive, context))
 
 
-def shown_objects(directive: CodeBlock, context: Context) -> Iterator[tuple[str, DocstringInfo]]:
-    """With their dotted names. An object that is missing gives none, and Sphinx warns of that."""
+def shown_objects(
+    directive: CodeBlock, context: Context, within: tuple[str, ...] = ()
+) -> Iterator[tuple[str, DocstringInfo]]:
+    """With their dotted names. `within` names the modules whose docstrings hold the directive."""
+    for path, docstring in _own_objects(directive, context):
+        yield path, docstring
+        if docstring.is_module and path not in within and ".. auto" in (docstring.text or ""):
+            for inner in context.once(docstring_as_page, path).code_blocks:
+                if inner.directive.startswith("auto") and not inner.lines:
+                    yield from shown_objects(inner, context, (*within, path))
+
+
+def _own_objects(directive: CodeBlock, context: Context) -> Iterator[tuple[str, DocstringInfo]]:
+    """An object that is missing gives none. Sphinx warns of that, and so does `usage`."""
     library = context.library
     for question in autodoc_questions(directive, context):
         path, answer = question.path, library.answer(question)

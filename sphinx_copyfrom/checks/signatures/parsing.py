@@ -62,6 +62,7 @@ class Parameter:
 class ParsedSignature:
     parameters: list[Parameter] = field(default_factory=list)
     abbreviated: bool = False  # it has `...` for some parameters
+    has_optionals: bool = False  # square brackets mark some pieces
     values: list[str] = field(default_factory=list)  # arguments such as `1`, not parameters
     names: set[str] = field(default_factory=set)
     repeated: set[str] = field(default_factory=set)
@@ -90,6 +91,7 @@ def parse_signature(text: str) -> ParsedSignature:
         del tokens[_first_close(tokens)]
     kind, slash = POSITIONAL, 0
     for piece, bracketed in _pieces(tokens, signature):
+        signature.has_optionals |= bracketed
         signature.pieces += [piece] if piece in MARKS else []
         if piece in ("...", "…", "**"):
             signature.abbreviated = True

@@ -14,6 +14,7 @@ from ...sources.decoding import open_page
 from ...sources.document import CodeBlock, Document
 from ...sources.source import Source, indent_of
 from ..base import Check, Context, Tally
+from ..claims import in_packages
 from ..sessions.building import Session
 from ..sessions.pages import docstring_pieces, page_sessions, shown_by_autodoc
 from ..targets import IMPORT_ERROR, unavailable
@@ -95,7 +96,8 @@ def page_uses(document: Document, context: Context) -> Iterator[PlacedUse]:
         if signature.origin != "directive":
             covered.update((at.path, n) for n in range(at.line, max(at.end_line, at.line) + 1))
     packages = set()
-    for placed in (*_in_blocks(document, context), *_in_prose(document, context)):
+    finders = _in_blocks, _in_prose, _in_autodoc
+    for placed in (placed for find in finders for placed in find(document, context)):
         own, use = placed.locate(placed.item.word), placed.item
         if (own.path, own.line) in covered or is_left_out(own, context):
             continue
@@ -153,6 +155,21 @@ def _in_prose(document: Document, context: Context) -> Iterator[PlacedUse]:
         if (package := root.text.replace("\\", "")) in context.packages:
             use = Use(root, (package,), tuple(attributes), is_mention=True)
             yield PlacedUse(use, name.location, in_code=False)
+        elif name.module.partition(".")[0] in context.packages:
+            use = Use(root, (f"{name.module}.{package}",), tuple(attributes), is_mention=True)
+            yield PlacedUse(use, name.location, in_code=False)
+
+
+def _in_autodoc(document: Document, context: Context) -> Iterator[PlacedUse]:
+    """The objects that autodoc and autosummary are asked to show."""
+    for mention in in_packages([*document.mentions, *document.stubs], context.packages):
+        names, at = mention.subject.names, mention.location
+        # Under `currentmodule:: lib`, `lib.f` is not `lib.lib.f`.
+        names = tuple(n for n in names if not any(n.endswith(f".{other}") for other in names))
+        last = names[0].rpartition(".")[2]
+        if holders := tuple(name.rpartition(".")[0] for name in names if "." in name):
+            word = Word(last, 0, max(at.end_column - at.column - len(last), 0))
+            yield PlacedUse(Use(word, holders, (word,)), at, in_code=False)
 
 
 def placed_questions(placed: PlacedUse, context: Context) -> list[Question]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import inspect
 import sys
+import types
 from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
@@ -26,7 +27,7 @@ def signature_of(target: Any) -> inspect.Signature:
     return inspect.signature(target)
 
 
-def annotated_names(kind: type) -> Collection[str]:
+def annotated_names(kind: type | types.ModuleType) -> Collection[str]:
     if sys.version_info >= (3, 14):
         for form in (Format.STRING, Format.FORWARDREF):
             with suppress(Exception):

@@ -7,6 +7,8 @@ import importlib.util
 import inspect
 import pkgutil
 import sys
+import types
+import typing
 from contextlib import suppress
 from typing import Any
 
@@ -48,3 +50,22 @@ def names_of(parent: Any, private: bool) -> list[str]:
         names += dir(parent)
         names += [module.name for module in pkgutil.iter_modules(vars(parent)["__path__"])]
     return [name for name in names if private or not name.startswith("_")]
+
+
+def unaliased(value: Any) -> Any:
+    """The class `Box` for `Box[int]`, through which its methods look like plain functions."""
+    with suppress(Exception):
+        if inspect.isclass(origin := typing.get_origin(value)):
+            return origin
+    return value
+
+
+def is_unbound_proxy(value: Any) -> bool:
+    """A stand-in for an object that comes later, such as a request. Any look at it raises."""
+    if issubclass(type(value), (type, types.ModuleType)):
+        return False
+    try:
+        hasattr(value, "copyfrom_absent")
+    except Exception:
+        return True
+    return False

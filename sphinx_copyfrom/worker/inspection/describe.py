@@ -10,7 +10,15 @@ from typing import Any
 
 from ..errors import describe_error
 from ..protocol import NeedsModule, QuestionSpec, Raised, WorkerAnswer
-from .attributes import ABSENT, attribute, is_importable, member, names_of
+from .attributes import (
+    ABSENT,
+    attribute,
+    is_importable,
+    is_unbound_proxy,
+    member,
+    names_of,
+    unaliased,
+)
 from .docstrings import definitions_of, description, probe
 from .exports import list_exports
 from .members import list_members
@@ -43,7 +51,7 @@ def _walk(question: QuestionSpec) -> WorkerAnswer:
     found: Any = sys.modules[parts[0]]
     module = parts[0]
     for depth, name in enumerate(parts[1:], 1):
-        parent, prefix = found, ".".join(parts[:depth])
+        parent, prefix = unaliased(found), ".".join(parts[:depth])
         found = member(parent, prefix, name)
         if found is ABSENT:
             for candidate in (prefix, f"{prefix}.{name}"):
@@ -56,6 +64,15 @@ def _walk(question: QuestionSpec) -> WorkerAnswer:
                 "definitions": definitions_of(parent),
                 "on_instances": kind == "signature" and may_exist_on_instances(parent, name),
                 "dynamic": inspect.isclass(parent) and hasattr(parent, "__getattr__"),
+            }
+        if kind == "signature" and is_unbound_proxy(found):
+            return {  # like an attribute that only instances have, of which nothing is certain
+                "status": "missing",
+                "depth": depth,
+                "similar": None,
+                "definitions": definitions_of(parent),
+                "on_instances": True,
+                "dynamic": False,
             }
         if isinstance(found, types.ModuleType):
             module = found.__name__

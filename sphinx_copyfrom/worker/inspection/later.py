@@ -13,6 +13,7 @@ import types
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from .annotations import annotated_names
 from .docstrings import layers_of, probe
 from .signatures import may_exist_on_instances
 
@@ -24,6 +25,8 @@ def module_may_get(module: types.ModuleType, name: str) -> bool:
     """Its source binds the name under a condition, or other packages add modules to it."""
     names = vars(module)
     if "__path__" in names and (not names.get("__file__") or len(names["__path__"]) > 1):
+        return True
+    if name in annotated_names(module):  # declared, and set later
         return True
     return name in _conditional_names(str(names.get("__file__")), module.__name__)
 

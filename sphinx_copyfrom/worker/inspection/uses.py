@@ -8,7 +8,7 @@ import types
 from typing import Any, Literal
 
 from ..protocol import CALLED, CallSpec, NeedsModule, UseAnswer
-from .attributes import ABSENT, is_importable, member, names_of
+from .attributes import ABSENT, is_importable, is_unbound_proxy, member, names_of, unaliased
 from .calls import calls_of, method_calls
 from .later import dotted_strings, instances_may_have, module_may_get
 from .spelling import closest, slip_of
@@ -22,7 +22,7 @@ def describe_use(path: str) -> UseAnswer | NeedsModule:
     for depth, name in enumerate(parts[1:], 1):
         if of_instance and not is_instance:
             return _answer("unknown", depth)  # an instance may have its own value for it
-        holder, of_instance, prefix = found, is_instance, ".".join(parts[:depth])
+        holder, of_instance, prefix = unaliased(found), is_instance, ".".join(parts[:depth])
         if name == CALLED:
             if is_instance or not _makes_own_instances(holder):
                 return _answer("unknown", depth)
@@ -30,6 +30,8 @@ def describe_use(path: str) -> UseAnswer | NeedsModule:
             continue
         is_instance = False
         found = _on_class(holder, name) if of_instance else member(holder, prefix, name)
+        if found is not ABSENT and not of_instance and is_unbound_proxy(found):
+            return _answer("found" if depth + 1 == len(parts) else "unknown", depth + 1)
         if found is not ABSENT:
             continue
         if is_importable(prefix):

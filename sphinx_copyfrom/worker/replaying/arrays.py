@@ -102,7 +102,9 @@ def _flat(value: Any) -> Iterator[Any]:
 
 def fits(array: Any, dtype: str) -> bool:
     """Only the range counts. Losing a fraction leaves a valid array of integers."""
-    values = values_of(array) or []
+    values = [array] if isinstance(array, float) else values_of(array) or []
+    if dtype == "bool":
+        return all(value in (0, 1) for value in values)
     if not dtype.startswith("complex") and any(value.imag for value in values):
         return False
     if integer := re.fullmatch(r"(u?)int(\d+)", dtype):

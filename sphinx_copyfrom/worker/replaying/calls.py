@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import copy
+import functools
 import inspect
 import pkgutil
 import sys
@@ -23,6 +24,7 @@ class Call:
     node: ast.Call
     function: Callable[..., Any]
     has_receiver: bool  # `x.f(y)` was turned into `f(x, y)`
+    bound: int  # how many positions were filled before the call, by that or by a `partial`
     arguments: dict[Slot, Any]
     names: dict[Slot, str]  # the parameter of each; several positions share that of `*args`
 
@@ -60,19 +62,24 @@ class Catcher:
         if self._target is None and self._path.partition(".")[0] in sys.modules:
             with suppress(Exception):
                 self._target = pkgutil.resolve_name(self._path)
-        receiver = _receiver(callee, self._target)
+        partial = (
+            callee if type(callee) is functools.partial and callee is not self._target else None
+        )
+        receiver = _receiver(partial.func if partial else callee, self._target)
         if receiver is None:
             return callee
 
         def caught(*args: Any, **kwargs: Any) -> Any:
-            arguments: dict[Slot, Any] = dict(enumerate((*receiver, *args)))
+            bound = (*receiver, *(partial.args if partial else ()))
+            kwargs = {**(partial.keywords if partial else {}), **kwargs}
+            arguments: dict[Slot, Any] = dict(enumerate((*bound, *args)))
             names = self._names(len(arguments), bool(receiver))
             arguments.update(kwargs.items())
             names.update((name, name) for name in kwargs)
             self._count += 1
-            node = self._nodes[site]
+            node, is_method = self._nodes[site], bool(receiver) and not partial
             return self._handle(
-                Call(self._count - 1, node, self._target, bool(receiver), arguments, names)
+                Call(self._count - 1, node, self._target, is_method, len(bound), arguments, names)
             )
 
         return caught

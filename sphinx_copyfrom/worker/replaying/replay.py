@@ -50,7 +50,9 @@ class _Replayer:
         os._exit(0)
 
     def _observe(self, call: Call) -> Any:
-        caught = Caught(event="caught", number=call.number, arrays={}, dtypes={}, objects=[])
+        caught = Caught(
+            event="caught", number=call.number, arrays={}, dtypes={}, objects=[], numbers=[]
+        )
         for slot, value in call.arguments.items():
             if arrays := arrays_in(value):
                 caught["arrays"][call.names[slot]] = dtype_of(arrays[0])
@@ -58,6 +60,8 @@ class _Replayer:
                 caught["dtypes"][call.names[slot]] = dtype
             elif not is_plain(value):
                 caught["objects"].append(call.names[slot])
+            elif isinstance(value, (int, float, complex, list, tuple)):
+                caught["numbers"].append(call.names[slot])
         result = call.run({})  # a call that raises shows no valid use
         if self._wanted.intersection(caught["arrays"]) or not call.number:
             self.session.record(caught)
@@ -89,6 +93,8 @@ class _Replayer:
                     self._compare(results[0], call, rounded, caster)
                 return
         arrays = [array for slot in slots for array in arrays_in(call.arguments[slot])]
+        # A float, such as a value to fill with, may be given the array's dtype.
+        arrays += [value for value in call.arguments.values() if type(value) is float]
         if not all(fits(array, dtype) for array in arrays):
             self.session.record(ReplayStep(event="step", stage="unfit", error=None, snippet=""))
             return

@@ -21,7 +21,7 @@ def write_snippet(
     kept = [s for s in statements[:-1] if not _only_shows(s, call.node)] + list(statements[-1:])
     kept, node = copy.deepcopy((kept, call.node))
     for slot, dtype in casts.items():
-        value, place = call.arguments[slot], _place(node, slot, call.has_receiver)
+        value, place = call.arguments[slot], _place(node, slot, call)
         arrays = arrays_in(value)
         if place is None or (arrays and not is_array(value) and len(arrays) < len(value)):
             notes.append(f"# with {call.names[slot]} cast to {dtype}")
@@ -52,13 +52,15 @@ def _only_shows(statement: ast.stmt, call: ast.Call) -> bool:
     return all(isinstance(node.func, ast.Name) and node.func.id == "print" for node in calls)
 
 
-def _place(node: ast.Call, slot: Slot, has_receiver: bool) -> ast.expr | None:
-    """None for an argument that comes out of a `*` or a `**`."""
+def _place(node: ast.Call, slot: Slot, call: Call) -> ast.expr | None:
+    """None for an argument that comes out of a `*`, a `**` or a `partial`."""
     if isinstance(slot, str):
         return next((keyword.value for keyword in node.keywords if keyword.arg == slot), None)
-    if has_receiver and slot == 0:
-        return node.func.value if isinstance(node.func, ast.Attribute) else None
-    before = node.args[: slot - has_receiver + 1]
+    if slot < call.bound:
+        return (
+            node.func.value if call.has_receiver and isinstance(node.func, ast.Attribute) else None
+        )
+    before = node.args[: slot - call.bound + 1]
     return None if any(isinstance(arg, ast.Starred) for arg in before) else before[-1]
 
 
