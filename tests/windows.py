@@ -24,7 +24,12 @@ LEFT_OUT = {
     "runs thousands of examples, and Wine takes a second to start each": [
         "library/test_cache_property.py"
     ],
-    "needs fork": ["examples/test_examples.py::test_passes[*-forked_child_exits]"],
+    "needs fork": [
+        "examples/test_examples.py::test_passes[*-forked_child_exits]",
+        "examples/test_examples.py::test_fails_at_the_docstrings_line[*-child_process]",
+        "library/test_cache.py::test_calls_that_cannot_be_seen[*'fork'*]",
+    ],
+    "needs git": ["examples/test_examples.py::test_a_git_hooks_variables_do_not_reach_an_example"],
     "calls the C library of Unix": ["examples/test_examples.py::test_passes[*-output_from_c]"],
     "expects a crash to be a signal": [
         "examples/test_examples.py::test_fails_at_the_docstrings_line[*-segfault]",

@@ -124,10 +124,14 @@ class Channel:
         for message in self._requests:
             on_message(message)
             self._inbox.put(message)
-        # On Windows this ends us at once. Our supervisors then clean up, since their pipes close.
-        os.kill(os.getpid(), signal.SIGTERM)
+        if sys.platform == "win32":  # `os.kill` would end us before the cache is saved
+            signal.raise_signal(signal.SIGTERM)
+            self._inbox.put(None)  # a signal does not interrupt the wait for a message
+        else:
+            os.kill(os.getpid(), signal.SIGTERM)
         time.sleep(_GRACE_SECONDS)
         _end_group(os.getpid())
+        os._exit(1)  # our supervisors then clean up, since their pipes close
 
     def take(self, seconds: float | None) -> list[object]:
         """Return all queued messages, waiting up to `seconds` for the first."""
