@@ -29,6 +29,12 @@ LEFT_OUT = {
         "examples/test_examples.py::test_fails_at_the_docstrings_line[*-child_process]",
         "library/test_cache.py::test_calls_that_cannot_be_seen[*'fork'*]",
     ],
+    "needs a socket server of execnet, which does not start under Wine": [
+        "pytest_plugin/test_plugin.py::test_two_socket_workers"
+    ],
+    "needs two files whose names differ only in case": [
+        "sources/test_encodings.py::test_settings[CopyFrom.toml-*]"
+    ],
     "needs git": ["examples/test_examples.py::test_a_git_hooks_variables_do_not_reach_an_example"],
     "calls the C library of Unix": ["examples/test_examples.py::test_passes[*-output_from_c]"],
     "expects a crash to be a signal": [

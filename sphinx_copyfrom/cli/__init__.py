@@ -1,6 +1,9 @@
 """The `copyfrom` command."""
 
+import os
 import signal
+import sys
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import click
@@ -8,7 +11,7 @@ import click
 from .. import __version__
 from ..core.errors import CheckError
 from ..core.processes import collect_seldom
-from ..reports.as_text import printable
+from ..core.wording import printable
 from .check import check
 from .compare import compare
 from .coverage import coverage
@@ -20,14 +23,17 @@ from .run import run
 from .serve import serve
 from .show import show
 from .streams import guarded_streams
+from .windows_arguments import expand_arguments
 
 _INTERRUPTED = 128 + signal.SIGINT
 
 
 class _Commands(click.Group):
-    def main(self, *args: Any, **kwargs: Any) -> Any:
+    def main(self, args: Sequence[str] | None = None, *rest: Any, **options: Any) -> Any:
+        if args is None and os.name == "nt":
+            args = list(expand_arguments(sys.argv[1:]))
         with guarded_streams():
-            return super().main(*args, **kwargs)
+            return super().main(args, *rest, **options)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
