@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from ..core.findings import Finding, Rule
+from ..core.findings import Finding, Repair, Rule
 from ..core.location import Location
 from ..core.report import CheckedReference
 from ..core.settings.schema import Settings
 from ..examples.example import Example
-from ..examples.judging import Outcome
+from ..examples.judging import Outcome, Problem
 from ..examples.statements import Program, parse
 from ..library.origins import Origin, Origins
 from ..sources.document import CodeBlock, Reference
@@ -18,7 +18,7 @@ from ..worker.protocol import SETUP
 from .base import Check, Context
 from .references import ResolvedReference, docstring_questions, report_entry, resolve
 from .targets import unavailable
-from .tracebacks import draw_traceback
+from .tracebacks import cause_of, draw_traceback
 
 EXAMPLE_FAILED = Rule(
     name="example-failed",
@@ -108,6 +108,10 @@ def flaky_finding(location: Location, culprit: str, subject: str) -> Finding:
     )
 
 
+def repair_of(problem: Problem) -> Repair | None:
+    return "update" if problem.rule == EXAMPLE_MISMATCH.name else None
+
+
 def with_outcome(entry: CheckedReference, outcome: Outcome) -> CheckedReference:
     return replace(
         entry,
@@ -190,6 +194,8 @@ def example_findings(
             origin=locate(block, line),
             detail=detail,
             subject=resolved.target,
+            cause=cause_of(problem.error),
+            repair=repair_of(problem),
         )
     for note in outcome.notes:
         yield FORGIVEN_DIFFERENCE.at(

@@ -33,6 +33,7 @@ def page_finding(part: StrayMarker | ReadFailure) -> Finding:
         stray.problem,
         suggestion=spelling if stray.meant else None,
         help=stray.help or f"write {spelling} on a line of its own",
+        repair="fix" if stray.meant else None,
     )
 
 

@@ -182,6 +182,7 @@ def _missing_name(reference: Reference, blocks: list[CodeBlock], origin: Origin 
         suggestion=suggestion,
         help=hint,
         origin=place,
+        repair="unsafe" if suggestion else None,
     )
 
 

@@ -70,6 +70,7 @@ def judge_default(
         help=f"write {real['text']}" if real else f"remove the default {said} from its description",
         origin=library.origins.definition(info.definitions),
         subject=f"{known_as or name}({parameter})",
+        repair=("unsafe" if certain[0].is_explained else "fix") if real else None,
     )
     is_shared = any(other.default != real for other in own.values())
     return WrongDefault(finding, certain, own[parameter], is_shared)

@@ -11,7 +11,7 @@ from ..library.answers import ImportFailure, Unavailable
 from ..library.library import Library
 from ..sources.document import Reference
 from ..worker.inspection.spelling import closest
-from .tracebacks import deepest_frame, draw_traceback
+from .tracebacks import cause_of, deepest_frame, draw_traceback
 
 MISSING_TARGET = Rule(
     name="missing-target",
@@ -69,7 +69,15 @@ def unavailable(
     if suggestion:
         hint = f"did you mean {suggestion}?" if depth else f"{hint}; or did you mean {suggestion}?"
     origin = library.origins.definition(answer.definitions)
-    return rule.at(location, message, suggestion=suggestion, help=hint, origin=origin)
+    return rule.at(
+        location,
+        message,
+        suggestion=suggestion,
+        help=hint,
+        origin=origin,
+        cause=".".join(parts[: depth + 1]),
+        repair="unsafe" if suggestion else None,
+    )
 
 
 def _respelled(target: str, depth: int, part: str) -> str:
@@ -96,4 +104,11 @@ def _import_error(location: Location, failure: ImportFailure) -> Finding:
         else:
             cause = f"ended its process, which {how_it_ended(ending['status'])}"
     message = f"importing {failure.subject} {cause}"
-    return IMPORT_ERROR.at(location, message, help=hint, origin=origin, detail=detail or None)
+    return IMPORT_ERROR.at(
+        location,
+        message,
+        help=hint,
+        origin=origin,
+        detail=detail or None,
+        cause=cause_of(failure.error) or failure.subject,
+    )

@@ -1,6 +1,7 @@
 """Draw an exception that the worker reported."""
 
 import os
+import re
 from collections.abc import Callable
 
 from ..core.location import Location, display_path
@@ -35,3 +36,14 @@ def draw_traceback(error: Error, place: Place | None = None) -> str:
 def deepest_frame(error: Error) -> Location | None:
     frames = [frame for frame in error["frames"] if frame["line"] and os.path.isfile(frame["path"])]
     return Location(frames[-1]["path"], frames[-1]["line"]) if frames else None
+
+
+def cause_of(error: Error | None) -> str | None:
+    """The same for errors that one line of the library raised, or that say the same."""
+    if error is None:
+        return None
+    last = error["frames"][-1:]
+    if last and last[0]["block"] is None and (last[0]["text"] or "").startswith("raise "):
+        return f"{error['type']} at {last[0]['path']}:{last[0]['line']}"
+    message = re.sub(r"0x[0-9a-f]+", "", error["message"].strip().partition("\n")[0])
+    return f"{error['type']}: {message}" if message else None

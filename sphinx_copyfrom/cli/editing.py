@@ -13,7 +13,7 @@ import click
 
 from ..core.errors import CheckError
 from ..core.location import absolute_path
-from ..reports.as_text import printable
+from ..core.wording import printable
 from .options import (
     diff_option,
     docs_folder,

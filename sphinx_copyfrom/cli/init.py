@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from ..core.errors import CheckError
-from ..reports.as_text import printable, summary
+from ..core.wording import printable
+from ..reports.summary import summary
 from .progress import progress_bar
 
 _MANY_EXAMPLES = 100

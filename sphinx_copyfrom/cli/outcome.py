@@ -7,10 +7,9 @@ from typing import NoReturn
 
 import click
 
-from ..core.wording import count
+from ..core.wording import count, printable
 from ..edits.patches import patch_folder, patch_lines
 from ..edits.plan import Plan
-from ..reports.as_text import printable
 from ..sources.source import Source
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}

@@ -100,7 +100,7 @@ def _write(output: str, text: str) -> str | None:
 
 
 def _print(report: Report, form: str) -> None:
-    if form == "text" and sys.stdout.isatty():
+    if form == "text" and (sys.stdout.isatty() or os.environ.get("FORCE_COLOR")):
         from rich.console import Console
 
         from ..reports.terminal import print_report

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import click
 
 from ..core.errors import CheckError
-from ..reports.as_text import printable
+from ..core.wording import printable
 from .options import (
     cache_options,
     checking_options,

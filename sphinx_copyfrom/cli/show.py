@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..core.findings import Finding
-from ..reports.as_text import explanation, printable
+from ..core.wording import printable
+from ..reports.as_text import explanation
 from .options import docs_option, library_options, open_engine
 
 if TYPE_CHECKING:

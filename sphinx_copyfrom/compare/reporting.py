@@ -8,10 +8,9 @@ from itertools import groupby
 from ..core.findings import Finding, Severity
 from ..core.location import display_path
 from ..core.report import Report
-from ..core.wording import count
+from ..core.wording import count, printable
 from ..reports.as_html import render_html
 from ..reports.as_markdown import code_span
-from ..reports.as_text import printable
 from .changes import KINDS, ApiChange, ChangedValue, Comparison, Kind
 
 VERSION = 1

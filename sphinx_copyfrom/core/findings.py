@@ -8,6 +8,7 @@ from . import limits
 from .location import Location
 
 Severity = Literal["error", "warning", "note"]
+Repair = Literal["fix", "unsafe", "update"]  # the command that may mend a finding
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +30,8 @@ class Finding:
     column: int = field(default=0, compare=False)
     end_line: int = field(default=0, compare=False)
     end_column: int = field(default=0, compare=False)
+    cause: str | None = field(default=None, compare=False)  # the same if one repair may mend both
+    repair: Repair | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         for name in ("message", "suggestion", "help", "subject", "detail"):
@@ -81,6 +84,8 @@ class Rule:
         origin: Location | None = None,
         detail: str | None = None,
         subject: str | None = None,
+        cause: str | None = None,
+        repair: Repair | None = None,
     ) -> Finding:
         return Finding(
             rule=self.name,
@@ -92,4 +97,6 @@ class Rule:
             origin=origin,
             detail=detail,
             subject=subject,
+            cause=cause,
+            repair=repair,
         )

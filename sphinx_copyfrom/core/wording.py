@@ -1,9 +1,25 @@
 """Small helpers for messages."""
 
+import re
 import signal
+import unicodedata
 from collections.abc import Iterable
 
 from ..worker.inspection.spelling import closest
+
+_CONTROL = re.compile(
+    r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    """One line, in which no character from a page or an example can steer a terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def display_width(text: str) -> int:
+    """In a terminal, where a Chinese character takes two columns."""
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -5,10 +5,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..core.location import display_path
-from ..core.wording import count
+from ..core.wording import count, printable
 from ..reports.as_html import finding_row, html_template
 from ..reports.as_json import finding_json
-from ..reports.as_text import explanation, printable
+from ..reports.as_text import explanation
 from .results import Coverage, CoveredObject, Totals
 
 VERSION = 1

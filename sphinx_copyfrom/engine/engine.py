@@ -17,6 +17,7 @@ from ..core.location import relative_path
 from ..core.progress import Progress, silent
 from ..core.report import Report
 from ..core.settings.schema import Settings
+from ..examples.example import Example
 from ..library.library import Library
 from ..projects.conf import WITHOUT_SPHINX
 from ..projects.discovery import NOTEBOOK, Project, notebooks_of
@@ -181,6 +182,23 @@ class Engine:
                 if entry.verdict not in ("passed", "skipped") and entry.seconds:
                     self._failing[entry.target] = 1
         return {task.part: self._results[task] for task in tasks}
+
+    def run_each(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Result]]:
+        """Like `run`, but it yields each task as soon as its own examples have ended."""
+        self.ask(tasks)
+        waiting = {task: set(task.examples(self.context)) for task in tasks}
+        users: dict[Example | None, list[Task]] = {}
+        for task, examples in waiting.items():
+            for example in examples or [None]:
+                users.setdefault(example, []).append(task)
+        for ended in chain([None], self.library.run_each(filter(None, users))):
+            for task in users.get(ended, ()):
+                waiting[task] -= {ended}
+                if not waiting[task] and not task.trials(self.context):
+                    yield task, self.run([task])[task.part]
+        with_trials = [task for task in tasks if task.trials(self.context)]
+        results = self.run(with_trials)
+        yield from ((task, results[task.part]) for task in with_trials)
 
     def check(self, selection: Selection = EVERYTHING) -> Report:
         file = self.settings.baseline

@@ -1,7 +1,6 @@
 """Draw a mismatch as a diff that marks the first token to differ."""
 
-import unicodedata
-
+from ..core.wording import display_width
 from .matching import Difference
 
 _CONTEXT_LINES = 4
@@ -28,10 +27,6 @@ def _side(sign: str, text: str, span: tuple[int, int]) -> list[str]:
         drawn.append(f"{sign} {lead}{line[start : start + _WIDTH]}{more}".rstrip())
         if number == marked:
             token = line[column : min(column + span[1] - span[0], start + _WIDTH)]
-            mark = "^" * _width(token) or "^ it ends here"
-            drawn.append(f"? {' ' * _width(lead + line[start:column])}{mark}")
+            mark = "^" * display_width(token) or "^ it ends here"
+            drawn.append(f"? {' ' * display_width(lead + line[start:column])}{mark}")
     return drawn + ([f"  [{len(lines) - last:,} more lines]"] if len(lines) > last else [])
-
-
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)

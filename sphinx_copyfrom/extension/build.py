@@ -17,12 +17,14 @@ from ..core.location import Location
 from ..core.processes import ChildCall
 from ..core.report import Report
 from ..core.settings.schema import Settings
+from ..core.wording import printable
 from ..engine.engine import Engine
 from ..engine.tasks import Result
 from ..engine.warming import start_warming
 from ..engine.warnings import nothing_proved, shadowed_settings
 from ..library.cache.store import digest
-from ..reports.as_text import explanation, printable, summary
+from ..reports.as_text import explanation
+from ..reports.summary import summary
 from ..sources.document import Reference
 from .config import build_settings
 from .documents import documents_of, project_of

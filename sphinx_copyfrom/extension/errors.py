@@ -9,7 +9,7 @@ from sphinx.application import Sphinx
 from sphinx.errors import ConfigError
 
 from ..core.errors import CheckError
-from ..reports.as_text import printable
+from ..core.wording import printable
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """A Sphinx application whose check is supplied by the program that runs it."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -9,12 +11,37 @@ from sphinx.errors import ConfigError
 from .build import Build
 
 
+@dataclass(frozen=True)
+class SphinxOptions:
+    """What `sphinx-build` takes as -b, -D and -t."""
+
+    builder: str = "html"
+    overrides: Mapping[str, str] = field(default_factory=dict)
+    tags: Sequence[str] = ()
+
+
 class HostedSphinx(Sphinx):
     """Builds HTML into `work/html`."""
 
-    def __init__(self, root: Path, work: Path, build: Build, warnings: IO[str] | Any) -> None:
-        self.copyfrom_build = build
-        output, doctrees = work / "html", work / "doctrees"
-        super().__init__(root, root, output, doctrees, "html", status=None, warning=warnings)
+    def __init__(
+        self,
+        root: Path,
+        work: Path,
+        build: Build,
+        warnings: IO[str] | Any,
+        options: SphinxOptions | None = None,
+    ) -> None:
+        self.copyfrom_build, options = build, options or SphinxOptions()
+        super().__init__(
+            root,
+            root,
+            work / "html",
+            work / "doctrees",
+            options.builder,
+            confoverrides=dict(options.overrides),
+            status=None,
+            warning=warnings,
+            tags=list(options.tags),
+        )
         if "sphinx_copyfrom" not in self.extensions:
             raise ConfigError('add "sphinx_copyfrom" to the extensions in conf.py')

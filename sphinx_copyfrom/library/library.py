@@ -1,6 +1,6 @@
 """The documented library, as checks see it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import cast
 
@@ -45,6 +45,10 @@ class Library:
             self._runner.close()
             self.cache.close()
 
+    def cancel(self) -> None:
+        """From any thread: stop waiting for the library. No later answer means anything."""
+        self._pool.cancel()
+
     def expect(self, path: str, *, will_run: bool) -> None:
         """Start the import that this object needs, unless the cache is likely to do."""
         package = path.partition(".")[0]
@@ -74,11 +78,19 @@ class Library:
 
     def run(self, examples: Iterable[Example]) -> None:
         """Run many examples side by side. Equal ones run once."""
-        if new := [example for example in dict.fromkeys(examples) if example not in self._outcomes]:
+        for _ in self.run_each(examples):
+            pass
+
+    def run_each(self, examples: Iterable[Example]) -> Iterator[Example]:
+        """Like `run`, but it yields each example as soon as its outcome is known."""
+        distinct = dict.fromkeys(examples)
+        yield from (example for example in distinct if example in self._outcomes)
+        if new := [example for example in distinct if example not in self._outcomes]:
             self._progress("Running examples", 0, len(new))
             for done, (example, outcome) in enumerate(self._runner.run(new), 1):
                 self._outcomes[example] = outcome
                 self._progress("Running examples", done, len(new))
+                yield example
 
     def outcome(self, example: Example) -> Outcome | Unavailable:
         self.run([example])

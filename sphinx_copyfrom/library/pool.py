@@ -51,13 +51,17 @@ class Pool:
         self._idle: list[Supervisor] = []
         self._busy: set[Supervisor] = set()
 
-    def close(self) -> None:
+    def cancel(self) -> None:
+        """From any thread: end every job, and refuse new ones."""
         with self._lock:
             self._closed = True
             for supervisor in self._busy:
                 supervisor.hang_up()
             for server in self._servers.values():
                 server.hang_up()
+
+    def close(self) -> None:
+        self.cancel()
         self.executor.shutdown(cancel_futures=True)
         for server in self._servers.values():
             server.close()

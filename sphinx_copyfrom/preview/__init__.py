@@ -1,15 +1,20 @@
 """Show the docs in a browser: live while they are written, and one site per pull request."""
 
+import json
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from ..reports.as_html import html_template
 
 ASSETS = Path(__file__).with_name("assets")
-_TEMPLATES = Environment(
-    loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-)
 
 
 def render_page(template: str, **values: Any) -> str:
-    return _TEMPLATES.get_template(f"{template}.html.jinja").render(values)
+    return html_template(ASSETS / f"{template}.html.jinja").render(values)
+
+
+def script(*names: str) -> str:
+    """These files of `assets` as one script, whose names a theme's scripts cannot see."""
+    styles = json.dumps((ASSETS / "panels.css").read_text(encoding="utf-8"))
+    code = "\n".join((ASSETS / name).read_text(encoding="utf-8") for name in names)
+    return f"(() => {{const STYLES = {styles};\n{code}}})();"

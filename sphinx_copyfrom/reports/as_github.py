@@ -4,8 +4,10 @@ from collections import Counter
 
 from ..core.findings import Finding
 from ..core.report import Report
-from .as_text import explanation, printable, summary
+from ..core.wording import printable
+from .as_text import explanation
 from .identity import committed_path
+from .summary import summary
 
 _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 _SHOWN = 10  # annotations of each level in one step

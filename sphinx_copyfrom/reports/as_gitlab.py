@@ -3,7 +3,7 @@
 import json
 
 from ..core.report import Report
-from .as_text import printable
+from ..core.wording import printable
 from .identity import web_path, with_fingerprints
 
 _SEVERITIES = {"error": "major", "warning": "minor", "note": "info"}

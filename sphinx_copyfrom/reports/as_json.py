@@ -9,7 +9,7 @@ from ..core.location import display_path
 from ..core.report import Report
 
 VERSION = 1
-_SPAN = ("column", "end_line", "end_column")  # no part of this format
+_INTERNAL = ("column", "end_line", "end_column", "cause", "repair")  # no part of this format
 _IN_NOTEBOOKS = ("cell", "cell_line")
 
 
@@ -26,5 +26,5 @@ def _as_object(items: list[tuple[str, Any]]) -> dict[str, Any]:
     return {
         key: display_path(value) if key == "path" else value
         for key, value in items
-        if key not in _SPAN and not (key in _IN_NOTEBOOKS and value is None)
+        if key not in _INTERNAL and not (key in _IN_NOTEBOOKS and value is None)
     }

@@ -7,7 +7,8 @@ from junitparser import Failure, JUnitXml, Skipped, TestCase, TestSuite
 
 from ..core.findings import Finding
 from ..core.report import Report
-from .as_text import printable, render_finding
+from ..core.wording import printable
+from .as_text import render_finding
 from .identity import web_path
 
 

@@ -5,8 +5,9 @@ from collections import Counter
 
 from ..core.findings import worst_first
 from ..core.report import Report
-from .as_text import printable, summary
+from ..core.wording import printable
 from .dtype_grid import exemptions
+from .summary import summary
 
 _MAX_ROWS = 300  # GitHub drops a summary of more than 1 MiB
 _MAX_CHARACTERS = 400

@@ -16,8 +16,9 @@ from ..core import limits
 from ..core.findings import Finding, Rule, worst_first
 from ..core.location import Location
 from ..core.report import Report
+from ..core.wording import printable
 from ..sources.source import Source
-from .as_text import explanation, printable
+from .as_text import explanation
 from .identity import committed_path, with_fingerprints
 from .line_hashes import line_hashes
 

@@ -19,17 +19,25 @@ def test_piped_output(site):
     assert result.stdout.splitlines() == [
         "docs/page.rst:6: error: the example of lib.bad printed other output than its docstring "
         "shows [example-mismatch]",
+        "    6 | COPY-FROM: lib.bad",
+        "      |            ^^^^^^^",
         f"   --> src/lib/__init__.py:{site.line_of('1 + 1')}",
+        f"{site.line_of('1 + 1'):>5} | >>> 1 + 1",
         "   | --- docstring",
         "   | +++ real output",
         "   | - 3",
-        "   | ? ^",
+        "   |   ^",
         "   | + 2",
-        "   | ? ^",
+        "   |   ^",
         "   help: correct the docstring or the code; write ... for output that varies",
+        "",
         "docs/page.rst:10: error: lib has no attribute 'goood' [missing-target]",
+        "   10 | COPY-FROM: lib.goood",
+        "      |            ^^^^^^^^^",
         "   --> src/lib/__init__.py:1",
+        "    1 | def good(*args):",
         "   help: did you mean lib.good?",
+        "",
         "4 references: 1 passed, 1 failed, 1 skipped, 1 unresolved "
         "(2 statements run, 1 skipped); 2 errors",
     ]

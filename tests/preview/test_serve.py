@@ -69,7 +69,8 @@ def test_the_site_ends_equal_to_a_clean_build(project, serve, theme):
     (served,) = server.temporary.glob("*/served")
     live, clean = files(served), files(project.root / "out/html")
     assert live.keys() == clean.keys()
-    assert [n for n in clean if re.sub(rb"copyfrom-live-\w+ ", b"", live[n]) != clean[n]] == []
+    added = rb'copyfrom-live-\w+ | data-copyfrom-at="[^"]*"'
+    assert [name for name in clean if re.sub(added, b"", live[name]) != clean[name]] == []
     assert not any(b"copyfrom-live" in text or b"/_copyfrom" in text for text in clean.values())
     assert server.get("/gone/old.html")[0] == 404
 
@@ -226,7 +227,10 @@ def test_claims_and_sphinx_warnings_follow_the_page(project, serve):
     project.library(with_example("f", ">>> 1").replace("*args", "x"))
     server = serve("docs", "--claims")
     server.settle()
-    assert [finding["rule"] for finding in server.view()["findings"]] == ["signature-mismatch"]
+    assert [finding["rule"] for finding in server.view()["findings"]] == [
+        "signature-mismatch",
+        "sphinx",
+    ]
     assert "undefined label" in server.text("/_copyfrom/findings")
     project.write(
         "docs/page.rst", "Mended\n======\n\n.. py:function:: lib.f(x)\n\nCOPY-FROM: lib.f\n"
@@ -381,6 +385,9 @@ def test_a_port_in_use(project):
         (["src"], "has no conf.py"),
         (["--sites", "nowhere"], "is not a folder"),
         (["docs", "--sites", "src"], "leave out DOCS"),
+        (["docs", "-D", "language"], "-D takes NAME=VALUE"),
+        (["docs", "--watch", "nowhere"], "--watch takes a folder"),
+        (["docs", "--editor", "vim"], "with {path} in it"),
         (["docs", "--jobs", "many"], "--jobs must be a whole number"),
         (["docs", "--allow-host", "*"], "takes a name"),
     ],

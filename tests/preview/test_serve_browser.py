@@ -66,7 +66,7 @@ def test_breaking_and_mending_an_example(project, serve, page):
     expect(badges.first.locator(".old").last).to_contain_text("fine")
     assert page.locator("img").count() == 0
 
-    expect(page.locator(".pill")).to_have_text("2 errors")
+    expect(page.locator(".pill a")).to_have_text("2 errors")
     page.click(".pill a")
     expect(page.locator("main article")).to_have_count(2)
     library("return 'fine'")

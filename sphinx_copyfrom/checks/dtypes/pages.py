@@ -126,6 +126,7 @@ def _finding(part: Promises, promise: Promise, attempt: Attempt, context: Contex
         origin=context.library.origins.definition(definitions),
         detail=detail,
         subject=f"{part.docstring.name if part.docstring else function}({name}):{dtype}",
+        repair="unsafe" if rule is UNSUPPORTED_DTYPE else None,
     )
 
 

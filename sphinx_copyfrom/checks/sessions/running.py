@@ -13,9 +13,16 @@ from ...examples.example import Example
 from ...examples.judging import Outcome, Problem
 from ...worker.protocol import SETUP
 from ..base import Context
-from ..examples import FAILURES, FLAKY_EXAMPLE, FORGIVEN_DIFFERENCE, flaky_finding, with_outcome
+from ..examples import (
+    FAILURES,
+    FLAKY_EXAMPLE,
+    FORGIVEN_DIFFERENCE,
+    flaky_finding,
+    repair_of,
+    with_outcome,
+)
 from ..targets import IMPORT_ERROR, MISSING_TARGET, unavailable
-from ..tracebacks import draw_traceback
+from ..tracebacks import cause_of, draw_traceback
 from .building import Place, Session
 
 SESSION_RULES = (
@@ -143,4 +150,6 @@ def session_finding(session: Session, problem: Problem, prefix: str) -> Finding:
         origin=place.origin,
         detail=draw_traceback(problem.error, describe) if problem.error else problem.detail,
         subject=f"{prefix} {first_line(source)}",
+        cause=cause_of(problem.error),
+        repair=repair_of(problem),
     )

@@ -186,6 +186,7 @@ def _typos(claim: SignatureClaim, name: str, forms: Sequence[CallForm]) -> Itera
             f"the signature of {name} has {' and '.join(typos)}",
             suggestion=right,
             help=f"the library has {right}" if right else "write it as in a def statement",
+            repair="fix",
         )
 
 
@@ -233,6 +234,7 @@ def _differences(
         suggestion=one_line(short if claim.signature.origin == "title" else name, form.parameters),
         help="write it as the library has it",
         detail="\n".join(["--- page", "+++ library", *drawn]),
+        repair="fix",
     )
 
 

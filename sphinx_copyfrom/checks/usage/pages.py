@@ -56,7 +56,8 @@ class PlacedUse:
     def finding(self, fault: Fault) -> Finding:
         own = self.locate(fault.word)
         origin = own if self.shown_at and own != self.shown_at else None
-        return fault.at(self.shown_at or own, origin)
+        finding = fault.at(self.shown_at or own, origin)
+        return replace(finding, repair=None) if self.shown_at else finding
 
 
 def lines_that_run(sessions: Iterable[Session]) -> set[tuple[str, int]]:

@@ -87,4 +87,6 @@ class Fault:
             suggestion=self.suggestion,
             origin=origin,
             subject=self.subject,
+            cause=None if self.rule is BAD_CODE else self.subject,
+            repair=("fix" if self.is_certain else "unsafe") if self.replacement else None,
         )

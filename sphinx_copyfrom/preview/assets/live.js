@@ -1,40 +1,12 @@
-// Badges, findings and reloading. All text goes in as text nodes, never as markup.
-// STYLES is live.css, which the server puts before this.
+// Follow the server: draw the badges and findings that it sends, and reload when the page changes.
 let view = JSON.parse(document.currentScript.dataset.view);
-const loaded = view.version;
-let stream = null, connected = true, listing = false;
+const loaded = view.version, saved = savedPosition(), pill = new Pill();
+let stream = null, isConnected = true, isLinkPending = !isRevisit;
 
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  node.className = className;
-  node.append(...children.filter(Boolean));
-  return node;
-}
-
-// A shadow root keeps the theme's styles out, and ours in. Returns a function that draws it.
-function island(host, className) {
-  const root = element("div", `root ${className}`);
-  host.attachShadow({ mode: "open" }).append(element("style", "", STYLES), root);
-  let drawn;
-  return (data, draw) => {
-    if (drawn !== (drawn = JSON.stringify(data))) root.replaceChildren(...draw().filter(Boolean));
-  };
-}
-
-function panel(finding, withPlace) {
-  const lines = finding.detail.map(([kind, text]) => element("span", kind, text + "\n"));
-  return element("div", `finding ${finding.severity}`,
-    element("p", "", element("b", "", finding.rule), " ", finding.message),
-    lines.length && element("pre", "", ...lines),
-    finding.help && element("p", "", `Help: ${finding.help}`),
-    ...[withPlace && finding.place, finding.origin].map(
-      place => place && element("p", "dim", element("code", "", place))));
-}
-
-const blocks = [...document.querySelectorAll("[class*='copyfrom-live-']")].map(block => {
+const badges = all("[class*='copyfrom-live-']").map(block => {
   const anchor = block.closest(".literal-block-wrapper") || block;
   const box = anchor.nextElementSibling;
-  const host = document.createElement("copyfrom-badge");
+  const host = element("copyfrom-badge", { tabIndex: -1 });
   const gap = parseFloat(getComputedStyle(block).marginBottom) ||
     parseFloat(getComputedStyle(block.querySelector("pre") || block).marginBottom);
   host.style.margin = `${gap >= 12 ? 6 - gap : 4}px 0 1.2em`;
@@ -43,96 +15,67 @@ const blocks = [...document.querySelectorAll("[class*='copyfrom-live-']")].map(b
     host,
     key: [...block.classList].find(name => name.startsWith("copyfrom-live-")),
     box: box?.classList.contains("copyfrom-error") ? box : null,
-    draw: island(host, ""),
+    draw: drawer(island(host)),
   };
 });
 
-function drawBlock({ host, key, box, draw }) {
+// Draws the badge, and returns the places of its findings.
+function drawBadge({ host, key, box, draw }) {
   const badge = view.badges[key] || {};
-  const state = !connected ? "not connected" : badge.state || (view.problem ? "not run" : "running");
-  const findings = badge.findings || [];
+  const state = !isConnected ? "not connected" : badge.state || (view.problem ? "not run" : "running");
+  const nth = badges.filter(other => other.key === key).findIndex(other => other.host === host);
+  const findings = badge.findings?.[nth] || badge.findings?.[0] || [];
   host.dataset.state = state;
   if (box) box.style.display = findings.length ? "none" : "";  // the panel says the same, and more
   draw([state, badge], () => [
-    element("div", "line",
-      element("span", `badge ${state}`, state),
-      badge.origin && element("code", "dim", badge.origin),
-      badge.reason && element("span", "dim", badge.reason)),
-    ...findings.map(finding => panel(finding, false)),
+    styled("div", "line",
+      styled("span", `badge ${state}`, state),
+      badge.origin && fileAndLine(badge.origin, badge.editor),
+      badge.reason && styled("span", "dim", badge.reason)),
+    ...findings.map(panel),
   ]);
+  return findings.map(finding => ({ id: finding.id, host, finding }));
 }
 
-const overlay = document.body.appendChild(document.createElement("copyfrom-status"));
-const drawPill = island(overlay.appendChild(document.createElement("div")), "overlay");
-const drawSheet = island(overlay.appendChild(document.createElement("div")), "overlay");
-const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const placed = new Map();  // by the whole finding, as text
 
-function status() {
-  const tally = [view.errors && count(view.errors, "error"), view.warnings && count(view.warnings, "warning")];
-  if (!connected) return ["not", "The server is not answering"];
-  if (view.progress) {
-    const [stage, done, total] = view.progress;
-    return ["running", [total > 1 ? `${stage} ${done}/${total}` : stage, tally[0]].filter(Boolean).join(" · ")];
+function drawFindings() {
+  const wanted = new Map(view.findings.map(finding => [JSON.stringify(finding), finding]));
+  for (const [key, old] of placed) {
+    if (!wanted.has(key)) placed.delete(key) && old?.remove();
   }
-  if (view.problem) return ["error", "The build stopped"];
-  return [view.errors ? "error" : view.warnings ? "warning" : "passed", tally.filter(Boolean).join(", ") || "No problems"];
+  for (const [key, finding] of wanted) {
+    if (placed.has(key)) continue;
+    const fresh = place(finding);
+    placed.set(key, fresh && { ...fresh, finding });
+  }
+  return [...placed.values()].filter(Boolean);
 }
 
-function drawStatus() {
-  const [kind, text] = status();
-  overlay.dataset.state = kind;
-  drawPill([kind, text, view.findings.length, listing], () => {
-    const link = Object.assign(element("a", "", text), { href: "/_copyfrom/findings", title: "All findings" });
-    const toggle = element("button", "", `${view.findings.length} more on this page`);
-    toggle.ariaExpanded = listing;
-    toggle.onclick = () => { listing = !listing; drawStatus(); };
-    return [element("div", `pill ${kind}`, element("span", "dot"), link, view.findings.length && toggle)];
-  });
-  const panels = listing ? [...view.findings] : [];
-  if (view.problem) {
-    panels.unshift({
-      severity: "error", rule: "The build stopped.", message: "The next save starts it again.",
-      detail: view.problem.split("\n").map(line => ["", line]),
-    });
-  } else if (view.broken && !blocks.length) {
-    panels.unshift(view.broken);
-  }
-  drawSheet(panels, () => [panels.length && element("div", "sheet", ...panels.map(finding => panel(finding, true)))]);
+function alerts() {
+  if (!view.problem) return view.broken && !badges.length ? [view.broken] : [];
+  const detail = view.problem.split("\n").map(line => ["", [[line, false]]]);
+  return [{ severity: "error", message: "The build stopped. The next save starts it again.", detail }];
 }
 
 function draw() {
-  blocks.forEach(drawBlock);
-  drawStatus();
+  holdingPosition(() => {
+    const isBefore = (a, b) => a.host.compareDocumentPosition(b.host) & Node.DOCUMENT_POSITION_FOLLOWING;
+    const places = [...badges.flatMap(drawBadge), ...drawFindings()];
+    places.sort((a, b) => a.host === b.host ? 0 : isBefore(a, b) ? -1 : 1);
+    pill.show(statusOf(view, isConnected), places, alerts());
+  });
+  const linked = isLinkPending && linkedIn(pill.places);
+  if (linked) {
+    isLinkPending = false;
+    untilLoaded(() => pill.visit(linked));
+  }
   const bar = document.getElementById("copyfrom-progress");
   if (bar) {
     const [, done, total] = view.progress || [];
     bar.hidden = !view.progress;
     total > 1 ? Object.assign(bar, { max: total, value: done }) : bar.removeAttribute("value");
   }
-}
-
-// The browser's own restoring gives way to a #fragment, and knows nothing of inner scrollers.
-const SCROLL = `copyfrom-scroll:${location.pathname}`;
-const scrollers = () => [document.scrollingElement, ...document.querySelectorAll("main, nav, aside, [class*=scroll]")];
-
-function reload() {
-  stream.close();
-  try {
-    sessionStorage.setItem(SCROLL, JSON.stringify(scrollers().map(node => node.scrollTop)));
-  } finally {
-    location.reload();
-  }
-}
-
-function restoreScroll() {
-  const tops = JSON.parse(sessionStorage.getItem(SCROLL));
-  if (!tops) return;
-  sessionStorage.removeItem(SCROLL);
-  const restore = () => scrollers().forEach((node, index) => {
-    if (tops[index] || !index) node.scrollTo({ top: tops[index], behavior: "instant" });
-  });
-  restore();
-  addEventListener("load", () => requestAnimationFrame(restore));
 }
 
 // A browser allows six connections to a server, so a hidden tab gives up its own.
@@ -142,14 +85,21 @@ function follow() {
   stream = new EventSource(`/_copyfrom/events?page=${encodeURIComponent(view.page)}`);
   stream.onmessage = event => {
     const next = JSON.parse(event.data);
-    if (next.version !== loaded) return reload();
-    [view, connected] = [next, true];
+    // After a restart of the server, the old page stays until the new one is written.
+    if (next.version !== loaded && (view.is_stand_in || !next.is_coming)) {
+      stream.close();
+      return location.reload();
+    }
+    [view, isConnected] = [{ ...next, is_stand_in: view.is_stand_in }, true];
     draw();
   };
-  stream.onerror = () => { connected = false; draw(); };
+  stream.onerror = () => { isConnected = false; draw(); };
 }
 
+if (saved) [pill.isListing, pill.currentId] = saved.pill;
 draw();
+if (saved && !view.is_stand_in) restorePosition(saved);
+addEventListener("pagehide", () => view.is_stand_in || savePosition({ pill: [pill.isListing, pill.currentId] }));
+addEventListener("hashchange", () => { isLinkPending = true; draw(); });
 document.addEventListener("visibilitychange", follow);
 follow();
-restoreScroll();

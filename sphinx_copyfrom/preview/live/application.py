@@ -17,9 +17,10 @@ from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.util.parallel import SerialTasks
 
 from ...core.progress import Progress
-from ...extension import Build, HostedSphinx, project_of
+from ...extension import Build, HostedSphinx, SphinxOptions, project_of
 from ...library.cache.files import is_module
 from ...sources.parsing import read_page
+from ..source_lines import record_source_lines
 
 
 class Warnings:
@@ -37,14 +38,20 @@ class Warnings:
         if text.strip():
             self.by_step.setdefault(self._step, []).append(text.strip())
 
+    def texts(self) -> list[str]:
+        return sorted({text for texts in self.by_step.values() for text in texts})
+
     def flush(self) -> None:
         pass
 
 
 class Application:
-    def __init__(self, root: Path, work: Path, build: Build, progress: Progress) -> None:
+    def __init__(
+        self, root: Path, work: Path, build: Build, options: SphinxOptions, progress: Progress
+    ) -> None:
         self.warnings = Warnings()
-        self.app = app = HostedSphinx(root, work, build, self.warnings)
+        self.app = app = HostedSphinx(root, work, build, self.warnings, options)
+        record_source_lines(app.builder)
         self.env, self.builder = app.env, cast(StandaloneHTMLBuilder, app.builder)
         self._progress = progress
         self._changed: Collection[str] = ()
@@ -186,7 +193,15 @@ class Application:
         return Path(self.app.doctreedir, f"{docname}.doctree").stat().st_size
 
     def address(self, docname: str) -> str:
-        return f"{docname}{self.builder.out_suffix}"
+        file = Path(self.builder.get_outfilename(docname))
+        return file.relative_to(self.builder.outdir).as_posix()
+
+    def objects(self) -> dict[str, list[str]]:
+        """The full names of the Python objects that each page describes."""
+        names: dict[str, list[str]] = {}
+        for name, entry in self.env.domaindata["py"]["objects"].items():
+            names.setdefault(entry.docname, []).append(name)
+        return names
 
     def attachments(self) -> list[str]:
         return [

@@ -43,7 +43,7 @@ _MAX_EDITED = 10  # more changed files than this, as after `git checkout`, get n
 class BuildProcess:
     def __init__(self, channel: Channel) -> None:
         start: StartBuild = channel.first_message
-        self._channel, self._root, self._work = channel, start.root, start.work
+        self._channel, self._start = channel, start
         self._build = LiveBuild(start.root, [start.flags], start.config)
         self._publisher = Publisher(start.work / "html", start.served)
         self._detector = RestartDetector()
@@ -61,9 +61,10 @@ class BuildProcess:
 
     def on_message(self, message: object) -> None:
         """Runs in the reader thread, so a restart works even if the main thread hangs."""
-        if isinstance(message, FilesChanged) and (
-            how := self._detector.restart_kind(message.paths)
-        ):
+        if not isinstance(message, FilesChanged):
+            return
+        self._build.interrupt()
+        if how := self._detector.restart_kind(message.paths):
             self._restart_requested.set()
             self._channel.send(Restart(fresh=how == "fresh"))
 
@@ -71,11 +72,13 @@ class BuildProcess:
         nocolor()
         distrust_stale_caches()
         try:
-            with patch_docutils(self._root), docutils_namespace():
+            with patch_docutils(self._start.root), docutils_namespace():
                 self._environment = dict(os.environ)  # with what Sphinx itself has just set
                 self._channel.progress("Starting Sphinx")
-                progress = self._channel.progress
-                self._sphinx = Application(self._root, self._work, self._build, progress)
+                start, progress = self._start, self._channel.progress
+                self._sphinx = Application(
+                    start.root, start.work, self._build, start.sphinx, progress
+                )
                 self._detector.update(self._sphinx.app)
                 self._report_sources()  # before the first read, which may hang in an import
                 self._rebuild_loop()
@@ -94,14 +97,17 @@ class BuildProcess:
                     with self._sphinx.without_file_scan():
                         self._update(is_first)
                 self._update(is_first)
-            self._channel.send(EditsWritten())
+            self._channel.send(EditsWritten(self._sphinx.warnings.texts()))
             self._report_sources()
             if is_first:
                 self._sphinx.save()
             is_first = False
             if self._is_quiet(_PAUSE_SECONDS) and self._write_site():
-                while self._is_quiet(None):
-                    pass
+                self._await_change()
+
+    def _await_change(self) -> None:
+        while self._is_quiet(None):
+            pass
 
     def _update(self, is_first: bool) -> None:
         edited = self._read(is_first)
@@ -130,7 +136,7 @@ class BuildProcess:
         self._pages = {sphinx.address(docname): docname for docname in sphinx.env.found_docs}
         settings = self._build.settings
         variables = {**environment_changes(self._environment), **settings.env}
-        pages = zip(map(sphinx.address, fresh), documents.items(), strict=True)
+        pages, objects = zip(fresh, documents.items(), strict=True), sphinx.objects()
         self._channel.send(
             PagesRead(
                 serial=self._serial,
@@ -138,7 +144,7 @@ class BuildProcess:
                 settings=replace(settings, env=variables),
                 home=sphinx.address(sphinx.app.config.root_doc),
                 present=set(map(sphinx.address, present)),
-                pages={address: Page(*page) for address, page in pages},
+                pages={sphinx.address(d): Page(*page, objects.get(d, ())) for d, page in pages},
             )
         )
         if is_first:
@@ -178,6 +184,7 @@ class BuildProcess:
             if isinstance(message, Viewed):
                 self._viewed = message.addresses
             elif isinstance(message, FilesChanged):
+                self._build.resume()
                 is_changed, self._serial = True, message.serial
                 self._changed.update(message.paths)
                 self._library_changed |= message.in_library
@@ -190,13 +197,19 @@ class BuildProcess:
         if docnames := [d for d in dict.fromkeys([*edited, *viewed]) if d not in self._written]:
             self._publisher.track_outputs(self._sphinx.outputs(docnames))
             for docname in docnames:
-                self._write(docname, docnames, with_attachments=True)
+                if self._fetch(docname, docnames):
+                    self._write(docname, with_attachments=True)
 
-    def _write(self, docname: str, upcoming: Iterable[str], with_attachments: bool = False) -> None:
-        sphinx, names = self._sphinx, [self._sphinx.address(docname)]
+    def _fetch(self, docname: str, upcoming: Iterable[str]) -> bool:
+        """Get the examples of a page, and of those to come. False if a save came first."""
         if not self._build.has_fetched(self._references[docname]):
             self._channel.progress("Asking the library")
+            self._report_sources()  # the import may hang, and a save must then be seen
             self._build.prefetch(r for d in (docname, *upcoming) for r in self._references[d])
+        return self._build.has_fetched(self._references[docname])
+
+    def _write(self, docname: str, with_attachments: bool = False) -> None:
+        sphinx, names = self._sphinx, [self._sphinx.address(docname)]
         sphinx.write(docname)
         self._written.add(docname)
         if with_attachments:
@@ -222,14 +235,16 @@ class BuildProcess:
                 return False
             self._channel.progress("Writing pages", done, len(docnames))
             if docname not in self._written:
-                self._write(docname, islice(docnames, done, done + _PAGES_AT_ONCE))
+                if not self._fetch(docname, islice(docnames, done, done + _PAGES_AT_ONCE)):
+                    self._await_change()
+                    return False
+                self._write(docname)
         sphinx.save()
         if not self._is_quiet(0):
             return False
         sphinx.finish()
         self._report_published(self._publisher.mirror(sphinx.outputs(docnames)))
-        warnings = [text for texts in sphinx.warnings.by_step.values() for text in texts]
-        self._channel.send(SiteWritten(self._serial, sorted(set(warnings))))
+        self._channel.send(SiteWritten(self._serial, sphinx.warnings.texts()))
         return True
 
 

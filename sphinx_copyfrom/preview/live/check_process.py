@@ -1,30 +1,39 @@
 """The child process that checks pages, open ones first. It is replaced when code changes."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
-from ...checks.base import Part
-from ...checks.references import Resolutions, ResolvedReference, resolve_all
+from ...checks.references import ResolvedReference, resolve_all
 from ...core.errors import CheckError
+from ...core.location import Location
 from ...engine.engine import Engine
 from ...engine.selection import Selection
 from ...engine.tasks import Result
-from ...reports.as_html import finding_row
+from ...sources.document import Reference
 from .channel import Channel
-from .messages import Badges, Failed, PagesChecked, PagesRead, SiteChecked, Viewed, badge_class
+from .messages import (
+    Badge,
+    Badges,
+    Failed,
+    Page,
+    PagesChecked,
+    PagesRead,
+    SiteChecked,
+    Viewed,
+    badge_class,
+)
+from .running_work import RunningWork
 
 _PAGES_PER_JOB = 12  # per batch; edits are picked up between batches
 _NICENESS = 10
 
 
 class CheckProcess:
-    def __init__(self, channel: Channel, engine: Engine) -> None:
-        self._channel, self._engine = channel, engine
+    def __init__(self, channel: Channel, engine: Engine, running: RunningWork) -> None:
+        self._channel, self._engine, self._running = channel, engine, running
         self._viewed: list[str] = []
-        self._paths: dict[str, Path] = {}  # by address
+        self._pages: dict[str, Page] = {}  # by address
         self._waiting: dict[str, None] = {}
         self._serial = 0
 
@@ -49,49 +58,58 @@ class CheckProcess:
                 self._viewed = message.addresses
             elif isinstance(message, PagesRead):
                 self._serial, present = message.serial, message.present
-                paths = self._paths | {
-                    address: page.path for address, page in message.pages.items()
-                }
-                self._paths = {address: paths[address] for address in paths if address in present}
-                gone = self._engine.documents.keys() - self._paths.values()
-                self._engine.adopt(dict(message.pages.values()), gone)
+                pages = self._pages | message.pages
+                self._pages = {address: pages[address] for address in pages if address in present}
+                gone = self._engine.documents.keys() - {page.path for page in self._pages.values()}
+                self._engine.adopt({p.path: p.document for p in message.pages.values()}, gone)
                 self._waiting = {a: None for a in (*message.pages, *self._waiting) if a in present}
 
     def _check_batch(self) -> None:
-        engine, total = self._engine, len(self._paths)
+        engine, total = self._engine, len(self._pages)
         batch = [address for address in self._viewed if address in self._waiting]
         batch = batch or list(self._waiting)[: _PAGES_PER_JOB * engine.settings.jobs]
         self._channel.progress("Checking pages", total - len(self._waiting), total)
-        pages = [self._paths[address] for address in batch]
-        references = [r for page in pages for r in engine.documents[page].references]
-        resolutions = resolve_all(references, engine.context)
-        self._channel.send(self._badges(resolutions, {}))
-        self._channel.send(self._badges(resolutions, engine.run(engine.tasks(pages))))
+        pages = [self._pages[address].path for address in batch]
+        self._running.begin(
+            {
+                task: (address, self._pages[address])
+                for address, page in zip(batch, pages, strict=True)
+                for task in engine.tasks([page])
+                if task.label or isinstance(task.part, Reference)
+            }
+        )
+        origins = self._origins(r for page in pages for r in engine.documents[page].references)
+        self._channel.send(Badges({badge_class(r): Badge(at) for r, at in origins.items()}))
+        for task, result in engine.run_each(engine.tasks(pages)):
+            self._running.finish(task)
+            if isinstance(task.part, Reference):
+                badge = self._badge(origins.get(task.part), result)
+                self._channel.send(Badges({badge_class(task.part): badge}))
         findings = engine.check(Selection(pages=pages, with_library=False)).findings
         own = [finding for finding in findings if finding.path != engine.settings.baseline]
         self._channel.send(PagesChecked(engine.files_of(pages), own))
         for address in batch:
             del self._waiting[address]
 
-    def _badges(self, resolutions: Resolutions, results: Mapping[Part, Result]) -> Badges:
-        badges = {}
-        for reference, resolution in resolutions.items():
-            badge: dict[str, Any] = {"target": reference.target}
-            if isinstance(resolution, ResolvedReference):
-                origin = self._engine.library.origins.of(resolution.docstring)
-                badge["origin"] = origin and str(origin.at(resolution.block.start))
-            if (result := results.get(reference)) and (entry := result.entry):
-                without_verdict = "not run" if entry.status == "resolved" else "missing"
-                badge["state"], badge["reason"] = entry.verdict or without_verdict, entry.reason
-                badge["findings"] = list(
-                    map(finding_row, self._engine.filter.rated(result.findings))
-                )
-            badges[badge_class(reference)] = badge
-        return Badges(badges)
+    def _origins(self, references: Iterable[Reference]) -> dict[Reference, Location]:
+        origins = {}
+        for reference, found in resolve_all(list(references), self._engine.context).items():
+            if isinstance(found, ResolvedReference) and (
+                origin := self._engine.library.origins.of(found.docstring)
+            ):
+                origins[reference] = origin.at(found.block.start)
+        return origins
+
+    def _badge(self, origin: Location | None, result: Result) -> Badge:
+        if not (entry := result.entry):
+            return Badge(origin)
+        state = entry.verdict or ("not run" if entry.status == "resolved" else "missing")
+        return Badge(origin, state, entry.reason, self._engine.filter.rated(result.findings))
 
 
 def serve() -> None:
     channel = Channel()
+    running = RunningWork(channel)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)  # writing the page comes first
 
@@ -99,8 +117,8 @@ def serve() -> None:
         first: PagesRead = channel.first_message
         try:
             with Engine(first.project, first.settings) as engine:
-                CheckProcess(channel, engine).work(first)
+                CheckProcess(channel, engine, running).work(first)
         except CheckError as error:
             channel.send(Failed(str(error)))
 
-    channel.serve(work)
+    channel.serve(work, running.on_message)

@@ -1,5 +1,6 @@
 """Fill pages from the library as they are written, without running an example."""
 
+import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +25,9 @@ class LiveBuild(Build):
         self._root, self._flags, self._file = root, flags, file
         self._engine: Engine | None = None
         self._known: dict[Reference, BlockContent] = {}
+        self._lock = threading.Lock()
+        self._asking: Engine | None = None
+        self._interruptions = 0
 
     def load_settings(self, app: Sphinx, config: Config) -> None:
         self.settings = build_settings(app, config, self._flags, self._file)
@@ -34,9 +38,20 @@ class LiveBuild(Build):
     def check(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
         return []
 
-    def fill(self, docname: str, reference: Reference) -> BlockContent:
+    def fill(self, docname: str, reference: Reference) -> BlockContent | None:
         self.prefetch([reference])
-        return self._known[_without_location(reference)]
+        return self._known.get(_without_location(reference))
+
+    def interrupt(self) -> None:
+        """From any thread: make `prefetch` give up until `resume`, since a file was saved."""
+        with self._lock:
+            self._interruptions += 1
+            if self._asking:
+                self._asking.library.cancel()
+
+    def resume(self) -> None:
+        with self._lock:
+            self._interruptions -= 1
 
     def expect(self, references: Iterable[Reference]) -> None:
         self._open_engine().expect(references)
@@ -46,17 +61,29 @@ class LiveBuild(Build):
 
     def prefetch(self, references: Iterable[Reference]) -> None:
         """Resolve references in one batch, which is faster than one at a time."""
-        if unknown := set(map(_without_location, references)) - self._known.keys():
-            engine = self._open_engine()
-            results = engine.run(engine.tasks_of(Document(references=list(unknown))))
-            for reference in unknown:
-                content = block_content(results[reference])
-                self._known[reference] = replace(content, classes=(badge_class(reference),))
+        unknown = set(map(_without_location, references)) - self._known.keys()
+        with self._lock:
+            if not unknown or self._interruptions:
+                return
+            self._asking = engine = self._open_engine()
+        results = engine.run(engine.tasks_of(Document(references=list(unknown))))
+        with self._lock:
+            self._asking, is_cancelled = None, bool(self._interruptions)
+        if is_cancelled:
+            self._close_engine()
+            return
+        for reference in unknown:
+            content = block_content(results[reference])
+            self._known[reference] = replace(content, classes=(badge_class(reference),))
 
     def forget_library(self) -> None:
+        self._close_engine()
+        self._known = {}
+
+    def _close_engine(self) -> None:
         if self._engine:
             self._engine.close()
-        self._engine, self._known = None, {}
+        self._engine = None
 
     def _open_engine(self) -> Engine:
         # Without a cache nothing is traced, so the import is faster.

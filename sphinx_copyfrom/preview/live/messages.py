@@ -6,11 +6,13 @@ address is its path in the site, such as "guide/intro.html".
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...core.findings import Finding
+from ...core.location import Location
 from ...core.report import Report
 from ...core.settings.schema import Settings
+from ...extension import SphinxOptions
 from ...library.cache.store import digest
 from ...projects.discovery import Project
 from ...projects.settings_files import Layer
@@ -20,12 +22,14 @@ from ...sources.document import Document, Reference
 class Page(NamedTuple):
     path: Path
     document: Document
+    objects: Sequence[str] = ()  # the full names of those that it describes
 
 
 class StartBuild(NamedTuple):
     root: Path
     flags: Layer
     config: Path | None
+    sphinx: SphinxOptions
     work: Path
     served: Path
     serial: int
@@ -71,6 +75,8 @@ class Published(NamedTuple):
 class EditsWritten(NamedTuple):
     """The edited and the viewed pages are up to date."""
 
+    warnings: list[str]
+
 
 class SiteWritten(NamedTuple):
     serial: int
@@ -81,8 +87,19 @@ class Restart(NamedTuple):
     fresh: bool
 
 
+class Badge(NamedTuple):
+    origin: Location | None = None
+    state: str | None = None  # None while it runs
+    reason: str | None = None
+    findings: Sequence[Finding] = ()
+
+
 class Badges(NamedTuple):
-    by_class: dict[str, dict[str, Any]]  # by CSS class, in the form that live.js expects
+    by_class: dict[str, Badge]
+
+
+class Superseded(NamedTuple):
+    """The check process is busy with something that a page no longer has."""
 
 
 class PagesChecked(NamedTuple):

@@ -19,17 +19,21 @@ from starlette.routing import Route
 from ...core.location import display_path
 from ...library.cache.store import digest
 from ...reports.as_html import render_html
-from .. import ASSETS, render_page, web
+from .. import render_page, script, web
 from .session import Session, SessionOptions
+from .views import Views
 
 _FINDINGS = "_copyfrom/findings"
+_SCRIPTS = ("reveal.js", "panels.js", "places.js", "position.js", "pill.js", "live.js")
+_COMING, _UNREADABLE, _ABSENT = "coming", "unreadable", "absent"  # versions of a page with no file
 _THROTTLE_SECONDS = 0.03
 _KEEP_ALIVE_SECONDS = 15
 
 
 class Routes:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, editor: str) -> None:
         self._session, self._state, self._root = session, session.state, session.served
+        self._views = Views(session.state, editor)
 
     async def page(self, request: Request) -> Response:
         name, state = web.requested_name(request), self._state
@@ -42,29 +46,23 @@ class Routes:
                 return self._with_script(name, file.read(), self._version(os.fstat(file.fileno())))
         if redirect := web.folder_redirect(self._root, name):
             return redirect
+        if f"{name}/index.html" in state.pages:
+            return RedirectResponse(f"/{quote(name)}/")
         if name == "index.html" != state.home:
             return RedirectResponse(f"/{quote(state.home)}")
         if not name.endswith(".html") and "text/html" not in request.headers.get("Accept", ""):
             return PlainTextResponse("Not found", 404)
         version = self._version_now(name)
-        page = render_page("waiting", name=name, absent=version == "absent")
-        return self._with_script(name, page.encode(), version, 404 if version == "absent" else 200)
+        page = render_page("waiting", name=name, reason=version)
+        return self._with_script(name, page.encode(), version, 404 if version == _ABSENT else 200)
 
     async def findings(self, request: Request) -> Response:
-        pages = self._state.pages.items()
-        links = {
-            file: f"/{quote(address)}"
-            for address, page in pages
-            for file in (*page.document.included, str(page.path))
-        }
-        page = render_html(self._state.report(), links, self._findings_title())
+        page = render_html(self._state.report(), self._views.linked_rows(), self._findings_title())
         body = page.encode(errors="backslashreplace")
         return self._with_script(_FINDINGS, body, self._version_now(_FINDINGS))
 
     async def script(self, request: Request) -> Response:
-        styles = json.dumps((ASSETS / "live.css").read_text(encoding="utf-8"))
-        script = (ASSETS / "live.js").read_text(encoding="utf-8")
-        return Response(f"{{const STYLES = {styles};\n{script}}}", media_type="text/javascript")
+        return Response(script(*_SCRIPTS), media_type="text/javascript")
 
     async def events(self, request: Request) -> Response:
         stream = self._stream(request.query_params.get("page", ""))
@@ -108,24 +106,32 @@ class Routes:
             with suppress(OSError):
                 if path.is_file():
                     return self._version(path.stat())
-        is_busy = "build" in state.progress or "build" in state.problems
-        return f"coming, or {state.home}" if is_busy else "absent"
+        if "build" in state.progress or "build" in state.problems:
+            return f"{_COMING}, or {state.home}"
+        return _UNREADABLE if name in state.pages else _ABSENT
 
     def _view(self, name: str, version: str) -> dict[str, Any]:
-        return {"page": name, "version": version, **self._state.view(name)}
+        is_coming = version.startswith(_COMING) or (name == _FINDINGS and not self._state.pages)
+        return {
+            "page": name,
+            "version": version,
+            "is_coming": is_coming,
+            "is_stand_in": is_coming or version in (_UNREADABLE, _ABSENT),
+            **self._views.page(name),
+        }
 
     def _with_script(self, name: str, page: bytes, version: str, status: int = 200) -> Response:
         view = escape(json.dumps(self._view(name, version)))
-        script = f'<script src="/_copyfrom/live.js" data-view="{view}"></script>'.encode()
+        tag = f'<script src="/_copyfrom/live.js" data-view="{view}"></script>'.encode()
         end = page.rfind(b"</body>")
         end = len(page) if end < 0 else end
-        return web.html_response(page[:end] + script + page[end:], status)
+        return web.html_response(page[:end] + tag + page[end:], status)
 
 
-def serve_live(options: SessionOptions, server: web.ServerOptions) -> None:
+def serve_live(options: SessionOptions, server: web.ServerOptions, editor: str) -> None:
     with web.listening(server) as listener, tempfile.TemporaryDirectory(prefix="copyfrom-") as work:
         session = Session(options, Path(work))
-        routes = Routes(session)
+        routes = Routes(session, editor)
 
         @asynccontextmanager
         async def lifespan(app: Starlette) -> AsyncIterator[None]:

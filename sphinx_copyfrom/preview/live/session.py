@@ -6,14 +6,17 @@ import shutil
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...core.wording import printable
+from ...extension import SphinxOptions
 from ...library.cache.files import is_module
 from ...projects.settings_files import Layer
-from ...reports.as_text import printable, summary
+from ...reports.summary import summary
 from .channel import Child
 from .messages import (
+    Badge,
     Badges,
     EditsWritten,
     Failed,
@@ -26,6 +29,7 @@ from .messages import (
     SiteWritten,
     Stage,
     StartBuild,
+    Superseded,
     Viewed,
     WatchFiles,
 )
@@ -33,6 +37,7 @@ from .state import Role, State
 from .watching import Sources, Watcher
 
 _MAX_VIEWED = 8
+_ECHO_SECONDS = 1  # how long after a build the files that it wrote may still be reported
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class SessionOptions:
     flags: Layer
     config: Path | None = None
     unwatched: Sequence[str] = ()
+    watched: Sequence[str] = ()
+    sphinx: SphinxOptions = field(default_factory=SphinxOptions)
 
 
 class Session:
@@ -58,6 +65,9 @@ class Session:
         self._viewed: list[str] = []
         self._streams: Counter[str] = Counter()
         self._last_printed = ""
+        self._printed_warnings: list[str] = []
+        self._last_read: PagesRead | None = None
+        self._last_busy = time.monotonic()
         root = options.root
         files = [p / n for p in (root, *root.parents) for n in ("copyfrom.toml", "pyproject.toml")]
         files = [options.config] if options.config else files
@@ -69,9 +79,10 @@ class Session:
         self.served.mkdir()
         root, work = _real([self._options.root]), _real([self._work])
         self._watcher = Watcher(
-            Sources(root, files=self._settings_files, excluded=work),
+            Sources(root | _real(self._options.watched), files=self._settings_files, excluded=work),
             self._options.unwatched,
             lambda paths: loop.call_soon_threadsafe(self._changed, paths),
+            self._may_be_output,
         )
         self._restart(fresh=True)
 
@@ -97,6 +108,17 @@ class Session:
             for child in filter(None, (self._builder, self._checker)):
                 child.send(Viewed(self._viewed))
 
+    def _may_be_output(self, path: str) -> bool:
+        """Whether the build or an example may have written this file, and not the writer."""
+        is_busy = bool(self.state.progress) or time.monotonic() - self._last_busy < _ECHO_SECONDS
+        return is_busy and path not in self._settings_files
+
+    def _is_only_watched(self, path: str) -> bool:
+        """Whether only --watch names it, so that `conf.py` or an extension may be what reads it."""
+        known = (*_real([self._options.root]), *self._library)
+        is_inside = Path(path).is_relative_to
+        return any(map(is_inside, _real(self._options.watched))) and not any(map(is_inside, known))
+
     def _changed(self, paths: set[str]) -> None:
         if self.state.closed:
             return
@@ -109,7 +131,8 @@ class Session:
             self._stop_checker()
         self.state.progress["build"] = Stage("Reading pages")
         self.state.progress.setdefault("check", Stage("Checking pages"))
-        if paths & self._settings_files or not (self._builder or self._starting):
+        is_setup = paths & self._settings_files or any(map(self._is_only_watched, paths - pages))
+        if is_setup or not (self._builder or self._starting):
             self._restart(fresh=True)
         elif self._builder:
             library = bool(in_library) or any(map(is_module, others))
@@ -134,11 +157,17 @@ class Session:
         self._builder = Child(
             f"{__package__}.build_process", self._work / "build.log", self._from_builder
         )
-        root, flags, config = self._options.root, self._options.flags, self._options.config
-        viewed = self._viewed or [self.state.home]
         self._builder.send(
             StartBuild(
-                root, flags, config, work, self.served, self._serial, self._unbuilt_paths, viewed
+                root=self._options.root,
+                flags=self._options.flags,
+                config=self._options.config,
+                sphinx=self._options.sphinx,
+                work=work,
+                served=self.served,
+                serial=self._serial,
+                changed=self._unbuilt_paths,
+                viewed=self._viewed or [self.state.home],
             )
         )
 
@@ -156,12 +185,12 @@ class Session:
         """Also clear the badges, since their verdicts may be about old code."""
         self._stop_child(self._checker)
         self._checker = None
-        self.state.badges = {k: {"origin": b.get("origin")} for k, b in self.state.badges.items()}
+        self.state.badges = {name: Badge(old.origin) for name, old in self.state.badges.items()}
         self.state.progress["check"] = Stage("Checking pages")
         self.state.problems.pop("check", None)
 
     def _from_builder(self, message: object) -> None:
-        state = self.state
+        state, self._last_busy = self.state, time.monotonic()
         match message:
             case Stage():
                 state.progress["build"] = message
@@ -171,15 +200,17 @@ class Session:
                 self._watch(message)
             case Published(names):
                 state.assets += any(name.startswith(("_static/", "_images/")) for name in names)
-            case EditsWritten():
+            case EditsWritten(warnings):
+                state.set_sphinx_messages(warnings)
                 state.problems.pop("build", None)
             case SiteWritten(serial, warnings) if serial == self._serial:
                 self._unbuilt_paths.clear()
                 del state.progress["build"]
                 for warning in warnings:
-                    if warning not in state.warnings:
+                    if warning not in self._printed_warnings:
                         print(*map(printable, warning.split("\n")), sep="\n", flush=True)
-                state.warnings = warnings
+                self._printed_warnings = warnings
+                state.set_sphinx_messages(warnings)
                 self._print_if_done()
             case Restart(fresh):
                 self._restart(fresh=fresh)
@@ -197,15 +228,20 @@ class Session:
         state.pages = {
             a: page for a, page in (state.pages | read.pages).items() if a in read.present
         }
-        state.home = read.home
+        state.home, self._last_read = read.home, read
         if self._checker:
             self._checker.send(read)
-        elif read.serial == self._serial:
+        else:
+            self._start_checker()
+
+    def _start_checker(self) -> None:
+        """Not while a save is still to be read: those pages will start it."""
+        if self._last_read and self._last_read.serial == self._serial:
             log = self._work / "check.log"
             self._checker = Child(f"{__package__}.check_process", log, self._from_checker)
-            self._checker.send(read._replace(pages=state.pages))
+            self._checker.send(self._last_read._replace(pages=self.state.pages))
             self._checker.send(Viewed(self._viewed))
-            state.problems.pop("check", None)
+            self.state.problems.pop("check", None)
 
     def _watch(self, message: WatchFiles) -> None:
         library = _real(message.library)
@@ -220,13 +256,19 @@ class Session:
         self._watcher.add(sources, self._started_at)
 
     def _from_checker(self, message: object) -> None:
-        state = self.state
+        state, self._last_busy = self.state, time.monotonic()
         match message:
             case Stage():
                 state.progress["check"] = message
             case Badges(by_class):
                 for name, badge in by_class.items():
-                    state.badges[name] = state.badges.get(name, {}) | badge
+                    # A verdict holds until the code changes, and that clears it.
+                    if badge.state or not state.badges.get(name, badge).state:
+                        state.badges[name] = badge
+            case Superseded():
+                self._stop_child(self._checker)
+                self._checker = None
+                self._start_checker()
             case PagesChecked(files, findings):
                 state.set_findings(files, findings)
             case SiteChecked(serial, report) if serial == self._serial:

@@ -1,18 +1,17 @@
-"""The state that is sent to browsers, and an event that signals its changes."""
+"""What the server knows of the site, and an event that signals its changes."""
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Literal
 
 from ...core.findings import Finding
 from ...core.report import Report
-from ...reports.as_html import finding_row
-from .messages import Page, Stage, badge_class
+from ..places import Places
+from ..sphinx_messages import read_messages
+from .messages import Badge, Page, Stage
 
-_MAX_LISTED = 50
 Role = Literal["build", "check"]
 
 
@@ -22,10 +21,12 @@ class State:
     home: str = "index.html"
     progress: dict[Role, Stage] = field(default_factory=dict)  # for each busy child
     problems: dict[Role, str] = field(default_factory=dict)  # for each failed child
-    badges: dict[str, dict[str, Any]] = field(default_factory=dict)
+    badges: dict[str, Badge] = field(default_factory=dict)  # by CSS class
     findings: dict[str, list[Finding]] = field(default_factory=dict)  # by file
     last_report: Report = field(default_factory=Report)
-    warnings: list[str] = field(default_factory=list)  # Sphinx's own
+    sphinx_findings: list[Finding] = field(default_factory=list)
+    sphinx_warnings: list[str] = field(default_factory=list)  # its messages that name no file
+    places: Places = field(default_factory=Places)
     assets: int = field(default_factory=time.time_ns)  # a version, raised when an asset changes
     closed: bool = False
     next_change: asyncio.Event = field(default_factory=asyncio.Event)
@@ -35,34 +36,18 @@ class State:
         self.next_change = asyncio.Event()
 
     def set_findings(self, files: Iterable[str], findings: Iterable[Finding]) -> None:
+        self.places = Places()
         for file in files:
             self.findings.pop(file, None)
         for finding in findings:
             self.findings.setdefault(finding.path, []).append(finding)
 
-    def report(self) -> Report:
-        findings = tuple(f for file in sorted(self.findings) for f in self.findings[file])
-        warnings = (*self.last_report.warnings, *(f"Sphinx: {text}" for text in self.warnings))
-        return replace(self.last_report, findings=findings, warnings=warnings)
+    def set_sphinx_messages(self, texts: Iterable[str]) -> None:
+        self.places = Places()
+        self.sphinx_findings, self.sphinx_warnings = read_messages(texts)
 
-    def view(self, address: str) -> dict[str, Any]:
-        """What one page shows."""
-        page, badges, others = self.pages.get(address), {}, []
-        if page:
-            references = page.document.references
-            badges = {name: self.badges.get(name, {}) for name in map(badge_class, references)}
-            places = {reference.location for reference in references}
-            files = [str(page.path), *page.document.included]
-            found = (finding for file in files for finding in self.findings.get(file, ()))
-            others = [finding_row(f) for f in found if f.location not in places]
-        every = [finding for findings in self.findings.values() for finding in findings]
-        totals = Counter(finding.severity for finding in every)
-        return {
-            "progress": self.progress.get("build") or self.progress.get("check"),
-            "problem": self.problems.get("build") or self.problems.get("check"),
-            "broken": next((finding_row(f) for f in every if f.rule == "import-error"), None),
-            "errors": totals["error"],
-            "warnings": totals["warning"] + len(self.warnings) + len(self.last_report.warnings),
-            "badges": badges,
-            "findings": others[:_MAX_LISTED],
-        }
+    def report(self) -> Report:
+        ours = (finding for findings in self.findings.values() for finding in findings)
+        findings = sorted((*ours, *self.sphinx_findings), key=lambda f: (f.path, f.line))
+        warnings = (*self.last_report.warnings, *self.sphinx_warnings)
+        return replace(self.last_report, findings=tuple(findings), warnings=warnings)

@@ -37,8 +37,13 @@ class Watcher:
     """Calls `changed`, from its own thread, with the paths whose files changed."""
 
     def __init__(
-        self, sources: Sources, ignored: Sequence[str], changed: Callable[[set[str]], object]
+        self,
+        sources: Sources,
+        ignored: Sequence[str],
+        changed: Callable[[set[str]], object],
+        may_be_output: Callable[[str], bool] = lambda _: True,
     ) -> None:
+        self._may_be_output = may_be_output
         self._sources, self._ignored, self._changed = sources, ignored, changed
         self._since: int | None = None
         self._interrupt, self._stopped = threading.Event(), False
@@ -128,12 +133,13 @@ class Watcher:
             self._changed(changed)
 
     def _should_report(self, path: str) -> bool:
-        """False if a file keeps being rewritten unchanged, which could cause endless rebuilds."""
+        """False if the build keeps rewriting a file unchanged, which would never end."""
         content = None
         with suppress(OSError):
             content = hash_bytes(Path(path).read_bytes())
         last, repeats = self._contents.get(path, ("", 0))
-        self._contents[path] = content, repeats + 1 if content == last else 0
+        is_repeat = content == last and self._may_be_output(path)
+        self._contents[path] = content, repeats + 1 if is_repeat else 0
         return self._contents[path][1] < _MAX_REPEATS
 
     def _is_watched(self, path: str) -> bool:

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from ...core.findings import worst_first
 from ...reports.as_html import finding_row
 from ...reports.as_json import finding_json
-from ...reports.as_text import summary
+from ...reports.summary import summary
 from .. import ASSETS, render_page
 from .building import BuiltSite
 from .comment import render_comment

@@ -1,0 +1,95 @@
+"""Turn the server's state into what one page shows."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote
+
+from ...core.findings import Finding, worst_first
+from ...reports.as_html import Row, finding_row
+from ...sources.document import Reference
+from ..places import anchor, names_object
+from .editor import editor_link
+from .messages import Badge, Page, badge_class
+from .state import State
+
+_MOST_MARKED = 300
+
+
+class Views:
+    def __init__(self, state: State, editor: str) -> None:
+        self._state, self._editor = state, editor
+
+    def page(self, address: str) -> dict[str, Any]:
+        state, report = self._state, self._state.report()
+        page, badges, marked = state.pages.get(address), {}, []
+        if page:
+            references: dict[str, list[Reference]] = {}
+            for reference in page.document.references:
+                references.setdefault(badge_class(reference), []).append(reference)
+            badges = {name: self._badge(name, own) for name, own in references.items()}
+            on_badges = {reference.location for reference in page.document.references}
+            files = set(_files(page))
+            own = (f for f in report.findings if f.path in files and f.location not in on_badges)
+            marked = [state.places.row(f) | self._edits(f) for f in worst_first(own)[:_MOST_MARKED]]
+        totals = Counter(finding.severity for finding in report.findings)
+        broken = (self._row(f) for f in report.findings if f.rule == "import-error")
+        return {
+            "progress": state.progress.get("build") or state.progress.get("check"),
+            "problem": state.problems.get("build") or state.problems.get("check"),
+            "broken": next(broken, None),
+            "errors": totals["error"],
+            "warnings": totals["warning"] + len(report.warnings),
+            "badges": badges,
+            "findings": marked,
+        }
+
+    def linked_rows(self) -> Callable[[Finding], Row]:
+        """For the findings page: each row links to where its finding stands."""
+        state = self._state
+        addresses: dict[str, list[str]] = {}
+        for address, page in sorted(state.pages.items()):
+            addresses.setdefault(str(page.path), []).insert(0, address)
+            for file in page.document.included:
+                addresses.setdefault(file, []).append(address)
+
+        def row_of(finding: Finding) -> Row:
+            row, candidates = self._row(finding), addresses.get(finding.path, [])
+            if candidates and (end := state.places.object_of(finding)):
+                candidates = [
+                    address
+                    for address in candidates
+                    if any(names_object(name, end) for name in state.pages[address].objects)
+                ]
+            return row | {"link": f"/{quote(candidates[0])}{anchor(row)}" if candidates else None}
+
+        return row_of
+
+    def _badge(self, name: str, references: Sequence[Reference]) -> dict[str, Any]:
+        """All references to one target share a badge, but each has findings at its own line."""
+        badge = self._state.badges.get(name, Badge())
+        return {
+            "target": references[0].target,
+            "state": badge.state,
+            "reason": badge.reason,
+            "origin": badge.origin and str(badge.origin),
+            "editor": editor_link(self._editor, badge.origin),
+            "findings": [
+                [self._row(replace(f, **vars(reference.location))) for f in badge.findings]
+                for reference in references
+            ],
+        }
+
+    def _row(self, finding: Finding) -> Row:
+        return finding_row(finding) | self._edits(finding)
+
+    def _edits(self, finding: Finding) -> Row:
+        return {
+            "editor": editor_link(self._editor, finding.location),
+            "origin_editor": editor_link(self._editor, finding.origin),
+        }
+
+
+def _files(page: Page) -> list[str]:
+    return [str(page.path), *page.document.included]

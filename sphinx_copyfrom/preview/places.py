@@ -1,0 +1,57 @@
+"""Describe where a finding stands, in terms that `places.js` can look for in the built page."""
+
+import os
+from functools import cache
+from typing import Any
+
+from ..core.findings import Finding
+from ..library.cache.files import is_module
+from ..library.source_outline import read_outline
+from ..reports.as_html import Row, finding_row
+from ..sources.source import Source
+
+_LINES_BACK = 300  # how far above a finding its block may start
+
+
+def anchor(row: Row) -> str:
+    return f"#copyfrom-{row['id']}"
+
+
+class Places:
+    """Reads each file once, so make a new one after an edit."""
+
+    def __init__(self) -> None:
+        self._source, self._outline = cache(Source.for_display), cache(read_outline)
+
+    def row(self, finding: Finding) -> Row:
+        return finding_row(finding) | {"at": self._place(finding)}
+
+    def object_of(self, finding: Finding) -> str | None:
+        """For a finding in a docstring: the end of its object's name, such as `Shape.area`."""
+        if not is_module(finding.path):
+            return None
+        if not finding.line:
+            return finding.subject
+        definitions = self._outline(finding.path).definitions
+        return next((name for name, line in reversed(definitions) if line <= finding.line), None)
+
+    def _place(self, finding: Finding) -> dict[str, Any]:
+        source, line = self._source(finding.path), finding.line
+        text = source.line(line) if line else ""
+        start = max(finding.column - 1, 0)
+        is_span = finding.end_line == line and finding.end_column
+        words = text[start : finding.end_column - 1 if is_span else None].strip()
+        above = {number: source.line(number) for number in range(max(line - _LINES_BACK, 1), line)}
+        before = (above | {line: text[:start]}).items() if words else ()
+        return {
+            "file": os.path.basename(finding.path),
+            "line": line,
+            "object": self.object_of(finding),
+            "words": words,
+            # The line of each earlier occurrence, which tells this one from others in its block.
+            "earlier": [number for number, other in before for _ in range(other.count(words))],
+        }
+
+
+def names_object(full_name: str, end: str) -> bool:
+    return f".{full_name}".endswith(f".{end}")
