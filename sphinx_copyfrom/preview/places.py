@@ -1,6 +1,7 @@
 """Describe where a finding stands, in terms that `places.js` can look for in the built page."""
 
 import os
+import re
 from functools import cache
 from typing import Any
 
@@ -11,6 +12,7 @@ from ..reports.as_html import Row, finding_row
 from ..sources.source import Source
 
 _LINES_BACK = 300  # how far above a finding its block may start
+_MARKUP = re.compile(r"[`*:|()\[\]'\"]+|^\s*[-+#]+ | - ")
 
 
 def anchor(row: Row) -> str:
@@ -43,11 +45,14 @@ class Places:
         words = text[start : finding.end_column - 1 if is_span else None].strip()
         above = {number: source.line(number) for number in range(max(line - _LINES_BACK, 1), line)}
         before = (above | {line: text[:start]}).items() if words else ()
+        pieces = map(str.strip, _MARKUP.split(text))
         return {
             "file": os.path.basename(finding.path),
             "line": line,
             "object": self.object_of(finding),
             "words": words,
+            # For words that markup has changed: the stretches of the line that have none.
+            "plain": sorted((piece for piece in pieces if len(piece) > 2), key=len, reverse=True),
             # The line of each earlier occurrence, which tells this one from others in its block.
             "earlier": [number for number, other in before for _ in range(other.count(words))],
         }

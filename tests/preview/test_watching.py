@@ -1,4 +1,4 @@
-"""The watcher, with symlinks."""
+"""The watcher."""
 
 import os
 import queue
@@ -56,3 +56,20 @@ def test_a_file_behind_a_symlink_is_reported_under_each_name(site):
         expect("docs/twin/b.rst")
     finally:
         watcher.stop()
+
+
+def test_only_the_builds_own_unchanged_rewrites_are_ignored(site):
+    own, output = site.write("docs/own.txt", "same"), site.write("docs/output.txt", "same")
+    reports = queue.SimpleQueue()
+    sources = Sources(frozenset([str(site.docs)]))
+    watcher = Watcher(sources, [], reports.put, lambda path: path == str(output))
+    seen = []
+    try:
+        for number in range(1, 7):
+            for file in (output, own):
+                os.utime(file, (number, number))
+            while seen.count(str(own)) < number:
+                seen += reports.get(timeout=60)
+    finally:
+        watcher.stop()
+    assert seen.count(str(output)) == 2

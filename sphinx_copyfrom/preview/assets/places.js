@@ -45,6 +45,13 @@ function markWords({ node, line }, { words, earlier }, severity) {
   return marks;
 }
 
+// The paragraph or block that shows the place's line, if any does.
+function holding(blocks, { plain, line }) {
+  const nodes = blocks.flatMap(({ node }) => node.matches("dl") ? [...node.querySelectorAll("p, dt")] : [node]);
+  const [found] = plain.flatMap(piece => nodes.filter(node => node.textContent.includes(piece)));
+  return found || blocks.find(block => block.line === line)?.node;
+}
+
 function insertPanel(host, node) {
   if (!node) return main().prepend(host);
   const block = node.closest(".literal-block-wrapper") || node;
@@ -60,11 +67,12 @@ function place(finding) {
   if (!blocks) return null;
   let marks = [];
   blocks.find(block => (marks = markWords(block, finding.at, finding.severity)).length);
-  const node = marks[0]?.closest("[data-copyfrom-at], p, dt, dd") || blocks[0]?.node;
+  const exact = marks[0]?.closest("[data-copyfrom-at], p, dt, dd") || holding(blocks, finding.at);
+  const node = exact || blocks[0]?.node;
   const host = element("copyfrom-finding", { id: `copyfrom-${finding.id}`, tabIndex: -1 });
   island(host, "inline").append(panel(finding));
   insertPanel(host, node);
-  const edge = node && !marks.length && `-4px 0 ${HUES[finding.severity]}`;
+  const edge = exact && !marks.length && `-4px 0 ${HUES[finding.severity]}a0`;
   if (edge) node.style.boxShadow = edge;
   const remove = () => {
     host.remove();

@@ -1,0 +1,85 @@
+"""Saves that must take effect at once, and the flags of sphinx-build."""
+
+import os
+
+import pytest
+from support import with_example
+
+pytestmark = pytest.mark.slow
+HANG = "import time\nopen(%r, 'w').close()\ntime.sleep(3600)\n"
+
+
+@pytest.fixture
+def project(site):
+    site.examples(f=">>> 1 + 1\n2")
+    site.settings("timeout = 3600\njobs = 2")  # so a server that waits for a hang fails the test
+    site.conf()
+    return site
+
+
+def test_every_save_of_an_unchanged_conf_restarts_the_build(project, serve):
+    log = project.write("starts", "")
+    text = f"with open({str(log)!r}, 'a') as log: log.write('.')"
+    project.conf(text)
+    server = serve("docs")
+    for starts in range(1, 6):
+        server.until(lambda starts=starts: len(log.read_text()) >= starts)
+        server.settle()
+        os.utime(project.docs / "conf.py")
+
+
+@pytest.mark.parametrize("mended", ["src/lib/__init__.py", "docs/page.rst"])
+def test_a_hanging_import_is_given_up_when_it_is_mended(project, serve, mended):
+    started = project.root / "started"
+    project.write("src/other.py", with_example("f", ">>> 1 + 1\n2"))
+    project.library(HANG % str(started))
+    server = serve("docs")
+    server.until(started.exists)
+    server.until(lambda: server.view()["progress"][0] == "Asking the library")
+    if mended.endswith(".py"):
+        project.library(with_example("f", ">>> 1 + 1\n2"))
+    else:
+        project.page("other.f")
+    server.shows("1 + 1")
+    server.until(lambda: server.states() == ["passed"])
+
+
+def test_verdicts_come_one_by_one_and_no_run_ends_a_hang(project, serve):
+    started = project.root / "started"
+    project.examples(hangs=HANG % str(started), f=">>> 1 + 1\n2")
+    server = serve("docs")
+    server.until(lambda: started.exists() and server.states() == [None, "passed"])
+    project.write(
+        "docs/page.rst", "T\n=\n\n.. copy-from:: lib.hangs\n   :no-run:\n\nCOPY-FROM: lib.f\n"
+    )
+    server.until(lambda: server.states()[0])
+    server.settle()
+    assert server.states() == ["not run", "passed"]
+
+
+def test_a_hanging_block_of_a_page_is_given_up_when_it_is_mended(project, serve):
+    started = project.root / "started"
+    project.settings("timeout = 3600\nlike = 'doctest'")
+    prompts = "".join(f">>> {line}\n" for line in (HANG % str(started)).splitlines())
+    project.write("docs/page.rst", f"T\n=\n\n{prompts}")
+    server = serve("docs")
+    server.until(started.exists)
+    project.write("docs/page.rst", "T\n=\n\n>>> 1 + 1\n3\n")
+    server.until(lambda: [f["rule"] for f in server.view()["findings"]] == ["example-mismatch"])
+
+
+def test_the_flags_of_sphinx_build(project, serve):
+    data = project.write("data/version.txt", "1.0")
+    project.conf(f"version = open({str(data)!r}).read()")
+    project.write(
+        "docs/guide/page.rst",
+        "T\n=\n\nOf |release|, |version|.\n\n.. only:: draft\n\n   A draft.\n\nCOPY-FROM: lib.nope\n",
+    )
+    server = serve("docs", "-b", "dirhtml", "-D", "release=a=b", "-t", "draft", "--watch", "data")
+    server.shows("Of a=b, 1.0.", "/guide/page/")
+    server.settle()
+    assert "A draft." in server.text("/guide/page/")
+    assert server.states("/guide/page/") == ["missing"]
+    assert 'href="/guide/page/index.html#copyfrom-' in server.get("/_copyfrom/findings")[1]
+    project.write("data/version.txt", "2.0")
+    server.shows("Of a=b, 2.0.", "/guide/page/")

@@ -1,0 +1,24 @@
+"""Sphinx's own messages keep their place and their level."""
+
+from sphinx_copyfrom.preview.sphinx_messages import read_messages
+
+
+def test_levels_and_places(site):
+    page, module = site.write("docs/a page.rst", ""), site.library("")
+    findings, others = read_messages(
+        [
+            f"{page}:7: WARNING: unknown document: 'x'",
+            f"{page}:9: CRITICAL: Unexpected title.\n\nWARNING: text",
+            f"{page}: WARNING: not in any toctree",
+            f"{module}:docstring of lib.f:3: ERROR: Unexpected indentation.",
+            "WARNING: html_static_path entry does not exist",
+        ]
+    )
+    assert [(f.severity, f.path, f.line, f.subject) for f in findings] == [
+        ("warning", str(page), 7, None),
+        ("error", str(page), 9, None),
+        ("warning", str(page), 0, None),
+        ("error", str(module), 0, "lib.f"),
+    ]
+    assert (findings[1].message, findings[1].detail) == ("Unexpected title.", "WARNING: text")
+    assert others == ["Sphinx: WARNING: html_static_path entry does not exist"]
