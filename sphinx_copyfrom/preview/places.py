@@ -43,7 +43,9 @@ class Places:
         start = max(finding.column - 1, 0)
         is_span = finding.end_line == line and finding.end_column
         words = text[start : finding.end_column - 1 if is_span else None].strip()
-        above = {number: source.line(number) for number in range(max(line - _LINES_BACK, 1), line)}
+        # In a module, the lines above may belong to other docstrings.
+        first = line if is_module(finding.path) else max(line - _LINES_BACK, 1)
+        above = {number: source.line(number) for number in range(first, line)}
         before = (above | {line: text[:start]}).items() if words else ()
         pieces = map(str.strip, _MARKUP.split(text))
         return {

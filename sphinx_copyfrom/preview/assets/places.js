@@ -10,8 +10,7 @@ const main = () => document.querySelector("[role=main], main, article") || docum
 function blocksAt({ file, line, object }) {
   if (object) {
     const signature = [...document.querySelectorAll("dt[id]")].find(dt => `.${dt.id}`.endsWith(`.${object}`));
-    const inside = located.filter(({ node }) => signature?.parentNode.contains(node));
-    return signature && [{ node: signature, line }, ...inside.map(({ node }) => ({ node, line }))];
+    return signature && [signature, signature.parentNode].map(node => ({ node, line: 0 }));
   }
   const own = line ? located.filter(block => block.file === file) : [];
   const start = Math.max(...own.map(block => block.line).filter(first => first <= line));
@@ -47,9 +46,9 @@ function markWords({ node, line }, { words, earlier }, severity) {
 
 // The paragraph or block that shows the place's line, if any does.
 function holding(blocks, { plain, line }) {
-  const nodes = blocks.flatMap(({ node }) => node.matches("dl") ? [...node.querySelectorAll("p, dt")] : [node]);
+  const nodes = blocks.flatMap(({ node }) => node.matches("dl") ? [...node.querySelectorAll("p, dt, [data-copyfrom-at]")] : [node]);
   const [found] = plain.flatMap(piece => nodes.filter(node => node.textContent.includes(piece)));
-  return found || blocks.find(block => block.line === line)?.node;
+  return found || blocks.find(block => line && block.line === line)?.node;
 }
 
 function insertPanel(host, node) {
