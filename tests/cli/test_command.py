@@ -121,7 +121,10 @@ def test_no_run(site):
         (["nowhere"], "nowhere does not exist"),
         (["src"], "no pages in src"),
         (["--python", "nowhere/python"], "--python names no interpreter"),
-        (["--python", "true"], "set `python` to a Python 3.9 or newer"),
+        (
+            ["--python", "hostname" if os.name == "nt" else "true"],
+            "set `python` to a Python 3.9 or newer",
+        ),
         (["--jobs", "0"], "--jobs must be a whole number"),
         (["--config", "nowhere.toml"], "nowhere.toml: cannot be read"),
         (["--output", "nowhere/report"], "does not exist"),
