@@ -86,8 +86,11 @@ def _without(listed: DtypeList, dtypes: set[str]) -> str:
     """Dropping `c` from "a, b or c" gives "a or b"."""
     items, text = listed.items, listed.items[0].string
     kept = [n for n, dtype in enumerate(listed.dtypes) if dtype not in dtypes]
-    if not kept:
-        raise Refusal("no dtype would be left in the list; correct it by hand")
+    if any(item["sizes"] for item in items):
+        raise Refusal("the list writes several dtypes as one word; correct it by hand")
+    needs_two = re.search(r"\b(?:either|both|one of|any of)\W*$", text[: items[0].start()], re.I)
+    if len(kept) <= bool(needs_two):
+        raise Refusal("the words around the list would have to change too; correct it by hand")
     gaps = [text[a.end() : b.start()] for a, b in pairwise(items)]
     markup = {
         (item[0][: item.start("dtype") - item.start()], text[item.end("dtype") : item.end()])

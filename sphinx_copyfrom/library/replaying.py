@@ -23,6 +23,7 @@ class Trial:
     examples: tuple[Example, ...]  # those that pass, the likeliest to call it first
     listed: tuple[tuple[str, tuple[str, ...]], ...]  # each described parameter, with its dtypes
     wanted: tuple[tuple[str, str], ...]  # the parameters and dtypes to try
+    positional: tuple[str, ...]  # its parameters in their order, as far as the docs show them
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Replayer:
         self._trial, self._pool, self._listed = trial, pool, dict(trial.listed)
         self.replies: list[Reply] = []
         self._calls: dict[str, tuple[Example, Caught]] = {}
-        self._is_called = False
+        self._is_called = self._has_unnamed_array = False
         self._attempts: dict[tuple[Example, int, frozenset[str], str], Attempt] = {}
 
     def attempts(self) -> list[Attempt]:
@@ -50,10 +51,15 @@ class Replayer:
                 for event in self._run(example, wanted=wanted)["events"]:
                     if event["event"] == "caught":
                         self._is_called = True
+                        self._has_unnamed_array |= any(map(str.isdigit, event["arrays"]))
                         self._calls = dict.fromkeys(event["arrays"], (example, event)) | self._calls
         return [self._try(name, dtype) for name, dtype in self._trial.wanted]
 
     def _try(self, name: str, dtype: str) -> Attempt:
+        if name not in self._calls and self._has_unnamed_array:
+            return Attempt(
+                "unverifiable", f"no signature says which argument is {name}; write one in the page"
+            )
         if name not in self._calls:
             lack = f"passes an array as {name}" if self._is_called else "calls it"
             return Attempt("unverifiable", f"no passing example {lack}")
@@ -146,6 +152,7 @@ class Replayer:
             example=example.work(settings, observe=False),
             function=self._trial.function,
             documented=list(self._listed),
+            positional=list(self._trial.positional),
             wanted=wanted or [],
             call=call,
             cast=cast or [],

@@ -18,10 +18,11 @@ def _words(spaced: str, unspaced: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!{letter})(?:{spaced})(?!{letter})|{unspaced}", re.IGNORECASE)
 
 
-# With its markup and its module, as in :class:`~numpy.float32`.
+# With its markup and its module, as in :class:`~numpy.float32`, or with more sizes: float32/64.
 _ITEM = re.compile(
     rf"""(?::[\w:]+:|\{{[\w:]+\}})?[`'"“‘*~]*(?<![a-z0-9_])(?:[a-z_][a-z0-9_]*\.)*"""
-    rf"""(?P<dtype>{DTYPE})(?:(?<=bool)_)?(?![a-z0-9_])[`'"”’*]*""",
+    rf"""(?P<dtype>{DTYPE})(?:(?<=bool)_|(?P<sizes>(?:/(?:16|32|64|128))+))?"""
+    r"""(?![a-z0-9_])[`'"”’*]*""",
     re.IGNORECASE,
 )
 # Between two items of a list: punctuation, and a word such as "or" or a type such as "double".
@@ -48,6 +49,10 @@ _CONDITION = _words(
     r"如果|若|当(?!前)|时[，,]|场合|場合|とき|경우",
 )
 _ARRAY = _words(r"\w*(?:array|tensor)\w*|matrix|variable", "张量|数组")
+_ARRAY_OF = re.compile(rf"(?:{_ARRAY.pattern})(?: of |\[)$", re.IGNORECASE)
+_ARRAY_WITH_CLAUSE = re.compile(
+    rf" +(?:{_ARRAY.pattern})(?= (?:that|which|whose|with))", re.IGNORECASE
+)
 _DTYPE_WORD = _words(r"dtypes?|data ?types?", "数据类型")
 _DTYPE_PARAMETER = re.compile(r"(?:^|_)dtypes?$")
 _FLAG_OR_TEXT = re.compile(r"(?:\W|bool(?:ean)?|str(?:ing)?|None|optional|or|可选)+")
@@ -62,7 +67,11 @@ class DtypeList:
 
     @property
     def dtypes(self) -> list[str]:
-        return [item["dtype"].lower() for item in self.items]
+        found = []
+        for item in self.items:
+            dtype, sizes = item["dtype"].lower(), re.findall(r"\d+", item["sizes"] or "")
+            found += [dtype, *(re.sub(r"\d+", size, dtype) for size in sizes)]
+        return found
 
 
 def promised_dtypes(description: ParameterDescription) -> dict[str, bool]:
@@ -74,15 +83,19 @@ def promised_dtypes(description: ParameterDescription) -> dict[str, bool]:
     )
     if names_a_dtype or _FLAG_OR_TEXT.fullmatch(kind):
         return {}
-    # `array of float32` promises that dtype, but `float32 or array` allows a scalar.
-    in_type = (
-        re.split(r"\|| or (?!\W*(?:\w+\.)?\w+\d)", kind[takes_array.end() :])[0]
-        if takes_array
-        else ""
-    )
-    lists = [*dtype_lists(in_type), *dtype_lists(description.text)]
+    lists = [*_lists_in_type(kind), *dtype_lists(description.text)]
     certain = {dtype for own in lists if not own.has_condition for dtype in own.dtypes}
     return {dtype: dtype not in certain for own in lists for dtype in own.dtypes}
+
+
+def _lists_in_type(kind: str) -> Iterator[DtypeList]:
+    """`array of int8` and `int8 array` promise that dtype, but `int8 or array` allows a scalar."""
+    if array := _ARRAY.search(kind):
+        before = dtype_lists(kind[: array.end()])
+        yield from (own for own in before if kind[own.items[-1].end() : array.start()].isspace())
+        yield from dtype_lists(
+            re.split(rf"\|| or (?!\W*(?:\w+\.)?(?:{DTYPE}))", kind[array.start() :])[0]
+        )
 
 
 def dtype_lists(text: str) -> Iterator[DtypeList]:
@@ -100,10 +113,16 @@ def dtype_lists(text: str) -> Iterator[DtypeList]:
             lead = before
         else:  # the list has a paragraph of its own, under the words that introduce it
             lead = _CLAUSE_END.split(text[:start].strip(" \n-*"))[-1]
+        # These words are about the array, and not about its dtype.
+        lead = re.sub(r"\([^()]*\)", "", lead)
+        after = noun[0] if (noun := _ARRAY_WITH_CLAUSE.match(after)) else after
         if _NEGATION.search(lead) or _NEGATION.search(after) or _OTHER_THING.search(lead):
             continue
         # On its own, "bool" is more often Python's type.
-        if len(items) == 1 and items[0]["dtype"].lower() == "bool" and not _DTYPE_WORD.search(lead):
+        is_dtype = (
+            _DTYPE_WORD.search(lead) or _ARRAY_OF.search(lead) or _ARRAY.match(after.lstrip())
+        )
+        if len(items) == 1 and items[0]["dtype"].lower() == "bool" and not is_dtype:
             continue
         sentence = _SENTENCE_END.split(text[:start])[-1] + " " + _SENTENCE_END.split(text[end:])[0]
         yield DtypeList(tuple(items), bool(_CONDITION.search(sentence)))

@@ -66,7 +66,8 @@ class Replay(TypedDict):
     kind: Literal["replay"]
     example: RunExample
     function: str
-    documented: list[str]  # its parameters, in the order of their descriptions
+    documented: list[str]  # the parameters that are described
+    positional: list[str]  # as a page or a docstring writes them, for a compiled function
     wanted: list[str]  # without a `call`, report the calls that pass an array for one of these
     call: int | None
     cast: list[str]

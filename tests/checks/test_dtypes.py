@@ -170,7 +170,7 @@ def test_a_doubt_makes_a_promise_unverifiable(site):
         "uncalled": "no passing example calls it",
         "raising": "no passing example calls it",
         "failing": "it has no example that passes",
-        "absent": "it has no example that passes",
+        "absent": "it cannot be found in the library",
         "maybe": "it is refused, but promised only under a condition",
     }
     assert "0 dtypes tried, 15 unverifiable" in site.cli("check", "docs").stdout
@@ -214,7 +214,7 @@ def test_the_call_is_caught_however_it_is_written(site):
         entry("alias", x="int8")
         + entry("implicit", x="int8")
         + entry("later", x="int8")
-        + entry("wrapped", w="A number.", x="int8")
+        + entry("wrapped(w, x)", x="int8")
         + entry("bound", x="int8")
         + entry("Array.scale", x="int8"),
     )
@@ -421,3 +421,26 @@ def test_the_grid(site, page):
     assert "x: TypeError: no kernel for int8" in page.locator(".refused").inner_text()
     assert "lib.f:int16 (1 promise): <b>Soon</b>" in page.locator("#dtypes").inner_text()
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_a_position_is_named_by_a_signature_and_never_by_the_order_of_descriptions(site):
+    def taking(name):
+        return define(
+            f"{name}(*args, **kwargs)", "need(args[1], 'int64')", f"lib.{name}({X}, {INDEX})"
+        )
+
+    written = taking("written").replace("Summary.", "written(x, index)")
+    page = "".join(
+        entry(head, index="int64 or float32") for head in ("shown(x, index)", "written", "unknown")
+    )
+    checked = check(site, [taking("shown"), written, taking("unknown")], page)
+    for function in ("shown", "written"):
+        assert states(checked, function) == {"index:int64": "works", "index:float32": "refused"}
+    assert set(states(checked, "unknown").values()) == {"unverifiable"}
+    assert "no signature says which argument is index" in reason(checked, "unknown", "float32")
+
+
+def test_a_function_in_a_module_of_its_own_name(site):
+    site.write("src/lib/f.py", dedent(PRELUDE) + FLOATS_ONLY)
+    checked = check(site, ["from .f import f"], entry("f", x="int32"))
+    assert states(checked, "f") == {"x:int32": "refused"}

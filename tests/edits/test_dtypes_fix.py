@@ -27,6 +27,8 @@ EDITS = [
     ("数据类型为 float32、float64、int8 或 int16。", "数据类型为 float32 或 float64。"),
     ("int8 or float32.", "float32."),
     ("Only int8.", None),
+    ("Either int8 or float32.", None),
+    ("float32 or int8/16.", None),
     ("float32, double, int8.", None),
     ("``float32, int8``.", None),
     ("float32 or int8. Small ones fit int8.", None),
@@ -54,7 +56,7 @@ def test_only_unsafe_removes_a_refused_dtype(site):
     assert [site.read(name).partition(":param x: ")[2] for name in pages] == [
         f"{after or before}\n" for before, after in EDITS
     ]
-    assert len(site.check().findings) == sum(after is None for _, after in EDITS)
+    assert len({f.path for f in site.check().findings}) == sum(after is None for _, after in EDITS)
 
 
 def test_a_docstring_is_edited(site):

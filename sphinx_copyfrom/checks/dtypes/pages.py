@@ -21,6 +21,7 @@ from .promises import (
     exemptions_of,
     function_of,
     page_promises,
+    positional_names,
     promise_questions,
     unmatched_exemptions,
 )
@@ -63,7 +64,8 @@ def _trials(part: Promises, context: Context) -> list[Trial]:
         for name in description.names
     }
     wanted = tuple(dict.fromkeys((p.parameter, p.dtype) for p in _wanted(part, context)))
-    trial = Trial(function_of(part, context), passing, tuple(listed.items()), wanted)
+    function, positional = function_of(part, context), positional_names(part, context)
+    trial = Trial(function, passing, tuple(listed.items()), wanted, positional)
     return [trial] if passing else []
 
 
@@ -74,9 +76,11 @@ def judge_promises(
     attempts: dict[tuple[str, str], Attempt] = {}
     for trial in context.once(_trials, part):
         attempts.update(zip(trial.wanted, context.library.attempts(trial), strict=True))
+    exists = isinstance(look_up(part.subject, context.library)[1], SignatureInfo)
+    lack = "it has no example that passes" if exists else "it cannot be found in the library"
     for promise in part.promises:
         attempt = attempts.get((promise.parameter, promise.dtype))
-        attempt = attempt or Attempt("unverifiable", "it has no example that passes")
+        attempt = attempt or Attempt("unverifiable", lack)
         if attempt.status == "refused" and promise.has_condition:
             attempt = Attempt("unverifiable", "it is refused, but promised only under a condition")
         entry = PromisedDtype(

@@ -9,7 +9,7 @@ from ...core.findings import Finding
 from ...core.location import Location
 from ...core.settings.schema import Settings
 from ...examples.example import Example
-from ...library.answers import DocstringInfo, Question
+from ...library.answers import DocstringInfo, Question, SignatureInfo
 from ...sources.document import Document, ParameterDescription, Reference, Subject, Suppression
 from ...sources.dtype_lists import promised_dtypes
 from ..base import Context
@@ -19,6 +19,8 @@ from ..examples import example_of
 from ..references import docstring_questions, resolve
 from ..sessions.docstrings import docstring_sessions
 from ..sessions.pages import page_sessions
+from ..signatures.comparing import call_forms
+from ..signatures.parsing import parse_signature
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Promises:
     references: tuple[Reference, ...] = field(default=(), compare=False)
     inline: tuple[Example, ...] = field(default=(), compare=False)  # the page's own examples
     docstring: ShownDocstring | None = None
+    signatures: tuple[str, ...] = field(default=(), compare=False)  # as the page writes them
 
     @property
     def subject(self) -> Subject:
@@ -63,10 +66,14 @@ def page_promises(document: Document, context: Context) -> Iterator[Promises]:
     for description in in_packages(document.parameter_descriptions, context.packages):
         by_subject[description.subject].append(description)
     found = [(own, promises) for own in by_subject.values() if (promises := _promises_in(own))]
-    references = tuple(document.references)
+    references, signatures = tuple(document.references), defaultdict(list)
     inline = _inline(document, context) if found else ()
+    for signature in document.signatures:
+        if signature.text and (signature.origin != "fence" or signature.is_definition):
+            signatures[signature.subject.names].append(signature.text)
     for own, promises in found:
-        yield Promises(promises[0].description.location, tuple(own), promises, references, inline)
+        place, shown = promises[0].description.location, tuple(signatures[own[0].subject.names])
+        yield Promises(place, tuple(own), promises, references, inline, signatures=shown)
 
 
 def docstring_promises(document: Document, context: Context) -> Iterator[Promises]:
@@ -86,6 +93,20 @@ def _inline(document: Document, context: Context) -> tuple[Example, ...]:
 def function_of(part: Promises, context: Context) -> str:
     """The docstring of `__init__` is about the call of its class."""
     return look_up(part.subject, context.library)[0].removesuffix(".__init__")
+
+
+def positional_names(part: Promises, context: Context) -> tuple[str, ...]:
+    """From the page's signature, or else the docstring's. Several count as far as they agree."""
+    forms = [parse_signature(text).parameters for text in part.signatures]
+    _, info = look_up(part.subject, context.library)
+    if not any(forms) and isinstance(info, SignatureInfo):
+        forms = [list(form.parameters) for form in call_forms(info)]
+    names = []
+    for parameters in zip(*filter(None, forms), strict=False):
+        if len({p.name for p in parameters}) > 1 or not parameters[0].is_named:
+            break
+        names.append(parameters[0].name)
+    return tuple(names)
 
 
 def promise_questions(part: Promises, context: Context) -> list[Question]:

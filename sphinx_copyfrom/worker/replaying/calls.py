@@ -7,12 +7,13 @@ import builtins
 import copy
 import functools
 import inspect
-import pkgutil
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Union
+
+from ..protocol import Replay
 
 _HOOK = "__copyfrom_call__"
 Slot = Union[int, str]  # an argument's position or its keyword
@@ -41,8 +42,9 @@ class Catcher:
     the library's own.
     """
 
-    def __init__(self, path: str, documented: Sequence[str], handle: Callable[[Call], Any]) -> None:
-        self._path, self._documented, self._handle = path, documented, handle
+    def __init__(self, work: Replay, handle: Callable[[Call], Any]) -> None:
+        self._path, self._handle = work["function"], handle
+        self._documented, self._positional = work["documented"], work["positional"]
         self._nodes: list[ast.Call] = []
         self._target: Any = None
         self._count = 0
@@ -59,9 +61,8 @@ class Catcher:
 
     def _hook(self, callee: Any, site: int) -> Any:
         # The example may have to prepare the package's import, so that is left to it.
-        if self._target is None and self._path.partition(".")[0] in sys.modules:
-            with suppress(Exception):
-                self._target = pkgutil.resolve_name(self._path)
+        if self._target is None:
+            self._target = _imported(self._path)
         partial = (
             callee if type(callee) is functools.partial and callee is not self._target else None
         )
@@ -85,7 +86,7 @@ class Catcher:
         return caught
 
     def _names(self, count: int, has_receiver: bool) -> dict[Slot, str]:
-        """Where the signature names no position, the order of the descriptions does."""
+        """Where the signature names no position, the one that is written in the docs does."""
         try:
             parameters = list(inspect.signature(self._target).parameters.values())
         except (TypeError, ValueError):
@@ -96,12 +97,21 @@ class Catcher:
         rest = [p.name for p in parameters if p.kind is p.VAR_POSITIONAL]
         if rest and rest[0] in self._documented:
             named += rest * count
-        else:
-            named = named or ["self"] * has_receiver
-            named += (
-                [n for n in self._documented if n not in named] if rest or not parameters else []
-            )
+        elif rest or not parameters:
+            named = named or ["self"] * (has_receiver or inspect.ismethoddescriptor(self._target))
+            named += [name for name in self._positional if name not in named]
         return {slot: named[slot] if slot < len(named) else str(slot) for slot in range(count)}
+
+
+def _imported(path: str) -> Any:
+    """The function at this path, if it is imported yet. Its module may have the same name."""
+    parts = path.split(".")
+    for depth in range(1, len(parts)):
+        with suppress(Exception):
+            found = functools.reduce(getattr, parts[depth:], sys.modules[".".join(parts[:depth])])
+            if callable(found):
+                return found
+    return None
 
 
 def _receiver(callee: Any, target: Any) -> tuple[Any, ...] | None:

@@ -29,7 +29,7 @@ class _Replayer:
     def __init__(self, work: Replay, folder: Folder) -> None:
         self._work, self._pid = work, os.getpid()
         self._wanted = set(work["wanted"])
-        catcher = Catcher(work["function"], work["documented"], self._handle)
+        catcher = Catcher(work, self._handle)
         self.session = execute.Session(work["example"], folder, catcher.hooked)
 
     def _handle(self, call: Call) -> Any:
