@@ -14,6 +14,7 @@ from ..core.findings import Finding
 from ..core.location import Location
 from ..core.progress import Progress
 from ..core.settings.schema import Settings
+from ..core.wording import count
 from ..engine.engine import Engine
 from ..examples.example import Example
 from ..examples.judging import Outcome
@@ -136,12 +137,13 @@ def _example_changes(
     into: Comparison,
 ) -> Iterator[ApiChange]:
     """Both sides run the old text, since that is what users have copied."""
-    places = defaultdict(list)
+    lines = defaultdict(set)
     for reference in before:
-        places[reference.target].append(_line(reference.location))
+        lines[reference.target].add(_line(reference.location))
+    places = {target: tuple(sorted(own)) for target, own in lines.items()}
     texts: dict[str, tuple[Example, Example]] = {}
     for target, reference in {reference.target: reference for reference in before}.items():
-        was, now, where = before[reference], after[reference], tuple(places[target])
+        was, now, where = before[reference], after[reference], places[target]
         if isinstance(was, ResolvedReference) and isinstance(now, ResolvedReference):
             texts[target] = example_of(was, old), example_of(now, new)
         elif isinstance(was, ResolvedReference) and _lacks_example(now):
@@ -155,7 +157,7 @@ def _example_changes(
     suspects = {e: run.outcome for e, run in run_all(rewritten, new, progress).items()}
     failing = run_all([e for e, outcome in suspects.items() if outcome.problem], new, progress)
     for target, (example, successor) in texts.items():
-        pair, where = pairs[example], tuple(places[target])
+        pair, where = pairs[example], places[target]
         outcomes = pair.old.outcome, pair.new.outcome
         is_compared = any(outcome.verdict != "skipped" for outcome in outcomes)
         into.examples += is_compared
@@ -171,7 +173,7 @@ def _example_changes(
             )
             yield ApiChange("verdict", target, text, where)
         if values := sorted(values_of(pair, new), key=lambda value: -(value.error or 0)):
-            more = f", and {len(values) - 1} more" if values[1:] else ""
+            more = f", and {count(len(values) - 1, 'more value')}" if values[1:] else ""
             message, worst = f"{values[0].name}{more}", values[0].error
             yield ApiChange("result", target, message, where, tuple(values), worst)
 

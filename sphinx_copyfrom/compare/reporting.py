@@ -14,7 +14,7 @@ from ..reports.as_markdown import code_span
 from .changes import KINDS, ApiChange, ChangedValue, Comparison, Kind
 
 VERSION = 1
-_MAX_VALUES, _MAX_ROWS = 3, 100
+_MAX_VALUES, _MAX_ROWS = 10, 100
 _EXCERPT, _LEAD = 240, 90
 _SEVERITIES: dict[Kind, Severity] = {
     "gone": "error",
@@ -64,6 +64,8 @@ def _detail(change: ApiChange) -> list[str]:
     for value in change.values[:_MAX_VALUES]:
         old, new = _excerpts(value)
         lines += [*([f"{value.name}:"] if change.values[1:] else []), f"- {old}", f"+ {new}"]
+    if rest := len(change.values[_MAX_VALUES:]):
+        lines.append(f"[{count(rest, 'other value')}, which the JSON report lists]")
     return lines
 
 
@@ -72,6 +74,7 @@ def _text(comparison: Comparison) -> str:
     for change in comparison.changes:
         lines.append(f"{change.places[0]}: {_headline(change)} [{change.kind}]")
         lines += [f"   | {line}" for line in _detail(change)]
+        lines += [f"   = also at {place}" for place in change.places[1:]]
     lines += [f"warning: {warning}" for warning in _warnings(comparison)]
     return "".join(f"{printable(line)}\n" for line in [*lines, _summary(comparison)])
 
@@ -102,7 +105,8 @@ def _markdown(comparison: Comparison) -> str:
         lines += [f"### {KINDS[kind]}", "", "| Where | Change | Old | New |", "| --- " * 4 + "|"]
         for change in changes[:_MAX_ROWS]:
             old, new = _excerpts(change.values[0]) if change.values else ("", "")
-            cells = map(code_span, (str(change.places[0]), _headline(change), old, new))
+            where = "<br>".join(code_span(str(place)) for place in change.places)
+            cells = where, *map(code_span, (_headline(change), old, new))
             lines.append(f"| {' | '.join(cells)} |")
         more = len(changes) - _MAX_ROWS
         lines += ["", f"And {more:,} more, which the other reports list.", ""] if more > 0 else [""]
@@ -114,13 +118,16 @@ def _html(comparison: Comparison) -> str:
         Finding(
             rule=change.kind,
             severity=_SEVERITIES.get(change.kind, "warning"),
-            path=change.places[0].path,
-            line=change.places[0].line,
+            path=place.path,
+            line=place.line,
             message=_headline(change),
             detail="\n".join(_detail(change)),
+            cause=str(number),  # which gathers the places of one change
         )
-        for change in comparison.changes
+        for number, change in enumerate(comparison.changes)
+        for place in change.places
     )
     report = Report(findings=findings, warnings=tuple(_warnings(comparison)))
-    title = printable(f"{comparison.old} to {comparison.new}")
-    return render_html(report, title=title, outline=_summary(comparison))
+    # A side's label may be a long path, which is no heading.
+    outline = printable(f"From {comparison.old} to {comparison.new}. {_summary(comparison)}")
+    return render_html(report, title="what the upgrade changes", outline=outline)

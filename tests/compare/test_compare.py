@@ -1,9 +1,11 @@
 """`copyfrom compare`, between two interpreters that each have a version of one library."""
 
 import json
+import re
 import sys
 
 import pytest
+from playwright.sync_api import expect
 from support import Site, with_example
 
 SGD = '''
@@ -127,6 +129,31 @@ def test_an_upgrade(project):
     )
     assert "&lt;b&gt;int64" in project.read("report.html")
     assert "| ` 'int32' ` | ` '<b>int64' ` |" in project.read("report.markdown")
+
+
+@pytest.mark.slow
+def test_every_report_names_every_page_and_counts_the_values(site, page):
+    code = ">>> import lib\n" + "\n".join(f">>> v{n} = lib.f()" for n in range(12))
+    install(site, **{
+        side: with_example("f", code, f"return {value}") + f"def g(x={value}): pass\n"
+        for side, value in (("old", 1), ("new", 2))
+    })  # fmt: skip
+    for name in "abc":
+        site.write(f"docs/{name}.rst", "COPY-FROM: lib.f\n\n.. py:function:: lib.g(x)\n")
+    formats = [f"--format={form}=report.{form}" for form in ("html", "markdown")]
+    text = site.cli("compare", "docs", "--old=old/python", "--new=new/python", *formats).stdout
+    places = [f"docs/{name}.rst:{line}" for line in (3, 1) for name in "abc"]
+    for report in (text, site.read("report.markdown")):
+        assert re.findall(r"docs/\w.rst:\d", report) == places
+    assert "the variable v0, and 11 more values" in text
+    assert (text.count("| the variable"), "[2 other values," in text) == (10, True)
+
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((site.root / "report.html").as_uri())
+    for button in page.get_by_text("2 more with the same cause").all():
+        button.click()
+    expect(page.locator("main .head code:visible")).to_have_text(places)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 # The old source, the new one, and what is said of it.
