@@ -21,6 +21,9 @@ HTML = soup(
     "<svg>",
     "</svg>",
     "<pre>",
+    "<code>",
+    '<a href="x">',
+    "</a>",
     noise=False,
 )
 

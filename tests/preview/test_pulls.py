@@ -3,17 +3,18 @@
 import json
 import os
 import re
-import subprocess
 import sys
 import threading
 
 import pytest
 from playwright.sync_api import expect
-from support import Site, with_example
+from previewing import Repository, changes
+from support import with_example
 
 from sphinx_copyfrom.core.errors import CheckError
 from sphinx_copyfrom.core.settings.schema import Settings
 from sphinx_copyfrom.preview.pulls import storage
+from sphinx_copyfrom.preview.pulls.environments import install
 from sphinx_copyfrom.preview.pulls.marking import mark
 from sphinx_copyfrom.preview.pulls.pairing import paired_requirement
 
@@ -31,49 +32,6 @@ def build_wheel(folder, *_, **__):
         wheel.writestr("lib-1.5.dist-info/RECORD", "")
     return "lib-1.5-py3-none-any.whl"
 """
-
-
-class Repository(Site):
-    def __init__(self, root):
-        super().__init__(root)
-        self.sites = self.root.parent / "sites"
-        self.git("init", "-b", "main")
-
-    def git(self, *arguments):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        command = ["git", *identity, *arguments]
-        return subprocess.run(
-            command, cwd=self.root, capture_output=True, text=True, check=True
-        ).stdout.strip()
-
-    def commit(self, branch=None):
-        if branch:
-            self.git("switch", "-c", branch)
-        self.git("add", "-A")
-        self.git("commit", "--allow-empty", "-m", "Change")
-        return self.git("rev-parse", "HEAD")
-
-    def preview(self, *flags, env=None):
-        env = {
-            "XDG_CACHE_HOME": str(self.root.parent / "cache"),
-            "PIP_NO_INDEX": "1",
-            **(env or {}),
-        }
-        return self.cli(
-            "preview", "docs", "--name=pr-1", "--base=main", "--out", self.sites, *flags, env=env
-        )
-
-    def record(self, *flags, **how):
-        result = self.preview(*flags, **how)
-        assert result.returncode == 0, result.stderr
-        return json.loads(self.built("preview.json"))
-
-    def built(self, name):
-        return (self.sites / "pr-1" / name).read_text()
-
-
-def changes(record):
-    return {page["source"]: (page["status"], page["cause"]) for page in record["pages"]}
 
 
 def snapshot(folder):
@@ -166,7 +124,7 @@ def test_what_a_pull_request_changes(repo):
     )
     assert "@all" not in re.sub(r"`.*?`", "", comment)
     for link in re.findall(r"\(https://docs.test/previews/(.*?)\)", comment):
-        assert (repo.sites / link.replace("%20%28b%29%23", " (b)#")).is_file()
+        assert (repo.sites / link.partition("#")[0].replace("%20%28b%29%23", " (b)#")).is_file()
 
 
 @pytest.mark.slow
@@ -184,12 +142,13 @@ def test_a_pull_request_paired_with_a_library_branch(repo, library, serve, page)
 
     page.goto(serve("--sites", repo.sites).url)
     expect(page.locator("li")).to_contain_text("1 added, 2 changed; 0 new findings")
+    expect(page.locator("li code")).to_have_text("topic")
     page.click("text=pr-1")
     commit = library.git("rev-parse", "HEAD")[:10]
     expect(page.locator("#library")).to_have_text(
         f"paired with lib 1.5 from {template.format(7)} at {commit}"
     )
-    page.locator("li", has_text="only through a docstring").get_by_text("Before and after").click()
+    page.locator("li", has_text="through a docstring").get_by_text("Before and after").click()
     expect(page.frame_locator("[name=before]").locator("del")).to_have_text(["1", "2"])
     expect(page.frame_locator("[name=after]").locator("ins")).to_have_text(["6", "7"])
 
@@ -231,9 +190,26 @@ def test_pairing_with_a_folder_an_interpreter_or_the_wrong_thing(repo, library):
         (f"--python={sys.executable}", "has none of the packages"),
         ("--library=dist/nothing.whl", "no such file"),
         ("--library=--version", "cannot be had"),
+        ("--library=docs", "docs cannot be had, so nothing was built: it has no pyproject.toml"),
     ):
         result = repo.preview(flag)
         assert (result.returncode, message in result.stderr) == (2, True), result.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("pyproject.toml", "[", "its pyproject.toml is not valid: [^/]*"),
+        ("backend.py", "def build_wheel(*_, **__): raise OSError('no compiler')", "pip says OSError: no compiler"),
+        ("backend.py", "open(__file__ + '.gone')", "pip says FileNotFoundError: .*library.backend.py.gone'"),
+    ],
+)  # fmt: skip
+def test_a_folder_that_cannot_be_installed(library, tmp_path, name, text, cause):
+    library.write(name, text)
+    with pytest.raises(CheckError, match=f"nothing was built: {cause}$") as caught:
+        install(str(library.root), Settings(python=sys.executable), tmp_path / "environments")
+    assert "environments" not in str(caught.value)
 
 
 def test_packages_is_read_from_the_base(repo):
@@ -299,7 +275,7 @@ def test_a_shallow_clone_as_ci_makes_one(repo):
             assert (result.returncode, "share no commit" in result.stderr) == (2, True)
         else:
             record = clone.record()
-            assert record["base"]["commit"] == base
+            assert record["base"] == {"ref": "main", "commit": base, "branch": "origin/main"}
             assert changes(record)["docs/added.rst"] == ("added", None)
 
 
@@ -411,6 +387,14 @@ def test_pruning_and_the_index(site, serve):
             '<span class="math">\\(b\\)</span>',
             '[<span class="math">\\(b\\)</span>]',
         ),
+        ("<pre>f(a, b)</pre>", "<pre>f(a,  b)</pre>", "<pre>f(a,[  ]b)</pre>"),
+        ("<pre>a + b</pre>", "<pre>a+b</pre>", "<pre>a[]+b</pre>"),
+        ("<pre>a\nb</pre>", "<pre>a\n\nb</pre>", "<pre>a\n[\n]b</pre>"),
+        ("<pre>a\n</pre>", "<pre>a\nb\n</pre>", "<pre>a\n[b]\n</pre>"),
+        ("<code>a+b</code>", "<code>a + b</code>", "<code>a[ ]+[ ]b</code>"),
+        ("<code>a b</code> c", "<code>a\nb</code>  c", "<code>a\nb</code>  c"),
+        ('<a href="x">a b</a> c', '<a href="y">a b</a> c', '<a href="y">[a b]</a> c'),
+        ('<a href="#id1">a</a>', '<a href="#id2">a</a>', '<a href="#id2">a</a>'),
         ("<script>a</script>", "<script>b</script>", "[<script>b</script>]"),
     ],
 )

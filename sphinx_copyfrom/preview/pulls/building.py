@@ -1,8 +1,9 @@
 """Build one checkout in a child process, and keep what comparing it needs."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.abc import MetaPathFinder
@@ -13,9 +14,11 @@ from typing import Any
 import msgspec
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.util.console import nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from ...core.errors import CheckError
+from ...core.findings import Finding
 from ...core.location import display_path
 from ...core.processes import ChildCall
 from ...core.report import Report
@@ -23,8 +26,11 @@ from ...core.settings.schema import Settings
 from ...core.wording import how_it_ended
 from ...extension import Build, HostedSphinx, documents_of
 from ...library.cache.files import is_module
+from ...library.cache.store import digest
 from ..failures import explain
+from ..source_lines import record_source_lines, without_source_lines
 from .checkouts import Checkout, ChosenLibrary
+from .warning_stream import WarningStream
 
 
 @dataclass(frozen=True)
@@ -32,18 +38,25 @@ class Page:
     title: str
     body: str
     files: list[str]  # the page's source file, then the files that it includes
-    modules: list[str]
+    modules: list[str]  # which it describes, quotes or offers for download
+    objects: list[str]  # the full names of those that it describes
     codes: list[str | None]  # the examples that it copies
+    docstrings: str  # a hash of what autodoc took from the library
 
 
 @dataclass(frozen=True)
 class BuiltSite:
     source: Path  # the checkout, to which the paths in `pages` and `report` are relative
-    html: Path
+    html: Path  # its pages say which line each block came from
     pages: dict[str, Page]  # by address
     report: Report
     library: str
     home: str
+    messages: list[Finding]  # Sphinx's own
+
+    @property
+    def findings(self) -> list[Finding]:
+        return sorted([*self.report.findings, *self.messages], key=lambda f: (f.path, f.line))
 
 
 def build(checkout: Checkout, library: ChosenLibrary, work: Path) -> BuiltSite:
@@ -57,8 +70,9 @@ def build(checkout: Checkout, library: ChosenLibrary, work: Path) -> BuiltSite:
     if isinstance(built, str):
         raise CheckError(checkout.strip_folder(built))
     # Remove the checkout's folder from messages, so that the two builds' findings can be compared.
-    report = checkout.strip_folder_in_json(msgspec.to_builtins(built.report))
-    return replace(built, report=msgspec.convert(report, Report))
+    data = checkout.strip_folder_in_json(msgspec.to_builtins((built.report, built.messages)))
+    report, messages = msgspec.convert(data, tuple[Report, list[Finding]])
+    return replace(built, report=report, messages=messages)
 
 
 class _FixedSettingsBuild(Build):
@@ -68,6 +82,10 @@ class _FixedSettingsBuild(Build):
 
     def load_settings(self, app: Sphinx, config: Config) -> None:
         pass
+
+    def finish(self, app: Sphinx, exception: Exception | None) -> None:
+        """Log no findings, or they would be listed again as Sphinx's messages."""
+        self._end_warming(wait=False)
 
 
 class _PinnedFinder(MetaPathFinder):
@@ -82,16 +100,22 @@ class _PinnedFinder(MetaPathFinder):
 
 def _build_here(root: Path, library: ChosenLibrary, work: Path) -> BuiltSite:
     checkout, build = Path.cwd(), _FixedSettingsBuild(library.settings)
-    app = HostedSphinx(root, work, build, sys.stderr)
+    warnings = WarningStream()
+    app = HostedSphinx(root, work, build, warnings)
+    record_source_lines(app.builder)
+    docstrings = _record_docstrings(app)
     bodies: dict[str, str] = {}
 
     def keep(app: Sphinx, name: str, template: str, context: dict[str, Any], tree: object) -> None:
         if name in app.env.found_docs:
-            bodies[name] = context.get("body") or ""
+            bodies[name] = without_source_lines(context.get("body") or "")
 
     app.connect("html-page-context", keep, priority=999)
     app.build(force_all=True)
     codes = {(entry.path, entry.line): entry.code for entry in build.report.references}
+    objects = defaultdict(list)
+    for full_name, entry in app.env.domaindata["py"]["objects"].items():
+        objects[entry.docname].append(full_name)
     pages, suffix = {}, getattr(app.builder, "out_suffix", ".html")
     for name, (path, document) in zip(
         sorted(bodies), documents_of(app, bodies).items(), strict=True
@@ -102,14 +126,32 @@ def _build_here(root: Path, library: ChosenLibrary, work: Path) -> BuiltSite:
             body=bodies[name],
             files=[file for file in files if not is_module(file)],
             modules=list(filter(is_module, files)),
+            objects=objects[name],
+            docstrings=digest(docstrings[name]),
             codes=[codes.get((r.location.path, r.location.line)) for r in document.references],
         )
     home = app.config.root_doc + suffix
-    return BuiltSite(checkout, work / "html", pages, build.report, library.description, home)
+    html, messages = work / "html", warnings.findings(root)
+    return BuiltSite(checkout, html, pages, build.report, library.description, home, messages)
+
+
+def _record_docstrings(app: Sphinx) -> dict[str, list[str]]:
+    """Filled, as each page is read, with the docstrings and signatures that autodoc gives it."""
+    texts: dict[str, list[str]] = defaultdict(list)
+
+    def keep(app: Sphinx, what: str, name: str, obj: object, options: object, *text: Any) -> None:
+        with suppress(KeyError):  # older versions of Sphinx raise if no page is being read
+            texts[app.env.docname].append(repr((name, text)))
+
+    if "sphinx.ext.autodoc" in app.extensions:
+        app.connect("autodoc-process-docstring", keep)
+        app.connect("autodoc-process-signature", keep)
+    return texts
 
 
 def _build_in_child(root: Path, library: ChosenLibrary, work: Path) -> Iterator[BuiltSite | str]:
     """Yield the built site, or an error message."""
+    nocolor()
     sys.meta_path.insert(0, _PinnedFinder(library.package_folders))
     # The library's dependencies may be in the same folders.
     sys.path += [folder for folders in library.package_folders.values() for folder in folders]

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ...core.findings import Finding
 from ...core.wording import count
+from ...reports.as_html import Row
 from ...reports.as_markdown import code_span
 
 _MAX_CHARACTERS = 25_000  # of each table; GitHub refuses a comment of over 65,536
@@ -20,7 +20,7 @@ def headline(record: Mapping[str, Any]) -> str:
     return f"Pages: {pages or 'none changed'}; {findings}"
 
 
-def render_comment(record: Mapping[str, Any], findings: Sequence[Finding], url: str) -> str:
+def render_comment(record: Mapping[str, Any], findings: Sequence[Row], url: str) -> str:
     """`url` is where the folder of all previews is published."""
     site = f"{url.rstrip('/')}/{record['name']}/" if url else f"{record['name']}/"
     lines = [
@@ -29,7 +29,7 @@ def render_comment(record: Mapping[str, Any], findings: Sequence[Finding], url: 
         "",
         f"{headline(record)}.",
         "",
-        f"Built from {record['head']['commit'][:10]} against {record['base']['commit'][:10]}. "
+        f"Built from {_side(record['head'])} against {_side(record['base'])}. "
         f"Library: {code_span(record['library']['after'])}",
     ]
     if record["base_problem"]:
@@ -42,12 +42,22 @@ def render_comment(record: Mapping[str, Any], findings: Sequence[Finding], url: 
     )
     lines += _table("| Page | Change | View |", pages, len(record["pages"]))
     problems = (
-        f"| {code_span(f'{f.path}:{f.line}')} | {f.severity} {code_span(f.rule)} "
-        f"| {code_span(f.message)} |"
-        for f in findings
+        f"| {_place(row, site)} | {row['severity']} {code_span(row['rule'])} "
+        f"| {code_span(row['message'])} |"
+        for row in findings
     )
     lines += _table("| New finding | Rule | Problem |", problems, len(findings))
     return "\n".join([*lines, ""])
+
+
+def _side(side: Mapping[str, Any]) -> str:
+    commit: str = side["commit"][:10]
+    return f"{code_span(side['branch'])} ({commit})" if side["branch"] else commit
+
+
+def _place(row: Row, site: str) -> str:
+    place = code_span(row["place"])
+    return f"[{place}]({site}{row['link']})" if row["link"] else place
 
 
 def _table(header: str, rows: Iterable[str], total: int) -> list[str]:

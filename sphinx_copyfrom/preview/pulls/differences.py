@@ -1,8 +1,7 @@
-"""Which pages and findings differ between two builds."""
+"""Which pages differ between two builds."""
 
 import posixpath
 import re
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from html import unescape
@@ -10,7 +9,6 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
 
-from ...core.findings import Finding, identity
 from ...library.cache.files import hash_bytes
 from .building import BuiltSite
 
@@ -63,25 +61,11 @@ def _cause(before: BuiltSite, after: BuiltSite, address: str) -> str | None:
         return None
     if differ(new.files):
         return "indirect"
-    uses_other_code = old.modules != new.modules or differ(new.modules)
-    return "docstring" if old.codes != new.codes or uses_other_code else "indirect"
+    is_docstring = (old.codes, old.docstrings) != (new.codes, new.docstrings)
+    return "docstring" if is_docstring else "indirect"
 
 
 def _file_hash(file: Path) -> str | None:
     with suppress(OSError):
         return hash_bytes(file.read_bytes())
     return None
-
-
-def new_findings(before: BuiltSite | None, after: BuiltSite) -> list[Finding]:
-    """A finding that only moved to another line is not new."""
-
-    def key(finding: Finding) -> object:
-        return finding.path, finding.rule, identity(finding)
-
-    known, new = Counter(map(key, before.report.findings if before else ())), []
-    for finding in after.report.findings:
-        known[key(finding)] -= 1
-        if known[key(finding)] < 0:
-            new.append(finding)
-    return new

@@ -7,7 +7,9 @@ import re
 import shutil
 import subprocess
 import tempfile
-from contextlib import suppress
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,8 @@ _GIT = re.compile(r"(?:[\w.\[\],-]+ *@ *)?git\+(\w+://[^/]*/[^@#]*)(?:@([^#]+))?
 _PINNED = re.compile(r"[\w.\[\],-]+ *===? *[\w.+!-]+")
 _CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
 _NOT_SOURCE = shutil.ignore_patterns(".venv", ".nox", ".tox", "__pycache__", ".copyfrom_cache")
+# What pip says of any failed build, around the line that gives the cause.
+_NO_CAUSE = re.compile(r"error: [a-z]+(-[a-z]+)+$|ERROR: (Exception:$|Failed (to build|building))")
 _RECORD = "copyfrom-library.json"
 _MAX_ENVIRONMENTS = 10
 
@@ -80,11 +84,24 @@ def _identity(requirement: str) -> str | None:
     """A commit, hash or pinned version that identifies the library's code; None if unknown."""
     if found := _GIT.fullmatch(requirement):
         return _remote_commit(found[1], found[2] or "HEAD")
+    if os.path.isdir(requirement):
+        _require_project(Path(requirement))
     if os.path.exists(requirement):
         return _hash_tree(Path(requirement))
     if "://" not in requirement and (os.sep in requirement or requirement.endswith(".whl")):
         raise CheckError("there is no such file or folder")
     return requirement if _PINNED.fullmatch(requirement) else None
+
+
+def _require_project(folder: Path) -> None:
+    """pip would speak of our copy of the folder, or end in a traceback."""
+    if (file := folder / "pyproject.toml").is_file():
+        try:
+            tomllib.loads(file.read_text(encoding="utf-8"))
+        except ValueError as error:
+            raise CheckError(f"its pyproject.toml is not valid: {error}") from None
+    elif not (folder / "setup.py").is_file():
+        raise CheckError("it has no pyproject.toml or setup.py; name the folder that holds one")
 
 
 def _remote_commit(url: str, ref: str) -> str | None:
@@ -129,12 +146,9 @@ def _create(requirement: str, usual: str, shared: list[str], scratch: Path) -> d
     Path(own.splitlines()[-1], "copyfrom-usual.pth").write_text("".join(lines), encoding="ascii")
     if not any(os.path.isdir(os.path.join(entry, "pip")) for entry in shared):
         _run(python, "-m", "ensurepip")
-    if os.path.isdir(requirement):  # build a clean copy, since pip writes into the source folder
-        copy = scratch / "source"
-        shutil.copytree(requirement, copy, ignore=_NOT_SOURCE, ignore_dangling_symlinks=True)
-        requirement = str(copy)
     pip = (python, "-m", "pip", "install", "--quiet", "--no-input", "--disable-pip-version-check")
-    _run(*pip, "--no-deps", "--ignore-installed", "--report", str(report), "--", requirement)
+    with _clean_copy(requirement, scratch / "source") as source:
+        _run(*pip, "--no-deps", "--ignore-installed", "--report", str(report), "--", source)
     (entry,) = json.loads(report.read_bytes())["install"]
     name, version = entry["metadata"]["name"], entry["metadata"]["version"]
     if entry["metadata"].get("requires_dist"):
@@ -143,6 +157,24 @@ def _create(requirement: str, usual: str, shared: list[str], scratch: Path) -> d
     record = {"name": name, "version": version, "commit": commit}
     (folder / _RECORD).write_text(json.dumps(record), encoding="utf-8")
     return record
+
+
+@contextmanager
+def _clean_copy(requirement: str, copy: Path) -> Iterator[str]:
+    """pip writes into a source folder, so give it a copy. Errors still name the original."""
+    if not os.path.isdir(requirement):
+        yield requirement
+        return
+    try:
+        shutil.copytree(requirement, copy, ignore=_NOT_SOURCE, ignore_dangling_symlinks=True)
+    except shutil.Error as error:
+        file, _, reason = error.args[0][0]
+        raise CheckError(f"{file} cannot be copied: {reason}") from None
+    try:
+        yield str(copy)
+    except CheckError as error:
+        message = str(error).replace(copy.as_uri(), requirement).replace(str(copy), requirement)
+        raise CheckError(message) from None
 
 
 def _run(python: str, *arguments: str) -> str:
@@ -156,7 +188,9 @@ def _run(python: str, *arguments: str) -> str:
         check=False,
     )
     if done.returncode:
-        lines = [line.strip() for line in (done.stdout + done.stderr).splitlines() if line.strip()]
+        said = (line.strip(" ×│╰─>") for line in (done.stdout + done.stderr).splitlines())
+        lines = [line for line in said if line and not _NO_CAUSE.match(line)]
         causes = [line for line in lines if re.search(r"(?i)error\b.*:|^fatal:", line)]
-        raise CheckError(f"{arguments[1]} says {' / '.join((causes or lines)[-3:])}")
+        shown = (line.removeprefix("ERROR: ") for line in (causes or lines)[-3:])
+        raise CheckError(f"{arguments[1]} says {' / '.join(dict.fromkeys(shown))}")
     return done.stdout

@@ -42,8 +42,11 @@ def make_preview(request: PreviewRequest, log: Callable[[str], object]) -> dict[
     repository = Repository.around(request.docs)
     head = repository.commit("--ref", request.ref or "HEAD")
     base = repository.fork_point(repository.commit("--base", request.base), head)
+    branch = repository.branch(request.ref or "HEAD")
     if request.ref is None and repository.has_uncommitted_changes():
-        log("The preview shows HEAD. Changes that are not committed are left out.")
+        log(
+            f"The preview shows {branch or head[:10]}. Changes that are not committed are left out."
+        )
     docs = request.docs.relative_to(repository.top)
     with (
         tempfile.TemporaryDirectory(prefix="copyfrom-") as scratch,
@@ -64,11 +67,15 @@ def make_preview(request: PreviewRequest, log: Callable[[str], object]) -> dict[
         metadata = {
             "name": request.name,
             "built": datetime.now(UTC).isoformat(timespec="seconds"),
-            "base": {"ref": request.base, "commit": base},
-            "head": {"ref": request.ref or "HEAD", "commit": head},
+            "base": {
+                "ref": request.base,
+                "commit": base,
+                "branch": repository.branch(request.base),
+            },
+            "head": {"ref": request.ref or "HEAD", "commit": head, "branch": branch},
             "base_problem": problem,
         }
-        return compose(site, before, after, metadata, request.url)
+        return compose(site, before, after, repository.renames(base, head), metadata, request.url)
 
 
 def _build_both(

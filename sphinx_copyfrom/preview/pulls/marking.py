@@ -1,32 +1,17 @@
 """Mark, in two rendered pages, the words that differ. The markup around them is left as it is."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-_PIECE = re.compile(
-    r"""(?P<whole>
-        <(?P<raw>script|style|svg|textarea|select|math)\b.*?</(?P=raw)>
-      | <span[^<>]*\bclass="math\b[^<>]*>[^<]*</span>
-      | (?<=nohighlight">)\s*\\[\[b][^<]*
-      | <img\b[^<>]*> )
-    | <!--.*?--> | <[^<>]*>
-    | (?P<indent>(?<=\n)[ ]+)
-    | (?P<word>&\#?\w+; | [A-Za-z0-9_]+ | [^\s<])
-    | (?P<end>\n)""",
-    re.VERBOSE | re.DOTALL,
-)
-_SOURCE = re.compile(r'src="([^"]*)"')
+from .words import Word, words_of
+
 _MAX_PAIRS = 4_000_000  # past this, difflib is slow, and a finer diff helps no reader
+_COLUMNS_IN_VIEW = 30  # of code, on a phone
 
-
-class _Word(NamedTuple):
-    key: str
-    start: int
-    end: int
-    line: int
+_Hunk = tuple[range, range]  # the old words, and the new ones in their place
 
 
 class Marked(NamedTuple):
@@ -36,34 +21,24 @@ class Marked(NamedTuple):
 
 
 def mark(before: str, after: str, hashes: Sequence[Mapping[str, str | None]] = ({}, {})) -> Marked:
-    """`hashes` maps each side's image URLs to hashes, so that a replaced image is marked."""
-    old, new = _words(before, hashes[0]), _words(after, hashes[1])
-    places = list(_hunks(old, new))
+    """`hashes` maps each side's URLs to hashes, so that a replaced image or download is marked."""
+    old, new = words_of(before, hashes[0]), words_of(after, hashes[1])
+    places = [place for hunks in _hunks(old, new) for place in _views(hunks, old, new)]
     return Marked(
-        _wrap(before, old, [[a for a, _ in place] for place in places], "del"),
-        _wrap(after, new, [[b for _, b in place] for place in places], "ins"),
+        _wrap(before, old, new, places, "del"),
+        _wrap(after, new, old, [[(b, a) for a, b in place] for place in places], "ins"),
         len(places),
     )
 
 
-def _words(body: str, hashes: Mapping[str, str | None]) -> list[_Word]:
-    words, line = [], 0
-    for piece in _PIECE.finditer(body):
-        line += piece["end"] is not None
-        if key := piece["whole"] or piece["indent"] or piece["word"]:
-            source = _SOURCE.search(key)
-            words.append(_Word(key + str(source and hashes.get(source[1])), *piece.span(), line))
-    return words
-
-
-def _differing(old: Sequence[object], new: Sequence[object]) -> Iterator[tuple[range, range]]:
+def _differing(old: Sequence[object], new: Sequence[object]) -> Iterator[_Hunk]:
     is_large = len(old) * len(new) > _MAX_PAIRS
     for kind, a, b, c, d in SequenceMatcher(None, old, new, autojunk=is_large).get_opcodes():
         if kind != "equal":
             yield range(a, b), range(c, d)
 
 
-def _hunks(old: list[_Word], new: list[_Word]) -> Iterator[list[tuple[range, range]]]:
+def _hunks(old: list[Word], new: list[Word]) -> Iterator[list[_Hunk]]:
     """For each run of differing lines, yield the ranges of words that differ."""
     lines = [
         [tuple(word.key for word in line) for _, line in groupby(words, lambda word: word.line)]
@@ -78,20 +53,70 @@ def _hunks(old: list[_Word], new: list[_Word]) -> Iterator[list[tuple[range, ran
             yield [(a[x.start : x.stop], b[y.start : y.stop]) for x, y in finer]
 
 
-def _wrap(body: str, words: list[_Word], places: list[list[range]], tag: str) -> str:
+def _views(hunks: list[_Hunk], old: list[Word], new: list[Word]) -> Iterator[list[_Hunk]]:
+    """Split changes in code that lie too far apart sideways to be seen at once."""
+    view: list[_Hunk] = []
+    first = None
+    for a, b in hunks:
+        column = (new[b.start] if b else old[a.start]).column
+        if first is not None and column is not None and abs(column - first) > _COLUMNS_IN_VIEW:
+            yield view
+            view, first = [], None
+        view.append((a, b))
+        first = column if first is None else first
+    yield view
+
+
+def _wrap(
+    body: str, words: list[Word], others: list[Word], places: list[list[_Hunk]], tag: str
+) -> str:
     parts, done = [], 0
-    for number, ranges in enumerate(places):
-        spans: list[list[int]] = []
-        for word in (words[index] for indices in ranges for index in indices):
-            if spans and not body[spans[-1][1] : word.start].strip(" "):
-                spans[-1][1] = word.end
-            else:
-                spans.append([word.start, word.end])
+    for number, hunks in enumerate(places):
+        spans = _spans(body, [word for own, _ in hunks for word in _shown(words, own)])
         if not spans:  # an empty mark lets this side scroll to the same place
-            at = words[ranges[0].start - 1].end if ranges[0].start else 0
-            spans = [[max(at, done)] * 2]
-        for start, end in spans:
-            opening = f'<{tag} data-copyfrom-change="{number}">'
+            index = hunks[0][0].start
+            at = max(words[index - 1].end if index else 0, done)
+            parts += [body[done:at], f'<{tag} data-copyfrom-change="{number}"></{tag}>']
+            done = at
+        replaced = [others[index] for _, other in hunks for index in other]
+        labels = _address_labels(spans, replaced)
+        for span in spans:
+            start, end = span[0].start, span[-1].end
+            label = f' data-address="{labels[start]}"' if start in labels else ""
+            is_break = span[0].text == "\n"
+            opening = f'<{tag} data-copyfrom-change="{number}"{label}{" data-break" * is_break}>'
             parts += [body[done:start], opening, body[start:end], f"</{tag}>"]
             done = end
     return "".join([*parts, body[done:]])
+
+
+def _shown(words: list[Word], indices: range) -> list[Word]:
+    """A line break is marked only if nothing else is."""
+    own = words[indices.start : indices.stop]
+    return [word for word in own if word.text != "\n"] or own
+
+
+def _spans(body: str, words: list[Word]) -> list[list[Word]]:
+    """Join the words that only spaces separate."""
+    spans: list[list[Word]] = []
+    for word in words:
+        if spans and not body[spans[-1][-1].end : word.start].strip(" "):
+            spans[-1].append(word)
+        else:
+            spans.append([word])
+    return spans
+
+
+def _address_labels(spans: list[list[Word]], replaced: list[Word]) -> dict[int, str]:
+    """The address of each link whose text led elsewhere, by the start of its last span."""
+    links = defaultdict(set)
+    for word in replaced:
+        links[word.text].add(word.link)
+    changed = {
+        word.link
+        for span in spans
+        for word in span
+        if word.link and word.text in links and word.link not in links[word.text]
+    }
+    ends = {span[0].link: span[0].start for span in spans if span[0].link in changed}
+    return {start: link for link, start in ends.items()}

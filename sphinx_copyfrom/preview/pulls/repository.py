@@ -10,6 +10,10 @@ from ...core.errors import CheckError
 from ...core.git import FETCH, GitError, git
 from ...core.location import display_path
 
+_BRANCHES = ("refs/heads/", "refs/remotes/")
+# CI checks a pull request out with no branch. GitHub and GitLab then name it in these.
+_BRANCH_VARIABLES = ("GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME")
+
 
 @dataclass(frozen=True)
 class Repository:
@@ -35,6 +39,28 @@ class Repository:
             except GitError:
                 continue
         raise CheckError(f"{flag} {ref} names no commit of this repository; {FETCH}")
+
+    def branch(self, ref: str) -> str | None:
+        """The branch that a ref names. For a detached `HEAD`, the one that it was taken from."""
+        flags = ("--verify", "--symbolic-full-name", "--end-of-options")
+        for name in (ref, f"origin/{ref}"):
+            with suppress(GitError):
+                full_name = git(self.top, "rev-parse", *flags, name)
+                if full_name == "HEAD":
+                    return self._detached_branch()
+                return full_name.split("/", 2)[2] if full_name.startswith(_BRANCHES) else None
+        return None
+
+    def _detached_branch(self) -> str | None:
+        here = git(self.top, "for-each-ref", "--points-at=HEAD", "--format=%(refname)", *_BRANCHES)
+        names = (name.split("/", 2)[2] for name in here.split() if not name.endswith("/HEAD"))
+        return next(filter(None, [*map(os.environ.get, _BRANCH_VARIABLES), *names]), None)
+
+    def renames(self, old: str, new: str) -> dict[str, str]:
+        """The new path of each file that git finds renamed between two commits."""
+        flags = ("-r", "-z", "--name-status", "--find-renames", "--diff-filter=R")
+        fields = git(self.top, "diff-tree", *flags, old, new).split("\0")
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
 
     def fork_point(self, base: str, head: str) -> str:
         try:

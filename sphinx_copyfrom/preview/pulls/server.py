@@ -42,8 +42,10 @@ def _row(name: str, record: dict[str, Any]) -> dict[str, str]:
         "built": f"{built_at(record):%Y-%m-%d %H:%M %Z}",
         "news": "",
         "library": "",
+        "branch": "",
     }
     with suppress(KeyError, TypeError):
         if record["version"] == VERSION:
             row |= {"news": headline(record), "library": record["library"]["after"]}
+            row["branch"] = record["head"]["branch"] or ""  # older previews lack it
     return row

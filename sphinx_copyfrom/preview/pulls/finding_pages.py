@@ -1,0 +1,52 @@
+"""Link each new finding to a copy of its page that shows it where it stands."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import chdir
+from html import escape
+from pathlib import Path
+from urllib.parse import quote
+
+from ...core.findings import Finding
+from ...reports.as_html import Row
+from .. import script
+from ..places import Places, anchor, names_object
+from .building import BuiltSite
+from .copies import read_page, write_copy
+
+
+def write_finding_pages(site: Path, after: BuiltSite, findings: Sequence[Finding]) -> list[Row]:
+    """Returns a row for each finding. One that no page shows has no link."""
+    places, addresses = Places(), _addresses_by_file(after)
+    rows, by_page = [], defaultdict(list)
+    with chdir(after.source):  # the paths of findings are relative to it
+        for finding in findings:
+            rows.append(row := places.row(finding))
+            candidates = addresses.get(Path(finding.path).as_posix(), [])
+            if end := row["at"]["object"]:
+                candidates = [
+                    address
+                    for address in candidates
+                    if any(names_object(name, end) for name in after.pages[address].objects)
+                ]
+            if candidates:
+                by_page[candidates[0]].append(row)
+    code = script("reveal.js", "panels.js", "places.js", "findings.js")
+    for address, own in by_page.items():
+        extra = f'<script data-findings="{escape(json.dumps(own))}">{code}</script>'
+        page = read_page(after.html / address)  # this one still has its source lines
+        name = write_copy(site / "after", address, "findings", page, extra)
+        for row in own:
+            row["link"] = f"after/{quote(name)}{anchor(row)}"
+    return rows
+
+
+def _addresses_by_file(built: BuiltSite) -> dict[str, list[str]]:
+    """The pages that show each file. A page that others include comes before them."""
+    addresses: dict[str, list[str]] = defaultdict(list)
+    for address, page in sorted(built.pages.items()):
+        addresses[page.files[0]].insert(0, address)
+        for file in (*page.files[1:], *page.modules):
+            addresses[Path(file).as_posix()].append(address)
+    return addresses

@@ -1,0 +1,90 @@
+"""Which findings a change brings, and which the base already had."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from difflib import SequenceMatcher
+from functools import cache
+from pathlib import Path
+
+from ...checks.examples import FAILURES
+from ...core.findings import Finding
+from ...library.cache.files import is_module
+from ...sources.source import Source
+from .building import BuiltSite
+from .failure_text import steady
+
+_PATH = re.compile(r"[\w./\\-]*\w")
+
+
+def new_findings(
+    before: BuiltSite | None, after: BuiltSite, renames: Mapping[str, str]
+) -> list[Finding]:
+    """A finding that only moved is not new. `renames` maps old paths to new ones."""
+    if before is None:
+        return after.findings
+
+    @cache
+    def moved_lines(old_path: str, new_path: str) -> dict[int, range]:
+        return _moved_lines(before.source / old_path, after.source / new_path)
+
+    known = _by_fault(before, renames)
+    new = {
+        id(finding)
+        for fault, own in _by_fault(after, {}).items()
+        for finding in _added(known.get(fault, ()), own, moved_lines)
+    }
+    return [finding for finding in after.findings if id(finding) in new]
+
+
+def _by_fault(built: BuiltSite, renames: Mapping[str, str]) -> dict[object, list[Finding]]:
+    source = cache(Source.for_display)
+
+    def renamed(path: str) -> str:
+        return renames.get(Path(path).as_posix(), Path(path).as_posix())
+
+    def words(text: str | None) -> str:
+        return steady(_PATH.sub(lambda found: renames.get(found[0], found[0]), text or ""))
+
+    def failure(finding: Finding) -> object:
+        """The statement at which an example failed, and what it printed or raised."""
+        at = finding.origin
+        statement = source(str(built.source / at.path)).line(at.line) if at and at.line else ""
+        return statement.strip(), words(finding.detail)
+
+    groups: dict[object, list[Finding]] = defaultdict(list)
+    for finding in built.findings:
+        # An object is known by its name, since a paired library's files are elsewhere.
+        path = None if finding.subject and is_module(finding.path) else renamed(finding.path)
+        subject = None if finding.cell else finding.subject  # there it may repeat the message
+        how = failure(finding) if finding.rule in FAILURES else None
+        groups[path, finding.rule, words(subject), words(finding.message), how].append(finding)
+    return groups
+
+
+def _added(
+    old: Sequence[Finding],
+    new: Sequence[Finding],
+    moved_lines: Callable[[str, str], Mapping[int, range]],
+) -> Sequence[Finding]:
+    """Of equal findings, those that stand where the base had none."""
+    if not 0 < len(old) < len(new):
+        return new[len(old) :]
+
+    def doubt(finding: Finding) -> float:
+        """Low if an old finding's line became this one, and higher if it became one of many."""
+        places = (moved_lines(other.path, finding.path).get(other.line, ()) for other in old)
+        return min((len(lines) for lines in places if finding.line in lines), default=float("inf"))
+
+    return sorted(new, key=doubt)[len(old) :]
+
+
+def _moved_lines(old: Path, new: Path) -> dict[int, range]:
+    """For each line of the old file, the lines of the new one that took its place."""
+    a, b = (Source.for_display(str(file)).lines for file in (old, new))
+    moved = {}
+    for kind, start, end, first, last in SequenceMatcher(None, a, b).get_opcodes():
+        for offset, line in enumerate(range(start + 1, end + 1), 1):
+            same = range(first + offset, first + offset + 1)
+            moved[line] = same if kind == "equal" else range(first + 1, last + 1)
+    return moved
