@@ -130,4 +130,6 @@ def _html(comparison: Comparison) -> str:
     report = Report(findings=findings, warnings=tuple(_warnings(comparison)))
     # A side's label may be a long path, which is no heading.
     outline = printable(f"From {comparison.old} to {comparison.new}. {_summary(comparison)}")
+    if len(findings) > len(comparison.changes):  # the charts count these
+        outline += f", at {count(len(findings), 'place')}"
     return render_html(report, title="what the upgrade changes", outline=outline)

@@ -26,7 +26,7 @@ HIDDEN = """
    <div class="tab"><p>First.</p></div>
    <input type="radio" name="t" id="t2"><label for="t2">Two</label>
    <div class="tab"><p>Tab {0}.</p></div>
-   <details><summary>More</summary>
+   <details><summary>More {0}</summary>
    <p>Dropdown {0}.</p></details>
 """
 
@@ -126,7 +126,7 @@ def test_a_finding_leads_to_its_fault_and_back(repo, page, width):
     page.set_viewport_size({"width": width, "height": 700})
     page.goto((repo.sites / "pr-1/index.html").as_uri())
     for words, fault in (
-        (MARKUP, "pre:has-text('lib.raises()')"),
+        (MARKUP, "copyfrom-mark:text-is('>>>')"),
         ("'/missing'", "article p:has-text('See /missing too')"),
         ("'nowhere'", "dt:has-text('described')"),
     ):
@@ -149,16 +149,19 @@ def test_a_finding_leads_to_its_fault_and_back(repo, page, width):
 def test_each_difference_comes_into_view(repo, page, width):
     page.set_viewport_size({"width": width, "height": 700})
     page.goto((repo.sites / "pr-1/changes/views.html").as_uri())
-    expect(page.get_by_role("button")).to_have_text("Next difference (1 of 6)")
+    button = page.get_by_role("button")
+    expect(button).to_have_text("Next difference (1 of 6)")
+    button.focus()
     for number in range(6):
         for side, word, gap in (("before", "old", " "), ("after", "new", "  ")):
             frame = page.frame_locator(f"[name={side}]")
             mark = frame.locator(f"[data-copyfrom-change='{number}'][data-current]")
-            expect(mark).to_be_in_viewport(ratio=0.9)
-            assert mark.text_content() == {0: "link", 5: gap}.get(number, word)
+            expect(mark.last).to_be_in_viewport(ratio=0.9)
+            assert mark.last.text_content() == {0: "link", 5: gap}.get(number, word)
             address = None if number else f"https://example.org/{word}"
-            assert mark.get_attribute("data-address") == address
-        page.get_by_role("button").click()
+            assert mark.last.get_attribute("data-address") == address
+        expect(button).to_be_focused()
+        page.keyboard.press("Enter")
 
 
 def test_the_branch_is_named(repo, record, page, monkeypatch):

@@ -54,17 +54,23 @@ def _hunks(old: list[Word], new: list[Word]) -> Iterator[list[_Hunk]]:
 
 
 def _views(hunks: list[_Hunk], old: list[Word], new: list[Word]) -> Iterator[list[_Hunk]]:
-    """Split changes in code that lie too far apart sideways to be seen at once."""
+    """Split changes that may not be in view at once."""
     view: list[_Hunk] = []
-    first = None
-    for a, b in hunks:
-        column = (new[b.start] if b else old[a.start]).column
-        if first is not None and column is not None and abs(column - first) > _COLUMNS_IN_VIEW:
+    firsts: dict[int, Word] = {}  # the first changed word of each side
+    for hunk in hunks:
+        sides = enumerate(zip((old, new), hunk, strict=True))
+        starts = {side: words[own.start] for side, (words, own) in sides if own}
+        if any(_are_apart(firsts[side], starts[side]) for side in firsts.keys() & starts.keys()):
             yield view
-            view, first = [], None
-        view.append((a, b))
-        first = column if first is None else first
+            view, firsts = [], {}
+        view.append(hunk)
+        firsts = starts | firsts
     yield view
+
+
+def _are_apart(one: Word, other: Word) -> bool:
+    """Perhaps in two tabs, or far from each other in a long line of code."""
+    return one.box != other.box or abs(one.column - other.column) > _COLUMNS_IN_VIEW
 
 
 def _wrap(

@@ -28,7 +28,8 @@ class Word(NamedTuple):
     start: int
     end: int
     line: int
-    column: int | None  # only in a block of code, which does not wrap
+    box: int  # grows at each edge of an element that may be a tab or a dropdown
+    column: int  # in a block of code, which does not wrap; 0 elsewhere
 
     @property
     def key(self) -> object:
@@ -37,10 +38,11 @@ class Word(NamedTuple):
 
 def words_of(body: str, hashes: Mapping[str, str | None]) -> list[Word]:
     """White space is a word only in code. `hashes` maps URLs to the hashes of their files."""
-    words, line, column, link = [], 0, 0, ""
+    words, line, box, column, link = [], 0, 0, 0, ""
     inside = {"pre": False, "code": False}
     for piece in _PIECE.finditer(body):
         text = piece["whole"] or piece["word"]
+        box += piece["tag"] in ("div", "details")
         if piece["tag"] in inside:
             inside[piece["tag"]], column = not piece["closing"], 0
         elif piece["tag"] == "a":
@@ -50,8 +52,8 @@ def words_of(body: str, hashes: Mapping[str, str | None]) -> list[Word]:
         if text:
             source = _SOURCE.search(text)
             contents = hashes.get(link), source and hashes.get(source[1])
-            at = column if inside["pre"] else None
-            words.append(Word(text, link, contents, *piece.span(), line, at))
+            at = column if inside["pre"] else 0
+            words.append(Word(text, link, contents, *piece.span(), line, box, at))
             column += len(unescape(text))
         if piece["space"] == "\n":
             line, column = line + 1, 0
