@@ -2,7 +2,10 @@
 
 import os
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from ..core.findings import Finding
@@ -60,5 +63,22 @@ class Places:
         }
 
 
-def names_object(full_name: str, end: str) -> bool:
-    return f".{full_name}".endswith(f".{end}")
+class PageIndex:
+    """Finds the page of a site that shows a finding."""
+
+    def __init__(self, places: Places) -> None:
+        self._places = places
+        self._by_file: dict[Path, list[tuple[str, Sequence[str]]]] = defaultdict(list)
+
+    def add(self, address: str, files: Sequence[str], objects: Sequence[str]) -> None:
+        """The first of `files` is the page's own, and for that file it comes before other pages."""
+        self._by_file[Path(files[0])].insert(0, (address, objects))
+        for file in files[1:]:
+            self._by_file[Path(file)].append((address, objects))
+
+    def address_of(self, finding: Finding) -> str | None:
+        end = self._places.object_of(finding)
+        for address, objects in self._by_file.get(Path(finding.path), ()):
+            if not end or any(f".{name}".endswith(f".{end}") for name in objects):
+                return address
+        return None

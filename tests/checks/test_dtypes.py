@@ -429,7 +429,12 @@ def test_a_position_is_named_by_a_signature_and_never_by_the_order_of_descriptio
             f"{name}(*args, **kwargs)", "need(args[1], 'int64')", f"lib.{name}({X}, {INDEX})"
         )
 
-    written = taking("written").replace("Summary.", "written(x, index)")
+    written = taking("written").replace("Summary.", "written(x, index)") + (
+        "class Compiled:\n"
+        "    __doc__, run = written.__doc__, staticmethod(written)\n"
+        "    def __call__(self, *args, **kwargs): return self.run(*args)\n"
+        "written = Compiled()\n"
+    )
     page = "".join(
         entry(head, index="int64 or float32") for head in ("shown(x, index)", "written", "unknown")
     )

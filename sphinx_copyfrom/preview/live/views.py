@@ -9,7 +9,7 @@ from urllib.parse import quote
 from ...core.findings import Finding, worst_first
 from ...reports.as_html import Row, finding_row
 from ...sources.document import Reference
-from ..places import anchor, names_object
+from ..places import PageIndex, anchor
 from .editor import editor_link
 from .messages import Badge, Page, badge_class
 from .state import State
@@ -47,22 +47,13 @@ class Views:
 
     def linked_rows(self) -> Callable[[Finding], Row]:
         """For the findings page: each row links to where its finding stands."""
-        state = self._state
-        addresses: dict[str, list[str]] = {}
-        for address, page in sorted(state.pages.items()):
-            addresses.setdefault(str(page.path), []).insert(0, address)
-            for file in page.document.included:
-                addresses.setdefault(file, []).append(address)
+        index = PageIndex(self._state.places)
+        for address, page in sorted(self._state.pages.items()):
+            index.add(address, _files(page), page.objects)
 
         def row_of(finding: Finding) -> Row:
-            row, candidates = self._row(finding), addresses.get(finding.path, [])
-            if candidates and (end := state.places.object_of(finding)):
-                candidates = [
-                    address
-                    for address in candidates
-                    if any(names_object(name, end) for name in state.pages[address].objects)
-                ]
-            return row | {"link": f"/{quote(candidates[0])}{anchor(row)}" if candidates else None}
+            row, address = self._row(finding), index.address_of(finding)
+            return row | {"link": address and f"/{quote(address)}{anchor(row)}"}
 
         return row_of
 

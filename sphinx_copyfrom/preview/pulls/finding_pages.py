@@ -14,14 +14,16 @@ from ...core.location import Location
 from ...reports.as_html import Row
 from ...sources.source import Source
 from .. import script
-from ..places import Places, anchor, names_object
+from ..places import PageIndex, Places, anchor
 from .building import BuiltSite
 from .copies import read_page, write_copy
 
 
 def write_finding_pages(site: Path, after: BuiltSite, findings: Sequence[Finding]) -> list[Row]:
     """Returns a row for each finding. One that no page shows has no link."""
-    places, addresses = Places(), _addresses_by_file(after)
+    index = PageIndex(places := Places())
+    for address, built in sorted(after.pages.items()):
+        index.add(address, [*built.files, *built.modules], built.objects)
     rows, by_page = [], defaultdict(list)
     codes = {(entry.path, entry.line): entry.code for entry in after.report.references}
     with chdir(after.source):  # the paths of findings are relative to it
@@ -30,15 +32,8 @@ def write_finding_pages(site: Path, after: BuiltSite, findings: Sequence[Finding
             if finding.rule in FAILURES and finding.origin and not row["at"]["object"]:
                 code = codes.get((finding.path, finding.line)) or ""
                 row["at"] |= {"words": _failed_statement(finding.origin, code), "earlier": []}
-            candidates = addresses.get(Path(finding.path).as_posix(), [])
-            if end := row["at"]["object"]:
-                candidates = [
-                    address
-                    for address in candidates
-                    if any(names_object(name, end) for name in after.pages[address].objects)
-                ]
-            if candidates:
-                by_page[candidates[0]].append(row)
+            if shown_in := index.address_of(finding):
+                by_page[shown_in].append(row)
     program = script("reveal.js", "panels.js", "places.js", "findings.js")
     for address, own in by_page.items():
         extra = f'<script data-findings="{escape(json.dumps(own))}">{program}</script>'
@@ -53,13 +48,3 @@ def _failed_statement(origin: Location, code: str) -> str:
     """What to mark in a copied example. If its line occurs twice, the whole block is marked."""
     line = Source.for_display(origin.path).line(origin.line).strip() if origin.line else ""
     return line if code.count(line) == 1 else ""
-
-
-def _addresses_by_file(built: BuiltSite) -> dict[str, list[str]]:
-    """The pages that show each file. A page that others include comes before them."""
-    addresses: dict[str, list[str]] = defaultdict(list)
-    for address, page in sorted(built.pages.items()):
-        addresses[page.files[0]].insert(0, address)
-        for file in (*page.files[1:], *page.modules):
-            addresses[Path(file).as_posix()].append(address)
-    return addresses
