@@ -39,3 +39,8 @@ def test_changes_in_neighbouring_tabs_are_shown_one_by_one():
     tabs = "<div><p>One {0}.</p>\n<p>Two {0}.</p>\n</div><div><p>Three {0}.</p>\n</div>"
     marked = mark(tabs.format("old"), tabs.format("new"))
     assert re.findall(r'change="(\d)"', marked.after) == ["0", "0", "1"]
+
+
+def test_a_change_of_emphasis_alone_is_marked():
+    marked = mark("<p>Some words.</p>", "<p>Some <strong>words</strong>.</p>")
+    assert re.findall(r"<ins[^>]*>(.*?)</ins>", marked.after) == ["words"]

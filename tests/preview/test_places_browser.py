@@ -54,6 +54,8 @@ def faulty(site):
     site.write(
         "docs/other.md", f"# Other\n\n{FILLER}| a |\n| - |\n| `lib.lost` |\n\nCOPY-FROM: lib.f\n"
     )
+    csv = ".. csv-table::\n\n   a, b\n   c, ``lib.missing``\n"
+    site.write("docs/table.rst", f"Table\n=====\n\n{FILLER}{csv}\nAfter.\n")
     site.settings("claims = true\nusage = true\nsource-docstrings = true")
     source = str(site.root / "src")
     site.conf(f"import sys; sys.path.insert(0, {source!r}); extensions += ['sphinx.ext.autodoc']")
@@ -76,6 +78,7 @@ def test_each_finding_links_to_its_place_and_back_returns(faulty, serve, page):
         "unknown document": "are named here",
         "'gone'": "print(1",
         "'lost'": "lib.lost",
+        "'missing'": "lib.missing",
         "'stpe'": "How far",
         "Unknown directive": "Paragraph 59",
         "other output": "1 + 1",
@@ -146,26 +149,29 @@ def test_the_reader_stays_put_when_panels_open_and_when_the_server_restarts(site
 
     library("fine")
     copies = "".join(f"COPY-FROM: lib.{name}\n\n" for name in "fgh")
-    site.write("docs/page.rst", f"T\n=\n\n{copies}{FILLER}")
+    # One panel comes and goes at the top of the window, just above the paragraph that is read.
+    rest = FILLER.replace("Paragraph 20.", "COPY-FROM: lib.f\n\nParagraph 20.")
+    site.write("docs/page.rst", f"T\n=\n\n{copies}{rest}")
     site.conf("html_theme = 'alabaster'")
     server = serve("docs")
     page.goto(f"{server.url}page.html")
-    expect(page.locator(".badge")).to_have_text(["passed"] * 3)
+    expect(page.locator(".badge")).to_have_text(["passed"] * 4)
     page.add_style_tag(content="* { overflow-anchor: none }")  # as in Safari
     read = page.get_by_text("Paragraph 20.")
     read.evaluate("node => node.scrollIntoView()")
 
     library("wrong\n" * 30)
-    expect(page.locator(".badge")).to_have_text(["failed"] * 3)
+    expect(page.locator(".badge")).to_have_text(["failed"] * 4)
     assert top_of(read) == pytest.approx(0, abs=2)
 
+    page.evaluate("scrollBy(0, -200)")
     server.stop()
     expect(page.locator(".badge").first).to_have_text("not connected")
-    site.write("docs/page.rst", f"T\n=\n\n{'New words. ' * 300}\n\n{copies}{FILLER}")
+    site.write("docs/page.rst", f"T\n=\n\n{'New words. ' * 300}\n\n{copies}{rest}")
     serve("docs", "--port", server.port)
     expect(page.locator("body")).to_contain_text("New words.")
-    expect(page.locator(".badge")).to_have_text(["failed"] * 3)
-    assert top_of(read) == pytest.approx(0, abs=2)
+    expect(page.locator(".badge")).to_have_text(["failed"] * 4)
+    assert top_of(read) == pytest.approx(200, abs=2)
 
 
 def test_on_a_phone(site, serve, browser):

@@ -244,8 +244,13 @@ def test_an_editable_library_is_taken_from_each_commit(repo):
         ["docs/auto.rst", "docs/page.rst"], ("changed", "docstring")
     )
     assert record["new_findings"] == []
-
     repo.git("checkout", ".")
+    repo.write("with-path.toml", "path = ['src']")
+    also_in_path = repo.record(
+        "--config=with-path.toml", env={"PYTHONPATH": str(repo.root / "src")}
+    )
+    assert changes(also_in_path) == changes(record)
+
     repo.git("mv", "src/lib", "lib")
     repo.write("lib/__init__.py", with_example("f", ">>> 3\n4"))
     moved = repo.commit()

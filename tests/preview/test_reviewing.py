@@ -101,7 +101,7 @@ def test_only_the_faults_of_the_change_are_new(repo, record):
         (*long("lib.prints"), "example-mismatch"),
         (*long("/missing"), "sphinx"),
         ("docs/twice.rst", 4, "example-mismatch"),
-        ("src/lib/__init__.py", 0, "sphinx"),
+        ("src/lib/__init__.py", repo.line_of("nowhere"), "sphinx"),
     ]
     assert record["new_findings"][0]["message"].startswith("html_static_path entry 'absent'")
 
@@ -128,7 +128,7 @@ def test_a_finding_leads_to_its_fault_and_back(repo, page, width):
     for words, fault in (
         (MARKUP, "copyfrom-mark:text-is('>>>')"),
         ("'/missing'", "article p:has-text('See /missing too')"),
-        ("'nowhere'", "dt:has-text('described')"),
+        ("'nowhere'", "dd p:has-text('nowhere')"),
     ):
         link = page.locator("#findings article", has_text=words).locator("a")
         link.scroll_into_view_if_needed()

@@ -4,7 +4,10 @@ from sphinx_copyfrom.preview.sphinx_messages import read_messages
 
 
 def test_levels_and_places(site):
-    page, module = site.write("docs/a page.rst", ""), site.library("")
+    page, module = (
+        site.write("docs/a page.rst", ""),
+        site.library('\n\ndef f():\n    """A.\n\n    B.\n    C.\n    """\n'),
+    )
     findings, others = read_messages(
         [
             f"{page}:7: WARNING: unknown document: 'x'",
@@ -18,7 +21,7 @@ def test_levels_and_places(site):
         ("warning", str(page), 7, None),
         ("error", str(page), 9, None),
         ("warning", str(page), 0, None),
-        ("error", str(module), 0, "lib.f"),
+        ("error", str(module), site.line_of("B."), "lib.f"),
     ]
     assert (findings[1].message, findings[1].detail) == ("Unexpected title.", "WARNING: text")
     assert others == ["Sphinx: WARNING: html_static_path entry does not exist"]

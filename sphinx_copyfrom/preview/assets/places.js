@@ -1,8 +1,11 @@
 // Put each finding where it stands in the page. `places.py` says what a place holds.
 const HUES = { error: "#f0303f", warning: "#d18f00", note: "#2f81f7" };
+const reached = new Map();  // the last line so far, by file
 const located = [...document.querySelectorAll("[data-copyfrom-at]")].map(node => {
   const [, file, line] = node.dataset.copyfromAt.match(/^(.*):(\d+)$/s);
-  return { node, file, line: Number(line) };
+  // The cells of a csv-table all claim to be on line 1, so they share the line of the block above.
+  reached.set(file, Math.max(line, node.closest("table") && reached.get(file) || 0));
+  return { node, file, line: reached.get(file) };
 });
 const main = () => document.querySelector("[role=main], main, article") || document.body;
 
@@ -56,7 +59,7 @@ function insertPanel(host, node) {
   const block = node.closest(".literal-block-wrapper") || node;
   const description = block.matches("dt") && block.parentNode.querySelector(":scope > dd");
   let last = description ? description.firstChild : block.nextSibling;
-  while (last?.nodeName.startsWith("COPYFROM-")) last = last.nextSibling;
+  while (last?.nodeName.startsWith("COPYFROM-") && !(Number(last.dataset.line) > host.dataset.line)) last = last.nextSibling;
   (description || block.parentNode).insertBefore(host, last);
 }
 
@@ -69,7 +72,8 @@ function place(finding) {
   const exact = marks[0]?.closest("[data-copyfrom-at], p, dt, dd") || holding(blocks, finding.at);
   const node = exact || blocks[0]?.node;
   const host = element("copyfrom-finding", { id: `copyfrom-${finding.id}`, tabIndex: -1 });
-  island(host, "inline").append(panel(finding));
+  host.dataset.line = finding.at.line;
+  island(host, node?.closest("td, th") ? "inline in-cell" : "inline").append(panel(finding));
   insertPanel(host, node);
   const edge = exact && !marks.length && `-4px 0 ${HUES[finding.severity]}a0`;
   if (edge) node.style.boxShadow = edge;

@@ -23,7 +23,17 @@ function scrollerOf(node) {
   return document.scrollingElement;
 }
 
-const keepAt = (node, top) => scrollerOf(node).scrollBy({ top: topOf(node) - top, behavior: "instant" });
+// Until the reader scrolls, the same element is held, though others may come into view above it.
+let held = null;
+
+function keepAt(node, top) {
+  const scroller = scrollerOf(node);
+  scroller.scrollBy({ top: topOf(node) - top, behavior: "instant" });
+  held = { node, top, reached: topOf(node) };  // a page that is too short may not let it get there
+}
+
+const stillHeld = () => held && Math.abs(topOf(held.node) - held.reached) < 2 ? [[held.node, held.top]] : [];
+const readersPlace = () => [...stillHeld(), ...nearReader(landmarks()).map(node => [node, topOf(node)])];
 
 // The first in view, then those below it, then those above. None at the very top of the page.
 function nearReader(nodes) {
@@ -35,15 +45,15 @@ function nearReader(nodes) {
 }
 
 function holdingPosition(change) {
-  const [node] = nearReader(landmarks()), top = node && topOf(node);
+  const [place] = readersPlace();
   change();
-  if (node) keepAt(node, top);
+  if (place) keepAt(...place);
 }
 
 function savePosition(extra) {
   const names = new Map([...named(landmarks())].map(([name, node]) => [node, name]));
   sessionStorage.setItem(SAVED, JSON.stringify({
-    tops: nearReader(landmarks()).map(node => [names.get(node), topOf(node)]),
+    tops: readersPlace().map(([node, top]) => [names.get(node), top]),
     switches: [...named(switches())].map(([name, node]) => [name, node.open ?? node.checked]),
     sidebars: sidebars().map(node => node.scrollTop),
     ...extra,

@@ -129,7 +129,7 @@ class Checkout:
             places = [Path(place).resolve() for place in located.get(package, ())]
             moved = [here for place in places if (here := self._package_in_checkout(place))]
             package_folders |= {package: [str(place.parent) for place in moved]} if moved else {}
-            if moved or (places and places[0].is_relative_to(self.folder)):
+            if moved:
                 descriptions.append(f"{package} as this repository has it at {self.commit[:10]}")
             elif places:
                 descriptions.append(f"{label(package, located[package])}, as installed")
@@ -151,7 +151,9 @@ class Checkout:
         return sorted({r.object_path.partition(".")[0] for page in pages for r in page.references})
 
     def _package_in_checkout(self, place: Path) -> Path | None:
-        """Find an editable install's package in the checkout, and copy its build outputs there."""
+        """Find a package of this repository in the checkout, and copy its build outputs there."""
+        if place.is_relative_to(self.folder):  # it was found through `path`
+            place = self.repository.top / place.relative_to(self.folder)
         here = self._path_in_checkout(place)
         if here and not here.exists():
             tracked = git(self.folder, "ls-files", "-z", f":(glob)**/{place.name}/__init__.py")
@@ -161,7 +163,7 @@ class Checkout:
                     "used in its place; check that commit out and install it, then try again"
                 )
             here = (self.folder / moved[0]).parent
-        if here and here.is_dir():
+        if here and here.is_dir() and place.is_dir():
             for file in self.repository.ignored_files(place):
                 target = here / file.relative_to(place)
                 if "__pycache__" not in file.parts and file.is_file() and not target.exists():

@@ -30,19 +30,23 @@ class Word(NamedTuple):
     line: int
     box: int  # grows at each edge of an element that may be a tab or a dropdown
     column: int  # in a block of code, which does not wrap; 0 elsewhere
+    styles: tuple[bool, ...]  # whether it is bold, in italics, and so on
 
     @property
     def key(self) -> object:
-        return self.text, self.link, self.contents
+        return self.text, self.link, self.contents, self.styles
 
 
 def words_of(body: str, hashes: Mapping[str, str | None]) -> list[Word]:
     """White space is a word only in code. `hashes` maps URLs to the hashes of their files."""
     words, line, box, column, link = [], 0, 0, 0, ""
     inside = {"pre": False, "code": False}
+    styles = dict.fromkeys(("strong", "em", "code", "sub", "sup"), False)
     for piece in _PIECE.finditer(body):
         text = piece["whole"] or piece["word"]
         box += piece["tag"] in ("div", "details")
+        if piece["tag"] in styles:
+            styles[piece["tag"]] = not piece["closing"]
         if piece["tag"] in inside:
             inside[piece["tag"]], column = not piece["closing"], 0
         elif piece["tag"] == "a":
@@ -53,7 +57,9 @@ def words_of(body: str, hashes: Mapping[str, str | None]) -> list[Word]:
             source = _SOURCE.search(text)
             contents = hashes.get(link), source and hashes.get(source[1])
             at = column if inside["pre"] else 0
-            words.append(Word(text, link, contents, *piece.span(), line, box, at))
+            words.append(
+                Word(text, link, contents, *piece.span(), line, box, at, (*styles.values(),))
+            )
             column += len(unescape(text))
         if piece["space"] == "\n":
             line, column = line + 1, 0
