@@ -168,8 +168,21 @@ class _Fixer:
                 raise Refusal(f"as a reference it would fail: {failure.message}")
             reference = self._working_guess(meant, failure)
         edit = markers.fix_stray(self._pages, finding, meant, reference.target)
-        self._add(finding.location, finding.message, [edit], in_code=True)
+        self._add(finding.location, finding.message, [edit], True, reference.target)
 
-    def _add(self, place: Location, fixed: str, edits: list[Edit], in_code: bool = False) -> None:
+    def _add(
+        self,
+        place: Location,
+        fixed: str,
+        edits: list[Edit],
+        in_code: bool = False,
+        new_target: str | None = None,
+    ) -> None:
         file = self._pages.file(place.path)
-        self._plan.add(place, f"fixed: {fixed}", {file: with_padding(file, edits)}, in_code=in_code)
+        self._plan.add(
+            place,
+            f"fixed: {fixed}",
+            {file: with_padding(file, edits)},
+            in_code=in_code,
+            new_target=new_target,
+        )

@@ -10,7 +10,7 @@ from ..sources.fences import LINE_PREFIX, read_fence
 from ..sources.markers import MENTION
 from ..sources.source import Edit, Source, indent_of
 from .files import Refusal
-from .pages import Pages, fences_at, is_title, with_underlines
+from .pages import Pages, ParseSummary, fences_at, is_title, with_underlines
 from .tables import shares_its_line
 
 _PUNCTUATION = r"[\s`*_\"'.,;:：。，；()]*"
@@ -18,14 +18,18 @@ _PUNCTUATION = r"[\s`*_\"'.,;:：。，；()]*"
 
 def fix_stray(pages: Pages, finding: Finding, meant: Reference, target: str) -> Edit:
     """Try several rewrites, and return the first that the parser reads as the reference."""
-    before = pages.parse(finding.path)
-    for edit in _spellings(pages.file(finding.path), finding.line, meant, target):
-        after = pages.parse(finding.path, [edit])
-        is_read = (
-            after.targets == before.targets + Counter([target]) and after.strays < before.strays
+
+    def fits(before: ParseSummary, after: ParseSummary) -> bool:
+        return (
+            after.targets == before.targets + Counter([target])
+            and after.strays < before.strays
+            and after.errors <= before.errors
+            and not after.code - before.code
         )
-        if is_read and after.errors <= before.errors and not after.code - before.code:
-            return edit
+
+    spellings = _spellings(pages.file(finding.path), finding.line, meant, target)
+    if edit := pages.first_that_fits(finding.path, spellings, fits):
+        return edit
     raise Refusal(finding.help or "correct it by hand")
 
 

@@ -2,7 +2,8 @@
 
 import difflib
 import re
-from collections import Counter
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
@@ -18,7 +19,7 @@ from ..sources.source import Edit, Source, indent_of
 from .differing import choose_differing, difference_message, example_to_run
 from .docstrings import Docstring
 from .files import Refusal
-from .pages import Pages, is_rest_at, one_spaced
+from .pages import Pages, ParseSummary, is_rest_at, one_spaced
 from .plan import Remark
 from .proving import DocstringEdit, failure_of, live_twins, unproven
 
@@ -26,6 +27,8 @@ _DIRECTIVE = re.compile(r"([\s*+-]*?)\.\.\s+(?:code-block|code|sourcecode|doctes
 _OPTION = re.compile(r"\s*:([\w-]+):.*")
 _ATTRIBUTES = re.compile(r"\s*\{.*\}\s*$")
 _KEPT_OPTIONS = {"caption", "class", "emphasize-lines", "lineno-start", "linenos", "name"}
+# By file and name: the blocks that use that name without setting it first.
+_Borrowers = dict[tuple[str, str], list[Location]]
 
 
 def plan_migration(pages: Pages, *, tag: bool, prefer_docstring: bool = False) -> None:
@@ -36,14 +39,14 @@ def plan_migration(pages: Pages, *, tag: bool, prefer_docstring: bool = False) -
     differing, reasons = choose_differing(pages, equal) if prefer_docstring else ([], {})
     plan.remarks += reasons.values()
     explained = {*reasons, *(copy.page_block.location for copy in differing)}
-    chosen = list(differing)
+    chosen, borrowers = list(differing), _borrowers(pages)
     for copy in nearest:
         place, target = copy.page_block.location, str(copy.target)
         if pages.engine.filter.is_suppressed(copy.finding()):
             continue
         if copy.is_equal:
             with plan.attempt(place, copy.finding().message):
-                _require_independent(copy.page_block, pages)
+                _require_independent(copy.page_block, borrowers)
                 chosen.append(copy)
         elif place not in explained:
             text = f"this code is near the example of {target}, and is left alone"
@@ -58,7 +61,7 @@ def plan_migration(pages: Pages, *, tag: bool, prefer_docstring: bool = False) -
             summary = f"replaced with COPY-FROM: {target}"
             summary += "; the page's code differed, and is dropped" if differs else ""
             dropped = _difference(copy) if differs else None
-            plan.add(place, summary, edits, in_code=True, dropped=dropped)
+            plan.add(place, summary, edits, in_code=True, dropped=dropped, new_target=target)
     pages.verify()
 
 
@@ -69,21 +72,30 @@ def _difference(copy: Copy) -> str:
     return "\n".join(difflib.unified_diff(old, new, "page", "docstring", lineterm="", n=1))
 
 
-def _require_independent(block: CodeBlock, pages: Pages) -> None:
+def _borrowers(pages: Pages) -> _Borrowers:
+    found: _Borrowers = defaultdict(list)
+    blocks = (block for page in pages.documents.values() for block in page.code_blocks)
+    for block in sorted(blocks, key=lambda block: block.location):
+        seen: set[str] = set()
+        for line in block.lines if kind_of(block) in ("doctest", "prompts") else ():
+            for name in set(re.findall(r"(?<![\w.])\w+", line)) - seen:
+                seen.add(name)
+                if not re.search(rf"\b{name} = |(import|def|class) .*\b{name}\b", line):
+                    found[block.location.path, name].append(block.location)
+    return found
+
+
+def _require_independent(block: CodeBlock, borrowers: _Borrowers) -> None:
     """Refuse if a later block uses a name from this one: copied examples run in isolation."""
     bound = re.findall(r"(\w+) = |(?:import|as|def|class) (\w+)|, (\w+)$", block.text, re.M)
-    blocks = (
-        other
-        for page in pages.documents.values()
-        for other in page.code_blocks
-        if kind_of(other) in ("doctest", "prompts")
-    )
-    own = block.location
-    for later in (b for b in blocks if b.location.path == own.path and b.location > own):
-        for name in filter(None, (name for names in bound for name in names)):
-            first = re.search(rf"^.*(?<![\w.]){name}\b.*", later.text, re.M)
-            if first and not re.search(rf"\b{name} = |(import|def|class) .*\b{name}\b", first[0]):
-                raise Refusal(f"the block at line {later.location.line} uses its name {name}")
+    own, uses = block.location, []
+    for name in filter(None, (name for names in bound for name in names)):
+        places = borrowers.get((own.path, name), [])
+        at = bisect_right(places, own)
+        uses += [(place.line, name) for place in places[at : at + 1]]
+    if uses:
+        line, name = min(uses, key=lambda use: use[0])
+        raise Refusal(f"the block at line {line} uses its name {name}")
 
 
 def _tags(copies: Sequence[Copy], pages: Pages) -> dict[Copy, tuple[str, dict[Source, list[Edit]]]]:
@@ -174,17 +186,20 @@ def _replacement(pages: Pages, copy: Copy, target: str) -> Edit:
     else:
         top, margin = first, indent_of(file.line(first))
         lines = [f"{margin if is_rest else margin[:-4]}COPY-FROM: {target}"]
-    before = pages.parse(path)
-    for above, below in ((0, 0), (0, 1), (1, 1)):
-        edit = file.replace_lines(top, last, [""] * above + lines + [""] * below)
-        after = pages.parse(path, [edit])
-        if (
+
+    def fits(before: ParseSummary, after: ParseSummary) -> bool:
+        return (
             after.targets == before.targets + Counter([target])
             and after.code == before.code - Counter([one_spaced(copy.page_block.text)])
             and after.strays <= before.strays
             and after.errors <= before.errors
-        ):
-            return edit
+        )
+
+    spacings = ([""] * above + lines + [""] * below for above, below in ((0, 0), (0, 1), (1, 1)))
+    if edit := pages.first_that_fits(
+        path, (file.replace_lines(top, last, s) for s in spacings), fits
+    ):
+        return edit
     raise Refusal("a reference cannot stand in its place; replace it by hand")
 
 

@@ -19,14 +19,16 @@ from ..core.location import Location, display_path
 from ..engine.engine import Engine
 from ..projects.discovery import NOTEBOOK
 from ..sources.document import Document, Reference
-from ..sources.fences import Fence, open_fences, read_fence
+from ..sources.fences import Fence, read_fence
 from ..sources.included_lines import Inclusion, inclusions_of
 from ..sources.parsing import parse_text, read_tree
 from ..sources.source import Edit, Source, indent_of
+from .excerpts import excerpt, fences_above
 from .files import Refusal, refusals
 from .plan import Plan, PlannedEdit, Remark
 
 _INCLUDE = re.compile(r"include\s?::|\{include\}", re.IGNORECASE)
+_SHORT_PAGE = 100  # lines
 _ADORNMENT = re.compile(r"([ \t]*)([!-/:-@\[-`{-~])\2+[ \t]*")
 
 
@@ -150,30 +152,58 @@ class Pages:
         spans = [inclusion.span(file.text) for _, inclusion in readings]
         if not all(any(a <= edit.start and edit.end <= b for a, b in spans) for edit in edits):
             raise Refusal("no page includes all of that text; edit it by hand")
-        targets, code = Counter[tuple[int, str]](), Counter[tuple[int, str]]()
-        strays, errors, tables = 0, 0, []
+        parts = []
         for page, inclusion in readings:
             start, end = inclusion.span(text)
-            if inclusion.markup == "literal":
-                if all(other.markup == "literal" for _, other in readings):
-                    code[0, one_spaced(text[start:end])] = 1
+            padding = "\n" * text.count("\n", 0, start)  # keeps the line numbers
+            parts.append((page, padding + text[start:end], inclusion.markup))
+        summary = self._summary(parts)
+        return summary if edits else self._unedited.setdefault(path, summary)
+
+    def first_that_fits(
+        self, path: str, edits: Iterable[Edit], fits: Callable[[ParseSummary, ParseSummary], bool]
+    ) -> Edit | None:
+        """`fits` gets the page before and after. In a long page, it first gets only an excerpt.
+
+        An excerpt may mislead, so the edit must go through `verify` too.
+        """
+        edits, file = list(edits), self.file(path)
+        (page, reading), *others = self.readings(path)
+        if (
+            len(file.lines) > _SHORT_PAGE
+            and not others
+            and page in self.documents
+            and str(page) == path
+        ):
+            for edit in edits:
+                texts = excerpt(file, edit, reading.markup)
+                if fits(*(self._summary([(page, text, reading.markup)]) for text in texts)):
+                    return edit
+        return next((e for e in edits if fits(self.parse(path), self.parse(path, [e]))), None)
+
+    def _summary(self, parts: Sequence[tuple[Path, str, str]]) -> ParseSummary:
+        """Each part has its page, its text and its markup."""
+        targets, code = Counter[tuple[int, str]](), Counter[tuple[int, str]]()
+        strays, errors, tables = 0, 0, []
+        for page, text, markup in parts:
+            if markup == "literal":
+                if all(other == "literal" for *_, other in parts):
+                    code[0, one_spaced(text)] = 1
                 continue
-            part = "\n" * text.count("\n", 0, start) + text[start:end]  # keeps the line numbers
-            tree, document = self._parse(page, part, inclusion.markup)
+            tree, document = self._parse(page, text, markup)
             places = ((r.location, r.target) for r in document.references)
             targets |= Counter((at.line, target) for at, target in places if at.path == str(page))
             code |= Counter((b.line or 0, one_spaced(b.astext())) for b in _code_blocks(tree))
             strays += len(document.stray_markers)
             errors += sum(message["level"] >= 2 for message in tree.findall(nodes.system_message))
             tables += [tuple(map(_cell_text, row.children)) for row in tree.findall(nodes.row)]
-        summary = ParseSummary(
+        return ParseSummary(
             Counter(target for _, target in targets.elements()),
             strays,
             Counter(block for _, block in code.elements()),
             errors,
             tuple(tables),
         )
-        return summary if edits else self._unedited.setdefault(path, summary)
 
     def _parse(self, page: Path, text: str, markup: str) -> tuple[nodes.document, Document]:
         source = Source(page, text.encode(), "utf-8")
@@ -209,6 +239,14 @@ class Pages:
             raise Refusal("it would break the markup around it; correct it by hand")
         if (before.code - after.code).total() > sum(change.in_code for change in changes):
             raise Refusal("it would change a code block; correct it by hand")
+        if meant := Counter(change.new_target for change in changes if change.new_target):
+            others = len(changes) - meant.total()
+            lost, added = before.targets - after.targets, after.code - before.code
+            if (
+                meant - (after.targets - before.targets)
+                or max(lost.total(), added.total()) > others
+            ):
+                raise Refusal("it would not be read as a reference there; correct it by hand")
 
 
 def _require_same_part(
@@ -248,7 +286,8 @@ def fences_at(pages: Pages, path: str, number: int) -> list[Fence] | None:
     file, reading = pages.file(path), pages.reading_at(path, number)
     if not reading or reading.markup != "markdown":
         return None
-    return open_fences(file.lines[reading.lines(file.text).start - 1 : number - 1])
+    first = reading.lines(file.text).start
+    return fences_above(file, first)[number - first]
 
 
 def is_title(file: Source, number: int) -> bool:

@@ -1,6 +1,7 @@
 """The edits that a command will make, and the problems that it cannot fix."""
 
 import os
+from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ class PlannedEdit:
     edits: Mapping[Source, Sequence[Edit]]
     in_code: bool = False  # whether it is meant to change or remove a code block of a page
     dropped: str | None = None  # a diff, if the edit discards text that is kept nowhere else
+    new_target: str | None = None  # of the reference that it writes where there was none
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Plan:
     remarks: list[Remark] = field(default_factory=list)
     _data: dict[str, bytes] = field(default_factory=dict)
     _files: dict[str, Source] = field(default_factory=dict)
-    _edits: dict[Source, set[Edit]] = field(default_factory=dict)
+    _edits: dict[Source, list[Edit]] = field(default_factory=dict)  # sorted, and each once
 
     def remember(self, paths: Iterable[Path]) -> None:
         """Read the files before they are parsed, so that `write` notices any later change."""
@@ -64,16 +66,32 @@ class Plan:
         *,
         in_code: bool = False,
         dropped: str | None = None,
+        new_target: str | None = None,
     ) -> None:
         for file, own in edits.items():
-            if any(edit.collides(other) for edit in own for other in self._edits.get(file, ())):
+            if any(edit.collides(other) for edit in own for other in self._beside(file, edit)):
                 raise Refusal("another edit touches the same text; run the command again")
             if not all(edit.text.isascii() for edit in own):
                 encoded(file, own)  # raises if the file's encoding cannot hold the text
-        if not all(self._edits.get(file, set()).issuperset(own) for file, own in edits.items()):
-            self.changes.append(PlannedEdit(place, summary, edits, in_code, dropped))
+        if self._insert(edits):
+            self.changes.append(PlannedEdit(place, summary, edits, in_code, dropped, new_target))
+
+    def _beside(self, file: Source, edit: Edit) -> list[Edit]:
+        """Planned edits do not overlap, so only these can collide with a new one."""
+        planned = self._edits.get(file, [])
+        at = bisect_left(planned, edit)
+        return planned[max(at - 1, 0) : at + 2]
+
+    def _insert(self, edits: Mapping[Source, Sequence[Edit]]) -> bool:
+        """Returns whether any is new."""
+        is_new = False
         for file, own in edits.items():
-            self._edits.setdefault(file, set()).update(own)
+            planned = self._edits.setdefault(file, [])
+            for edit in own:
+                if edit not in self._beside(file, edit):
+                    insort(planned, edit)
+                    is_new = True
+        return is_new
 
     @contextmanager
     def attempt(self, place: Location, problem: str, *, fails: bool = True) -> Iterator[None]:
@@ -134,5 +152,4 @@ class Plan:
         """Drop every other change."""
         self.changes, self._edits = list(changes), {}
         for change in self.changes:
-            for file, own in change.edits.items():
-                self._edits.setdefault(file, set()).update(own)
+            self._insert(change.edits)

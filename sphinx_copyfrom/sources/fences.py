@@ -1,7 +1,7 @@
 """Recognise a Markdown fence in a line of text, where no parser is at hand."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 # The indent, the marks of quotations, and the bullets or numbers of lists.
@@ -41,10 +41,17 @@ def closing_index(lines: Sequence[str], at: int, opening: Fence) -> int | None:
 
 def open_fences(lines: Iterable[str]) -> list[Fence]:
     """The fences that are still open after these lines, the outermost first."""
+    return [[], *fence_stacks(lines)][-1]
+
+
+def fence_stacks(lines: Iterable[str]) -> Iterator[list[Fence]]:
+    """The fences that are open after each line."""
     stack: list[Fence] = []
-    for fence in filter(None, map(read_fence, lines)):
-        if closed := [n for n, opening in enumerate(stack) if fence.closes(opening)]:
-            del stack[closed[0] :]
+    for fence in map(read_fence, lines):
+        if not fence:
+            pass
+        elif closed := [n for n, opening in enumerate(stack) if fence.closes(opening)]:
+            stack = stack[: closed[0]]
         elif not stack or stack[-1].marks[0] == ":" or re.match(r"\{(?!code)", stack[-1].info):
-            stack.append(fence)  # it stands in markup, and not in code
-    return stack
+            stack = [*stack, fence]  # it stands in markup, and not in code
+        yield stack

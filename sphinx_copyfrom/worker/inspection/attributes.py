@@ -9,6 +9,7 @@ import pkgutil
 import sys
 import types
 import typing
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -44,12 +45,24 @@ def is_importable(name: str) -> bool:
         return False
 
 
-def names_of(parent: Any, private: bool) -> list[str]:
+def names_of(parent: Any, private: bool) -> Sequence[str]:
+    if type(parent) is types.ModuleType:
+        return _names_of_module(parent, private, len(vars(parent)))
+    return _names_of(parent, private)
+
+
+@functools.lru_cache(maxsize=64)
+def _names_of_module(module: types.ModuleType, private: bool, size: int) -> Sequence[str]:
+    """`size` makes it list the module again once a lazy attribute has been added."""
+    return _names_of(module, private)
+
+
+def _names_of(parent: Any, private: bool) -> Sequence[str]:
     names = []
     with suppress(Exception):
         names += dir(parent)
         names += [module.name for module in pkgutil.iter_modules(vars(parent)["__path__"])]
-    return [name for name in names if private or not name.startswith("_")]
+    return tuple(name for name in names if private or not name.startswith("_"))
 
 
 def unaliased(value: Any) -> Any:

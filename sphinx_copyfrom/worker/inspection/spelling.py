@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from difflib import SequenceMatcher, get_close_matches
+from functools import lru_cache
+
+_MOST_COMPARED = 200
 
 
 def closest(word: str, known: Iterable[str], cutoff: float = 0.65) -> str | None:
-    names = {name.lower(): name for name in sorted(known) if name != word}
+    names = {name.lower(): name for name in sorted(_likeliest(word, tuple(known))) if name != word}
     word = word.lower()
 
     def likeness(name: str) -> float:
@@ -18,6 +22,30 @@ def closest(word: str, known: Iterable[str], cutoff: float = 0.65) -> str | None
 
     close = [name for name in get_close_matches(word, names, 20, cutoff) if _akin(word, name)]
     return names[max(close, key=likeness)] if close else None
+
+
+def _likeliest(word: str, known: tuple[str, ...]) -> Iterable[str]:
+    """Comparing is slow, so of many names take those with the most pairs of letters in common."""
+    if len(known) <= _MOST_COMPARED:
+        return known
+    index, shared = _by_pair(known), Counter[str]()
+    for pair in _pairs(word):
+        shared.update(index.get(pair, ()))
+    return [name for name, _ in shared.most_common(_MOST_COMPARED)]
+
+
+@lru_cache(maxsize=16)
+def _by_pair(names: tuple[str, ...]) -> dict[str, list[str]]:
+    index = defaultdict(list)
+    for name in sorted(set(names), key=lambda name: (len(name), name)):
+        for pair in _pairs(name):
+            index[pair].append(name)
+    return index
+
+
+def _pairs(name: str) -> list[str]:
+    text = f" {name.lower()} "
+    return sorted({text[n : n + 2] for n in range(len(text) - 1)})
 
 
 def _akin(first: str, second: str) -> bool:
