@@ -39,8 +39,8 @@ def serve(site):
     """Start `copyfrom serve` with these arguments."""
     servers = []
 
-    def start(*arguments):
-        servers.append(Server(site.root, *arguments))
+    def start(*arguments, **how):
+        servers.append(Server(site.root, *arguments, **how))
         return servers[-1]
 
     yield start

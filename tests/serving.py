@@ -30,8 +30,9 @@ runpy.run_module("sphinx_copyfrom", run_name="__main__")
 
 
 class Server:
-    def __init__(self, folder, *arguments, env=os.environ, python=sys.executable):
+    def __init__(self, folder, *arguments, env=os.environ, python=sys.executable, cache=None):
         self._scratch = tempfile.TemporaryDirectory()
+        cache = cache or Path(self._scratch.name, "cache")
         self.temporary, self._log = Path(self._scratch.name, "tmp"), Path(self._scratch.name, "log")
         self.temporary.mkdir()
         self.mark = f"TMPDIR={self.temporary}"  # every process that it starts has this
@@ -43,7 +44,7 @@ class Server:
             self.process = subprocess.Popen(
                 [python, *start, "serve", "--port=0", *map(str, arguments)],
                 cwd=folder,
-                env={**env, "TMPDIR": str(self.temporary)},
+                env={**env, "TMPDIR": str(self.temporary), "XDG_CACHE_HOME": str(cache)},
                 stdout=log,
                 stderr=log,
                 start_new_session=True,

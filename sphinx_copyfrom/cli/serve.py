@@ -10,6 +10,7 @@ import click
 from ..core.errors import CheckError
 from .options import checking_options, flag_layer, library_options, running_options, sphinx_folder
 
+_PREVIEW_EXTRA = ("filelock", "starlette", "uvicorn", "watchfiles")
 _EDITOR = "vscode://file/{path}:{line}"
 
 
@@ -70,7 +71,7 @@ def serve(
 
     Exits 0 when it is stopped, as by Ctrl-C, and 2 when it could not start.
     """
-    if absent := [name for name in ("starlette", "uvicorn", "watchfiles") if not find_spec(name)]:
+    if absent := [name for name in _PREVIEW_EXTRA if not find_spec(name)]:
         hint = "install the preview extra: pip install 'sphinx-copyfrom[preview]'"
         raise CheckError(f"serve needs {', '.join(absent)}; {hint}")
     from ..engine.configuration import merge_layers

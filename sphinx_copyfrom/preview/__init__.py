@@ -1,6 +1,7 @@
 """Show the docs in a browser: live while they are written, and one site per pull request."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -18,3 +19,8 @@ def script(*names: str) -> str:
     styles = json.dumps((ASSETS / "panels.css").read_text(encoding="utf-8"))
     code = "\n".join((ASSETS / name).read_text(encoding="utf-8") for name in names)
     return f"(() => {{const STYLES = {styles};\n{code}}})();"
+
+
+def user_cache() -> Path:
+    """For what a preview keeps outside the project."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "sphinx-copyfrom")

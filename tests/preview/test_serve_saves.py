@@ -83,3 +83,56 @@ def test_the_flags_of_sphinx_build(project, serve):
     assert 'href="/guide/page/index.html#copyfrom-' in server.get("/_copyfrom/findings")[1]
     project.write("data/version.txt", "2.0")
     server.shows("Of a=b, 2.0.", "/guide/page/")
+
+
+def test_a_saved_docstring_is_shown_before_the_import_ends_and_is_then_confirmed(project, serve):
+    gate = project.write("gate", "")
+    waits = f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.05)\n"
+    project.library(waits, with_example("f", ">>> 1 + 1\n2"))
+    server = serve("docs")
+    server.shows("1 + 1")
+    server.settle()
+    gate.unlink()
+    replaces = "f.__doc__ = f.__doc__.replace('2 + 2', '3 + 1')"
+    project.library(waits, with_example("f", ">>> 2 + 2\n4"), replaces)
+    server.shows("2 + 2")
+    assert server.states() == [None]
+    gate.touch()
+    server.shows("3 + 1")
+    server.until(lambda: server.states() == ["passed"])
+
+
+def test_a_second_start_reads_only_what_changed_meanwhile(project, serve, tmp_path_factory):
+    log, cache = project.write("read.log", ""), tmp_path_factory.mktemp("cache")
+    extension = f"def setup(app):\n    app.connect('source-read', lambda _, name, t: print(name, file=open({str(log)!r}, 'a')))\n"
+    project.write("docs/own.py", extension)
+    project.conf(f"import sys; sys.path.append({str(project.docs)!r}); extensions.append('own')")
+    project.write("docs/same.rst", "Same\n====\n\n:nonsense:`x`\n")
+    project.write("docs/gone.rst", "Gone\n====\n")
+
+    def start(*flags):
+        log.write_text("")
+        server = serve("docs", *flags, cache=cache)
+        server.settle()
+        return server, set(log.read_text().split()) - {"index"}  # it has a glob
+
+    first, read = start()
+    assert read == {"gone", "page", "same"}
+    beside, read = start()
+    assert read == {"gone", "page", "same"}
+    first.stop(), beside.stop()
+
+    (project.docs / "gone.rst").unlink()
+    os.utime(project.write("docs/page.rst", "Older\n=====\n\nCOPY-FROM: lib.f\n"), (1, 1))
+    project.library(with_example("f", ">>> 2 + 2\n4"))
+    server, read = start()
+    assert read == {"page"}
+    assert ["Older" in server.text("/page.html"), "2 + 2" in server.text("/page.html")] == [
+        True
+    ] * 2
+    assert server.get("/gone.html")[0] == 404
+    assert "nonsense" in server.text("/_copyfrom/findings")
+    server.stop()
+
+    project.write("docs/own.py", f"{extension}# It may now change any page.\n")
+    assert start()[1] == {"page", "same"}

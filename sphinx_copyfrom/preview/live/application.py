@@ -71,6 +71,7 @@ class Application:
         self.warnings.begin("survey")
         if self._is_new:
             self.builder.compile_update_catalogs()
+        known = len(self.env.all_docs)
         read = self.builder.read()
         self._note_missing_includes(read)
         self.warnings.begin("numbering")
@@ -79,7 +80,8 @@ class Application:
         if self._is_new:
             gc.collect()
             gc.freeze()  # or the collector would walk the whole environment during an edit
-        self._is_new, self._unsaved = False, True
+        self._unsaved = self._unsaved or bool(read) or len(self.env.all_docs) != known
+        self._is_new = False
         return read
 
     def are_pages(self, files: Iterable[str]) -> bool:
@@ -145,13 +147,15 @@ class Application:
             state.get(cache, {}).pop(docname, None)
         state.pop("master_doctree", None)
 
-    def save(self) -> None:
-        """Pickle the environment, so that a restart need not read every page."""
-        if self._unsaved:
+    def save(self) -> bool:
+        """Pickle the environment. False if nothing has changed since the last time."""
+        was_unsaved = self._unsaved
+        if was_unsaved:
             file = Path(self.app.doctreedir, ENV_PICKLE_FILENAME)
             file.with_suffix(".new").write_bytes(pickle.dumps(self.env, pickle.HIGHEST_PROTOCOL))
             file.with_suffix(".new").replace(file)
         self._unsaved = False
+        return was_unsaved
 
     def prepare(self, *, whole: bool, assets: bool) -> None:
         """Prepare to write pages. Only a `whole` build makes the search index."""

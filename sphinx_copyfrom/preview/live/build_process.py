@@ -33,6 +33,7 @@ from .messages import (
     WatchFiles,
 )
 from .publishing import Publisher
+from .resuming import record_files, resume
 from .staleness import RestartDetector, own_modules
 
 _PAUSE_SECONDS = 0.3  # before writing the other pages, so that the browser can reload first
@@ -44,13 +45,14 @@ class BuildProcess:
     def __init__(self, channel: Channel) -> None:
         start: StartBuild = channel.first_message
         self._channel, self._start = channel, start
+        missed = resume(start.work) if start.may_resume else set()
         self._build = LiveBuild(start.root, [start.flags], start.config)
         self._publisher = Publisher(start.work / "html", start.served)
         self._detector = RestartDetector()
         self._environment: dict[str, str] = {}
         self._path = list(sys.path)
         self._restart_requested = threading.Event()
-        self._serial, self._changed = start.serial, start.changed
+        self._serial, self._changed = start.serial, start.changed | missed
         self._viewed: list[str] = start.viewed
         self._library_changed = False
         self._references: dict[str, list[Reference]] = {}
@@ -100,10 +102,18 @@ class BuildProcess:
             self._channel.send(EditsWritten(self._sphinx.warnings.texts()))
             self._report_sources()
             if is_first:
-                self._sphinx.save()
+                self._save()
             is_first = False
             if self._is_quiet(_PAUSE_SECONDS) and self._write_site():
                 self._await_change()
+
+    def _save(self) -> None:
+        """So that neither a restart nor the next run of the server need read every page."""
+        sphinx, detector = self._sphinx, self._detector
+        if sphinx.save() and self._build.settings.cache_dir:
+            pages = (str(sphinx.env.doc2path(docname)) for docname in sphinx.env.found_docs)
+            setup = [*self._start.setup, *detector.setup_files()]
+            record_files(self._start.work, setup, [*pages, *detector.inputs])
 
     def _await_change(self) -> None:
         while self._is_quiet(None):
@@ -119,6 +129,7 @@ class BuildProcess:
     def _read(self, is_first: bool) -> list[str]:
         sphinx, changed, self._changed = self._sphinx, self._changed, set()
         if self._library_changed:
+            self._write_saved_docstrings(changed)
             self._build.forget_library()
             self._start_importing()
             self._packages = None  # a package may have appeared or moved
@@ -150,6 +161,16 @@ class BuildProcess:
         if is_first:
             self._start_importing()
         return [d for d in read if os.path.realpath(sphinx.env.doc2path(d)) in changed]
+
+    def _write_saved_docstrings(self, changed: set[str]) -> None:
+        """Into the open pages, at once. They are written again when the import has ended."""
+        objects = self._build.anticipate(changed)
+        for docname in filter(None, map(self._pages.get, self._viewed)):
+            references = self._references[docname]
+            is_shown = any(reference.object_path in objects for reference in references)
+            if is_shown and self._build.has_fetched(references):
+                self._sphinx.prepare(whole=False, assets=False)
+                self._write(docname)
 
     def _start_importing(self) -> None:
         self._build.expect(r for page in self._references.values() for r in page)
@@ -239,7 +260,7 @@ class BuildProcess:
                     self._await_change()
                     return False
                 self._write(docname)
-        sphinx.save()
+        self._save()
         if not self._is_quiet(0):
             return False
         sphinx.finish()

@@ -9,14 +9,18 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 
+from ...checks.references import ResolvedReference, resolve
 from ...core.location import NOWHERE
 from ...engine.engine import Engine
+from ...examples.display import show
 from ...extension import BlockContent, Build, block_content, build_settings
 from ...projects.conf import Conf
 from ...projects.discovery import Project
 from ...projects.settings_files import Layer
+from ...sources.docstrings import find_blocks, pick
 from ...sources.document import Document, Reference
 from .messages import badge_class
+from .saved_docstrings import SavedDocstrings
 
 
 class LiveBuild(Build):
@@ -28,6 +32,7 @@ class LiveBuild(Build):
         self._lock = threading.Lock()
         self._asking: Engine | None = None
         self._interruptions = 0
+        self._saved = SavedDocstrings()
 
     def load_settings(self, app: Sphinx, config: Config) -> None:
         self.settings = build_settings(app, config, self._flags, self._file)
@@ -75,10 +80,23 @@ class LiveBuild(Build):
         for reference in unknown:
             content = block_content(results[reference])
             self._known[reference] = replace(content, classes=(badge_class(reference),))
+            if isinstance(found := engine.context.once(resolve, reference), ResolvedReference):
+                self._saved.remember(reference.object_path, found.docstring)
+
+    def anticipate(self, files: Iterable[str]) -> set[str]:
+        """Show the edited docstrings of these files until `forget_library`. Returns whose."""
+        edited = dict(self._saved.edited(files))
+        for reference in (r for r in list(self._known) if r.object_path in edited):
+            blocks = find_blocks(edited[reference.object_path].text or "")
+            if len(picked := pick(blocks, reference.name)) == 1:
+                shown = show(picked[0], script=reference.script)
+                content = self._known[reference]
+                self._known[reference] = replace(content, code=shown.code, language=shown.language)
+        return set(edited)
 
     def forget_library(self) -> None:
         self._close_engine()
-        self._known = {}
+        self._known, self._saved = {}, SavedDocstrings()
 
     def _close_engine(self) -> None:
         if self._engine:

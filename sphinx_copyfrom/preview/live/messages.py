@@ -35,6 +35,8 @@ class StartBuild(NamedTuple):
     serial: int
     changed: set[str]
     viewed: list[str]
+    setup: list[str]  # files and folders whose change makes all of `work` useless
+    may_resume: bool  # `work` is from an earlier run of the server
 
 
 class FilesChanged(NamedTuple):

@@ -5,7 +5,7 @@ import json
 import os
 import tempfile
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from ...core.location import display_path
 from ...library.cache.store import digest
 from ...reports.as_html import render_html
 from .. import render_page, script, web
+from .resuming import kept_folder
 from .session import Session, SessionOptions
 from .views import Views
 
@@ -129,8 +130,13 @@ class Routes:
 
 
 def serve_live(options: SessionOptions, server: web.ServerOptions, editor: str) -> None:
-    with web.listening(server) as listener, tempfile.TemporaryDirectory(prefix="copyfrom-") as work:
-        session = Session(options, Path(work))
+    is_cached = options.flags.values.get("cache_dir") is not False
+    with (
+        web.listening(server) as listener,
+        tempfile.TemporaryDirectory(prefix="copyfrom-") as work,
+        kept_folder(options) if is_cached else nullcontext() as kept,
+    ):
+        session = Session(options, Path(work), kept or Path(work, "sphinx"))
         routes = Routes(session, editor)
 
         @asynccontextmanager

@@ -51,9 +51,10 @@ class SessionOptions:
 
 
 class Session:
-    def __init__(self, options: SessionOptions, work: Path) -> None:
+    def __init__(self, options: SessionOptions, work: Path, sphinx_work: Path) -> None:
         self.state, self.served = State(), work / "served"
-        self._options, self._work = options, work
+        self._options, self._work, self._sphinx_work = options, work, sphinx_work
+        self._is_first_start = True
         self._builder: Child | None = None
         self._checker: Child | None = None
         self._exiting: set[asyncio.Task[None]] = set()
@@ -77,14 +78,14 @@ class Session:
     def start(self) -> None:
         loop = asyncio.get_running_loop()
         self.served.mkdir()
-        root, work = _real([self._options.root]), _real([self._work])
+        root, work = _real([self._options.root]), _real([self._work, self._sphinx_work])
         self._watcher = Watcher(
             Sources(root | _real(self._options.watched), files=self._settings_files, excluded=work),
             self._options.unwatched,
             lambda paths: loop.call_soon_threadsafe(self._changed, paths),
             self._may_be_output,
         )
-        self._restart(fresh=True)
+        self._restart(fresh=False)
 
     def close(self) -> None:
         self.state.closed = True
@@ -149,7 +150,7 @@ class Session:
     async def _start_builder(self) -> None:
         if self._exiting:
             await asyncio.wait(self._exiting)
-        work = self._work / "sphinx"
+        work = self._sphinx_work
         while self._needs_fresh_start:
             self._needs_fresh_start = False
             await asyncio.to_thread(shutil.rmtree, work, ignore_errors=True)
@@ -168,8 +169,11 @@ class Session:
                 serial=self._serial,
                 changed=self._unbuilt_paths,
                 viewed=self._viewed or [self.state.home],
+                setup=[*self._settings_files, *_real(self._options.watched)],
+                may_resume=self._is_first_start,
             )
         )
+        self._is_first_start = False
 
     def _stop_child(self, child: Child | None) -> None:
         if child:

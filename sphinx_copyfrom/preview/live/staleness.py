@@ -62,14 +62,23 @@ class RestartDetector:
         self._extensions = set(app.extensions)
         self._generates_pages = "sphinx.ext.autosummary" in app.extensions
 
+    def setup_files(self) -> list[str]:
+        """The files and folders that may bear on any page."""
+        own, names = own_modules(), _modules()
+        modules = (file for file in own if self._bears_on_all(file, names.get(file, "")))
+        return [*modules, *self.folders, *self._assets]
+
+    def _bears_on_all(self, file: str, module: str) -> bool:
+        # Only autodoc tells Sphinx which pages depend on a module.
+        is_extension = any(f"{module}.".startswith(f"{name}.") for name in self._extensions)
+        return is_extension or file not in self.inputs
+
     def restart_kind(self, changed: Iterable[str]) -> Literal["fresh", "warm"] | None:
         """None if no restart is needed. "fresh" rereads all pages, "warm" only changed ones."""
         modules, how = _modules(), None
         for path in changed:
             if name := modules.get(path):
-                # Only autodoc tells Sphinx which pages depend on a module.
-                is_extension = any(f"{name}.".startswith(f"{e}.") for e in self._extensions)
-                if is_extension or path not in self.inputs:
+                if self._bears_on_all(path, name):
                     return "fresh"
                 how = "warm"
             elif path in self._assets or any(map(Path(path).is_relative_to, self.folders)):

@@ -1,6 +1,5 @@
 """Make one preview, from the refs to the finished folder."""
 
-import os
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from ...core.errors import CheckError
 from ...core.settings.schema import Settings
 from ...library.cache.store import digest
 from ...projects.settings_files import Layer
+from .. import user_cache
 from .building import BuiltSite, build
 from .checkouts import Checkout
 from .composing import compose
@@ -82,7 +82,7 @@ def _build_both(
     request: PreviewRequest, old: Checkout, new: Checkout, work: Path, log: Callable[[str], object]
 ) -> tuple[BuiltSite | None, BuiltSite, str | None]:
     given = request.flags.values.get("cache_dir")
-    cache = work / "cache" if given is False else Path(given or _user_cache()).resolve()
+    cache = work / "cache" if given is False else Path(given or user_cache()).resolve()
     results = cache / "results" / digest(new.repository.top, new.docs)
     values = {**request.flags.values, "cache_dir": given is not False and str(results)}
     flags = replace(request.flags, values=values)
@@ -120,8 +120,3 @@ def _paired_library(
         log(f"Getting {without_credentials(requirement)}")
         return install(requirement, settings, cache / "libraries")
     return PairedLibrary(settings.python, settings.python) if request.python else None
-
-
-def _user_cache() -> Path:
-    """A preview must not write to the work tree, so it cannot use the project's cache."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "sphinx-copyfrom")
