@@ -35,6 +35,7 @@ _KIND_IN_FRONT = re.compile(
     r"^(\*|<kbd>)?(class|def|function|method)(\*|</kbd>)?\s+(?=[\w.]+[(（.])"
 )
 _FILLER_LINE = re.compile(r"^\s*(#.*|(@(class|static)method|\.\.\.|pass)\s*$)\n?", re.MULTILINE)
+_MEMBER = re.compile(r"(?P<owner>\w*)\.(?=\w+[(（])")
 _SUMMARY_ROW = re.compile(rf"^\s*~?({NAME})", re.MULTILINE)
 _LISTS = (nodes.bullet_list, nodes.enumerated_list, nodes.definition_list)
 
@@ -193,9 +194,10 @@ class _Reader:
         if self._open_list(node, text):
             return
         text = _KIND_IN_FRONT.sub("", text)
-        if self._owner:  # `Cart.add` and `.add` are the member `add`
-            owner_name = re.escape(self._owner[0].rpartition(".")[2])
-            text = re.sub(rf"^({owner_name})?\.(?=\w+[(（])", "", text)
+        # `Cart.add` and `.add` are the member `add`.
+        if self._owner and (member := _MEMBER.match(text)):
+            is_own = member["owner"] in ("", self._owner[0].rpartition(".")[2])
+            text = text[member.end() :] if is_own else text
         match = _TITLE.fullmatch(text)
         name, written = match.groups("") if match else ("", "")
         if name and "." not in name and self._owner and (written or not name[0].isupper()):

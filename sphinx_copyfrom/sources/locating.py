@@ -1,7 +1,6 @@
 """The true place of a node. In tables, titles and nested directives, parsers are a little off."""
 
 import os
-import re
 from collections.abc import Callable
 from itertools import chain
 
@@ -82,9 +81,10 @@ class Locator:
         # Cells of one row share a line, so each takes the next place where the text stands.
         source, sharing = self.source(path), self._sharing.setdefault((path, line, clue), [])
         sharing += [] if node in sharing else [node]
-        starts = [found.start() for found in re.finditer(re.escape(clue), source.line(line))]
-        index = sharing.index(node)
-        return source.span(line, text, starts[index] if 0 < index < len(starts) else 0)
+        index, start = sharing.index(node), 0
+        if index and clue and len(parts := source.line(line).split(clue)) > index + 1:
+            start = len(clue.join(parts[: index + 1]))
+        return source.span(line, text, start)
 
     def take_text(self, node: nodes.Element, text: str, offset: int) -> Location | None:
         """Where one line of a node's text starts. Unlike a whole line, it may share its line."""

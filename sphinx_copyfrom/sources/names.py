@@ -87,8 +87,11 @@ def split_entry(entry: str, names: Iterable[str]) -> tuple[str, str]:
     """The type and the text of `**x** (int, optional) - text`, given its names."""
     position = 0
     for name in names:
-        found = re.compile(name.replace("_", r"\\?_")).search(entry, position)
-        position = found.end() if found else position
+        if "\\_" in entry:
+            found = re.compile(name.replace("_", r"\\?_")).search(entry, position)
+            position = found.end() if found else position
+        elif (start := entry.find(name, position)) >= 0:  # far quicker than a pattern for each name
+            position = start + len(name)
     match = _TYPE_AND_TEXT.match(entry, position)
     assert match
     return (match["type"] or "").strip(), match["text"].strip()

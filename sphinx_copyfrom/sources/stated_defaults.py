@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from .document import ParameterDescription
@@ -87,7 +88,12 @@ class StatedDefault:
 
 def stated_defaults(description: ParameterDescription) -> list[StatedDefault]:
     kind, text, names = description.type[:_LONGEST], description.text[:_LONGEST], description.names
-    return [*_read(kind, names, in_type=True), *_read(text, names, in_type=False)]
+    return list(_read_both(kind, text, tuple(names)))
+
+
+@lru_cache(maxsize=20_000)  # a check asks several times, and many descriptions are alike
+def _read_both(kind: str, text: str, names: tuple[str, ...]) -> tuple[StatedDefault, ...]:
+    return (*_read(kind, names, in_type=True), *_read(text, names, in_type=False))
 
 
 def _read(text: str, names: Sequence[str], *, in_type: bool) -> Iterator[StatedDefault]:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 
 from ...worker.inspection.constants import Unknown, digest, fold, parse, shape, special_float
 from ...worker.inspection.values import HIDDEN, repr_digest
@@ -101,6 +102,7 @@ def _shape_of_display(node: ast.expr | None) -> str | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def _syntax(text: str) -> str:
     """The same for two texts that differ only in layout or in their quotation marks."""
     with suppress(RecursionError, ValueError):
