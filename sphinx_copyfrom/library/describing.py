@@ -81,7 +81,10 @@ def _spread(
 ) -> Iterator[tuple[_Modules, list[Question]]]:
     for modules, questions in waiting.items():
         shares = max(min(jobs, len(questions) // _QUESTIONS_PER_JOB), 1)
-        yield from ((modules, questions[share::shares]) for share in range(shares))
+        # Neighbours tend to share a source file, which each job would otherwise parse for itself.
+        ordered = sorted(questions, key=lambda question: question.path)
+        size = -(-len(ordered) // shares)
+        yield from ((modules, ordered[at : at + size]) for at in range(0, len(ordered), size))
 
 
 def _answer(answer: WorkerAnswer) -> Answer:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import json
 import os
@@ -102,6 +103,7 @@ def _import(modules: list[str], folder: Folder) -> bool:
 
 
 def _describe(work: Describe, folder: Folder) -> None:
+    gc.set_threshold(50_000)  # or parsing the library's files would be mostly collecting
     for question in work["questions"]:
         folder.restart_clock()
         folder.record(Described(event="described", answer=describe.describe(question)))

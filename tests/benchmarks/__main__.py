@@ -6,7 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from . import corpus, generated, growth
+from . import corpus, generated, growth, long_pages
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--corpus", type=Path, help="a prepared Paddle corpus; run this offline")
@@ -21,3 +21,4 @@ with tempfile.TemporaryDirectory() as scratch:
     else:
         generated.measure(Path(scratch), not arguments.no_peers, arguments.claims)
         growth.measure(Path(scratch))
+        long_pages.measure(Path(scratch))

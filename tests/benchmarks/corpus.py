@@ -44,9 +44,10 @@ def measure(work, scratch, peers, claims):
     ratio = f"{cold.seconds / warm.seconds:.1f}× faster than cold"
     row("`check`, unchanged", warm.seconds, f"{ratio}; {failures} failures and {rest} others ran")
     measure_one_folder(docs)
+    row("`check` of one page, unchanged", min(check(docs / live.PAGE)[0].seconds for _ in range(2)))
     measure_without_running(docs, references, scratch)
     config, library = copy_the_library(docs, python, scratch)
-    measure_an_edit(docs, config, library)
+    measure_an_edit(docs, config, library, warm.seconds)
     if peers:
         env = {"PYTHONPATH": others.site_packages(python)}
         others.doctest_runners([[text] for text, _, _ in examples], "import paddle", scratch, env)
@@ -140,7 +141,7 @@ def copy_the_library(docs, python, scratch):
     return config, copy
 
 
-def measure_an_edit(docs, config, copy):
+def measure_an_edit(docs, config, copy, unchanged):
     passing = {r["target"] for r in check(docs, "--config", config)[1] if r["verdict"] == "passed"}
     source = copy / "tensor/math.py"
     assert source.read_text().count(KRON) == 1
@@ -155,6 +156,6 @@ def measure_an_edit(docs, config, copy):
     row(
         "`check` after breaking `paddle.kron`",
         run.seconds,
-        f"{share}; it {rerun.get('paddle.kron')}",
+        f"{run.seconds / unchanged:.1f}× unchanged; {share}; it {rerun.get('paddle.kron')}",
     )
     source.write_text(source.read_text().replace(f"{KRON} + 1", KRON))

@@ -60,7 +60,8 @@ def measure(scratch, peers, claims):
     examples = [example(number) for number in range(SMALL)]
     scripts = [text.replace(">>> ", "") for text in examples]
     others.fresh_interpreters(sys.executable, scripts, scratch, env)
-    others.bare_forks(sys.executable, "gen", scripts, scratch, env)
+    bare = others.bare_forks(sys.executable, "gen", scripts, scratch, env)
+    row("`check`, cold, beside that", small.seconds, f"{small.seconds / bare:.1f}× bare forks")
     if peers:
         groups = [examples[first : first + PER_MODULE] for first in range(0, SMALL, PER_MODULE)]
         others.doctest_runners(groups, "", scratch, env)

@@ -55,14 +55,14 @@ def measure(docs, python, config, library, scratch):
     row("A page, sphinx-autobuild without the extension", median(theirs), spread(theirs))
     env = {"PYTHONPATH": str(library.parent)}
     importing = median(timed(python, "-c", "import paddle", env=env).seconds for _ in range(5))
-    started, server = time.perf_counter(), Server(docs, ".", "--config", config, env=ENV)
 
     def fetch():
         return server.get(f"/{ADDRESS}")[1]
 
+    started, server = time.perf_counter(), start(docs, config, scratch)
     try:
-        server.until(lambda: "copyfrom-live" in fetch().partition("data-view")[0], pause=0.2)
-        row("The first page, after starting `serve`", time.perf_counter() - started)
+        first = first_page(server, started)
+        row("The first page, after starting `serve`", first)
         server.until(lambda: "Up to date" in server.output(), 900, pause=1)
         ours = saves(docs / PAGE, in_the_page, fetch, SAVES, pause=2)
         row(
@@ -79,6 +79,24 @@ def measure(docs, python, config, library, scratch):
         )
     finally:
         server.stop()
+    started, server = time.perf_counter(), start(docs, config, scratch)
+    try:
+        second = first_page(server, started)
+        row("The first page, on a second start", second, f"{second / first:.0%} of the first")
+    finally:
+        server.stop()
+
+
+def start(docs, config, scratch):
+    return Server(docs, ".", "--config", config, env=ENV, cache=scratch / "user-cache")
+
+
+def first_page(server, started):
+    def is_written():
+        return "copyfrom-live" in server.get(f"/{ADDRESS}")[1].partition("data-view")[0]
+
+    server.until(is_written, pause=0.2)
+    return time.perf_counter() - started
 
 
 def autobuild(docs, scratch):
