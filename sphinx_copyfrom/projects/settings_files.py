@@ -108,6 +108,11 @@ def _read(file: Path) -> Layer | None:
             "move it above the first table, or put it in quotes if it belongs there"
         )
     version = data.pop("version", FORMAT_VERSION)
+    if not isinstance(version, int | float) or version < FORMAT_VERSION:
+        raise CheckError(
+            f"{place}: version must be the number of the settings format, not {version!r}; "
+            f"write version = {FORMAT_VERSION}"
+        )
     if version != FORMAT_VERSION:
         raise CheckError(
             f"{place}: has settings of version {version!r}, and this release reads version "

@@ -37,6 +37,8 @@ from sphinx_copyfrom import check
         ("pair-library = 'lib'", "with {} where the token goes"),
         ("packages = ['lib']\nparameter-columns.Ours = 'other'", "'other'"),
         ("version = 2", "upgrade sphinx-copyfrom"),
+        ("version = '1'", "write version = 1"),
+        ("version = 0", "write version = 1"),
         ("= 1", "not valid TOML"),
     ],
 )
