@@ -19,6 +19,9 @@ LINTERS = (
 )
 SITES = {"docs": "docs/_build/html", "docs/demo": "docs/_build/demo"}
 WINDOWS_PYTHON = "3.13"
+PROJECTS = Path(__file__).resolve().parent / "tests/ecosystem/projects.txt"
+PROJECT_NEEDS = ("-r", str(PROJECTS), "-r", str(PROJECTS.with_name("tools.txt")))
+NO_NETWORK = ("unshare", "--map-root-user", "--net")
 
 
 def install(session: nox.Session, extras: str) -> None:
@@ -169,18 +172,21 @@ def installs(session: nox.Session) -> None:
     session.run("pytest", "-q", "--noconftest", "tests/installs.py")
 
 
+def download_projects(session: nox.Session, folder: str) -> None:
+    names = ",".join(re.findall(r"(?m)^[\w-]+", PROJECTS.read_text()))
+    download = ("download", "-q", "--no-deps", f"--no-binary={names}", "-d", folder)
+    session.run("pip", *download, "-r", PROJECTS)
+
+
 @nox.session
 def ecosystem(session: nox.Session) -> None:
     """Compare with other projects' own tools. A program that cuts the network may follow --."""
     offline = [Path(session.invoked_from, name).resolve() for name in session.posargs]
-    projects, tools = "tests/ecosystem/projects.txt", "tests/ecosystem/tools.txt"
-    session.install("-e", ".[ecosystem]", "-r", projects, "-r", tools)
+    session.install("-e", ".[ecosystem]", *PROJECT_NEEDS)
     with tempfile.TemporaryDirectory() as sdists:
-        names = ",".join(re.findall(r"(?m)^[\w-]+", Path(projects).read_text()))
-        download = ("download", "-q", "--no-deps", f"--no-binary={names}", "-d", sdists)
-        session.run("pip", *download, "-r", projects)
+        download_projects(session, sdists)
         session.chdir("tests")
-        python = (*(offline or ("unshare", "--map-root-user", "--net")), "python", "-m")
+        python = (*(offline or NO_NETWORK), "python", "-m")
         for command in (("ecosystem.adoption", sdists), ("ecosystem",)):
             session.run(*python, *command, env={"PYTHONHASHSEED": "0"}, external=True)
 
@@ -248,6 +254,16 @@ def corpus(session: nox.Session) -> None:
         session.run(corpus / "score", key, *reports, external=True)
 
 
+def bench_projects(session: nox.Session, *offline: str | Path) -> None:
+    """In an environment of their own, or their plugins would slow pytest in the other tables."""
+    with tempfile.TemporaryDirectory() as folder:
+        session.run("python", "-m", "venv", folder)
+        python = Path(folder, "bin/python")
+        session.run(python, "-m", "pip", "install", "-q", "..", *PROJECT_NEEDS, external=True)
+        download_projects(session, folder)
+        session.run(*offline, python, "-m", "benchmarks", "--sdists", folder, external=True)
+
+
 @nox.session
 def bench(session: nox.Session) -> None:
     """Measure us and the peers, on the Paddle corpus too if its folder follows --."""
@@ -257,6 +273,8 @@ def bench(session: nox.Session) -> None:
     session.chdir("tests")
     command = ["python", "-m", "benchmarks", *flags]
     session.run(*command)
+    if "--no-peers" not in flags:
+        bench_projects(session, *([folders[0] / "offline"] if folders else NO_NETWORK))
     for corpus in folders:
         work = prepare_corpus(session, corpus)
         session.run(corpus / "offline", *command, "--corpus", work, external=True)

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from .offline import require_no_network
@@ -91,12 +92,26 @@ def catches_a_wrong_output(root, report, errors):
     return (page, "example-mismatch") in [(root / f["path"], f["rule"]) for f in new]
 
 
-def measure(root, command, by_hand=("", "")):
-    ran, failed, said = own_tool(root, command)
+@contextmanager
+def unpacked(folder, name):
+    (sdist,) = folder.glob(f"{name}-*.tar.gz")
+    with tempfile.TemporaryDirectory() as scratch, tarfile.open(sdist) as archive:
+        archive.extractall(scratch, filter="data")
+        (root,) = Path(scratch).resolve().iterdir()
+        yield root
+
+
+def adopt(root, name):
     done = run(root, "sphinx_copyfrom", "init")
     assert done.returncode == 0, done.stderr
     settings = root / "copyfrom.toml"
-    settings.write_text(settings.read_text().replace(*by_hand, 1))
+    settings.write_text(settings.read_text().replace(*BY_HAND.get(name, ("", "")), 1))
+
+
+def measure(root, name):
+    command = TOOLS[name]
+    ran, failed, said = own_tool(root, command)
+    adopt(root, name)
     report, errors = check(root)
     ours = sum(entry["statements_run"] or 0 for entry in report["references"])
     if "--doctest-modules" in command:  # it counts docstrings, not statements
@@ -113,12 +128,9 @@ def main(folder):
     print("| Project | Its tool runs | It fails | We run | We fail | Only we fail | Wrong output |")
     print("| --- |" + " --: |" * 5 + " --- |")
     missed = False
-    for name, command in TOOLS.items():
-        (sdist,) = folder.glob(f"{name}-*.tar.gz")
-        with tempfile.TemporaryDirectory() as scratch, tarfile.open(sdist) as archive:
-            archive.extractall(scratch, filter="data")
-            (root,) = Path(scratch).resolve().iterdir()
-            *row, caught = measure(root, command, BY_HAND.get(name, ("", "")))
+    for name in TOOLS:
+        with unpacked(folder, name) as root:
+            *row, caught = measure(root, name)
         cells = [root.name, *map(str, row), "caught" if caught else "missed"]
         print(f"| {' | '.join(cells)} |", flush=True)
         missed |= row[2] < row[0] or row[4] > 0 or not caught
