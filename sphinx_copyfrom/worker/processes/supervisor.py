@@ -58,10 +58,11 @@ def serve(
 
 def _watch(child: Child, job: Job, folder: Folder, abandoned: Callable[[], bool]) -> Ending | None:
     """Wait until the job exits or exceeds a limit. None if the parent has gone."""
-    since, restarts = time.monotonic(), 0
+    began = since = time.monotonic()
+    restarts = 0
     while not abandoned():
         status = child.wait(_TICK_SECONDS)
-        elapsed = time.monotonic() - since
+        elapsed = time.monotonic() - began
         if max(size_of(folder.stdout), size_of(folder.stderr)) > OUTPUT_LIMIT_BYTES:
             return Ending(
                 event="flood", status=None, limit=OUTPUT_LIMIT_BYTES, elapsed=elapsed, stderr=""
@@ -69,7 +70,9 @@ def _watch(child: Child, job: Job, folder: Folder, abandoned: Callable[[], bool]
         if status is not None:
             return Ending(event="exit", status=status, limit=0, elapsed=elapsed, stderr="")
         if size_of(folder.clock) != restarts:
-            since, restarts = time.monotonic(), size_of(folder.clock)
+            since = time.monotonic()
+            began = began if restarts else since  # the first restart follows the import
+            restarts = size_of(folder.clock)
         limit = job["timeout"] if restarts else job["import_timeout"]
         if limit is not None and time.monotonic() - since > limit:
             return Ending(event="timeout", status=None, limit=limit, elapsed=elapsed, stderr="")
