@@ -5,18 +5,29 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .core.findings import Finding
-from .core.location import Location
-from .core.report import CheckedReference, Report
-
 if TYPE_CHECKING:
+    from .core.findings import Finding
+    from .core.location import Location
+    from .core.report import CheckedReference, Report
     from .extension import setup
 
 __version__ = "0.1.0"
 __all__ = ["CheckedReference", "Finding", "Location", "Report", "check", "setup"]
 
-# Imported on first use, so that the command does not pay for Sphinx.
-_HOMES = {"check": ".engine.api", "setup": ".extension"}
+# Imported on first use, so that the command does not pay for Sphinx, nor its children for more
+# than they need.
+_HOMES = {
+    "CheckedReference": ".core.report",
+    "Finding": ".core.findings",
+    "Location": ".core.location",
+    "Report": ".core.report",
+    "check": ".engine.api",
+    "setup": ".extension",
+}
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})
 
 
 def __getattr__(name: str) -> Any:

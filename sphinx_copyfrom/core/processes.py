@@ -4,6 +4,7 @@ Both ends are this package in this interpreter, so messages are pickled objects.
 different: it runs the library's code, and speaks only JSON.
 """
 
+import atexit
 import gc
 import os
 import pickle
@@ -111,6 +112,7 @@ def serve() -> None:
 def collect_seldom() -> None:
     """For a short-lived process of ours. Python's default spends much of a parse on collecting."""
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # or Python would walk every object several times as it exits
 
 
 @contextmanager

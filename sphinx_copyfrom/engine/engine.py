@@ -77,7 +77,7 @@ class Engine:
         ]
         found = {}
         for package in self.settings.packages or () if preload and self._needs_packages else ():
-            self.library.expect(package, will_run=False)
+            self.library.expect_package(package.partition(".")[0])
         for page, document in self._load(pages):
             found[page] = document
             self.expect(document.references if preload else ())

@@ -57,6 +57,8 @@ def describe(pool: Pool, cache: Cache, questions: Iterable[Question]) -> dict[Qu
                 continue
             given = [event["answer"] for event in reply["events"] if event["event"] == "described"]
             needs = cache.needs_of(reply, by_function=False)
+            if len(modules) == 1:
+                cache.keep_from_library(("described", modules[0]), True, needs)
             for question, answer in zip(asked, given, strict=False):
                 if answer["status"] == "error":
                     answers[question] = ImportFailure(question.path, answer["error"])
@@ -74,6 +76,11 @@ def describe(pool: Pool, cache: Cache, questions: Iterable[Question]) -> dict[Qu
                 if rest:
                     waiting[modules] += rest
     return answers
+
+
+def was_described(cache: Cache, package: str) -> bool:
+    """Whether the cache has answers about the package as it is now."""
+    return bool(cache.from_library(("described", package)))
 
 
 def _spread(

@@ -11,7 +11,7 @@ from ..examples.judging import Outcome
 from ..worker.protocol import Recording
 from .answers import Answer, DocstringInfo, Question, SignatureInfo, Unavailable
 from .cache.results import Cache
-from .describing import describe
+from .describing import describe, was_described
 from .interpreter import environment, probe
 from .origins import Origins
 from .pool import Pool
@@ -55,6 +55,11 @@ class Library:
         is_first = package not in self._expected
         self._expected.add(package)
         if will_run or (is_first and not self.cache.from_library(Question("docstring", path))):
+            self._pool.preload(package)
+
+    def expect_package(self, package: str) -> None:
+        """Like `expect`, before it is known which objects will be asked about."""
+        if not was_described(self.cache, package):
             self._pool.preload(package)
 
     def ask(self, questions: Iterable[Question]) -> None:

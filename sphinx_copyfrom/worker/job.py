@@ -103,6 +103,7 @@ def _import(modules: list[str], folder: Folder) -> bool:
 
 
 def _describe(work: Describe, folder: Folder) -> None:
+    recorder.stop_following_calls()
     gc.set_threshold(50_000)  # or parsing the library's files would be mostly collecting
     for question in work["questions"]:
         folder.restart_clock()

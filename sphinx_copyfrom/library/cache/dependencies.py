@@ -77,16 +77,17 @@ class Dependencies:
             return None
         imported, own = traces[0], traces[1]
         by_function &= not self._strict
+        library = tuple(imported["roots"])
         memo = (id(imported), by_function)
         if memo not in self._imports:
             if len(self._imports) > 16:  # each fresh interpreter adds an entry
                 self._imports.clear()
-            self._imports[memo] = (imported, self._keep(imported, by_function))
+            self._imports[memo] = (imported, self._keep(imported, library, by_function))
         if not own["whole"]:  # the import's group has these already
             own = own.copy()
             own["roots"] = [root for root in own["roots"] if root not in imported["roots"]]
             own["path"] = [entry for entry in own["path"] if entry not in imported["path"]]
-        first, second = self._imports[memo][1], self._keep(own, by_function)
+        first, second = self._imports[memo][1], self._keep(own, library, by_function)
         if first is None or second is None:
             return None
         return Needs(groups=[first, second], docstrings=imported["docstrings"] or own["docstrings"])
@@ -97,7 +98,7 @@ class Dependencies:
         facts = [(kind, subject, self._facts.value(kind, subject)) for kind, subject in subjects]
         return facts if all(self._facts.predates_check(*subject) for subject in subjects) else None
 
-    def _keep(self, trace: Trace, by_function: bool) -> str | None:
+    def _keep(self, trace: Trace, library: tuple[str, ...], by_function: bool) -> str | None:
         if trace["volatile"]:
             return None
         shorten = self._anchors.shorten
@@ -111,7 +112,9 @@ class Dependencies:
             return None
         code = []
         if by_function:
-            as_code = {shorten(path): path for path in sorted(sources.difference(trace["read"]))}
+            # Nobody edits the packages that the library uses, so their text is not worth keeping.
+            editable = {p for p in sources if p.startswith(library) or not is_installed(p)}
+            as_code = {shorten(path): path for path in sorted(editable.difference(trace["read"]))}
             facts = [fact for fact in facts if fact[0] != "content" or fact[1] not in as_code]
             for subject, path in as_code.items():
                 code.append((subject, self._sources.keep(path), trace["lines"].get(path, [])))

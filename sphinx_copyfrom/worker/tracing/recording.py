@@ -84,10 +84,20 @@ class Recorder:
         usage, self._usage = self._usage, None
         if usage is None:
             return None
+        self._collect_calls(usage)
+        return summarize(usage, self._package, self._scratch, self._written, importing)
+
+    def stop_following_calls(self) -> None:
+        """For work whose result depends on whole files. Following calls can double its time."""
+        if usage := self._usage:
+            self._usage = None
+            self._collect_calls(usage)
+            self._usage, self._calls = usage, None
+
+    def _collect_calls(self, usage: Usage) -> None:
         ran = self._calls.stop() if self._calls else []
         usage.codes += ran or []
         usage.missed_calls |= ran is None
-        return summarize(usage, self._package, self._scratch, self._written, importing)
 
     def _handle(self, handler: Callable[..., None], *arguments: Any) -> None:
         usage, thread = self._usage, get_ident()
@@ -116,6 +126,8 @@ class Recorder:
         )
 
     def _record_presence(self, usage: Usage, path: Any) -> None:
+        if type(path) is str and path in usage.seen:  # `realpath` asks about each parent again
+            return
         if (absolute := self._external_path(path)) and absolute not in usage.seen:
             usage.seen[absolute] = presence(absolute)
 
@@ -183,8 +195,9 @@ class Recorder:
 
     def _read_code(self, usage: Usage, holder: Any, name: str) -> None:
         """Count reading a function's code as using it: a JIT compiler never calls the original."""
-        wanted = name == "f_code" or (name == "__code__" and _caller() not in _READS_SIGNATURES)
-        if wanted and self._calls:
+        if self._calls is None:
+            return
+        if name == "f_code" or (name == "__code__" and _caller() not in _READS_SIGNATURES):
             code = getattr(holder, name)
             usage.inspected[id(code)] = code
 
