@@ -54,6 +54,6 @@ def test_a_description_follows_the_code_that_made_it(site):
 
 def test_a_page_is_timed_from_its_first_statement(site):
     """The slowest pages start first in the next check."""
-    site.write("docs/page.rst", ">>> import time\n>>> time.sleep(0.3)\n>>> 1\n1\n")
+    site.write("docs/page.rst", ">>> import time\n>>> time.sleep(0.8)\n>>> time.sleep(0.1)\n")
     (page,) = site.check(run_inline=True).report.references
-    assert page.seconds > 0.15
+    assert page.seconds > 0.4
