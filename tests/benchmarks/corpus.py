@@ -43,7 +43,6 @@ def measure(work, scratch, peers, claims):
     rest = sum(r["cached"] is False for r in again) - failures
     ratio = f"{cold.seconds / warm.seconds:.1f}× faster than cold"
     row("`check`, unchanged", warm.seconds, f"{ratio}; {failures} failures and {rest} others ran")
-    measure_one_folder(docs)
     row("`check` of one page, unchanged", min(check(docs / live.PAGE)[0].seconds for _ in range(2)))
     measure_without_running(docs, references, scratch)
     config, library = copy_the_library(docs, python, scratch)
@@ -79,16 +78,6 @@ def distinct_examples(docs, references):
             script = "\n".join([settings.setup, *(statements if verdict != "skipped" else [])])
             found[resolved.block.text] = script, verdict
     return [(text, *rest) for text, rest in found.items()]
-
-
-def measure_one_folder(docs):
-    """One example there reads past the end of an array, and fails at random until it is cached."""
-    for attempt in range(1, 21):  # noqa: B007
-        run, references = check(docs / "nn/functional")
-        ran = sum(reference["cached"] is False for reference in references)
-        if not ran:
-            break
-    row("`check nn/functional`, unchanged", run.seconds, f"{ran} ran, at attempt {attempt}")
 
 
 def pasted(docs, references, copy):
