@@ -2,6 +2,7 @@
 
 import os
 import re
+from bisect import bisect_left
 
 from docutils import nodes
 
@@ -18,6 +19,7 @@ from .suppressions import COMMENT, read_suppression
 
 _LITERAL_HTML = re.compile(r"<!--.*?-->|<(pre|code|script|style)\b.*?</\1>", re.DOTALL | re.I)
 _BAD_DIRECTIVE = re.compile(r"""["']copy-from["']""", re.IGNORECASE)
+_MOST_OPTION_LINES = 10  # between a directive and its content
 _NESTING = (nodes.block_quote, nodes.bullet_list, nodes.enumerated_list, nodes.list_item)
 _NOT_PUBLISHED_AS_TEXT = (nodes.FixedTextElement, nodes.Inline, nodes.substitution_definition)
 
@@ -34,7 +36,7 @@ class _Reader:
     def __init__(self, locator: Locator) -> None:
         self.found = Document()
         self._locator = locator
-        self._literal: list[str] = []
+        self._literal: list[nodes.Element] = []
 
     def visit(self, node: nodes.Element) -> None:
         if REQUEST in node.attributes:
@@ -53,7 +55,7 @@ class _Reader:
             self._paragraph(node)
         elif isinstance(node, _NOT_PUBLISHED_AS_TEXT) and not _is_rewrapped(node):
             if not isinstance(node, nodes.Inline):  # Sphinx signatures are Inline, and are not code
-                self._literal.append(node.astext())
+                self._literal.append(node)
         else:
             if _holds_only_text(node) and not isinstance(node, nodes.paragraph | nodes.inline):
                 self._marker_in_markup(node)
@@ -63,12 +65,32 @@ class _Reader:
 
     def find_misspellings(self, path: str) -> None:
         source = self._locator.source(path)
-        literal = {" ".join(line.split()) for text in self._literal for line in text.split("\n")}
         places = [marker.location for marker in self.found.stray_markers]
         known = self._locator.taken | {(place.path, place.line) for place in places}
-        for line, stray in misspelt_markers(source.lines):
-            if (path, line) not in known and " ".join(source.line(line).split()) not in literal:
-                self.found.stray_markers.append(StrayMarker(source.span(line), stray))
+        suspects = [(n, s) for n, s in misspelt_markers(source.lines) if (path, n) not in known]
+        literal = self._literal_lines(path, known) if suspects else set()
+        self.found.stray_markers += [
+            StrayMarker(source.span(line), stray) for line, stray in suspects if line not in literal
+        ]
+
+    def _literal_lines(self, path: str, known: set[tuple[str, int]]) -> set[int]:
+        """The lines that show a marker as code. An equal line elsewhere is not one of them."""
+        free: dict[tuple[str, ...], list[int]] = {}
+        for number, text in enumerate(self._locator.source(path).lines, 1):
+            if MENTION.search(text) and (path, number) not in known:
+                free.setdefault(tuple(text.split()), []).append(number)
+        found = set()
+        for node in self._literal:
+            file, start = self._locator.rough(node)
+            if file != path or "source" in node.attributes:  # an included file gave its text
+                continue
+            for first, text in enumerate(node.astext().split("\n"), start):
+                if equal := free.get(tuple(text.split())):
+                    at = bisect_left(equal, first)
+                    if at and (at == len(equal) or equal[at] - first > _MOST_OPTION_LINES):
+                        at -= 1  # some nodes give their last line
+                    found.add(equal.pop(at))
+        return found
 
     def _paragraph(self, paragraph: nodes.Element) -> None:
         # Targets are read from the source, since markup eats the underscores of `add_`.

@@ -449,3 +449,19 @@ def test_files_that_a_table_or_raw_block_reads(site):
     checked = site.check()
     assert (checked.reference("f").verdict, checked.rules) == ("passed", ["missing-target"])
     assert sphinx_findings(site.build()) == command_findings(site)
+
+
+@pytest.mark.parametrize(
+    "block", ["::\n", ".. code-block:: text\n", ".. code-block:: text\n   :name: a\n   :force:\n"]
+)
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_misspelt_marker_is_not_excused_by_its_copy_in_code(site, block, is_first):
+    site.examples(f=">>> 1\n1")
+    site.conf()
+    marker = ".. copy-from: lib.f"
+    parts = [marker, f"{block}\n   {marker}"]
+    text = "T\n=\n\n" + "\n\n".join(parts if is_first else parts[::-1]) + "\n"
+    site.write("docs/page.rst", text)
+    line = text.split("\n").index(marker) + 1
+    assert [(f.rule, f.location.line) for f in site.check().findings] == [("stray-marker", line)]
+    assert re.findall(r"page\.rst:(\d+).*misspelt", site.build().stderr) == [str(line)]
