@@ -31,6 +31,7 @@ CONF_NAMES = (
     *DOCTEST_NAMES,
     "autoclass_content",
     "autodoc_default_options",
+    "autodoc_inherit_docstrings",
     "autodoc_member_order",
     "extensions",
     "include_patterns",

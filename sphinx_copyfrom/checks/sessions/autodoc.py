@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...library.answers import DocstringInfo, MemberList, Question
 from ...sources.document import CodeBlock
-from ...worker.protocol import QuestionKind
+from ...worker.protocol import WITH_OVERRIDES, QuestionKind
 from ..base import Context
 from .nested import docstring_as_page
 
@@ -37,7 +37,12 @@ def autodoc_questions(directive: CodeBlock, context: Context) -> list[Question]:
     kind: QuestionKind = (
         "inherited" if "inherited-members" in autodoc_options(directive, context) else "members"
     )
-    return [Question(kind, name) for name in names]
+    return [_members_question(kind, name, context) for name in names]
+
+
+def _members_question(kind: QuestionKind, path: str, context: Context) -> Question:
+    inherits = context.conf.names.get("autodoc_inherit_docstrings", True)
+    return Question(kind, path, (WITH_OVERRIDES,) if inherits else ())
 
 
 def shown_docstrings(directive: CodeBlock, context: Context) -> Iterator[DocstringInfo]:
@@ -103,19 +108,18 @@ def _with_members(
     present += attributes
     names = _chosen(present, listed.exported if is_module else None, options)
     # A name that is asked for may be an alias or an import, which the list leaves out.
-    context.library.ask(
-        Question("members", f"{path}.{name}") for name in names if name not in present
-    )
+    others = {
+        name: _members_question("members", f"{path}.{name}", context)
+        for name in names
+        if name not in present
+    }
+    context.library.ask(others.values())
     inner = {**options, "members": ""} if "members" in options else options
     for name in names:
         if name in attributes:
             yield f"{path}.{name}", attributes[name]
             continue
-        own = (
-            listed
-            if name in present
-            else context.library.answer(Question("members", f"{path}.{name}"))
-        )
+        own = context.library.answer(others[name]) if name in others else listed
         if isinstance(own, MemberList):
             yield from _with_members(f"{path}.{name}", own, False, inner, context)
 

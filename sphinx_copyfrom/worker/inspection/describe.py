@@ -9,7 +9,7 @@ import types
 from typing import Any
 
 from ..errors import describe_error
-from ..protocol import NeedsModule, QuestionSpec, Raised, WorkerAnswer
+from ..protocol import WITH_OVERRIDES, NeedsModule, QuestionSpec, Raised, WorkerAnswer
 from .attributes import (
     ABSENT,
     attribute,
@@ -79,11 +79,10 @@ def _walk(question: QuestionSpec) -> WorkerAnswer:
     if kind == "signature":
         return describe_signature(found, parent, parts[-1], question["symbols"], parts[0])
     described = description(_docstring_owner(found, parent, parts[-1]), module)
-    return (
-        described
-        if kind == "docstring"
-        else list_members(path, found, described, kind == "inherited")
-    )
+    if kind == "docstring":
+        return described
+    overrides = WITH_OVERRIDES in question["symbols"]
+    return list_members(path, found, described, kind == "inherited", overrides)
 
 
 def similar_package(name: str) -> str | None:

@@ -14,13 +14,19 @@ from typing import Any
 from ..protocol import DocstringAnswer, MembersAnswer
 from .docstrings import definitions_of, description, layers_of, module_name, probe
 
+_METHODS = (types.FunctionType, property, functools.cached_property)
+
 
 def list_members(
-    path: str, target: Any, described: DocstringAnswer, inherited: bool = False
+    path: str,
+    target: Any,
+    described: DocstringAnswer,
+    inherited: bool = False,
+    overrides: bool = False,
 ) -> MembersAnswer:
     """`described` is the target's own description. Submodules are named, not imported."""
     names = vars(target) if isinstance(target, types.ModuleType) else {}
-    members = _members(path, target, described["module"], {id(target)}, inherited)
+    members = _members(path, target, described["module"], {id(target)}, inherited, overrides)
     exported = names.get("__all__")
     return MembersAnswer(
         status="members",
@@ -55,22 +61,25 @@ def submodules(folders: list[str]) -> list[str]:
 
 
 def _members(
-    path: str, holder: Any, module: str, seen: set[int], inherited: bool
+    path: str, holder: Any, module: str, seen: set[int], inherited: bool, overrides: bool
 ) -> Iterator[tuple[str, DocstringAnswer]]:
     is_module = isinstance(holder, types.ModuleType)
     if not is_module and not inspect.isclass(holder):
         return
     exported = vars(holder).get("__all__", ()) if is_module else ()
     owners = holder.__mro__[-2::-1] if inherited and not is_module else [holder]
+    if overrides and not is_module and "__init__" not in vars(holder):
+        yield from _from_a_base(path, holder, "__init__", module)
     for name, member in {n: m for owner in owners for n, m in vars(owner).copy().items()}.items():
-        if isinstance(member, functools.singledispatchmethod):
-            member = member.func
+        member = _unwrapped(member)
         if id(member) in seen or isinstance(member, types.ModuleType):
             continue
         for role in ("fset", "fdel") if isinstance(member, property) else ():
             if _has_own_text(accessor := getattr(member, role)) and id(accessor) not in seen:
                 yield f"{path}.{name}.{role}", description(accessor, module)
         if not _has_own_text(member):
+            if overrides and not is_module and isinstance(member, _METHODS):
+                yield from _from_a_base(path, holder, name, module)
             continue
         home = module_name(member) or module
         if home != module and (is_module or inspect.isclass(member)):
@@ -89,7 +98,24 @@ def _members(
                 if not callable(member) and len(layers_of(member)) == 1:
                     found["definitions"] = []  # its class's file does not hold this docstring
             yield f"{path}.{name}", found
-        yield from _members(f"{path}.{name}", member, home, seen, inherited)
+        yield from _members(f"{path}.{name}", member, home, seen, inherited, overrides)
+
+
+def _unwrapped(member: Any) -> Any:
+    if isinstance(member, functools.singledispatchmethod):
+        member = member.func
+    # Before Python 3.10, these two do not show their function's docstring.
+    is_wrapper = isinstance(member, (classmethod, staticmethod)) and not _has_own_text(member)
+    return member.__func__ if is_wrapper else member
+
+
+def _from_a_base(
+    path: str, kind: type, name: str, module: str
+) -> Iterator[tuple[str, DocstringAnswer]]:
+    for base in kind.__mro__[1:-1]:
+        if _has_own_text(member := _unwrapped(vars(base).get(name))):
+            yield f"{path}.{name}", description(member, module)
+            return
 
 
 def is_in(module: str, member: Any) -> bool:
