@@ -136,3 +136,32 @@ def test_a_second_start_reads_only_what_changed_meanwhile(project, serve, tmp_pa
 
     project.write("docs/own.py", f"{extension}# It may now change any page.\n")
     assert start()[1] == {"page", "same"}
+
+
+@pytest.mark.slow
+def test_autodoc_and_autosummary_follow_all_of_the_package(site, serve):
+    source = 'import pathlib\ndef f():\n    "Old summary."\ndef g(): pass\ng.__doc__ = pathlib.Path(__file__).with_name("g.txt").read_text()'
+    site.library(source)
+    site.settings("packages = ['lib']")
+    site.write("src/lib/g.txt", "Old data.")
+    site.conf(
+        f"import sys; sys.path.insert(0, {str(site.root / 'src')!r})\n"
+        "extensions += ['sphinx.ext.autodoc', 'sphinx.ext.autosummary']"
+    )
+    site.write("docs/page.rst", "Table\n=====\n\n.. autosummary::\n\n   lib.f\n")
+    site.write("docs/g.rst", "G\n=\n\n.. autofunction:: lib.g\n")
+    site.write("docs/late.rst", "Late\n====\n\n.. autosummary::\n   :toctree: api\n\n   lib.late\n")
+    server = serve("docs")
+    server.shows("Old summary.")
+    server.settle()
+    site.library(source.replace("Old", "New"))
+    server.shows("New summary.")
+    server.settle()
+    site.write("src/lib/g.txt", "New data.")
+    server.shows("New data.", "/g.html")
+    server.settle()
+    assert "lib.late" in server.text("/_copyfrom/findings")
+    site.write("src/lib/late.py", '"Late words."')
+    server.shows("Late words.", "/api/lib.late.html")
+    server.settle()
+    assert "lib.late" not in server.text("/_copyfrom/findings")

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -50,6 +50,7 @@ class RestartDetector:
         self._assets: set[str] = set()
         self._extensions: set[str] = set()
         self._generates_pages = False
+        self._root = ""
 
     def update(self, app: Sphinx) -> None:
         config, root = app.config, str(app.srcdir)
@@ -59,7 +60,7 @@ class RestartDetector:
         self._assets = {_real(os.path.join(root, picture)) for picture in pictures}
         files = {str(file) for files in app.env.dependencies.values() for file in files}
         self.inputs = {_real(os.path.join(root, file)) for file in files} | self._assets
-        self._extensions = set(app.extensions)
+        self._root, self._extensions = _real(root), set(app.extensions)
         self._generates_pages = "sphinx.ext.autosummary" in app.extensions
 
     def setup_files(self) -> list[str]:
@@ -85,9 +86,19 @@ class RestartDetector:
                 if not os.path.exists(path):
                     return "fresh"
                 how = how if path.endswith(".mo") else "warm"
-            elif self._generates_pages and not is_module(path) and _generates_stubs(path):
+            elif self._may_add_stubs(path) or self._may_bear_on_a_package(path, modules):
                 how = "warm"
         return "warm" if how else None
+
+    def _may_add_stubs(self, path: str) -> bool:
+        return self._generates_pages and not is_module(path) and _generates_stubs(path)
+
+    def _may_bear_on_a_package(self, path: str, modules: Container[str]) -> bool:
+        """An imported package may have read a data file, and autosummary may want a module."""
+        if Path(path).is_relative_to(self._root) or path in self.inputs:
+            return False
+        is_inside = any(str(folder / "__init__.py") in modules for folder in Path(path).parents)
+        return is_inside and (self._generates_pages or not is_module(path))
 
 
 def _generates_stubs(page: str) -> bool:
