@@ -33,14 +33,24 @@ def record_source_lines(builder: Builder) -> None:
         plain = translator.starttag
 
         def starttag(node: Any, *rest: Any, **attributes: Any) -> Any:
-            if isinstance(node, _BLOCKS) and node.source and node.line:
-                attributes[_ATTRIBUTE] = f"{os.path.basename(node.source)}:{node.line}"
+            if isinstance(node, _BLOCKS):
+                placed = node if node.line else _table_around(node)
+                if placed.source and placed.line:
+                    attributes[_ATTRIBUTE] = f"{os.path.basename(placed.source)}:{placed.line}"
             return plain(node, *rest, **attributes)
 
         translator.starttag = starttag
         return translator
 
     vars(builder)["create_translator"] = create_translator
+
+
+def _table_around(node: nodes.Element) -> nodes.Element:
+    """Older versions of MyST give a line to a table, but none to its cells."""
+    holder = node
+    while holder.parent is not None and not isinstance(holder, nodes.table):
+        holder = holder.parent
+    return holder if isinstance(holder, nodes.table) else node
 
 
 def without_source_lines(html: str) -> str:
