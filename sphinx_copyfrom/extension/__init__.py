@@ -15,7 +15,7 @@ from . import included_lines, reading, writing
 from .build import Build, block_content
 from .config import add_config_values, build_settings
 from .directive import CopyFromDirective
-from .documents import documents_of, project_of
+from .documents import documents_of, objects_by_page, project_of
 from .hosting import HostedSphinx, SphinxOptions
 from .includes import guard_includes
 from .reading import stored_documents
@@ -31,6 +31,7 @@ __all__ = [
     "block_content",
     "build_settings",
     "documents_of",
+    "objects_by_page",
     "project_of",
     "setup",
     "stored_documents",

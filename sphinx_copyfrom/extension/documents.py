@@ -26,3 +26,11 @@ def documents_of(app: Sphinx, docnames: Iterable[str]) -> dict[Path, Document]:
         document = stored_documents(env).get(docname, Document())
         pages[Path(env.doc2path(docname))] = replace(document, included=sorted(files))
     return pages
+
+
+def objects_by_page(app: Sphinx) -> dict[str, list[str]]:
+    """The full names of the Python objects that each page describes."""
+    names: dict[str, list[str]] = {}
+    for name, entry in app.env.domaindata["py"]["objects"].items():
+        names.setdefault(entry.docname, []).append(name)
+    return names

@@ -210,13 +210,6 @@ class Application:
         file = Path(self.builder.get_outfilename(docname))
         return file.relative_to(self.builder.outdir).as_posix()
 
-    def objects(self) -> dict[str, list[str]]:
-        """The full names of the Python objects that each page describes."""
-        names: dict[str, list[str]] = {}
-        for name, entry in self.env.domaindata["py"]["objects"].items():
-            names.setdefault(entry.docname, []).append(name)
-        return names
-
     def attachments(self) -> list[str]:
         return [
             *(f"_images/{name}" for name in self.builder.images.values()),

@@ -11,7 +11,7 @@ from sphinx.util.console import nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from ...core.processes import environment_changes, without_full_collections
-from ...extension import documents_of, project_of, stored_documents
+from ...extension import documents_of, objects_by_page, project_of, stored_documents
 from ...library.interpreter import locate
 from ...sources.document import Reference
 from ...worker.processes.bytecode import distrust_stale_caches
@@ -147,7 +147,7 @@ class BuildProcess:
         self._pages = {sphinx.address(docname): docname for docname in sphinx.env.found_docs}
         settings = self._build.settings
         variables = {**environment_changes(self._environment), **settings.env}
-        pages, objects = zip(fresh, documents.items(), strict=True), sphinx.objects()
+        pages, objects = zip(fresh, documents.items(), strict=True), objects_by_page(sphinx.app)
         self._channel.send(
             PagesRead(
                 serial=self._serial,

@@ -24,7 +24,7 @@ from ...core.processes import ChildCall
 from ...core.report import Report
 from ...core.settings.schema import Settings
 from ...core.wording import how_it_ended
-from ...extension import Build, HostedSphinx, documents_of
+from ...extension import Build, HostedSphinx, documents_of, objects_by_page
 from ...library.cache.files import is_module
 from ...library.cache.store import digest
 from ..failures import explain
@@ -113,9 +113,7 @@ def _build_here(root: Path, library: ChosenLibrary, work: Path) -> BuiltSite:
     app.connect("html-page-context", keep, priority=999)
     app.build(force_all=True)
     codes = {(entry.path, entry.line): entry.code for entry in build.report.references}
-    objects = defaultdict(list)
-    for full_name, entry in app.env.domaindata["py"]["objects"].items():
-        objects[entry.docname].append(full_name)
+    objects = objects_by_page(app)
     pages, suffix = {}, getattr(app.builder, "out_suffix", ".html")
     for name, (path, document) in zip(
         sorted(bodies), documents_of(app, bodies).items(), strict=True
@@ -126,7 +124,7 @@ def _build_here(root: Path, library: ChosenLibrary, work: Path) -> BuiltSite:
             body=bodies[name],
             files=[file for file in files if not is_module(file)],
             modules=list(filter(is_module, files)),
-            objects=objects[name],
+            objects=objects.get(name, []),
             docstrings=digest(docstrings[name]),
             codes=[codes.get((r.location.path, r.location.line)) for r in document.references],
         )
