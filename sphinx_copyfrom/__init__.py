@@ -14,8 +14,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = ["CheckedReference", "Finding", "Location", "Report", "check", "setup"]
 
-# Imported on first use, so that the command does not pay for Sphinx, nor its children for more
-# than they need.
+# Imported on first use, so that the command and its child processes start quickly.
 _HOMES = {
     "CheckedReference": ".core.report",
     "Finding": ".core.findings",

@@ -7,9 +7,8 @@ from itertools import pairwise
 from ..sources.fences import Fence, fence_stacks
 from ..sources.source import Edit, Source
 
-_NEIGHBOURS = (
-    3  # blocks on each side; one may bear on the next, as a paragraph that ends in :: does
-)
+# Blocks on each side. One block can change how the next is read, as a final `::` does.
+_NEIGHBOURS = 3
 
 
 def excerpt(file: Source, edit: Edit, markup: str) -> tuple[str, str]:

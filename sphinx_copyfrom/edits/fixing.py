@@ -168,7 +168,9 @@ class _Fixer:
                 raise Refusal(f"as a reference it would fail: {failure.message}")
             reference = self._working_guess(meant, failure)
         edit = markers.fix_stray(self._pages, finding, meant, reference.target)
-        self._add(finding.location, finding.message, [edit], True, reference.target)
+        self._add(
+            finding.location, finding.message, [edit], in_code=True, new_target=reference.target
+        )
 
     def _add(
         self,

@@ -58,7 +58,7 @@ class Library:
             self._pool.preload(package)
 
     def expect_package(self, package: str) -> None:
-        """Like `expect`, before it is known which objects will be asked about."""
+        """Start importing a package, unless the cache has current answers about it."""
         if not was_described(self.cache, package):
             self._pool.preload(package)
 

@@ -14,10 +14,10 @@ SETUP = -1  # the block number of the `setup` setting's code
 # classes inherit too. "module" is "members" for a module that a function of its name may hide.
 # "exports" asks for a module's functions and classes; its `symbols` are the documented packages.
 # "use" asks whether code could use a path, in which the part `CALLED` stands for a call's result.
-# With this among its symbols, "members" and "inherited" list the docstrings that overrides inherit.
-WITH_OVERRIDES = "overrides"
 QuestionKind = Literal["docstring", "signature", "members", "inherited", "module", "exports", "use"]
 CALLED = "()"
+# In `symbols`, this makes a list of members also give an undocumented method its base's docstring.
+WITH_OVERRIDES = "overrides"
 Recording = Literal["files", "calls"]  # "calls" includes files
 
 

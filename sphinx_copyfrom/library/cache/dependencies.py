@@ -112,7 +112,7 @@ class Dependencies:
             return None
         code = []
         if by_function:
-            # Nobody edits the packages that the library uses, so their text is not worth keeping.
+            # Installed dependencies are seldom edited, so they are compared only as whole files.
             editable = {p for p in sources if p.startswith(library) or not is_installed(p)}
             as_code = {shorten(path): path for path in sorted(editable.difference(trace["read"]))}
             facts = [fact for fact in facts if fact[0] != "content" or fact[1] not in as_code]

@@ -61,7 +61,7 @@ class Application:
         kept = vars(self.env).get("copyfrom_warnings", {})
         self.warnings.by_step |= {k: v for k, v in kept.items() if k.startswith("read ")}
         vars(self.env)["copyfrom_warnings"] = self.warnings.by_step
-        self._summaries: set[str] = vars(self.env).setdefault("copyfrom_summaries", set())
+        self._summary_pages: set[str] = vars(self.env).setdefault("copyfrom_summaries", set())
         self.builder.parallel_ok, self.builder.finish_tasks = False, SerialTasks()
         app.connect("env-get-outdated", self._on_get_outdated)
         app.connect("env-before-read-docs", self._on_before_read, priority=999)
@@ -130,13 +130,13 @@ class Application:
             d for d, files in env.dependencies.items() if any(map(is_changed, map(str, files)))
         ]
         # After a restart, the saved environment may be out of date for these.
-        unsure = (*env.glob_toctrees, *self._summaries) if self._is_new else ()
+        unsure = (*env.glob_toctrees, *self._summary_pages) if self._is_new else ()
         return [*filter(None, pages), *unsure]
 
     def _on_read(self, app: object, doctree: nodes.document) -> None:
         """An autosummary table shows docstrings, but tells Sphinx of no module that it used."""
         if any(node.tagname == "autosummary_table" for node in doctree.findall(nodes.comment)):
-            self._summaries.add(self.env.docname)
+            self._summary_pages.add(self.env.docname)
 
     def _is_untouched(self, docname: str) -> bool:
         files = [self.env.doc2path(docname), *self.env.dependencies.get(docname, ())]
@@ -149,7 +149,7 @@ class Application:
     def _on_purge(self, app: object, env: object, docname: str) -> None:
         self.warnings.begin(f"write {docname}")
         self.warnings.begin(f"read {docname}")
-        self._summaries.discard(docname)
+        self._summary_pages.discard(docname)
         self._progress("Reading pages", self._queue.get(docname, 0), len(self._queue))
         # Sphinx caches doctrees, and would write the old version of a page that is read again.
         state = vars(self.env)

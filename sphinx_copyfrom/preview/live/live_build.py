@@ -84,7 +84,7 @@ class LiveBuild(Build):
                 self._saved.remember(reference.object_path, found.docstring)
 
     def anticipate(self, files: Iterable[str]) -> set[str]:
-        """Show the edited docstrings of these files until `forget_library`. Returns whose."""
+        """Use the docstrings in these files until the next import. Returns the edited objects."""
         edited = dict(self._saved.edited(files))
         for reference in (r for r in list(self._known) if r.object_path in edited):
             blocks = find_blocks(edited[reference.object_path].text or "")

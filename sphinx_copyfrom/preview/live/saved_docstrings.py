@@ -16,7 +16,7 @@ _DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 class SavedDocstrings:
-    """Only for a docstring that the library showed just as it was written."""
+    """Follows the docstrings that equal their source text, which need no import to be read."""
 
     def __init__(self) -> None:
         self._sources: dict[str, bytes] = {}

@@ -94,7 +94,10 @@ class RestartDetector:
         return self._generates_pages and not is_module(path) and _generates_stubs(path)
 
     def _may_bear_on_a_package(self, path: str, modules: Container[str]) -> bool:
-        """An imported package may have read a data file, and autosummary may want a module."""
+        """Whether it is a data file of a package that Sphinx has imported, or a module to list.
+
+        A package reads its data at import, and autosummary looks for modules only at start-up.
+        """
         if Path(path).is_relative_to(self._root) or path in self.inputs:
             return False
         is_inside = any(str(folder / "__init__.py") in modules for folder in Path(path).parents)

@@ -32,7 +32,9 @@ class Views:
             on_badges = {reference.location for reference in page.document.references}
             files = set(_files(page))
             own = (f for f in report.findings if f.path in files and f.location not in on_badges)
-            marked = [state.places.row(f) | self._edits(f) for f in worst_first(own)[:_MOST_MARKED]]
+            marked = [
+                state.places.row(f) | self._editor_links(f) for f in worst_first(own)[:_MOST_MARKED]
+            ]
         totals = Counter(finding.severity for finding in report.findings)
         broken = (self._row(f) for f in report.findings if f.rule == "import-error")
         return {
@@ -73,9 +75,9 @@ class Views:
         }
 
     def _row(self, finding: Finding) -> Row:
-        return finding_row(finding) | self._edits(finding)
+        return finding_row(finding) | self._editor_links(finding)
 
-    def _edits(self, finding: Finding) -> Row:
+    def _editor_links(self, finding: Finding) -> Row:
         return {
             "editor": editor_link(self._editor, finding.location),
             "origin_editor": editor_link(self._editor, finding.origin),

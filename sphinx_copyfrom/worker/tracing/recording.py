@@ -90,7 +90,7 @@ class Recorder:
     def stop_following_calls(self) -> None:
         """For work whose result depends on whole files. Following calls can double its time."""
         if usage := self._usage:
-            self._usage = None
+            self._usage = None  # or stopping the profiler would itself be recorded
             self._collect_calls(usage)
             self._usage, self._calls = usage, None
 
