@@ -15,6 +15,7 @@ SYNTAX_NAMES = (
     "myst_gfm_only",
     "primary_domain",
     "source_encoding",
+    "suppress_warnings",  # MyST leaves a suppressed warning out of the doctree
 )
 EXCLUDING_NAMES = ("exclude_patterns", "templates_path", "html_static_path", "html_extra_path")
 # Those of sphinx.ext.doctest. Only what conf.py sets counts; `like` supplies their defaults.
@@ -36,7 +37,6 @@ CONF_NAMES = (
     "extensions",
     "include_patterns",
     "source_suffix",
-    "suppress_warnings",
 )
 _MARKDOWN_EXTENSIONS = {"myst_parser", "myst_nb"}
 

@@ -93,6 +93,7 @@ def parse_text(project: Project, page: Path, text: str, markup: str | None) -> n
     """As if the page held this text."""
     settings = copy.copy(_default_settings())
     settings.input_encoding = project.conf.encoding
+    settings.myst_suppress_warnings = project.conf.strings("suppress_warnings")
     settings.record_dependencies = utils.DependencyList()
     settings.copyfrom_includes = IncludeLog()
     document = utils.new_document(str(page), settings)
@@ -119,7 +120,6 @@ def _default_settings() -> Any:
     settings = frontend.get_default_settings(rst.Parser)
     settings.report_level = settings.halt_level = 5  # markup errors are Sphinx's to report
     settings.warning_stream = False
-    settings.myst_suppress_warnings = []
     settings.syntax_highlight = "none"
     settings.line_length_limit = 100_000_000  # as in Sphinx; past it docutils parses nothing
     return settings

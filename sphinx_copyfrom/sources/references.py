@@ -19,6 +19,8 @@ from .suppressions import COMMENT, read_suppression
 
 _LITERAL_HTML = re.compile(r"<!--.*?-->|<(pre|code|script|style)\b.*?</\1>", re.DOTALL | re.I)
 _BAD_DIRECTIVE = re.compile(r"""["']copy-from["']""", re.IGNORECASE)
+_DROPPED_OPTION = re.compile(r"'copy-from': (.*) \[myst\.directive_option\]", re.IGNORECASE)
+_OPTIONS_HELP = "correct the directive's options"
 _MOST_OPTION_LINES = 10  # between a directive and its content
 _NESTING = (nodes.block_quote, nodes.bullet_list, nodes.enumerated_list, nodes.list_item)
 _NOT_PUBLISHED_AS_TEXT = (nodes.FixedTextElement, nodes.Inline, nodes.substitution_definition)
@@ -37,11 +39,14 @@ class _Reader:
         self.found = Document()
         self._locator = locator
         self._literal: list[nodes.Element] = []
+        # MyST drops a bad option with a warning, which stands just before the directive's node.
+        self._dropped_options: list[Stray] = []
 
     def visit(self, node: nodes.Element) -> None:
         if REQUEST in node.attributes:
             self._reference(node, node, 0)
         elif STRAY in node.attributes:
+            self._dropped_options.clear()
             self._stray(node, 0, node.attributes.pop(STRAY))
         elif isinstance(node, nodes.comment | nodes.raw) and COMMENT.fullmatch(node.astext()):
             self._suppression(node)
@@ -169,16 +174,19 @@ class _Reader:
 
     def _markup_error(self, message: nodes.system_message) -> None:
         """Report markers that are hidden inside markup that failed to parse."""
-        if message["level"] < 3 or not message.children:
+        cause = " ".join(message[0].astext().split()) if message.children else ""
+        if dropped := _DROPPED_OPTION.fullmatch(cause):
+            problem = f"the copy-from directive has a bad option: {dropped[1]}"
+            self._dropped_options.append(Stray(problem, help=_OPTIONS_HELP))
+        if message["level"] < 3 or not cause:
             return
-        cause = " ".join(message[0].astext().split())
         message.source, message.line = message.get("source"), message.get("line")
         if "codec can't decode" in cause:
             location = Location(*self._locator.rough(message))
             problem = f"an included file cannot be decoded: {cause}"
             self.found.failures.append(undecodable(location, problem, self._locator.encoding))
         elif _BAD_DIRECTIVE.search(cause):
-            self._stray(message, 0, Stray(cause, help="correct the directive's options"))
+            self._stray(message, 0, Stray(cause, help=_OPTIONS_HELP))
         else:
             for block in message.findall(nodes.literal_block):
                 for offset, text in enumerate(block.astext().split("\n")):
@@ -192,6 +200,8 @@ class _Reader:
         block.source, block.line = location.path, location.line
         block[REQUEST] = Reference(location, **request)
         self.found.references.append(block[REQUEST])
+        self.found.stray_markers += [StrayMarker(location, one) for one in self._dropped_options]
+        self._dropped_options.clear()
 
     def _stray(self, holder: nodes.Element, offset: int, stray: Stray) -> None:
         location = self._locate(holder, offset, stray.meant.object_path if stray.meant else "")

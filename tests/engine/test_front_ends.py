@@ -15,11 +15,13 @@ LIBRARY = (
     "class Jar(Exception):\n    def __init__(self, size): pass\n    def seal(self, tight): pass\n",
 )
 BAD, WRONG = "COPY-FROM: lib.bad", ".. py:function:: lib.scale(x, factor=3)"
+BAD_OPTION = "```{{copy-from}} lib.bad\n{}\n```\n\n"
 MISMATCH, SIGNATURE = "example-mismatch", "signature-mismatch"
 # Each page, and the rules that it breaks once every check is on.
 FORMS = {
     "plain.rst": (f"COPY-FROM: lib.good\n\n{BAD}\n\nCOPY-FROM: lib.gone", [MISMATCH, "missing-target"]),
     "fence.md": (f"{BAD}\n\n```{{copy-from}} lib.good:nameless\n```", [MISMATCH, "missing-name"]),
+    "options.md": ("".join(map(BAD_OPTION.format, [":scrpit:", ":lineno-start: x", ':caption: "a'])), ["stray-marker", MISMATCH] * 3),
     "stray.rst": (f"See {BAD}\n\n.. copyfrom: ignore[missing-target]", ["stray-marker", "bad-suppression"]),
     "suppressed.md": (f"<!-- copyfrom: ignore[example-mismatch] known -->\n\n{BAD}", []),
     "unused.rst": (".. copyfrom: ignore[example-mismatch] mended\n\nCOPY-FROM: lib.good", ["unused-suppression"]),
@@ -147,6 +149,10 @@ SLOW = {
     ),
     "nothing to check": Case({"a.rst": (">>> 1\n2", [])}, 0, warning="nothing was checked"),
     "GitHub's Markdown": Case({"a.md": (f"{FENCE}\n\n{BAD}", [MISMATCH])}, conf="myst_gfm_only = True"),
+    "MyST's warning is suppressed": Case(
+        {"a.md": (BAD_OPTION.format(":scrpit:"), [MISMATCH])},
+        conf="suppress_warnings = ['myst.directive_option']",
+    ),
     "a page that only Sphinx can read": Case(
         {
             "a.rst": (f"{WRONG}\n\n.. include:: ../own.py\n   :parser: own", ["unreadable-page"]),

@@ -132,7 +132,6 @@ FOUND = {
 
         ```{copy-from} lib.gone9
         :caption: Caption
-        :misspelt:
         ```
 
         ```{eval-rst}
