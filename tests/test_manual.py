@@ -81,7 +81,7 @@ def test_a_page(page, demo):
             settings.write(re.search(r"```toml\n(.*?)```", page.read_text(), re.S)[1])
     for side in ("old", "new"):
         (demo / side).symlink_to(Path(sys.executable).parents[1])
-    (demo / "src").mkdir()
+    (demo / "data").mkdir()  # serve.md watches it
     git = "git -c user.name=test -c user.email=test@example.invalid"
     type_in(
         f"git init -b main && git add docs && {git} commit -m Start && git branch origin/main", demo

@@ -88,7 +88,7 @@ def serve(
     if bad := [text for text in define if "=" not in text]:
         raise CheckError(f"-D takes NAME=VALUE, not {bad[0]!r}")
     if bad := [folder for folder in watch if not os.path.isdir(folder)]:
-        raise CheckError(f"--watch takes a folder, and {bad[0]} is none")
+        raise CheckError(f"--watch takes a folder, and {bad[0]} is not a folder")
     sphinx = SphinxOptions(builder, dict(text.split("=", 1) for text in define), tag)
     server, given = ServerOptions(port, allow_host, open_browser), flag_layer(**flags)
     merge_layers([given], Path.cwd())  # no save could mend a bad flag
