@@ -132,13 +132,15 @@ def windows(session: nox.Session) -> None:
         PYTHONDONTWRITEBYTECODE=None,
         COPYFROM_NO_SKIPS=None,
     )
+    # With random addresses, the heap now and then takes a page that Wine needs in order to start.
+    wine = ("setarch", "--addr-no-randomize", "wine")
     # Each system call waits for Wine's server, which answers much sooner on the same core.
     os.sched_setaffinity(0, [max(cores := os.sched_getaffinity(0))])
     try:
-        session.run("wine", "winecfg", "-v", "win10", external=True)
+        session.run(*wine, "winecfg", "-v", "win10", external=True)
         tests = ("-m", "pytest", "-q", "-rfEs", *session.posargs)
         # Python does not start under Wine if its streams are files.
-        piped = ("bash", "-o", "pipefail", "-c", 'wine "$@" </dev/null 2>&1 | cat', "wine")
+        piped = ("bash", "-o", "pipefail", "-c", '"$@" </dev/null 2>&1 | cat', "bash", *wine)
         session.run(*piped, python / "python.exe", *tests, external=True)
     finally:
         os.sched_setaffinity(0, cores)
