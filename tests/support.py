@@ -149,10 +149,11 @@ def command_findings(site, report=None):
 
 
 def pytest_findings(site, done):
-    """Notes are shown only with -rP."""
+    """Notes are shown only with -rP. The summary is left out: under CI it repeats each failure."""
+    reports = done.stdout.partition("short test summary info")[0]
     return sorted(
         (str(site.root / path), int(line), rule, message)
-        for path, line, message, rule in PYTEST_FINDING.findall(done.stdout)
+        for path, line, message, rule in PYTEST_FINDING.findall(reports)
     )
 
 
