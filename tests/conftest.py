@@ -50,14 +50,21 @@ def serve(site):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def launch_browser():
     from playwright.sync_api import sync_playwright
 
     nowhere = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     flags = ["--disable-background-networking", "--no-proxy-server", nowhere]
     chromium = program("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+        yield lambda: playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+@pytest.fixture
+def browser(launch_browser):
+    """One for each test. Closing only a page or its context hangs if the page is reloading."""
+    with launch_browser() as browser:
+        yield browser
 
 
 @pytest.fixture
@@ -66,10 +73,10 @@ def page(browser):
 
     expect.set_options(timeout=60_000)
     errors = []
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.on("pageerror", errors.append)
-        yield page
+    page = browser.new_context().new_page()
+    page.on("pageerror", errors.append)
+    yield page
+    browser.close()  # which delivers the last errors
     assert errors == []
 
 

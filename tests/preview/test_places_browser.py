@@ -136,6 +136,7 @@ def test_marks_levels_steps_and_the_editor(faulty, serve, page):
 
     page.click(".steps [aria-expanded]")
     faulty.write("docs/page.rst", RST.replace("lib.scael", "lib.scale"))
+    expect(page.locator("p", has_text="are named here")).not_to_contain_text("scael")  # reloaded
     expect(page.locator(".sheet .entry")).to_have_count(7)
     expect(page.locator("details pre")).to_be_visible()
     page.keyboard.press("Escape")
@@ -181,18 +182,18 @@ def test_on_a_phone(site, serve, browser):
     site.conf("html_theme = 'alabaster'")
     server = serve("docs")
     server.settle()
-    with browser.new_context(viewport={"width": 390, "height": 700}, is_mobile=True) as phone:
-        page = phone.new_page()
-        page.goto(f"{server.url}page.html")
-        site.conf(f"raise ValueError({'a long message ' * 30!r})")
-        expect(page.locator(".sheet")).to_contain_text("ValueError")
-        is_on_screen = """node => {
-          const box = node.getBoundingClientRect(), screen = visualViewport;
-          return box.right <= screen.offsetLeft + screen.width && box.bottom <= screen.offsetTop + screen.height;
-        }"""
-        assert page.evaluate("visualViewport.width < innerWidth")
-        assert page.locator(".pill").evaluate(is_on_screen)
-        assert page.locator(".sheet pre").evaluate("node => node.scrollWidth <= node.clientWidth")
+    phone = browser.new_context(viewport={"width": 390, "height": 700}, is_mobile=True)
+    page = phone.new_page()
+    page.goto(f"{server.url}page.html")
+    site.conf(f"raise ValueError({'a long message ' * 30!r})")
+    expect(page.locator(".sheet")).to_contain_text("ValueError")
+    is_on_screen = """node => {
+      const box = node.getBoundingClientRect(), screen = visualViewport;
+      return box.right <= screen.offsetLeft + screen.width && box.bottom <= screen.offsetTop + screen.height;
+    }"""
+    assert page.evaluate("visualViewport.width < innerWidth")
+    assert page.locator(".pill").evaluate(is_on_screen)
+    assert page.locator(".sheet pre").evaluate("node => node.scrollWidth <= node.clientWidth")
 
 
 def test_a_bad_byte_and_filters_that_outlast_a_save(site, serve, page):
