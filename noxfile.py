@@ -10,6 +10,8 @@ import nox
 nox.options.sessions = ["quick"]
 nox.options.reuse_venv = "yes"
 PYTEST = ("pytest", "-q", "-n", "auto", "--dist", "worksteal")
+# A test that hangs is named and ended, rather than holding up CI until its time runs out.
+TIME_LIMIT = ("-o", "faulthandler_timeout=600", "-o", "faulthandler_exit_on_timeout=true")
 LINTERS = (
     ("ruff", "check", "."),
     ("ruff", "format", "--check", "."),
@@ -39,7 +41,7 @@ def build(session: nox.Session, source: str) -> None:
 def quick(session: nox.Session) -> None:
     """Lint, run all tests but the slow ones, and build the manual and the demo."""
     install(session, "lint,test,docs")
-    for command in (*LINTERS, (*PYTEST, "-m", "not slow")):
+    for command in (*LINTERS, (*PYTEST, *TIME_LIMIT, "-m", "not slow")):
         session.run(*command)
     for source in SITES:
         build(session, source)
@@ -49,7 +51,7 @@ def quick(session: nox.Session) -> None:
 def slow(session: nox.Session) -> None:
     """Run the tests that quick leaves out."""
     install(session, "test")
-    session.run(*PYTEST, "-m", "slow")
+    session.run(*PYTEST, *TIME_LIMIT, "-m", "slow")
 
 
 @nox.session
