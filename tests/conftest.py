@@ -62,7 +62,11 @@ def launch_browser():
 
 @pytest.fixture
 def browser(launch_browser):
-    """One for each test. Closing only a page or its context hangs if the page is reloading."""
+    """A browser for one test.
+
+    Tests do not share one, since Chromium can hang when asked to close a context whose page is
+    reloading. Closing the whole browser does not hang.
+    """
     with launch_browser() as browser:
         yield browser
 
@@ -76,7 +80,7 @@ def page(browser):
     page = browser.new_context().new_page()
     page.on("pageerror", errors.append)
     yield page
-    browser.close()  # which delivers the last errors
+    browser.close()  # before the check, so that errors still on their way are counted
     assert errors == []
 
 

@@ -136,7 +136,8 @@ def test_marks_levels_steps_and_the_editor(faulty, serve, page):
 
     page.click(".steps [aria-expanded]")
     faulty.write("docs/page.rst", RST.replace("lib.scael", "lib.scale"))
-    expect(page.locator("p", has_text="are named here")).not_to_contain_text("scael")  # reloaded
+    # The list of findings may change before the page reloads, so wait for the page's new text.
+    expect(page.locator("p", has_text="are named here")).not_to_contain_text("scael")
     expect(page.locator(".sheet .entry")).to_have_count(7)
     expect(page.locator("details pre")).to_be_visible()
     page.keyboard.press("Escape")
