@@ -35,6 +35,12 @@ def site(tmp_path):
 
 
 @pytest.fixture
+def log(tmp_path_factory):
+    """A file that examples may write, since it lies outside the site."""
+    return tmp_path_factory.mktemp("outside") / "log"
+
+
+@pytest.fixture
 def serve(site):
     """Start `copyfrom serve` with these arguments."""
     servers = []

@@ -157,6 +157,19 @@ def pytest_findings(site, done):
     )
 
 
+def files_of(root):
+    """The content, mode and time of each file, without those of the caches."""
+    return {
+        str(path.relative_to(root)): (
+            path.read_bytes(),
+            path.stat().st_mode,
+            path.stat().st_mtime_ns,
+        )
+        for path in root.rglob("*")
+        if path.is_file() and not {".copyfrom_cache", "__pycache__"}.intersection(path.parts)
+    }
+
+
 def program(name):
     found = shutil.which(name)
     if not found and os.environ.get("COPYFROM_NO_SKIPS"):

@@ -47,7 +47,7 @@ _COMMENTS = {
     "run-blocks": "The kinds of block that run.",
     "strict-prompts": "As in xdoctest, output is compared only where some is written.",
     "doctest-flags": "The flags that the old tool was given.",
-    "working-dir": "Some examples use the project's files.",
+    "working-copy": "Some examples use the project's files, so each starts in a copy of them.",
     "setup": "Runs before each example.",
     "cleanup": "Runs after each page or docstring.",
     "claims": "Check hand-written signatures and parameter lists too.",
@@ -158,15 +158,10 @@ def _try(proposal: Proposal, root: Path, progress: Progress, run: bool) -> None:
         others = [f"/**/site-packages/{name}" for name in namespaces]
         settings["exclude"] = [*settings.get("exclude", ()), *others]
     report = check()
-    # An example may write files, so only those that ran in the root before may run there now.
-    if (
-        run
-        and not report.ok
-        and all(_was_run(entry, proposal, root) for entry in report.references)
-    ):
-        in_root = check(**{"working-dir": "."})
-        if _errors(in_root) < _errors(report):
-            settings["working-dir"], report = ".", in_root
+    if run and not report.ok:
+        in_copy = check(**{"working-copy": "."})
+        if _errors(in_copy) < _errors(report):
+            settings["working-copy"], report = ".", in_copy
     if skipped := run and dict(_new_failures(report, proposal, root)):
         settings["skip"] = skipped
         report = check()

@@ -30,7 +30,7 @@ _COMMAND_FILES = (
     ".gitlab-ci.yml",
 )
 _TEST_FILES = ("conftest.py", "*/conftest.py", "*/*/conftest.py", "test*.py", "test*/**/*.py")
-_USE_SETUP = "see the setup, cleanup and working-dir settings"
+_USE_SETUP = "see the setup, cleanup and working-copy settings"
 _SYBIL_NAMES = re.compile(r"(?i).*(doctest|codeblock|skip|capture|clearnamespace).*")
 
 

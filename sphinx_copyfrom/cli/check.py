@@ -87,6 +87,7 @@ def check(
         select=_rules("--select", select),
         ignore=set().union(*_rules("--ignore", ignore)),
         write_baseline=write_baseline is not None,
+        outputs=list(delivery.files),
     )
     layer = flag_layer(**flags)
     delivery.deliver(lambda progress: check_paths(paths, config, layer, selection, progress, tags))

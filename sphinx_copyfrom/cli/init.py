@@ -71,8 +71,11 @@ def init(no_run: bool) -> None:
         lines += [f"Not tried: {proposal.problem}", ""]
         lines.append(f"Wrote {FILE} untried. Mend the above, delete that file and run init again.")
     if report and not report.ok:
+        if "working-copy" not in settings:
+            lines.append(
+                'Examples start in an empty folder. To use your files, add working-copy = ".".'
+            )
         lines += [
-            'Examples start in an empty folder. If they need your files, add working-dir = ".".',
             "To fail only on new faults, record the present ones:",
             f"    {command} --write-baseline copyfrom-baseline.json",
             f'and add baseline = "copyfrom-baseline.json" near the top of {FILE}.',

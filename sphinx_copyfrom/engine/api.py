@@ -58,6 +58,7 @@ def check_paths(
         since = selection.changed_since
         changed = None if since is None else changed_files(project.root, since)
         with Engine(project, own, progress) as engine:
+            engine.library.cache.project.note_outputs(selection.outputs)
             engine.read(preload=changed is None, checked=checked)
             pages = None if changed is None else affected_pages(engine, changed, config)
             is_touched = (

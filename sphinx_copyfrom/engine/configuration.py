@@ -49,6 +49,10 @@ def merge_layers(layers: Iterable[Layer], home: Path) -> Settings:
         except BadValue as problem:
             raise CheckError(f"{layer.place}: {layer.spelling(name)} {problem}") from None
     settings = Settings(**values)
+    if settings.working_copy and settings.working_dir:
+        layer = raw["working_dir"][1]
+        both = f"{layer.spelling('working_dir')} and {layer.spelling('working_copy')}"
+        raise CheckError(f"{layer.place}: {both} are both set; remove one")
     for rule in sorted(settings.severity.keys() - RULES.keys()):
         layer = raw["severity"][1]
         mistake = f"names the unknown rule {rule!r}; {did_you_mean(rule, RULES)}"

@@ -134,6 +134,7 @@ class Engine:
             self.settings, self.project.root, self.project.conf, self.library, packages, RULES
         )
         self.filter = FindingFilter(self.settings, self.documents)
+        self.library.cache.project.note_pages(self.files_of(self.documents))
         self._tasks: dict[Path, list[Task]] = {}
         self._results.clear()
 

@@ -21,6 +21,7 @@ class Selection:
     select: Sequence[Collection[str]] = ()  # the rules that each pattern of --select matches
     ignore: Collection[str] = ()
     write_baseline: bool = False
+    outputs: Collection[str] = ()  # the files that reports will be written to
 
     def applied_to(self, settings: Settings) -> Settings:
         """Turn off the rules that are not wanted, and the work that only they need."""

@@ -73,6 +73,8 @@ class Build:
         pages = stored_documents(env)
         settings = replace(self.settings, run=self.settings.run and app.builder.name != "gettext")
         with stopping_plainly(app), Engine(project_of(app), settings) as engine:
+            built = (str(f) for f in (app.outdir, app.doctreedir) if f not in app.srcdir.parents)
+            engine.library.cache.project.note_outputs(built)
             engine.adopt(documents_of(app, env.found_docs | pages.keys()))
             self.report = engine.check()
             warnings = [*self._shadowed, *self.report.warnings]

@@ -29,7 +29,7 @@ class Library:
     def __init__(self, settings: Settings, root: Path, progress: Progress = silent) -> None:
         self.settings, self._progress = settings, progress
         record: Recording = "calls" if settings.run else "files"
-        self._pool = Pool(settings, record if settings.cache_dir else None)
+        self._pool = Pool(settings, root, record if settings.cache_dir else None)
         self.cache = Cache(root, settings, environment(settings), lambda: probe(settings))
         self.origins = Origins(self.cache)
         self._runner = Runner(self._pool, self.cache)

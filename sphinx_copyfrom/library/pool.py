@@ -6,14 +6,17 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from ..core.errors import CheckError
+from ..core.project_folder import project_folders
 from ..core.settings.schema import Settings
 from ..examples.example import Example
 from ..examples.judging import judge
 from ..worker.protocol import (
     Describe,
     Ending,
+    FileRules,
     Job,
     Milestone,
     QuestionSpec,
@@ -35,11 +38,11 @@ class Pool:
     Jobs leave traces of the "files" that they use, or of their "calls" too, as `record` says.
     """
 
-    def __init__(self, settings: Settings, record: Recording | None = None) -> None:
+    def __init__(self, settings: Settings, root: Path, record: Recording | None = None) -> None:
         if settings.isolation == "fork" and not hasattr(os, "fork"):
             raise CheckError("this system cannot fork; set isolation to 'spawn' or 'auto'")
         self.settings = settings
-        self._record = record
+        self._record, self._files = record, _file_rules(settings, root)
         self._import_timeout = max(settings.timeout, LEAST_IMPORT_SECONDS)
         self.executor = ThreadPoolExecutor(settings.jobs, "copyfrom")
         self._forks = settings.isolation == "fork" or (
@@ -133,6 +136,7 @@ class Pool:
             path=list(self.settings.path),
             record=self._record,
             network=self.settings.network,
+            files=self._files,
         )
 
     def _send(self, job: Job, idle: list[Supervisor], start: Callable[[], Supervisor]) -> Reply:
@@ -177,3 +181,12 @@ class Pool:
     def _refuse_if_closed(self) -> None:
         if self._closed:
             raise SupervisorLost
+
+
+def _file_rules(settings: Settings, root: Path) -> FileRules:
+    folders = project_folders(root, settings.path)
+    rules = FileRules(protected=folders, writable=settings.working_dir, copied=None, start="")
+    if start := settings.working_copy:  # all of its project is copied, so that `..` works too
+        rules["copied"] = next(filter(Path(start).is_relative_to, folders), start)
+        rules["start"] = os.path.relpath(start, rules["copied"])
+    return rules

@@ -16,12 +16,15 @@ from typing import NoReturn
 
 from .errors import describe_error
 from .execution import execute, network
+from .guard.working_copy import copy_of
+from .guard.writes import guard
 from .inspection import describe
 from .processes import bytecode, copies
 from .processes.folder import Folder
 from .protocol import Describe, Described, ImportFailed, Importing, Job, Milestone, Traced
 from .replaying.replay import replay
 from .tracing.recording import recorder
+from .tracing.traces import package_folders
 
 
 def main(root: str) -> NoReturn:
@@ -40,8 +43,10 @@ def main(root: str) -> NoReturn:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    guard.install(os.path.dirname(root))
     if job["record"]:
-        recorder.install(os.path.dirname(root), job["modules"][0], job["record"] == "calls")
+        recorder.install(os.path.dirname(root), job)
+        recorder.stand_ins[guard.home.path] = guard.home.real
     perform(job, folder)
 
 
@@ -67,6 +72,9 @@ def perform(job: Job, folder: Folder, forked: bool = False) -> NoReturn:
         else:
             if trace:
                 folder.record(Traced(event="trace", trace=trace))
+            guard.enforce(job["files"], package_folders(package), folder)
+            bytecode.leave_to_supervisor(folder, guard.protects)
+            _start_in_copy(job, folder)
             recorder.start()
             if _import(submodules, folder):
                 folder.restart_clock()
@@ -82,6 +90,15 @@ def perform(job: Job, folder: Folder, forked: bool = False) -> NoReturn:
         traceback.print_exc()
     finally:
         _exit(status)  # neither wait for the library's threads nor run its exit handlers
+
+
+def _start_in_copy(job: Job, folder: Folder) -> None:
+    work, project = job["work"], job["files"]["copied"]
+    example = work["example"] if work["kind"] == "replay" else work
+    if project and example["kind"] == "run":
+        copy = copy_of(project, os.path.dirname(folder.root))
+        example["cwd"] = os.path.join(copy, job["files"]["start"])
+        recorder.stand_ins[copy] = project
 
 
 def _import(modules: list[str], folder: Folder) -> bool:

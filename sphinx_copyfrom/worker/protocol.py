@@ -86,6 +86,13 @@ class ServeForks(TypedDict):
 Work = Union[Describe, RunExample, Replay, ServeForks]
 
 
+class FileRules(TypedDict):
+    protected: list[str]  # the project's folders, which examples may not change
+    writable: str | None  # the `working-dir` setting
+    copied: str | None  # a folder of which each example gets a copy
+    start: str  # the folder inside that copy in which the example starts
+
+
 class Job(TypedDict):
     work: Work
     modules: list[str]  # imported before the work starts; the first is the package
@@ -94,6 +101,7 @@ class Job(TypedDict):
     path: list[str]
     record: Recording | None
     network: bool
+    files: FileRules
 
 
 class Frame(TypedDict):
@@ -260,11 +268,16 @@ class Trace(TypedDict):
     read: list[str]
     seen: dict[str, str]  # paths that were looked at, and what was there
     ensured: list[str]  # folders that were made if they were not there
+    written: list[str]
     listed: dict[str, str]
+    generated: list[str]  # names in its code that may be those of generated files or folders
     variables: list[str]
-    variables_like: list[str]  # prefixes, if it went through all environment variables
+    environment: bool  # it may have read any variable
     docstrings: bool  # whether it read docstrings as data
-    whole: bool  # some of its work went unseen, so it depends on the whole package
+    line_numbers: bool  # whether it read those of the code that it ran
+    whole: bool  # some of its calls went unseen, so it depends on the whole package
+    process: bool  # whether it started one
+    repository: bool  # whether such a process could reach the project's repository
     volatile: bool  # it used something that cannot be watched, so it is never reused
 
 
@@ -337,6 +350,12 @@ class NetworkRefused(TypedDict):
     host: str
 
 
+class WriteRefused(TypedDict):
+    event: Literal["refused"]
+    path: str
+    is_certain: bool  # False for a database, which may be opened only to be read
+
+
 class Traced(TypedDict):
     event: Literal["trace"]
     trace: Trace | None
@@ -402,6 +421,7 @@ Event = Union[
     Printed,
     NetworkRefused,
     Traced,
+    WriteRefused,
     VaryingPaths,
     Variable,
     Caught,

@@ -4,7 +4,7 @@ import shutil
 import tomllib
 
 import pytest
-from support import function
+from support import files_of, function
 
 GOOD, SKETCH = function("good", ">>> 1\n1"), function("sketch", ">>> connect(host)")
 SYBIL = """
@@ -67,7 +67,7 @@ PROJECTS = {
             "tests/c.txt": ">>> open('tox.ini').close()",
             "build/d.txt": ">>> 1\n2",
         },
-        {"extra-pages": ["docs/b.txt", "tests/c.txt"], "working-dir": "."},
+        {"extra-pages": ["docs/b.txt", "tests/c.txt"], "working-copy": ".", "working-dir": None},
         "Tool: doctest",
         ["docs/a.rst", "docs/b.txt"],
     ),
@@ -160,10 +160,22 @@ def test_a_conf_that_does_not_run_still_names_the_tool(site):
     assert 'like = "sphinx-doctest"' in site.read("copyfrom.toml")
 
 
-def test_no_run_writes_settings_without_running_an_example(site):
+def test_no_run_writes_settings_without_running_an_example(site, log):
     (site.docs / "copyfrom.toml").unlink()
-    site.library(function("f", f">>> open({str(site.root / 'ran')!r}, 'w').close()"))
+    site.library(function("f", f">>> open({str(log)!r}, 'w').close()"))
     assert site.cli("init", "--no-run").returncode == 0
-    assert not (site.root / "ran").exists()
+    assert not log.exists()
     assert site.cli("check").returncode == 0
-    assert (site.root / "ran").exists()
+    assert log.exists()
+
+
+def test_examples_that_read_and_wreck_the_project_pass_and_harm_nothing(site):
+    (site.docs / "copyfrom.toml").unlink()
+    site.write("pytest.ini", "[pytest]\naddopts = --doctest-glob=*.rst\n")
+    site.write("docs/a.rst", ">>> open('pytest.ini').close()\n>>> open('pytest.ini', 'w').close()")
+    site.write("docs/b.rst", ">>> import shutil\n>>> shutil.rmtree('src')")
+    before = files_of(site.root)
+    assert "2 passed, 0 failed" in site.cli("init").stdout
+    assert site.cli("check", "--no-cache").returncode == 0
+    (site.root / "copyfrom.toml").unlink()
+    assert files_of(site.root) == before

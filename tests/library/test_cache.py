@@ -28,7 +28,7 @@ LIBRARY = '''
         return "import"
 
     COMPUTED = at_import()
-    OPTIONS = [name for name in os.environ if name.startswith("APP_")]
+    OPTION = os.getenv("APP_X")
 
     def helper():
         """Documented."""
@@ -54,7 +54,6 @@ LIBRARY = '''
         return found[0]
 
     inspect.signature(unused)
-    subprocess.run([sys.executable, "-c", ""])
 
 '''
 EXAMPLES = {
@@ -64,11 +63,11 @@ EXAMPLES = {
     "compiles": "lib.compiled.__code__.co_consts",
     "threads": "lib.threaded()",
     "generates": "lib.lazily()",
-    "reads": "(lib.OUTSIDE / 'data.txt').read_text()",
-    "looks": "(lib.OUTSIDE / 'flag').exists()",
+    "reads": "(lib.OUTSIDE / 'data.md').read_text()",
+    "looks": "(lib.OUTSIDE / 'flag.md').exists()",
     "lists": "os.listdir(lib.OUTSIDE / 'folder')",
-    "writes": "(lib.OUTSIDE / 'out').write_text('x'), (lib.OUTSIDE / 'out').read_text()",
-    "makes": "os.makedirs(lib.OUTSIDE / 'made', exist_ok=True)",
+    "writes": "open('out', 'w').write('x'), open('out').read()",
+    "makes": "os.makedirs(os.path.expanduser('~/made'), exist_ok=True)",
     "imports": "__import__('lib.late')",
     "variable": "os.getenv('MODE')",
     "copies": "dict(os.environ), os.environ.copy()",
@@ -88,7 +87,7 @@ def lay_out(site):
     for name in ("twin_a", "twin_b"):
         site.write(f"src/lib/{name}.py", "def same():\n    return 1\n")
     site.write("src/lib/late.py", "LATE = 1\n")
-    for name in ("data.txt", "src/lib/other.txt", "src/lib/native.so", "folder/a"):
+    for name in ("data.md", "data.txt", "src/lib/other.txt", "src/lib/native.so", "folder/a"):
         site.write(name, "data")
 
 
@@ -124,11 +123,14 @@ EDITS = {
     "code in a thread": (replace(INIT, '"thread"', '"THREAD"'), {"threads", "spawns"}),
     "a docstring": (replace(INIT, "Documented", "Described"), EVERY),
     "an example": (replace(INIT, ">>> lib.helper()\n", ">>> 2\n"), {"calls", "docs", "spawns"}),
-    "a data file": (replace("data.txt", "data", "DATA"), {"reads"}),
+    "a page that is read": (replace("data.md", "data", "DATA"), {"reads", "spawns"}),
+    "a data file": (replace("data.txt", "data", "DATA"), EVERY),
+    "the mode of a file": (lambda site: (site.root / "data.txt").chmod(0o400), EVERY),
+    "a script": (create("tests/test_it.py"), {"spawns"}),
+    "a page": (create("docs/more/new.rst"), {"spawns"}),
     "a file of the package": (replace("src/lib/other.txt", "data", "DATA"), EVERY),
-    "a written file": (replace("out", "x", "other"), set()),
-    "a file that was looked for": (create("flag"), {"looks"}),
-    "a listed folder": (create("folder/b"), {"lists"}),
+    "a file that was looked for": (create("flag.md"), {"looks", "spawns"}),
+    "a listed folder": (create("folder/b.md"), {"lists", "spawns"}),
     "a late module": (replace("src/lib/late.py", "1", "2"), {"imports", "spawns"}),
     "code run at import": (replace(INIT, '"import"', '"IMPORT"'), EVERY),
     "module-level code": (replace(INIT, "optional = None", "optional = 0"), EVERY),
@@ -174,7 +176,7 @@ def test_an_edit_reruns_what_it_can_affect(clone, name):
 )
 def test_variables(clone, monkeypatch, variable, expected):
     monkeypatch.setenv(variable, "1")
-    assert ran(clone.check()) == expected | {"copies"}
+    assert ran(clone.check()) == expected | {"copies", "spawns"}
 
 
 @pytest.mark.parametrize(
@@ -192,7 +194,7 @@ def test_other_ways_of_recording(site, version, isolation):
         "equal code in another file",
         "code that is read",
         "code in a thread",
-        "a data file",
+        "a page that is read",
         "a file that was looked for",
         "an example",
     ):
@@ -262,6 +264,7 @@ def test_an_edit_during_the_check_is_not_taken_for_checked(site, change):
     module = site.write("src/helpers.py", "VALUE = 1")
     code = f"import helpers, pathlib\nassert helpers.VALUE == 1\npathlib.Path(helpers.__file__).{change}"
     site.examples(f=code)
+    site.settings("working-dir = '..'")
     assert site.check().verdicts == ["passed"]
     assert not module.exists() or "2" in module.read_text()
     assert site.check().verdicts == ["failed"]
@@ -315,8 +318,7 @@ def test_git_ignores_the_cache(site):
 
 
 @pytest.mark.slow
-def test_the_slowest_example_starts_first(site):
-    log = site.root / "log"
+def test_the_slowest_example_starts_first(site, log):
     note = f"import time\nopen({str(log)!r}, 'a').write"
     site.examples(a=f"{note}('a')\n1 / 0", b=f"{note}('b')\ntime.sleep(1.5)\n1 / 0")
     site.check(jobs=1)
@@ -372,14 +374,15 @@ def set_version(site):
     ],
 )
 @pytest.mark.slow
-def test_roundabout_uses_of_files(site, code, edit):
+def test_roundabout_uses_of_files(site, log, code, edit):
+    other = Site(log.parent)  # in the project, any change would be seen
     for name in ("a/x", "a/below/x", "b/x", "db"):
-        site.write(name, "")
-    (site.root / "deep").symlink_to("a/below")
-    (site.root / "latest").symlink_to("a")
-    site.examples(f=f"import os, pathlib, sqlite3\nD = pathlib.Path({str(site.root)!r})\n{code}")
+        other.write(name, "")
+    (other.root / "deep").symlink_to("a/below")
+    (other.root / "latest").symlink_to("a")
+    site.examples(f=f"import os, pathlib, sqlite3\nD = pathlib.Path({str(other.root)!r})\n{code}")
     assert site.check().verdicts == ["passed"]
-    edit(site)
+    edit(other)
     assert site.check().verdicts == ["failed"]
 
 

@@ -2,7 +2,10 @@
 
 import os
 import random
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
+from unittest import mock
 
 import pytest
 from support import with_example
@@ -10,6 +13,17 @@ from support import with_example
 SEEDS = range(int(os.environ.get("COPYFROM_SEEDS", "4")))
 STEPS = 24
 FUNCTIONS = 6
+# Each function of INPUTS, and the files or variables that it is given.
+READERS = {
+    "file_by_python": ["samples/by_python"],
+    "file_by_c": ["samples/by_c", "build/by_c"],
+    "file_by_child": ["samples/by_child", "samples/by_child.md"],
+    "script": ["scripts/by_child.py"],
+    "variable_by_python": ["KNOB_PYTHON"],
+    "variable_by_c": ["KNOB_C"],
+    "variable_by_child": ["KNOB_CHILD", "CI_JOB_ID"],
+}
+NAMES = [name for names in READERS.values() for name in names]
 CALLS = [
     *(f"lib.core.f{number}()" for number in range(FUNCTIONS)),
     "lib.shapes.Leaf().size()",
@@ -26,6 +40,9 @@ CALLS = [
     "lib.extras.render().count('!')",
     "lib.extras.SIBLING",
     "lib.extras.size()",
+    *(f"lib.inputs.{reader}({name!r})" for reader, names in READERS.items() for name in names),
+    "lib.inputs.mode()",
+    "lib.inputs.line()",
 ]
 CORE = """
 import functools, importlib, pathlib, pkgutil
@@ -93,6 +110,36 @@ def found():
 def size():
     return sum(entry.stat().st_size for entry in os.scandir(HERE + "/plugins") if entry.name == "sized")
 """
+INPUTS = """{shift}
+import os, pathlib, sqlite3, subprocess, sys
+ROOT = pathlib.Path(__file__).parents[2]
+
+def child(*arguments):
+    return int(subprocess.check_output([sys.executable, "-S", *arguments]))
+def file_by_python(name):
+    return int((ROOT / name).read_text())
+def file_by_c(name):
+    database = sqlite3.connect(":memory:")
+    database.execute("ATTACH ? AS other", [str(ROOT / name)])
+    return database.execute("PRAGMA other.user_version").fetchone()[0]
+def file_by_child(name):
+    return child("-c", f"print(open({{str(ROOT / name)!r}}).read())")
+def script(name):
+    return child("-c", f"import runpy; runpy.run_path({{str(ROOT / name)!r}})")
+def variable_by_python(name):
+    return int(os.environ[name])
+def variable_by_c(name):
+    import ctypes
+    getenv = ctypes.CDLL("ucrtbase" if os.name == "nt" else None).getenv
+    getenv.restype = ctypes.c_char_p
+    return int(getenv(name.encode()))
+def variable_by_child(name):
+    return child("-c", f"import os; print(os.environ[{{name!r}}])")
+def mode():
+    return int(not next(os.scandir(ROOT / "modes")).stat().st_mode & 0o200)
+def line():
+    return sys._getframe().f_lineno - 29
+"""
 # Each knob's first value is the one at the start, for which the docstrings are right.
 KNOBS = {
     **{f"body{number}": [1, 2] for number in range(FUNCTIONS)},
@@ -108,12 +155,34 @@ KNOBS = {
     **{name: ["", "!"] for name in ("decorated", "passed", "described", "rendered", "sized")},
     "manifest": ["", None],
     "sibling": [None, ""],
+    **{name: [0, 1] for name in (*NAMES, "mode")},
+    "shift": ["", "\n"],
     "padding": ["", "\n\n# moved\n"],
 }
-EXPECTED = [2, 3, 2, 3, 2, 3, 1, 1, 0, 4, 0, 1, 1, 1, 0, 0, 0, 0, 0, 0]
+EXPECTED = [2, 3, 2, 3, 2, 3, 1, 1, 0, 5, 0, 1, 1, 1, 0, 0, 0, 0, 0, 0] + [0] * (len(NAMES) + 2)
+
+
+@pytest.fixture(autouse=True)
+def own_environment():
+    with mock.patch.dict(os.environ):
+        yield
+
+
+def write_inputs(site, knobs):
+    for name in NAMES:
+        if "/" not in name:
+            os.environ[name] = str(knobs[name])
+        elif name.endswith("by_c"):
+            with closing(sqlite3.connect(site.write(name, ""))) as database:
+                database.execute(f"PRAGMA user_version = {knobs[name]}")
+        else:
+            site.write(name, f"print({knobs[name]})" if name.endswith(".py") else str(knobs[name]))
+    key = site.root / "modes/key"
+    (key if key.exists() else site.write(key, "")).chmod(0o400 if knobs["mode"] else 0o600)
 
 
 def write_library(site, knobs):
+    write_inputs(site, knobs)
     core = knobs["padding"] + CORE.format(**knobs)
     for n in range(FUNCTIONS):
         rest = f"f{n - 1}()" if n % 2 else "CONSTANT"
@@ -126,6 +195,7 @@ def write_library(site, knobs):
         "plugin.py": knobs["plugin"],
         "data.txt": knobs["data"],
         "extras.py": EXTRAS.format(**knobs),
+        "inputs.py": INPUTS.format(**knobs),
         "plugins/plugin.toml": knobs["manifest"],
         "plugins/sized": knobs["sized"],
         "../plugs/other.py": "",
@@ -144,7 +214,7 @@ def write_library(site, knobs):
 def start(site):
     pairs = enumerate(zip(CALLS, EXPECTED, strict=True))
     examples = [with_example(f"e{n}", f">>> import lib\n>>> {c}\n{e}") for n, (c, e) in pairs]
-    site.library("from . import core, extras, shapes\n", *examples)
+    site.library("from . import core, extras, inputs, shapes\n", *examples)
     site.page(*(f"lib.e{number}" for number in range(len(CALLS))), "lib.plugin.VALUE")
     knobs = {name: values[0] for name, values in KNOBS.items()}
     write_library(site, knobs)
@@ -178,7 +248,8 @@ def test_a_cached_check_equals_one_without(site, seed):
 @pytest.mark.slow
 def test_each_kind_of_hidden_use_is_seen(site):
     knobs = start(site)
-    for name in ("decorated", "passed", "described", "rendered", "sized", "manifest", "sibling"):
+    in_package = ("decorated", "passed", "described", "rendered", "sized", "manifest", "sibling")
+    for name in (*in_package, *NAMES, "mode", "shift"):
         write_library(site, knobs | {name: KNOBS[name][1]})
         assert site.check().verdicts.count("failed") == 1, name
         write_library(site, knobs)

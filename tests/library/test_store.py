@@ -114,13 +114,13 @@ def test_runs_at_once(site):
     assert all(reference.cached for reference in site.check().report.references)
 
 
-def test_a_writer_killed_in_a_transaction(site, file):
+def test_a_writer_killed_in_a_transaction(site, file, log):
     writer = (
         "import sqlite3, sys, time; c = sqlite3.connect(sys.argv[1]); c.execute('PRAGMA cache_size = 1');"
         "c.execute('UPDATE entries SET value = randomblob(99999)'); open(sys.argv[2], 'w'); time.sleep(300)"
     )
-    with subprocess.Popen([sys.executable, "-c", writer, file, site.root / "midway"]) as process:
-        wait_until((site.root / "midway").exists)
+    with subprocess.Popen([sys.executable, "-c", writer, file, log]) as process:
+        wait_until(log.exists)
         process.kill()
     checked = site.check()
     assert (checked.verdicts, checked.reference("f").cached) == (RIGHT, True)

@@ -209,8 +209,17 @@ class Settings:
     cleanup: str = _setting(
         "", values.text, "none", "Python code run after the blocks of each page or docstring."
     )
+    working_copy: str | None = _setting(
+        None,
+        values.folder,
+        "none",
+        "Each example starts in a copy of this folder, and not in an empty one.",
+    )
     working_dir: str | None = _setting(
-        None, values.folder, "a new, empty one", "The folder in which examples start."
+        None,
+        values.folder,
+        "none",
+        "Examples start in this folder itself, and may change and delete its files.",
     )
     pair_pattern: str | None = _setting(
         None,

@@ -1,8 +1,7 @@
 """Make paths relative to the project or home folder, so that a cache survives a move."""
 
 import os
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 _PROJECT, _HOME = "<project>", "<home>"
@@ -10,8 +9,8 @@ _NESTED = (dict, list, tuple)
 
 
 class Anchors:
-    def __init__(self, root: Path, path: Iterable[str], home: str | None) -> None:
-        self.project = _project_folder(root, path)
+    def __init__(self, project: str, home: str | None) -> None:
+        self.project = project.rstrip(os.sep)
         named = {_PROJECT: self.project, _HOME: (home or "").rstrip(os.sep)}
         # Longest first, since the project is usually inside the home folder.
         self._anchors = sorted(((n, f) for n, f in named.items() if f), key=lambda a: -len(a[1]))
@@ -33,14 +32,6 @@ class Anchors:
         for name, folder in self._anchors:
             text = text.replace(folder, name)
         return text
-
-
-def _project_folder(root: Path, path: Iterable[str]) -> str:
-    for folder in (root, *root.parents):
-        if (folder / ".git").exists():
-            return str(folder).rstrip(os.sep)
-    near = [entry for entry in path if Path(entry).is_relative_to(root.parent.parent)]
-    return os.path.commonpath([root, *near]).rstrip(os.sep)
 
 
 def with_paths(data: Any, convert: Callable[[str], str]) -> Any:

@@ -10,6 +10,8 @@ from ...worker.tracing.traces import is_installed
 from .anchors import Anchors
 from .facts import Facts
 from .files import Files
+from .outlines import MODULE_LINE
+from .project_files import DATA, EVERYTHING
 from .sources import Sources
 from .store import Store, digest
 
@@ -21,6 +23,8 @@ class Group(TypedDict):
 
     facts: list[Fact]
     code: list[tuple[str, str, list[int]]]  # source file, hash, first lines of functions used
+    line_numbers: bool  # whether it matters where that code stands
+    is_import: bool
 
 
 class Needs(TypedDict):
@@ -53,20 +57,32 @@ class Dependencies:
             self._validity[key, docstrings] = (
                 group is not None
                 and self.facts_hold(group["facts"])
-                and all(self._code_holds(*entry, docstrings) for entry in group["code"])
+                and self._code_holds(group, docstrings)
             )
         return self._validity[key, docstrings]
 
     def facts_hold(self, facts: Iterable[Fact]) -> bool:
-        return all(self._facts.value(kind, subject) == value for kind, subject, value in facts)
+        return all(self._facts.holds(*fact) for fact in facts)
 
-    def _code_holds(self, subject: str, old_hash: str, lines: list[int], docstrings: bool) -> bool:
-        if self._facts.value("content", subject) == old_hash:
-            return True
-        change = self._sources.change(self._anchors.expand(subject), old_hash)
-        if change is None or (docstrings and change.docstrings_changed):
-            return False
-        return not any(first <= line <= last for first, last in change.functions for line in lines)
+    def _code_holds(self, group: Group, docstrings: bool) -> bool:
+        with_new_examples: set[str] = set()
+        for subject, old_hash, lines in group["code"]:
+            if self._facts.value("content", subject) == old_hash:
+                continue
+            change = self._sources.change(self._anchors.expand(subject), old_hash)
+            if change is None or (docstrings and change.with_new_examples):
+                return False
+            edited = change.functions + (change.moved if group["line_numbers"] else [])
+            if any(first <= line <= last for first, last in edited for line in lines):
+                return False
+            with_new_examples |= change.with_new_examples
+        # Whatever the import hands a function to may keep its docstring, as click does.
+        return not (group["is_import"] and with_new_examples) or not any(
+            self._sources.hands_on(
+                self._anchors.expand(subject), old_hash, lines, with_new_examples
+            )
+            for subject, old_hash, lines in group["code"]
+        )
 
     def of(self, traces: Sequence[Trace | None], *, by_function: bool) -> Needs | None:
         """Combine the import's trace and the job's. None if the result must not be reused.
@@ -82,12 +98,12 @@ class Dependencies:
         if memo not in self._imports:
             if len(self._imports) > 16:  # each fresh interpreter adds an entry
                 self._imports.clear()
-            self._imports[memo] = (imported, self._keep(imported, library, by_function))
+            self._imports[memo] = (imported, self._keep(imported, library, by_function, True))
         if not own["whole"]:  # the import's group has these already
             own = own.copy()
             own["roots"] = [root for root in own["roots"] if root not in imported["roots"]]
             own["path"] = [entry for entry in own["path"] if entry not in imported["path"]]
-        first, second = self._imports[memo][1], self._keep(own, library, by_function)
+        first, second = self._imports[memo][1], self._keep(own, library, by_function, False)
         if first is None or second is None:
             return None
         return Needs(groups=[first, second], docstrings=imported["docstrings"] or own["docstrings"])
@@ -98,7 +114,10 @@ class Dependencies:
         facts = [(kind, subject, self._facts.value(kind, subject)) for kind, subject in subjects]
         return facts if all(self._facts.predates_check(*subject) for subject in subjects) else None
 
-    def _keep(self, trace: Trace, library: tuple[str, ...], by_function: bool) -> str | None:
+    def _keep(
+        self, trace: Trace, library: tuple[str, ...], by_function: bool, is_import: bool
+    ) -> str | None:
+        self._facts.project.note_outputs(trace["written"])
         if trace["volatile"]:
             return None
         shorten = self._anchors.shorten
@@ -110,14 +129,15 @@ class Dependencies:
         facts = self.observe([*wanted, *self._untraced(trace, sources)])
         if facts is None:
             return None
-        code = []
+        code, loaded = [], set(trace["loaded"])
         if by_function:
             # Installed dependencies are seldom edited, so they are compared only as whole files.
             editable = {p for p in sources if p.startswith(library) or not is_installed(p)}
             as_code = {shorten(path): path for path in sorted(editable.difference(trace["read"]))}
             facts = [fact for fact in facts if fact[0] != "content" or fact[1] not in as_code]
             for subject, path in as_code.items():
-                code.append((subject, self._sources.keep(path), trace["lines"].get(path, [])))
+                lines = [MODULE_LINE] * (path in loaded) + trace["lines"].get(path, [])
+                code.append((subject, self._sources.keep(path), lines))
         # Whether a folder exists does not matter if the library makes it when it does not.
         self._created_folders.update(trace["ensured"])
         looked_at = sorted(trace["seen"].keys() - self._created_folders - sources)
@@ -125,10 +145,12 @@ class Dependencies:
         facts += [
             ("listing", shorten(path), seen) for path, seen in sorted(trace["listed"].items())
         ]
-        for kind, names in ("variable", trace["variables"]), ("variables", trace["variables_like"]):
-            facts += [(kind, name, self._facts.value(kind, name)) for name in names]
-        key = digest(facts, code)
-        self._store.put(key, Group(facts=facts, code=code))
+        facts += [(*about, self._facts.value(*about)) for about in _surroundings(trace, is_import)]
+        group = Group(
+            facts=facts, code=code, line_numbers=trace["line_numbers"], is_import=is_import
+        )
+        key = digest(group)
+        self._store.put(key, group)
         return key
 
     def _is_file(self, path: str) -> bool:
@@ -152,6 +174,22 @@ class Dependencies:
                 yield "importable names", entry
                 if trace["whole"] or self._strict:
                     yield "all modules", entry
+
+
+def _surroundings(trace: Trace, is_import: bool) -> Iterator[tuple[str, str]]:
+    """What C code or another program may have read. Every result shares the import's facts."""
+    yield from (("variable", name) for name in trace["variables"])
+    yield from (("snapshot", name) for name in trace["generated"])
+    if trace["environment"]:
+        yield "environment", ""
+    if is_import:
+        yield "snapshot", DATA
+    elif trace["process"]:
+        yield "snapshot", EVERYTHING
+    if trace["process"]:
+        yield "repository", "tags"
+    if trace["repository"]:
+        yield "repository", "commit"
 
 
 def _package_of(folder: str) -> str | None:

@@ -4,8 +4,10 @@ import os
 from collections.abc import Callable, Mapping
 
 from ...worker.tracing.observations import listing, presence
+from ...worker.tracing.variables import PER_RUN
 from .anchors import Anchors
 from .files import Files, importable, is_module, is_native
+from .project_files import ProjectFiles
 from .store import digest
 
 # For each kind of fact about a folder: which files count, and whether their contents matter.
@@ -16,13 +18,15 @@ _TREES: dict[str, tuple[Callable[[str], bool], bool]] = {
     "all modules": (is_module, True),
     "all files": (lambda path: True, True),
 }
-_NOISE = {"_", "OLDPWD", "PWD", "PYTEST_CURRENT_TEST", "SHLVL"}  # these change with each command
 
 
 class Facts:
-    """Subjects are variable names, or paths shortened by the anchors."""
+    """Most subjects are variable names, or paths shortened by the anchors."""
 
-    def __init__(self, files: Files, anchors: Anchors, variables: Mapping[str, str]) -> None:
+    def __init__(
+        self, files: Files, project: ProjectFiles, anchors: Anchors, variables: Mapping[str, str]
+    ) -> None:
+        self.project = project
         self._files, self._anchors, self._variables = files, anchors, variables
         self._values: dict[tuple[str, str], str] = {}
         self._predates_check: dict[tuple[str, str], bool] = {}
@@ -32,14 +36,22 @@ class Facts:
             self._values[kind, subject] = self._find(kind, subject)
         return self._values[kind, subject]
 
+    def holds(self, kind: str, subject: str, value: str) -> bool:
+        if kind == "snapshot":
+            return self.project.holds(subject, value)
+        return self.value(kind, subject) == value
+
     def _find(self, kind: str, subject: str) -> str:
         if kind == "variable":  # hashed, since it may be a secret
             text = self._variables.get(subject)
             return digest(text and self._anchors.shorten_within(text))
-        if kind == "variables":  # all with this prefix
-            names = sorted(self._variables.keys() - _NOISE)
-            own = [name for name in names if name.lower().startswith(subject.lower())]
-            return digest([(name, self.value("variable", name)) for name in own])
+        if kind == "environment":
+            names = sorted(name for name in self._variables if not PER_RUN.fullmatch(name))
+            return digest([(name, self.value("variable", name)) for name in names])
+        if kind == "snapshot":
+            return self.project.key(subject)
+        if kind == "repository":
+            return self.project.repository_state(subject)
         path = self._anchors.expand(subject)
         if kind == "content":
             return self._files.hash(path)

@@ -35,8 +35,8 @@ class Files:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._began_ns = time.time_ns()
-        time.sleep(_CLOCK_TICK_SECONDS)  # so any later write has a timestamp after `_began_ns`
+        self.began_ns = time.time_ns()
+        time.sleep(_CLOCK_TICK_SECONDS)  # so any later write has a timestamp after `began_ns`
         known = store.get(_KEY)
         self._known: dict[str, list[str]] = known if isinstance(known, dict) else {}
         self._has_new_hashes = False
@@ -72,7 +72,7 @@ class Files:
         except (OSError, ValueError):
             return True
         changed = max(change_time_ns(path, status) for status in statuses)
-        return changed + (0 if changed % 10**9 else _COARSE_TICK_NS) < self._began_ns
+        return changed + (0 if changed % 10**9 else _COARSE_TICK_NS) < self.began_ns
 
     def below(self, root: str, wanted: Callable[[str], bool]) -> list[str]:
         """The files in a folder and its subfolders; for a file, itself."""

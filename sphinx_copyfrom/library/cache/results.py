@@ -1,12 +1,14 @@
 """Store and look up results during one check."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from ...core.project_folder import project_folders
 from ...core.settings.schema import Settings
 from ...worker.protocol import Reply
 from ...worker.tracing.traces import is_installed
@@ -14,12 +16,13 @@ from .anchors import Anchors
 from .dependencies import Dependencies, Needs
 from .facts import Facts
 from .files import Files, hash_bytes
+from .project_files import ProjectFiles
 from .store import Store, digest
 
-# The interpreter or C code reads these variables, so traces never show them.
-_START_UP = ("PYTHON", "LD_", "DYLD_", "LC_", "LANG", "TZ")
+# The interpreter and the C code of its standard library read these, so traces never show them.
+_START_UP = ("PYTHON", "LD_", "DYLD_", "LC_", "LANG", "TZ", "OPENSSL_", "SQLITE_", "SSL_", "TCL_")
 _HARMLESS = {"PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "PYTHONUNBUFFERED"}
-
+_LINE_NUMBER = re.compile(r"\.py(:|\", line )\d")
 _MAX_HINTS = 5_000
 
 Probe = Callable[[], dict[str, Any] | None]
@@ -35,8 +38,12 @@ class Cache:
         self._on = settings.cache_dir is not None
         self._store = Store(settings.cache_dir)
         self._files = Files(self._store)
-        self.anchors = Anchors(root, settings.path, variables.get("HOME"))
-        facts = Facts(self._files, self.anchors, variables)
+        folders = project_folders(root, settings.path)
+        self.anchors = Anchors(folders[0], variables.get("HOME"))
+        self.project = ProjectFiles(self._store, self._files, self.anchors, folders)
+        self.project.note_outputs(filter(None, [settings.cache_dir]))
+        self.project.note_pages(filter(None, [settings.baseline]))
+        facts = Facts(self._files, self.project, self.anchors, variables)
         self._dependencies = Dependencies(
             self._store, self._files, facts, self.anchors, settings.strict_cache
         )
@@ -64,13 +71,17 @@ class Cache:
         if reply is None:
             return Needs(groups=[], docstrings=False)
         traces = [event["trace"] for event in reply["events"] if event["event"] == "trace"]
+        if traces and (own := traces[-1]):  # C code may have fetched what the output shows
+            printed = "".join(e["output"] for e in reply["events"] if e["event"] == "finish")
+            own["docstrings"] |= ">>>" in printed
+            own["line_numbers"] |= bool(_LINE_NUMBER.search(printed))
         return self._dependencies.of(traces, by_function=by_function)
 
     def needs_of_failure(self, reply: Reply) -> Needs | None:
         """A job that died left no trace of its own, so it may have used any of the library."""
         traces = [event["trace"] for event in reply["events"] if event["event"] == "trace"]
         if len(traces) == 1 and traces[0]:
-            traces.append({**traces[0], "whole": True})
+            traces.append({**traces[0], "whole": True, "environment": True, "process": False})
         return self._dependencies.of(traces, by_function=True)
 
     def needs_of_all(self, replies: Iterable[Reply]) -> Needs | None:
@@ -116,6 +127,7 @@ class Cache:
         facts = self._probe() if self._on else None
         if facts is None:
             return None
+        self.project.look()
         start_up = {
             name: shorten(value)
             for name, value in self._variables.items()
@@ -131,6 +143,7 @@ class Cache:
             settings.network,
             settings.isolation,
             settings.strict_cache,
+            shorten(settings.working_copy or ""),
         )
 
     def _installed_in(self, folder: str) -> list[tuple[str, str]]:

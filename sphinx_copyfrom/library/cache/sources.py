@@ -3,7 +3,7 @@
 A file's text is stored with the result, so nothing is parsed until the file changes.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,8 +17,9 @@ from .store import Store
 class SourceChange:
     """An edit that did not change module-level code."""
 
-    docstrings_changed: bool
+    with_new_examples: set[str]  # the names of the functions whose docstrings changed
     functions: list[tuple[int, int]]  # line ranges of changed functions, in the old text
+    moved: list[tuple[int, int]]  # and of those whose line numbers changed
 
 
 class Sources:
@@ -47,9 +48,24 @@ class Sources:
         old = new and self._outline(old_hash, lambda: self._kept_text(old_hash))
         if not old or not new or old["skeleton"] != new["skeleton"]:
             return None
-        pairs = zip(old["functions"], new["functions"], strict=True)
-        changed = [(was[0], was[1]) for was, now in pairs if was[2] != now[2]]
-        return SourceChange(old["docstrings"] != new["docstrings"], changed)
+        docstrings = zip(old["docstrings"], new["docstrings"], strict=False)
+        return SourceChange(
+            {was[0] for was, now in docstrings if tuple(was) != tuple(now)},
+            _differing(old["functions"], new["functions"]),
+            _differing(old["positions"], new["positions"]),
+        )
+
+    def hands_on(self, path: str, old_hash: str, lines: list[int], names: Collection[str]) -> bool:
+        """Whether the code that starts at these lines uses one of the names as a value."""
+        is_same = self._files.hash(path) == old_hash
+        text = self._read(path) if is_same else self._kept_text(old_hash)
+        if text is not None and not any(name.encode() in text for name in names):
+            return False
+        found = self._outline(old_hash, lambda: text)
+        return found is None or any(
+            any(name in values for name in names) and any(first <= line <= last for line in lines)
+            for first, last, values in found["values"]
+        )
 
     def _outline(self, file_hash: str, read: Callable[[], bytes | None]) -> Outline | None:
         found: Outline | None = self._store.get(f"outline {file_hash}")
@@ -66,3 +82,9 @@ class Sources:
             data = Path(path).read_bytes()
             return data if hash_bytes(data) == self._files.hash(path) else None
         return None
+
+
+def _differing(
+    old: list[tuple[int, int, str]], new: list[tuple[int, int, str]]
+) -> list[tuple[int, int]]:
+    return [(was[0], was[1]) for was, now in zip(old, new, strict=True) if was[2] != now[2]]

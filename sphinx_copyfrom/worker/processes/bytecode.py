@@ -1,16 +1,23 @@
-"""Ignore stale `.pyc` files. Python compares size and whole seconds, so it misses quick edits."""
+"""Ignore stale `.pyc` files, and save those that a job may not write itself."""
 
 from __future__ import annotations
 
+import json
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from importlib.machinery import SourceFileLoader
+from json import dumps
+from time import time_ns
 
 from .file_times import change_time_ns
+from .folder import Folder, append
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 
 
 def distrust_stale_caches() -> None:
+    """Python compares size and whole seconds, so it misses quick edits."""
     read = SourceFileLoader.get_data
 
     def get_data(self: SourceFileLoader, path: str) -> bytes:
@@ -19,6 +26,30 @@ def distrust_stale_caches() -> None:
         return read(self, path)
 
     SourceFileLoader.get_data = get_data  # type: ignore[method-assign,assignment]
+
+
+def leave_to_supervisor(folder: Folder, is_protected: Callable[[str], bool]) -> None:
+    """Without these files, each example would compile anew all that it imports."""
+    write = SourceFileLoader.set_data
+
+    def set_data(self: SourceFileLoader, path: str, data: bytes, **options: int) -> None:
+        if is_protected(os.path.realpath(path)):
+            append(folder.bytecode, dumps([path, time_ns(), data.hex()]).encode() + b"\n")
+        else:
+            write(self, path, data, **options)
+
+    SourceFileLoader.set_data = set_data  # type: ignore[method-assign,assignment]
+
+
+def save_for_job(folder: Folder) -> None:
+    with suppress(OSError, ValueError), open(folder.bytecode, "rb") as lines:
+        for path, compiled_ns, data in map(json.loads, lines):
+            with suppress(OSError):
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+                with open(draft := f"{path}.{os.getpid()}", "wb") as file:
+                    file.write(bytes.fromhex(data))
+                os.utime(draft, ns=(compiled_ns, compiled_ns))  # its source may be newer by now
+                os.replace(draft, path)
 
 
 def _changed_since(source: str, compiled_ns: int) -> bool:

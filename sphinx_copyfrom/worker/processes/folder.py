@@ -48,7 +48,7 @@ def size_of(path: str) -> int:
         return 0
 
 
-def _append(path: str, data: bytes) -> None:
+def append(path: str, data: bytes) -> None:
     # Opened each time, because an example may close every descriptor.
     descriptor = open_to_append(path)
     try:
@@ -94,6 +94,7 @@ class Folder:
         self.stdout = os.path.join(root, "stdout")
         self.stderr = os.path.join(root, "stderr")
         self.clock = os.path.join(root, "clock")
+        self.bytecode = os.path.join(root, "bytecode")
         self._journal = os.path.join(root, "journal")
 
     def create(self) -> None:
@@ -110,11 +111,11 @@ class Folder:
             remove_tree(self.root)
 
     def record(self, event: Event) -> None:
-        _append(self._journal, dumps([size_of(self.stdout), event]).encode() + b"\n")
+        append(self._journal, dumps([size_of(self.stdout), event]).encode() + b"\n")
 
     def restart_clock(self) -> None:
         """Give the job its full `timeout` from now."""
-        _append(self.clock, b".")
+        append(self.clock, b".")
 
     def events(self) -> list[Event]:
         """The journal; each `finish` event carries what was printed since the event before."""
@@ -129,7 +130,7 @@ class Folder:
                 count = max(end - start, 0)
                 event["output"] = _read(self.stdout, start, min(count, KEPT_OUTPUT_BYTES))
                 event["cut"] = count > KEPT_OUTPUT_BYTES
-            start = start if event["event"] == "print" else end
+            start = start if event["event"] in ("print", "refused") else end
             events.append(event)
         return events
 

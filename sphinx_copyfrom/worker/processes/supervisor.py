@@ -16,7 +16,10 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
+from ..guard import working_copy
+from ..guard.home import Home
 from ..protocol import Ending, Job, Reply
+from . import bytecode
 from .children import Child, Spawned, adopt_orphans, end_orphans
 from .folder import Folder, make_root, remove_tree, size_of
 
@@ -31,15 +34,20 @@ def serve(
     reply: Callable[[bytes], object],
     start: Callable[[Job, Folder], Child],
     abandoned: Callable[[], bool],
+    home: Home | None = None,
 ) -> None:
-    """Each job gets a folder in `root`, which is removed at the end."""
+    """Each job gets a folder in `root`, which is removed at the end. Forks have a home already."""
     adopt_orphans()
     try:
+        if home:
+            home.create()
         for number, request in enumerate(requests):
             if not request.endswith(b"\n"):
                 return
             job, folder = json.loads(request), Folder(os.path.join(root, str(number)))
             folder.create()
+            if (project := job["files"]["copied"]) and job["work"]["kind"] in ("run", "replay"):
+                working_copy.refresh(project, working_copy.copy_of(project, root))
             child = start(job, folder)
             try:
                 ending = _watch(child, job, folder, abandoned)
@@ -48,11 +56,14 @@ def serve(
                 end_orphans()
             if ending is None:
                 return
+            bytecode.save_for_job(folder)
             ending["stderr"] = folder.stderr_tail()
             with suppress(OSError):  # the parent has gone
                 reply(json.dumps(Reply(events=folder.events(), ending=ending)).encode() + b"\n")
             folder.remove()
     finally:
+        if home:
+            home.keep_caches()
         remove_tree(root)
 
 
@@ -107,4 +118,4 @@ def main() -> None:
     root = make_root()
     with suppress(OSError):  # the parent has gone, so no request will come
         reply(b"\n" + GREETING)
-    serve(root, iter(requests.get, b""), reply, _spawn, closed.is_set)
+    serve(root, iter(requests.get, b""), reply, _spawn, closed.is_set, Home(root))

@@ -8,6 +8,8 @@ import types
 from contextlib import suppress
 from typing import Any, Protocol
 
+from .native import ThreadCounter
+
 
 class Calls(Protocol):
     def start(self) -> None: ...
@@ -59,6 +61,7 @@ class _Profiled:
         self._profilers: list[Any] = []
         self._finished: list[Any] = []
         self._first_calls: list[types.CodeType] = []
+        self._threads = ThreadCounter()
 
     def _profile_this_thread(self, frame: types.FrameType | None = None, *_: Any) -> None:
         from _lsprof import Profiler
@@ -71,6 +74,7 @@ class _Profiled:
 
     def start(self) -> None:
         self._has_other_threads = len(sys._current_frames()) > 1  # too late to profile those
+        self._threads_before = self._threads.count()
         with suppress(ImportError):
             self._profile_this_thread()
             threading.setprofile(self._profile_this_thread)
@@ -84,7 +88,9 @@ class _Profiled:
             profiler.disable()  # this also counts the calls that have not returned
         hook = vars(threading)["_profile_hook"]
         threading.setprofile(None)
-        if self._has_other_threads or hook != self._profile_this_thread:
+        # Only the threads that `threading` starts get a profiler, and each has one first call.
+        has_unseen_threads = self._threads.count() - self._threads_before > len(first_calls)
+        if self._has_other_threads or has_unseen_threads or hook != self._profile_this_thread:
             return None
         ran = [entry.code for profiler in profilers for entry in profiler.getstats()]
         return [code for code in ran + first_calls if isinstance(code, types.CodeType)]

@@ -10,7 +10,7 @@ from os import stat as real_stat  # these are bound before the recorder wraps th
 
 
 def presence(path: str) -> str:
-    """What `os.path.exists`, `isdir` and `getsize` would say, and where a link leads."""
+    """Its kind, mode and size, and where a link leads."""
     try:
         return f"{_kind(path)} at {readlink(path)}"
     except (OSError, ValueError):
@@ -22,10 +22,19 @@ def _kind(path: str) -> str:
         status = real_stat(path)
     except (OSError, ValueError):
         return "absent"
-    if stat.S_ISREG(status.st_mode):
-        # No size for source files: editing a comment must not invalidate results.
-        return "file" if path.endswith(".py") else f"file of {status.st_size}"
-    return "folder" if stat.S_ISDIR(status.st_mode) else "special"
+    # No size for source files: editing a comment must not invalidate results.
+    has_size = stat.S_ISREG(status.st_mode) and not path.endswith(".py")
+    return f"mode {status.st_mode:o}" + (f", size {status.st_size}" if has_size else "")
+
+
+def database_file(name: str | bytes | os.PathLike[str]) -> str:
+    """The file that `sqlite3.connect` opens, or nothing."""
+    path = os.fsdecode(name)
+    if path.startswith("file:"):
+        from urllib.parse import unquote, urlsplit
+
+        path = "" if "mode=memory" in path else unquote(urlsplit(path).path)
+    return "" if path == ":memory:" else path
 
 
 def listing(path: str) -> str:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import pkgutil
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Collection, Iterator
 from types import BuiltinFunctionType, ModuleType
 from typing import Any
 
@@ -26,17 +27,34 @@ class _ReportingWrapper:
         return pkgutil.resolve_name, (f"{self._module}:{self.__name__}",)
 
 
-def wrap_stat_calls(report: Callable[[Any], None]) -> None:
+STAT_CALLS = (
+    "stat",
+    "lstat",
+    "access",
+    "readlink",
+    "exists",
+    "lexists",
+    "isdir",
+    "isfile",
+    "islink",
+)
+
+
+def wrap_stat_calls(report: Callable[[Any], None], names: Collection[str] = STAT_CALLS) -> None:
     supports = [value for name, value in vars(os).items() if name.startswith("supports_")]
-    # On Windows these are written in C, and do not call `os.stat`.
-    for name in ("exists", "lexists", "isdir", "isfile", "islink"):
-        if isinstance(getattr(os.path, name), BuiltinFunctionType):
-            setattr(os.path, name, _ReportingWrapper(os.path, name, report))
-    for name in ("stat", "lstat", "access", "readlink"):
+    # Before Python 3.11, pathlib holds on to the functions that it found when it was imported.
+    accessor = getattr(sys.modules.get("pathlib"), "_NormalAccessor", None)
+    for name in names:
+        if not hasattr(os, name):
+            if isinstance(getattr(os.path, name), BuiltinFunctionType):  # else it calls `os.stat`
+                setattr(os.path, name, _ReportingWrapper(os.path, name, report))
+            continue
         wrapper = _ReportingWrapper(os, name, report)
         for functions in supports:
             if isinstance(functions, set) and wrapper.__wrapped__ in functions:
                 functions.add(wrapper)
+        if getattr(accessor, name, None) is wrapper.__wrapped__:
+            setattr(accessor, name, wrapper)
         setattr(os, name, wrapper)
 
 

@@ -8,27 +8,23 @@ import re
 import sys
 import types
 from collections.abc import Iterator
-from contextlib import suppress
 from inspect import CO_OPTIMIZED
 
 from .. import FOLDER
+from ..generated import may_be_generated
 from ..protocol import Trace
+from .native import child_page_faults
 from .taps import EVERY_VARIABLE
+from .variables import PER_RUN
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
-_SYSTEM_FOLDERS = ("/dev/", "/proc/", "/sys/")
-_PREFIX = re.compile(r"[A-Za-z][A-Za-z0-9_]*_")
+_SYSTEM_FILE = re.compile(r"/(dev/(?!shm/)|proc/|sys/)")
+_WORD = re.compile(r"[\w.~-]+")
+_LONGEST_PATH = 200  # a longer string is prose
+_FRAME_LINES = frozenset(("f_lineno", "tb_lineno"))
+_LINE_NUMBERS = _FRAME_LINES | {"co_firstlineno", "co_lines", "co_positions", "lineno"}
 _COPY_DOCSTRINGS = ("contextlib.py", "dataclasses.py", "enum.py", "functools.py", "typing.py")
 _STARTS_PROCESSES = os.path.join(_STANDARD_LIBRARY, "multiprocessing", "popen_")
-
-
-def _child_page_faults() -> int:
-    """Grows whenever a child is reaped, so it reveals even processes that C code started."""
-    with suppress(ImportError):
-        import resource
-
-        return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
-    return 0
 
 
 class Usage:
@@ -40,17 +36,27 @@ class Usage:
         self.traceback_files: set[str] = set()  # source files read only to format a traceback
         self.seen: dict[str, str] = {}
         self.ensured: set[str] = set()  # folders that were made if they were not there
+        self.written: set[str] = set()
+        self.libraries: set[str] = set()
         self.listed: dict[str, str] = {}
         self.variables: set[str] = set()
         self.missed_calls = False
-        self.started_process = False
+        self.native_code = False  # whether it loaded some that is not Python's own
+        self.commands: list[bool] = []  # for each process, whether it could find the project
+        self.left_its_folder = False
         self.connected = False
+        self.asked_a_server = False  # over a connection, as opposed to sending it a log line
         self.volatile = False
-        self.child_page_faults = _child_page_faults()
+        self.child_page_faults = child_page_faults()
 
 
 def is_ignored(path: str, scratch: str) -> bool:
-    return path.startswith((scratch, FOLDER, *_SYSTEM_FOLDERS)) or "__pycache__" in path
+    is_ours = path.startswith((scratch, FOLDER))
+    return is_ours or "__pycache__" in path or bool(_SYSTEM_FILE.match(path))
+
+
+def is_standard(path: str) -> bool:
+    return (path + os.sep).startswith(_STANDARD_LIBRARY) and not is_installed(path)
 
 
 def is_installed(path: str) -> bool:
@@ -60,15 +66,14 @@ def is_installed(path: str) -> bool:
 def summarize(
     usage: Usage, package: str, scratch: str, written: set[str], importing: bool
 ) -> Trace:
-    roots = _roots(package)
+    roots = package_folders(package)
     own = tuple(root + os.sep if os.path.isdir(root) else root for root in roots)
 
     def matters(path: str) -> bool:
         if not os.path.isabs(path) or is_ignored(path, scratch):
             return False
         # The cache key has the Python version, which covers the standard library.
-        standard = (path + os.sep).startswith(_STANDARD_LIBRARY) and not is_installed(path)
-        return not standard or path.startswith(own)
+        return not is_standard(path) or path.startswith(own)
 
     by_file: dict[str, list[types.CodeType]] = {}
     for code in (*usage.codes, *usage.inspected.values()):
@@ -76,7 +81,9 @@ def summarize(
     # After a traceback, `inspect` can get source from `linecache` without opening the file.
     may_reread = importing or any(code.co_name == "findsource" for code in usage.codes)
     read = usage.read | usage.traceback_files if may_reread else usage.read
-    started_process = usage.started_process or _child_page_faults() != usage.child_page_faults
+    read = read | {library for library in usage.libraries if not is_installed(library)}
+    started_process = bool(usage.commands) or child_page_faults() != usage.child_page_faults
+    own_codes: list[types.CodeType] = []  # the example's and the project's
     reads_docstrings = False
     lines = {}
     for path, codes in by_file.items():
@@ -86,10 +93,17 @@ def summarize(
             lines[path] = sorted({c.co_firstlineno for c in codes if c.co_name != "<module>"})
         if path.startswith(scratch):
             reads_docstrings |= any(map(_mentions_docstrings, codes))
+            own_codes += codes
         elif path in lines and (path.startswith(own) or not is_installed(path)):
             reads_docstrings |= any(map(_consumes_docstrings, codes))
+            own_codes += codes
         elif not importing:  # at import, other packages read their own docstrings
             reads_docstrings |= any(_mentions_docstrings(c) for c in codes if _is_reader(c))
+    words = {word for code in own_codes for word in _words(code.co_consts)}
+    any_variable = EVERY_VARIABLE in usage.variables or usage.native_code or started_process
+    named_variables = set(filter(PER_RUN.fullmatch, words - {"_"})) if any_variable else set()
+    # Much that runs at import notes line numbers, but only the project's own code will show them.
+    line_readers = own_codes if importing else usage.codes
     # Python may have searched folders besides those of `sys.path`, such as a namespace package's.
     searched = [p for p in sys.path_importer_cache if not f"{p}{os.sep}".startswith(own)]
     return {
@@ -102,37 +116,38 @@ def summarize(
         "read": sorted(filter(matters, read)),
         "seen": {path: value for path, value in usage.seen.items() if matters(path)},
         "ensured": sorted(usage.ensured),
+        "written": sorted(filter(matters, usage.written)),
+        "generated": sorted(filter(may_be_generated, words)),
         "listed": {path: value for path, value in usage.listed.items() if matters(path)},
-        "variables": sorted(usage.variables - {EVERY_VARIABLE}),
-        "variables_like": _prefixes(usage, package, importing),
+        "variables": sorted((usage.variables | named_variables) - {EVERY_VARIABLE}),
+        "environment": any_variable,
         "docstrings": reads_docstrings,
+        "line_numbers": any(map(_reads_line_numbers, line_readers)),
         "whole": usage.missed_calls or (started_process and not importing),
-        "volatile": usage.volatile or (usage.connected and not importing),
+        "process": started_process,
+        "repository": started_process
+        and (not importing or usage.left_its_folder or any(usage.commands or [True])),
+        "volatile": usage.volatile or (usage.asked_a_server if importing else usage.connected),
     }
 
 
-def _prefixes(usage: Usage, package: str, importing: bool) -> list[str]:
-    """Which variables a job may have looked for, if it went through all of them.
-
-    Some differ in every CI run, so an import counts only the prefixes that its code names.
-    """
-    if EVERY_VARIABLE not in usage.variables:
-        return []
-    if not importing:
-        return [""]
-    readers = (code for code in usage.codes if "environ" in code.co_names)
-    return sorted({package, *(prefix for code in readers for prefix in _prefixes_in(code))})
+def _words(constants: tuple[object, ...]) -> Iterator[str]:
+    """The parts of the strings that may be paths, commands or the names of variables."""
+    for constant in constants:
+        if isinstance(constant, tuple):
+            yield from _words(constant)
+        elif isinstance(constant, (str, bytes)) and len(constant) <= _LONGEST_PATH:
+            yield from _WORD.findall(os.fsdecode(constant))
 
 
-def _prefixes_in(code: types.CodeType) -> Iterator[str]:
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from _prefixes_in(constant)
-        elif isinstance(constant, str) and _PREFIX.fullmatch(constant):
-            yield constant
+def _reads_line_numbers(code: types.CodeType) -> bool:
+    if _LINE_NUMBERS.isdisjoint(code.co_names) or code.co_filename.startswith(FOLDER):
+        return False
+    # `ast` and `dis` use the other names whenever we compile an example.
+    return not is_standard(code.co_filename) or not _FRAME_LINES.isdisjoint(code.co_names)
 
 
-def _roots(package: str) -> list[str]:
+def package_folders(package: str) -> list[str]:
     """The folders of the package, or the file of a lone module."""
     names = getattr(sys.modules.get(package), "__dict__", {})
     places = names.get("__path__") or [names.get("__file__")]

@@ -1,0 +1,21 @@
+"""The environment variables that differ between two runs without anyone having changed them."""
+
+import re
+
+# A result depends on one of these only if its code names it.
+PER_RUN = re.compile(
+    # Shells, terminals, editors and login sessions
+    r"_|__CF\w+|(OLD)?PWD|SHLVL|HOSTNAME|COMPUTERNAME|PS\d|GPG_TTY|WINDOWID|STY|XAUTHORITY"
+    r"|(SSH|TMUX|VSCODE|ITERM|KITTY|WEZTERM|ALACRITTY|KONSOLE|GNOME|WT|DBUS|XPC|DIRENV|STARSHIP)\w*"
+    r"|XDG_(SESSION_\w+|VTNR)|\w*SESSION_?(ID|KEY)|INVOCATION_ID|JOURNAL_STREAM|\w+_PID"
+    # We give each job its own
+    r"|TMPDIR|TEMP|TMP"
+    # The tools that start a check
+    r"|PYTEST_\w+|PRE_COMMIT\w*|MAKE(FLAGS|LEVEL)|MAKE_TERM\w+|MFLAGS|DOCUTILSCONFIG"
+    r"|GIT_(AUTHOR_DATE|COMMIT|PREVIOUS_\w+|BRANCH)|SOURCE_DATE_EPOCH"
+    # CI services
+    r"|(CI|GITHUB|RUNNER|ACTIONS|GITLAB|BUILDKITE|CIRCLE|TRAVIS|JENKINS|HUDSON|READTHEDOCS|AGENT"
+    r"|BITBUCKET|DRONE|APPVEYOR|TEAMCITY|CODEBUILD|CIRRUS|SEMAPHORE|KUBERNETES|SLURM|BUILD|SYSTEM"
+    r"|COMMON|RUN|JOB|CHANGE)_\w+|(?i:ImageVersion)|BRANCH_NAME|NODE_(NAME|LABELS)|EXECUTOR_NUMBER"
+    r"|\w*(RUN|JOB|BUILD|PIPELINE|WORKFLOW|TRACE)_?(ID|NUM|NUMBER|URL|PARENT)"
+)
