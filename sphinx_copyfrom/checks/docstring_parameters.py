@@ -8,7 +8,7 @@ from ..core.findings import Finding
 from ..core.settings.schema import Settings
 from ..library.answers import Question, SignatureInfo
 from ..sources.document import ParameterName
-from ..worker.inspection.spelling import closest
+from ..worker.inspection.spelling import closest, likely_meant
 from .base import Check, Context, Tally
 from .claims import tallied
 from .descriptions import ShownDocstring, shown_docstrings
@@ -52,15 +52,15 @@ def _wrong_names(
     omitted = [p.name for p in form.parameters if p.is_required and p.name in spare]
     unknown = unknown_parameters(written, forms)
     for parameter in written:
-        meant = closest(parameter.name, spare)
+        alike, meant = closest(parameter.name, spare), likely_meant(parameter.name, spare)
         if parameter in unknown:
-            is_wrong = bool(meant) or not _may_be_taken(parameter.name, info, form)
+            is_wrong = bool(alike) or not _may_be_taken(parameter.name, info, form)
             meant = meant or (spare[0] if len(spare) == len(unknown) == 1 else None)
         else:  # `**kwargs` takes any name, but not in place of a required one
             is_known = any(parameter.name in (*own.names, own.receiver) for own in forms)
-            is_wrong = not is_known and meant in omitted and not names_are_free(forms)
+            is_wrong = not is_known and alike in omitted and not names_are_free(forms)
         if is_wrong:
-            names.add(meant or "")
+            names.add(meant or alike or "")
             finding = no_such_parameter(PARAMETER_LIST, parameter, docstring.path, meant, form)
             yield replace(finding, subject=f"{docstring.name}({parameter.name})")
 

@@ -7,7 +7,7 @@ from ..core.location import Location
 from ..core.settings.schema import Settings
 from ..library.answers import SignatureInfo
 from ..sources.document import ParameterList, ParameterName
-from ..worker.inspection.spelling import closest
+from ..worker.inspection.spelling import likely_meant
 from .base import Check, Context, Tally
 from .claims import in_packages, is_about_an_object, look_up, signature_questions, tallied
 from .signatures.comparing import RECEIVERS, CallForm, call_forms
@@ -43,7 +43,7 @@ def _findings(
     unknown = unknown_parameters(listed.parameters, forms)
     is_swap = len(spare) == len(unknown) == 1 and listed.lists_all_parameters
     for parameter in unknown:
-        meant = closest(parameter.name, spare) or (spare[0] if is_swap else None)
+        meant = likely_meant(parameter.name, spare) or (spare[0] if is_swap else None)
         names.add(meant or "")
         yield no_such_parameter(PARAMETER_LIST, parameter, name, meant, forms[0])
 

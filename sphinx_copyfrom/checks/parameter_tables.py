@@ -6,7 +6,7 @@ from ..core.findings import Finding, Rule
 from ..core.settings.schema import Settings
 from ..library.answers import SignatureInfo
 from ..sources.document import Document, TableColumn
-from ..worker.inspection.spelling import closest
+from ..worker.inspection.spelling import closest, likely_meant
 from .base import Check, Context, Tally
 from .claims import in_packages, look_up, signature_questions, tallied
 from .parameter_lists import no_such_parameter, real_signature, unknown_parameters
@@ -46,7 +46,7 @@ def _findings(
     for parameter in [] if lists_members else unknown_parameters(column.parameters, forms):
         # A word with a capital is a type, as in a row about what is returned.
         if not parameter.name[0].isupper() or closest(parameter.name, forms[0].names):
-            meant = closest(parameter.name, spare)
+            meant = likely_meant(parameter.name, spare)
             yield no_such_parameter(PARAMETER_TABLE, parameter, name, meant, forms[0])
 
     for absent in column.absent:

@@ -15,7 +15,7 @@ from ..library.answers import DocstringInfo, Question
 from ..library.origins import Origin, Origins
 from ..sources.docstrings import find_blocks, name_for, pick
 from ..sources.document import CodeBlock, Reference
-from ..worker.inspection.spelling import closest
+from ..worker.inspection.spelling import likely_meant
 from .base import Check, Context
 from .targets import IMPORT_ERROR, MISSING_TARGET, refusal, unavailable
 
@@ -160,7 +160,7 @@ def _missing_name(reference: Reference, blocks: list[CodeBlock], origin: Origin 
     unnamed = [block for block in blocks if not block.name]
     offer = [", ".join(map(repr, named))] if named else []
     offer += [count(len(unnamed), "block") + " with no name"] if unnamed else []
-    similar = closest(reference.name, named)
+    similar = likely_meant(reference.name, named)
     block = named[similar] if similar else (unnamed or blocks)[0]
     place = _name_line(block, origin)
     where = f" at {place}" if place else ""

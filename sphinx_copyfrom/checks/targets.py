@@ -42,7 +42,8 @@ def refusal(reference: Reference, settings: Settings) -> Finding | None:
     message = f"{parts[0]!r} is not among the packages that pages may name"
     if similar := closest(parts[0], settings.packages):
         suggestion = _respelled(reference.target, 0, similar)
-        return finding(message, suggestion=suggestion, help=f"did you mean {suggestion}?")
+        hint = f"did you mean {suggestion}?"
+        return finding(message, suggestion=suggestion, help=hint, repair="unsafe")
     listed = ", ".join(settings.packages) or "empty"
     return finding(message, help=f"add it to the packages setting, now {listed}")
 

@@ -12,7 +12,7 @@ from ..core.findings import Finding
 from ..library.answers import DocstringInfo
 from ..library.origins import Origins
 from ..sources.document import Reference
-from ..worker.inspection.spelling import closest
+from ..worker.inspection.spelling import likely_meant
 
 _SHAPE = 'a JSON object whose values have "all_names", a list, and "docstring"'
 
@@ -45,7 +45,7 @@ def resolve_from(
         if found := objects.get(reference.object_path):
             return pick_block(reference, found, origins)
         parent, _, name = reference.object_path.rpartition(".")
-        similar = closest(
+        similar = likely_meant(
             name, (n.rpartition(".")[2] for n in objects if n.rpartition(".")[0] == parent)
         )
         return MISSING_TARGET.at(

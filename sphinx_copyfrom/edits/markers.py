@@ -10,6 +10,7 @@ from ..sources.fences import LINE_PREFIX, read_fence
 from ..sources.markers import MENTION
 from ..sources.source import Edit, Source, indent_of
 from .files import Refusal
+from .old_names import has_name
 from .pages import Pages, ParseSummary, fences_at, is_title, with_underlines
 from .tables import shares_its_line
 
@@ -78,6 +79,8 @@ def rename(file: Source, number: int, old: str, new: str, column: int = 1) -> li
     word, text = re.escape(was).replace("_", r"\\?_"), file.line(number)[column - 1 :]
     next_cell = r"|\||  " if shares_its_line(file, number) else ""
     head = re.split(rf"(?<=[\w\\])[(（]{next_cell}", text)[0]
+    if has_name(head, now) and now not in old.split("."):  # as in "`a` is now `b`"
+        return []
     start = file.offset(number) + column - 1
     return [
         Edit(start + m.start(), start + m.end(), now.replace("_", "\\_") if "\\" in m[0] else now)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from ..checks.signatures.check import SignatureClaim
-from ..checks.signatures.comparing import CallForm, compare
+from ..checks.signatures.comparing import CallForm, compare, guess_in
 from ..checks.signatures.parsing import parse_signature, trailing_typo
 from ..sources.source import Edit, Source
 from .files import Refusal
@@ -27,9 +27,8 @@ def rewrite(
     form = None
     if forms and not (is_call or claim.is_overload):
         form, faults = compare(signature, forms, may_omit, partial=False)
-        if faults and not guess and (len(forms) > 1 or form.from_docstring):
-            cause = "has overloads" if len(forms) > 1 else "gives it only in a docstring"
-            raise Refusal(f"the library {cause}; --unsafe takes the nearest")
+        if not guess and (doubt := guess_in(faults, forms)):
+            raise Refusal(doubt)
         if faults or signature.has_broken_default or signature.repeated:
             pieces = from_library(signature, form, faults, may_omit)
         else:

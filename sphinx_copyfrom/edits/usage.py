@@ -9,6 +9,7 @@ from ..core.findings import Finding
 from ..sources.document import Reference
 from ..sources.source import Edit
 from .files import Refusal
+from .old_names import require_not_meant
 from .pages import Pages, is_title, with_underlines
 from .tables import with_padding
 
@@ -46,6 +47,8 @@ def _fix(placed: PlacedUse, fault: Fault, finding: Finding, pages: Pages, unsafe
     start = file.offset(at.line) + at.column - 1
     if not file.text.startswith(old, start):  # as when the block is indented with tabs
         raise Refusal
+    if not fault.is_certain:
+        require_not_meant(file, at.line, new, in_code=placed.in_code)
     edits = [Edit(start, start + len(old), new.replace("_", "\\_") if "\\_" in old else new)]
     if not placed.in_code and is_title(file, at.line):
         pages.require_unlinked(at.path, at.line)

@@ -108,7 +108,7 @@ class UseInfo:
     outcome: Literal["found", "missing", "unknown"]
     depth: int
     similar: str | None  # the nearest name to the part that is missing
-    is_slip: bool  # whether nothing but `similar` can have been meant
+    is_slip: bool  # the missing part is all but a real name, and so is no placeholder
     is_key: bool  # the library has the missing path as a string, such as an entry point's name
     calls: list[CallSpec]  # a call must fit each of these
     has_receiver: bool  # a method taken from its class, so its first parameter is `self`

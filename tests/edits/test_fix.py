@@ -53,14 +53,12 @@ def fence(text, name="scale"):
 
 CERTAIN = {
     "order.rst": (F + "add(x,y,alpha=1e-8,beta=1.,name=None,out=None)", F + "add(x,y,beta=1.,alpha=1e-8,name=None,out=None)"),
-    "name.rst": (F + "scale(x: float, facter: int = 2, mode='fast') -> float", F + "scale(x: float, factor: int = 2, mode='fast') -> float"),
     "default.rst": (F + 'scale(x, factor = 3, mode="slow")', F + 'scale(x, factor = 2, mode="fast")'),
     "keyword.rst": (F + "scale(x, factor=2)", F + "scale(x, factor=2, *, mode='fast')"),
     "required.rst": (F + "scale(x=None, factor=2, *, mode='fast', gone=1)", F + "scale(x, factor=2, *, mode='fast')"),
     "bare.rst": (F + "add(x, y, beta)", F + "add(x, y, beta, alpha, name, out)"),
     "dots.rst": (F + "add(y, x, ...)", F + "add(x, y, ...)"),
     "nameless.rst": (F + "only(value, /)", F + "only(value, /, b=Mode.FAST)"),
-    "optional.rst": (F + "scale(x[, facter[, mode]])", F + "scale(x[, factor[, mode]])"),
     "extras.rst": (F + "star(*items, lambda_=2, own=1, **kw)", F + "star(a, *items, lambda_=1, own=1, **kw)"),
     "colon.rst": (F + "many(x, y):", F + "many(x, y)"),
     "wide.rst": (F + "scale（x，factor=2，mode=“fast”）", F + 'scale(x, factor=2, mode="fast")'),
@@ -101,13 +99,18 @@ CERTAIN = {
     "passing.rst": ("**Example** COPY-FROM: lib.shown\n", "**Example**\n\nCOPY-FROM: lib.shown\n"),
     "html.md": ("<div>\nCOPY-FROM: lib.shown\n</div>\n", "<div>\n\nCOPY-FROM: lib.shown\n</div>\n"),
 }  # fmt: skip
+GUESSED = {
+    "name.rst": (F + "scale(x: float, facter: int = 2, mode='fast') -> float", F + "scale(x: float, factor: int = 2, mode='fast') -> float"),
+    "optional.rst": (F + "scale(x[, facter[, mode]])", F + "scale(x[, factor[, mode]])"),
+    "place.rst": (F + "scale(value: str, factor=2, mode='fast')", F + "scale(x: str, factor=2, mode='fast')"),
+}  # fmt: skip
 LEFT = {
     "opaque.rst": (F + "opaque(x)", "cannot be written as code"),
     "local.rst": (F + "local(x)", "a path of this machine"),
     "many.rst": (F + "many(x, z)", "has overloads"),
     "bracket.rst": (F + "scale(x[, factor[, mode[, gone]]])", "square brackets"),
     "ticked.rst": ("lib.tick(mark='')\n=================\n", "a title cannot hold"),
-    "bold.md": ("# lib.scale(x, **facter**=2)\n", "markup runs through"),
+    "bold.md": ("# lib.scale(x, **factor**=3)\n", "markup runs through"),
     "several.rst": (F + "scale(x, wrong=1)\n   lib.scale(x, factor=2)", "one of several"),
     "call.md": (fence("(3, wrong=1)"), "it is a call"),
     "moved.md": (fence("(y,  # second\n x, beta=1.0, alpha=1e-8, name=None, out=None)", "add"), "its comments"),
@@ -115,8 +118,8 @@ LEFT = {
     "sentence.rst": ("See COPY-FROM: lib.shown for more.", "on a line of its own"),
     "nowhere.rst": ("COPY-FROM lib.absent", "as a reference it would fail"),
     "tick.md": ("```{py:function} lib.tick(mark='')\n```\n", "a backquote"),
-    "linked.rst": ("lib.scale(linked)\n=================\n\n`lib.scale(linked)`_", "the link at docs/linked.rst:4"),
-    "anchor.md": ("# lib.scale(y, z)\n\n[Up](#libscaley-z)", "the link at"),
+    "linked.rst": ("lib.scale(factor)\n=================\n\n`lib.scale(factor)`_", "the link at docs/linked.rst:4"),
+    "anchor.md": ("# lib.scale(x, mode)\n\n[Up](#libscalex-mode)", "the link at"),
     "narrow.rst": (grid(F + "SGD.step(epoch=1)", "x", width=40), "widen the column by 2 characters"),
     "tight.rst": (simple(F + "SGD.step(epoch=1)", "x", width=38), "widen the column by 3 characters"),
     "csv.rst": (f".. csv-table::\n\n   {F}add(x), b", "break the table"),
@@ -162,6 +165,14 @@ def test_afterwards(fixed):
     assert {Path(finding.path).name for finding in fixed.check(claims=True).findings} <= LEFT.keys()
 
 
+def test_only_unsafe_takes_one_parameter_for_another(tmp_path):
+    site = project(tmp_path, {name: case[0] for name, case in GUESSED.items()})
+    assert site.cli("fix").stdout.count("is only a guess; --unsafe writes it") == len(GUESSED)
+    assert all(site.read(f"docs/{name}") == case[0] for name, case in GUESSED.items())
+    site.cli("fix", "--unsafe")
+    assert all(site.read(f"docs/{name}") == case[1] for name, case in GUESSED.items())
+
+
 def test_guesses_rename_the_reference_and_its_title(tmp_path):
     body = "\n\nclear_gradients is prose.\n\nCOPY-FROM: lib.SGD.{}\n"
     site = project(
@@ -176,7 +187,7 @@ def test_guesses_rename_the_reference_and_its_title(tmp_path):
             "h.rst": grid("scael", F + "SGD.stepp", "stepp"),
             "f.md": "| a | b |\n|---|---|\n| COPY-FROM: lib.shownn | shownn |\n",
             "g.md": "```python\n# shownn\n```\n\nCOPY-FROM: lib.shownn\n",
-            "d.rst": F + "shown(*args)\n\n" + F + "shown2(*args)\n\nCOPY-FROM: lib.shown2\n",
+            "d.rst": F + "shown(*args)\n\n" + F + "showns(*args)\n\nCOPY-FROM: lib.showns\n",
         },
     )
     kept = site.read("docs/d.rst")

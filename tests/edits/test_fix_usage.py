@@ -1,9 +1,6 @@
-"""`fix` mends punctuation, and names and keywords that have one clear meaning."""
+"""`fix` mends punctuation, and with `--unsafe` names and keywords."""
 
-import pytest
 from support import dedent
-
-from sphinx_copyfrom.worker.inspection.spelling import slip_of
 
 LIBRARY = """
     def scale(x, factor=2): pass
@@ -28,12 +25,13 @@ PAGE = """
        y = lib.scale(1，2)  # a，b
        y = lib.Adam().step(Loss=1); lib.scale(1, fator=2)
 
-    >>> lib.scale(1, factor_of=2)
+    >>> lib.scale(1, factors=2)
 """
-SAFE = {
+GUESSED = {
     "scalle\n=": "scale\n",
     "linear": "Linear",
-    "1，2": "1,2",
+    "rescale": "scale",
+    "factors": "factor",
     "Loss": "loss",
     "fator": "factor",
 }
@@ -47,31 +45,54 @@ def test_certain_repairs_and_then_guesses(site):
     page = site.write("docs/a.rst", text.replace("\n", "\r\n").encode())
     site.write("docs/b.ipynb", BOOK)
     done = site.cli("fix", "--usage")
-    for old, new in SAFE.items():
-        text = text.replace(old, new)
+    text = text.replace("1，2", "1,2")
     assert page.read_bytes() == text.replace("\n", "\r\n").encode()
     assert (done.returncode, site.read("docs/b.ipynb")) == (1, BOOK)
     assert "lib.scale is only a guess" in done.stdout
     assert "notebooks are not edited" in done.stdout
     site.cli("fix", "--usage", "--unsafe")
-    guessed = text.replace("rescale", "scale").replace("factor_of", "factor")
-    assert site.read("docs/a.rst") == guessed
+    for old, new in GUESSED.items():
+        text = text.replace(old, new)
+    assert site.read("docs/a.rst") == text
 
 
-@pytest.mark.parametrize(
-    ("word", "meant"),
-    [
-        ("ReLu", "ReLU"),
-        ("maxpool", "max_pool"),
-        ("exlusive", "exclusive"),
-        ("exclusiev", "exclusive"),
-        ("scatter_", None),
-        ("loads", None),
-        ("iscatter", None),
-        ("conv3d", None),
-        ("LINEAR", None),
-    ],
-)
-def test_what_is_a_mere_slip(word, meant):
-    known = ["ReLU", "max_pool", "exclusive", "scatter", "load", "conv2d", "Linear", "linear"]
-    assert slip_of(word, known) == meant
+def test_each_finding_names_the_command_that_mends_it(site):
+    site.library(LIBRARY)
+    site.settings("packages = ['lib']")
+    lines = [
+        "``lib.Scale``",
+        ".. code-block:: python\n\n   y = lib.scale(1，fator=2)",
+        ".. py:function:: lib.scale(x, fator=2):",
+        ".. py:method:: lib.Adam.step(loss=1)",
+    ]
+    site.write("docs/a.rst", "\n\n".join(lines))
+    assert {(f.rule, f.line, f.repair) for f in site.check(usage=True, claims=True).findings} == {
+        ("unknown-name", 1, "unsafe"),
+        ("bad-code", 5, "fix"),
+        ("bad-call", 5, "unsafe"),
+        ("bad-signature", 7, "unsafe"),
+        ("signature-mismatch", 7, "unsafe"),
+        ("signature-mismatch", 9, "fix"),
+    }
+
+
+def test_an_old_name_that_is_meant_stays(site):
+    site.library(LIBRARY)
+    site.settings("packages = ['lib']")
+    pages = {
+        "wrapped.rst": "What was ``lib.Scale`` in the first release\nis ``scale`` today.\n",
+        "row.md": "| Then | Now |\n|---|---|\n| `lib.adam` | `lib.Adam` |\n",
+        "gone.md": "`lib.scales` was removed.\n",
+        "comment.md": "```python\ny = lib.scale(1, factors=2)  # write factor now\n```\n",
+        "both.md": "```python\n# old\ny = lib.Scale(1)\n# new\ny = lib.scale(1)\n```\n",
+    }
+    for name, text in pages.items():
+        site.write(f"docs/{name}", text)
+    site.write("docs/typo.md", "```python\ny = lib.scale(1)\ny = lib.scael(y)\n```\n")
+    site.write("docs/title.md", "# Adamm is now Adam\n\nCOPY-FROM: lib.Adamm\n")
+    site.library(LIBRARY, "Adam.__doc__ = '>>> 1'")
+    done = site.cli("fix", "--usage", "--unsafe")
+    assert {name: site.read(f"docs/{name}") for name in pages} == pages
+    assert done.stdout.count("it may mean the old name") == len(pages)
+    assert "scael" not in site.read("docs/typo.md")
+    assert site.read("docs/title.md") == "# Adamm is now Adam\n\nCOPY-FROM: lib.Adam\n"

@@ -114,7 +114,7 @@ def test_a_command_on_random_files(site, command, seed):
         )
         site.write(name, re.sub("[⟦⟧]", "", templates[name]).encode())
     site.settings("packages = ['lib']")
-    flags = ["--in-place"] * (command == "expand")
+    flags = {"expand": ["--in-place"], "fix": ["--unsafe"]}.get(command, [])
 
     result = site.cli(command, *flags)
 

@@ -47,7 +47,7 @@ def rewritten(text, signature):
     file = Source(Path("page"), f"f{text}".encode(), "utf-8")
     written = Signature(file.span(1), Subject(("f",)), "directive", text, "function")
     claim = SignatureClaim(written, parse_signature(text))
-    edit = rewrite(file, claim, [call_form(signature)], (), guess=False)
+    edit = rewrite(file, claim, [call_form(signature)], (), guess=True)
     assert edit.start == 1
     return parse_signature(file.text_after([edit])[1:])
 

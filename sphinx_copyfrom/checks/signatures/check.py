@@ -5,14 +5,21 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ...core.findings import Finding, Rule
+from ...core.findings import Finding, Repair, Rule
 from ...core.location import Location
 from ...library.answers import Missing, Question, SignatureInfo
 from ...sources.document import Document, Signature
 from ..base import Check, Context, Tally
 from ..claims import in_packages, is_about_an_object, look_up, signature_questions, tallied
 from ..targets import IMPORT_ERROR, unavailable
-from .comparing import CallForm, call_forms, compare, confirms_defaults, looks_like_call
+from .comparing import (
+    CallForm,
+    call_forms,
+    compare,
+    confirms_defaults,
+    guess_in,
+    looks_like_call,
+)
 from .defaults import agrees, is_symbol
 from .drawing import marked, one_line
 from .parsing import ParsedSignature, parse_signature, trailing_typo
@@ -117,7 +124,10 @@ def check_signature(claim: SignatureClaim, context: Context) -> Iterable[Finding
     found = [*_typos(claim, name, forms), *_wrong_kind(signature, name, answer)]
     may_omit = context.settings.ignore_parameters
     if claim.parsed and forms:
-        found += _differences(claim, claim.parsed, name, forms, may_omit)
+        for difference in _differences(claim, claim.parsed, name, forms, may_omit):
+            if difference.repair == "unsafe":  # one edit mends its punctuation too
+                found = [replace(f, repair=f.repair and "unsafe") for f in found]
+            found.append(difference)
     if _value_agrees(signature, answer) is False:
         found.append(_wrong_value(signature, name, answer))
     if not found and not _is_confirmed(claim, answer, forms, may_omit):
@@ -227,6 +237,7 @@ def _differences(
     drawn = marked("-", short, written.parameters, names) + marked(
         "+", short, form.parameters, names
     )
+    repair: Repair = "unsafe" if guess_in(faults, forms) else "fix"
     yield (SIGNATURE_MISMATCH if wrong else SIGNATURE_INCOMPLETE).at(
         claim.location,
         f"the signature of {name} is {'wrong' if wrong else 'incomplete'}: "
@@ -234,7 +245,7 @@ def _differences(
         suggestion=one_line(short if claim.signature.origin == "title" else name, form.parameters),
         help="write it as the library has it",
         detail="\n".join(["--- page", "+++ library", *drawn]),
-        repair="fix",
+        repair=None if is_call or claim.is_overload else repair,
     )
 
 

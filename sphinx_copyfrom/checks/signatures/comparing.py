@@ -50,6 +50,16 @@ class SignatureFault:
     meant: str | None = None  # the real parameter that `unknown` probably means
 
 
+def guess_in(faults: Sequence[SignatureFault], forms: Sequence[CallForm]) -> str | None:
+    """What a repair of these faults would have to guess, if anything."""
+    if faults and len(forms) > 1:
+        return "the library has overloads; --unsafe takes the nearest"
+    if faults and forms[0].from_docstring:
+        return "the library gives it only in a docstring; --unsafe takes the nearest"
+    renamed = (f"{fault.meant} for {fault.unknown}" for fault in faults if fault.meant)
+    return next((f"{pair} is only a guess; --unsafe writes it" for pair in renamed), None)
+
+
 def call_forms(info: SignatureInfo) -> list[CallForm]:
     """The ways to call an object; empty if its signature is unknown."""
     found = [[Parameter(**spec) for spec in specs] for specs in info.signatures]

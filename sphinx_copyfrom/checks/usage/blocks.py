@@ -95,7 +95,6 @@ def read_block(block: CodeBlock, follower: Follower) -> Iterator[Use | Fault]:
             help=f"write {fragment.lines[line].strip()}",
             subject=code[line].strip(),
             replacement=fragment.lines[line][first.column : end],
-            is_certain=True,
         )
 
 

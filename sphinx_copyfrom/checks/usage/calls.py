@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...core.wording import count
-from ...worker.inspection.spelling import closest, slip_of
+from ...worker.inspection.spelling import likely_meant
 from ...worker.protocol import CallParameter, CallSpec
 from .uses import BAD_CALL, Call, Fault, Word
 
@@ -70,8 +70,7 @@ def _unknown_keywords(
             message = f"{name}() takes {word.text!r} only by position"
             yield Fault(BAD_CALL, word, message, hint, f"{name}({word.text}=)")
             continue
-        slip = slip_of(word.text, free)
-        similar = slip or closest(word.text, free)
+        similar = likely_meant(word.text, free)
         free = [other for other in free if other != similar]
         yield Fault(
             BAD_CALL,
@@ -81,7 +80,6 @@ def _unknown_keywords(
             f"{name}({word.text}=)",
             suggestion=similar,
             replacement=similar,
-            is_certain=slip is not None,
         )
 
 

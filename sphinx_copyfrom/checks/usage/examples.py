@@ -1,6 +1,7 @@
 """Are the names and calls right in the statements of a copied example that do not run?"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...core.findings import Finding
 from ...sources.document import Document, Reference
@@ -52,7 +53,8 @@ def _run(reference: Reference, context: Context) -> Iterator[Finding | Tally]:
             elif not isinstance(resolved, Finding):
                 origin = context.library.origins.of(resolved.docstring)
                 line = resolved.block.numbers[result.word.line]
-                yield result.at(reference.location, origin.at(line) if origin else None)
+                finding = result.at(reference.location, origin.at(line) if origin else None)
+                yield replace(finding, repair=None)  # `fix` edits no docstring's code
 
 
 CHECK = Check[Reference](

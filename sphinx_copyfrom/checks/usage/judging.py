@@ -88,9 +88,7 @@ def _faults(use: Use, question: Question, context: Context) -> list[Fault] | Non
         suggestion,
     )
     is_bound = use.is_import and not rest  # renaming it would break the lines that use it
-    return [
-        fault if is_bound else replace(fault, replacement=info.similar, is_certain=info.is_slip)
-    ]
+    return [fault if is_bound else replace(fault, replacement=info.similar)]
 
 
 def _call_faults(use: Use, path: str, info: UseInfo) -> list[Fault] | None:

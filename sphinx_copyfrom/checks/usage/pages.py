@@ -57,7 +57,8 @@ class PlacedUse:
         own = self.locate(fault.word)
         origin = own if self.shown_at and own != self.shown_at else None
         finding = fault.at(self.shown_at or own, origin)
-        return replace(finding, repair=None) if self.shown_at else finding
+        is_in_page = self.start.column and not self.shown_at  # `fix` edits no docstring's code
+        return finding if is_in_page else replace(finding, repair=None)
 
 
 def lines_that_run(sessions: Iterable[Session]) -> set[tuple[str, int]]:

@@ -77,7 +77,11 @@ class Fault:
     subject: str
     suggestion: str | None = None
     replacement: str | None = None  # for `word`
-    is_certain: bool = False  # whether nothing but the replacement can have been meant
+
+    @property
+    def is_certain(self) -> bool:
+        """Punctuation has one right form. A name that looks like the written one is a guess."""
+        return self.rule is BAD_CODE
 
     def at(self, location: Location, origin: Location | None = None) -> Finding:
         return self.rule.at(

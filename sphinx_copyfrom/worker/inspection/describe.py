@@ -23,7 +23,7 @@ from .docstrings import definitions_of, description, probe
 from .exports import list_exports
 from .members import list_members
 from .signatures import describe_signature, may_exist_on_instances
-from .spelling import closest
+from .spelling import closest, likely_meant
 from .uses import describe_use
 
 
@@ -60,7 +60,7 @@ def _walk(question: QuestionSpec) -> WorkerAnswer:
             return {
                 "status": "missing",
                 "depth": depth,
-                "similar": closest(name, names_of(parent, private=name.startswith("_"))),
+                "similar": likely_meant(name, names_of(parent, private=name.startswith("_"))),
                 "definitions": definitions_of(parent),
                 "on_instances": kind == "signature" and may_exist_on_instances(parent, name),
                 "dynamic": inspect.isclass(parent) and hasattr(parent, "__getattr__"),

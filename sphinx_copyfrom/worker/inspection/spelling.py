@@ -8,20 +8,33 @@ from collections.abc import Iterable
 from difflib import SequenceMatcher, get_close_matches
 from functools import lru_cache
 
+from .meanings import may_mean_the_same
+
 _MOST_COMPARED = 200
 
 
 def closest(word: str, known: Iterable[str], cutoff: float = 0.65) -> str | None:
+    """The name that looks most like it, whatever that name means."""
+    return next(iter(_alike(word, known, cutoff)), None)
+
+
+def likely_meant(word: str, known: Iterable[str]) -> str | None:
+    """The name to suggest. `run_sync` looks like `run_async`, but is not what was meant."""
+    return next((name for name in _alike(word, known) if may_mean_the_same(word, name)), None)
+
+
+def _alike(word: str, known: Iterable[str], cutoff: float = 0.65) -> list[str]:
+    """The most alike first."""
     names = {name.lower(): name for name in sorted(_likeliest(word, tuple(known))) if name != word}
     word = word.lower()
 
-    def likeness(name: str) -> float:
-        # The second measure ignores order, so it favours two swapped letters.
+    def likeness(name: str) -> tuple[bool, float]:
+        # The last measure ignores order, so it favours two swapped letters.
         matcher = SequenceMatcher(None, word, name)
-        return matcher.ratio() + matcher.quick_ratio()
+        return _folded(name) == _folded(word), matcher.ratio() + matcher.quick_ratio()
 
     close = [name for name in get_close_matches(word, names, 20, cutoff) if _akin(word, name)]
-    return names[max(close, key=likeness)] if close else None
+    return [names[name] for name in sorted(close, key=likeness, reverse=True)]
 
 
 def _likeliest(word: str, known: tuple[str, ...]) -> Iterable[str]:
@@ -58,12 +71,9 @@ def _akin(first: str, second: str) -> bool:
     return unshared or one_slip or related or sorted(a) == sorted(b)
 
 
-def slip_of(word: str, known: Iterable[str]) -> str | None:
-    """The one name that `word` is a mere slip of, such as `ReLu` of `ReLU`."""
-    names = set(known) - {word}
-    found = [name for name in names if _folded(name) == _folded(word)]
-    found = found or [name for name in names if _is_typo(word, name)]
-    return found[0] if len(found) == 1 else None
+def is_slip(word: str, known: Iterable[str]) -> bool:
+    """Whether it differs from a name only in case, in underscores or by one letter."""
+    return any(_folded(name) == _folded(word) or _is_typo(word, name) for name in {*known} - {word})
 
 
 def _folded(name: str) -> str:

@@ -11,7 +11,7 @@ from ..protocol import CALLED, CallSpec, NeedsModule, UseAnswer
 from .attributes import ABSENT, is_importable, is_unbound_proxy, member, names_of, unaliased
 from .calls import calls_of, method_calls
 from .later import dotted_strings, instances_may_have, module_may_get
-from .spelling import closest, slip_of
+from .spelling import is_slip, likely_meant
 
 
 def describe_use(path: str) -> UseAnswer | NeedsModule:
@@ -79,8 +79,7 @@ def _absent(holder: Any, path: str, depth: int) -> UseAnswer:
         return _answer("unknown", depth)
     answer = _answer("missing", depth)
     names = names_of(holder, private=name.startswith("_"))
-    slip = slip_of(name, names)
-    answer["similar"], answer["is_slip"] = slip or closest(name, names), slip is not None
+    answer["similar"], answer["is_slip"] = likely_meant(name, names), is_slip(name, names)
     answer["is_key"] = path in dotted_strings(package)
     return answer
 
