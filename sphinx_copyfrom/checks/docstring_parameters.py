@@ -49,7 +49,7 @@ def _wrong_names(
     written = [ParameterName(d.location, name) for d in docstring.descriptions for name in d.names]
     form, names = forms[0], {parameter.name for parameter in written}
     spare = [name for name in form.names if name not in names]
-    omitted = [p.name for p in form.parameters if p.is_required and p.name in spare]
+    omitted = [name for name in form.required if name in spare]
     unknown = unknown_parameters(written, forms)
     for parameter in written:
         alike, meant = closest(parameter.name, spare), likely_meant(parameter.name, spare)
@@ -57,7 +57,9 @@ def _wrong_names(
             is_wrong = bool(alike) or not _may_be_taken(parameter.name, info, form)
             meant = meant or (spare[0] if len(spare) == len(unknown) == 1 else None)
         else:  # `**kwargs` takes any name, but not in place of a required one
-            is_known = any(parameter.name in (*own.names, own.receiver) for own in forms)
+            is_known = any(
+                parameter.name in (*own.names, *own.added, own.receiver) for own in forms
+            )
             is_wrong = not is_known and alike in omitted and not names_are_free(forms)
         if is_wrong:
             names.add(meant or alike or "")

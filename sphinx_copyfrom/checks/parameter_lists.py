@@ -48,7 +48,7 @@ def _findings(
         yield no_such_parameter(PARAMETER_LIST, parameter, name, meant, forms[0])
 
     names.update(settings.ignore_parameters)
-    omitted = [p.name for p in forms[0].parameters if p.is_required and p.name not in names]
+    omitted = [other for other in forms[0].required if other not in names]
     if omitted and listed.lists_all_parameters and len(forms) == 1 and not names_are_free(forms):
         yield omitted_parameters(listed.location, name, omitted, forms[0])
 
@@ -72,7 +72,10 @@ def unknown_parameters(
 ) -> list[ParameterName]:
     if names_are_free(forms) or any(form.takes(KWARGS) or form.takes(ARGS) for form in forms):
         return []
-    known = {*RECEIVERS, *(name for form in forms for name in (*form.names, form.receiver))}
+    known = {
+        *RECEIVERS,
+        *(name for form in forms for name in (*form.names, *form.added, form.receiver)),
+    }
     return [parameter for parameter in written if parameter.name not in known]
 
 

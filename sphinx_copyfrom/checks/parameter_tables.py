@@ -52,7 +52,7 @@ def _findings(
     for absent in column.absent:
         has_it = all(any(p.name == absent.name and p.is_named for p in f.parameters) for f in forms)
         # A name that another row maps to means something else in this library.
-        if has_it and absent.name not in (*listed, *settings.ignore_parameters):
+        if has_it and absent.name not in (*listed, *settings.ignore_parameters, *info.supplied):
             yield PARAMETER_TABLE.at(
                 absent.location,
                 f"the table says that {name} has no {absent.name!r}, but it has",

@@ -89,6 +89,8 @@ def _verdict(
     certain = [stated for stated in statements if stated.is_certain]
     if not own or own[0][1] is not forms[0] or forms[0].from_docstring or not certain:
         return None
+    if name in info.supplied:
+        return None
     values = {as_python(s) for s in statements if s.is_certain or _is_literal(s)}
     if len(values) > 1:  # several defaults, each for some case
         return None

@@ -8,6 +8,7 @@ from ..checks.signatures.comparing import (
     RECEIVERS,
     CallForm,
     SignatureFault,
+    involves_decorator,
     may_be_receiver,
     pair_up,
 )
@@ -79,6 +80,12 @@ def from_library(
                 + written_default(real, quote)
             )
         return head + (" = " if match["type"] else "=") + written_default(real, quote)
+
+    if involves_decorator(signature, form):
+        if not all(fault.is_of_default for fault in faults):
+            raise Refusal("a decorator changes its parameters; correct it by hand")
+        right = {spellings[shown[n].name][0]: spell(live[n]) for f in faults for n in f.names}
+        return [right.get(piece, piece) for piece in signature.pieces]
 
     added = {name for fault in faults for name in fault.names if name in live and name not in shown}
     by_position = [name for name, real in live.items() if real.kind != KEYWORD_ONLY]

@@ -79,6 +79,8 @@ class SignatureInfo:
     is_async: bool
     constant: Value | None
     signatures: list[list[ParameterSpec]]  # the real one, then its overloads
+    supplied: list[str]  # parameters for which a decorator may give a value
+    added: list[str]  # those that only a decorator takes
     docstring_signatures: list[str]  # compiled code may have no others
     members: list[str]
     symbols: dict[str, Value | None]

@@ -208,6 +208,8 @@ class SignatureAnswer(TypedDict):
     is_async: bool
     constant: Value | None
     signatures: list[list[ParameterSpec]]
+    supplied: list[str]
+    added: list[str]
     docstring_signatures: list[str]
     members: list[str]
     symbols: dict[str, Value | None]

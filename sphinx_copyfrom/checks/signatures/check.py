@@ -18,6 +18,7 @@ from .comparing import (
     compare,
     confirms_defaults,
     guess_in,
+    involves_decorator,
     looks_like_call,
 )
 from .defaults import agrees, is_symbol
@@ -237,6 +238,7 @@ def _differences(
     drawn = marked("-", short, written.parameters, names) + marked(
         "+", short, form.parameters, names
     )
+    is_repairable = not involves_decorator(written, form) or all(f.is_of_default for f in faults)
     repair: Repair = "unsafe" if guess_in(faults, forms) else "fix"
     yield (SIGNATURE_MISMATCH if wrong else SIGNATURE_INCOMPLETE).at(
         claim.location,
@@ -245,7 +247,7 @@ def _differences(
         suggestion=one_line(short if claim.signature.origin == "title" else name, form.parameters),
         help="write it as the library has it",
         detail="\n".join(["--- page", "+++ library", *drawn]),
-        repair=None if is_call or claim.is_overload else repair,
+        repair=repair if is_repairable and not (is_call or claim.is_overload) else None,
     )
 
 

@@ -1,7 +1,7 @@
 """How a written signature differs from a live one."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...library.answers import SignatureInfo
@@ -30,6 +30,9 @@ class CallForm:
     receiver: str | None = None
     symbols: Mapping[str, Value | None] = field(default_factory=dict)
     from_docstring: bool = False
+    # A page may show these or leave them out, and give them any default.
+    supplied: Collection[str] = ()  # by a decorator
+    added: Collection[str] = ()  # to the parameters, by a decorator
 
     def takes(self, kind: str) -> bool:
         return any(parameter.kind == kind for parameter in self.parameters)
@@ -37,6 +40,15 @@ class CallForm:
     @property
     def names(self) -> list[str]:
         return [parameter.name for parameter in self.parameters]
+
+    @property
+    def required(self) -> list[str]:
+        return [p.name for p in self.parameters if p.is_required and p.name not in self.supplied]
+
+    def as_shown(self, written: Iterable[Parameter]) -> "CallForm":
+        """Without what a decorator supplies, unless the page shows that."""
+        hidden = set(self.supplied).difference(parameter.name for parameter in written)
+        return replace(self, parameters=tuple(p for p in self.parameters if p.name not in hidden))
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,7 @@ class SignatureFault:
     names: tuple[str, ...]  # the parameters to underline
     unknown: str | None = None  # a written parameter that the library lacks
     meant: str | None = None  # the real parameter that `unknown` probably means
+    is_of_default: bool = False
 
 
 def guess_in(faults: Sequence[SignatureFault], forms: Sequence[CallForm]) -> str | None:
@@ -58,6 +71,13 @@ def guess_in(faults: Sequence[SignatureFault], forms: Sequence[CallForm]) -> str
         return "the library gives it only in a docstring; --unsafe takes the nearest"
     renamed = (f"{fault.meant} for {fault.unknown}" for fault in faults if fault.meant)
     return next((f"{pair} is only a guess; --unsafe writes it" for pair in renamed), None)
+
+
+def involves_decorator(written: ParsedSignature, form: CallForm) -> bool:
+    """Whether it may show a parameter of a decorator. If so, only defaults can be repaired."""
+    names = {parameter.name for parameter in written.parameters} - set(RECEIVERS)
+    is_misspelt = any(closest(name, form.added) for name in names.difference(form.names))
+    return is_misspelt or not names.isdisjoint((*form.supplied, *form.added))
 
 
 def call_forms(info: SignatureInfo) -> list[CallForm]:
@@ -75,7 +95,9 @@ def call_forms(info: SignatureInfo) -> list[CallForm]:
         receiver = first.name if first and is_receiver else None
         rest = tuple(parameters[bool(receiver) :])
         if [parameter.kind for parameter in rest] != [ARGS, KWARGS]:
-            result.append(CallForm(rest, receiver, info.symbols, from_docstring))
+            result.append(
+                CallForm(rest, receiver, info.symbols, from_docstring, info.supplied, info.added)
+            )
         elif len(found) == 1:
             return []
     return result
@@ -95,7 +117,7 @@ def compare(
 ) -> tuple[CallForm, list[SignatureFault]]:
     """The closest call form and its faults. `partial` means `written` is one of many overloads."""
     attempts = []
-    for form in forms:
+    for form in (form.as_shown(written.parameters) for form in forms):
         readings = [written.parameters]
         if written.parameters and may_be_receiver(written.parameters[0], form):
             readings.append(written.parameters[1:])
@@ -134,7 +156,7 @@ def _faults(
             yield SignatureFault(True, f"there is no parameter {name!r}", (name,), name)
     if partial:
         return
-    yield from _order_faults(shown, live, written.repeated)
+    yield from _order_faults(shown, live, {*written.repeated, *form.supplied})
     yield from _default_faults(shown, live, form)
     kinds = {parameter.kind for parameter in written.parameters if parameter.name not in live}
     stands_for_more = any(kind in kinds and not form.takes(kind) for kind in (ARGS, KWARGS))
@@ -164,7 +186,7 @@ def pair_up(parameters: Sequence[Parameter], form: CallForm) -> dict[str, Parame
 
 
 def _is_accepted(parameter: Parameter, form: CallForm) -> bool:
-    if form.takes(KWARGS) or parameter.name in form.names:
+    if form.takes(KWARGS) or parameter.name in (*form.names, *form.added):
         return True
     if form.from_docstring and parameter.kind == KEYWORD_ONLY:  # docstrings often omit these
         return True
@@ -183,13 +205,13 @@ def _in_the_same_place(
 
 
 def _order_faults(
-    shown: Mapping[str, Parameter], live: Mapping[str, Parameter], repeated: set[str]
+    shown: Mapping[str, Parameter], live: Mapping[str, Parameter], unplaced: set[str]
 ) -> Iterator[SignatureFault]:
     by_position = (POSITIONAL_ONLY, POSITIONAL)
     written = [
         name
         for name, parameter in shown.items()
-        if name in live and name not in repeated
+        if name in live and name not in unplaced
         if parameter.kind in by_position and live[name].kind in by_position
     ]
     right = [name for name in live if name in written]
@@ -203,26 +225,40 @@ def _default_faults(
     unstated = []
     for name, parameter in shown.items():
         real = live.get(name)
-        if real is None or not parameter.is_named:
+        if real is None or not parameter.is_named or name in form.supplied:
             continue
         if parameter.default and real.is_required and not form.from_docstring:
-            yield SignatureFault(True, f"{name!r} is required, and has no default", (name,))
+            yield SignatureFault(
+                True, f"{name!r} is required, and has no default", (name,), is_of_default=True
+            )
         elif parameter.default and real.default:
             text = parameter.default["text"]
             if agrees(text, real.default, form.symbols) is False:
                 yield SignatureFault(
-                    True, f"{name!r} defaults to {real.default['text']}, not {text}", (name,)
+                    True,
+                    f"{name!r} defaults to {real.default['text']}, not {text}",
+                    (name,),
+                    is_of_default=True,
                 )
         elif parameter.is_required and real.default:
             unstated.append(name)
     # A signature with no defaults at all is a style, and not an omission.
     if unstated and any(parameter.default for parameter in shown.values()):
-        yield SignatureFault(False, f"it omits the default of {_listed(unstated)}", tuple(unstated))
+        yield SignatureFault(
+            False,
+            f"it omits the default of {_listed(unstated)}",
+            tuple(unstated),
+            is_of_default=True,
+        )
 
 
 def confirms_defaults(written: ParsedSignature, form: CallForm) -> bool:
     """Whether each default that the page states was compared, and is right."""
-    live = {parameter.name: parameter.default for parameter in form.parameters}
+    live = {
+        parameter.name: parameter.default
+        for parameter in form.parameters
+        if parameter.name not in form.supplied
+    }
     has_receiver = written.parameters and may_be_receiver(written.parameters[0], form)
     return all(
         (real := live.get(name)) and agrees(parameter.default["text"], real, form.symbols)
@@ -233,7 +269,7 @@ def confirms_defaults(written: ParsedSignature, form: CallForm) -> bool:
 
 def looks_like_call(written: ParsedSignature, form: CallForm, may_omit: Collection[str]) -> bool:
     """Whether a code block such as `f(x, axis=0)` shows a call rather than a signature."""
-    live = {p.name: p for p in form.parameters if p.is_named}
+    live = {p.name: p for p in form.as_shown(written.parameters).parameters if p.is_named}
     given = [(p, live[p.name].default) for p in written.parameters if p.default and p.name in live]
     if written.values or any(p.default and p.default["text"] == p.name for p, _ in given):
         return True

@@ -70,10 +70,10 @@ def _function_calls(target: Any, layers: int = 0) -> list[CallSpec]:
     if inner is not None and (may_rename := _forwarding(target, inner)) is not None:
         calls = _function_calls(inner, layers + 1)
         return [{**call, "may_rename": call["may_rename"] or may_rename} for call in calls]
-    return [_spec(signature_of(_undecorated(target)))]
+    return [_spec(signature_of(undecorated(target)))]
 
 
-def _undecorated(function: types.FunctionType) -> types.FunctionType:
+def undecorated(function: types.FunctionType) -> types.FunctionType:
     """A copy without the attributes that `inspect` would follow."""
     copy = types.FunctionType(
         function.__code__, {}, None, function.__defaults__, function.__closure__

@@ -145,16 +145,21 @@ def _align(names: Iterable[str], defaults: Iterable[Any]) -> dict[str, Any]:
 
 
 def _from_function(function: types.FunctionType, name: str) -> Iterator[Expression]:
+    owner = module = sys.modules.get(function.__globals__.get("__name__", ""))
+    for part in function.__qualname__.split(".")[:-1]:
+        owner = inspect.getattr_static(owner, part, None)
+    if node := node_of(function):
+        yield from _default_in(node.args, name, (*_scopes_of(owner)[:1], *_scopes_of(module)))
+
+
+def node_of(function: types.FunctionType) -> Any:
+    """Its definition in the source, or None if that cannot be told."""
     code, module = function.__code__, sys.modules.get(function.__globals__.get("__name__", ""))
     is_frozen = code.co_filename.startswith("<frozen")
     path = function.__globals__.get("__file__", "") if is_frozen else code.co_filename
-    owner = module
-    for part in function.__qualname__.split(".")[:-1]:
-        owner = inspect.getattr_static(owner, part, None)
-    scopes = (*_scopes_of(owner)[:1], *_scopes_of(module))
     nodes = _functions_in(path, module, code.co_name == "<lambda>").get(code.co_firstlineno, [])
-    if len(nodes) == 1 and getattr(nodes[0], "name", "<lambda>") == code.co_name:
-        yield from _default_in(nodes[0].args, name, scopes)
+    is_certain = len(nodes) == 1 and getattr(nodes[0], "name", "<lambda>") == code.co_name
+    return nodes[0] if is_certain else None
 
 
 def _default_in(args: ast.arguments, name: str, scopes: tuple[Any, ...]) -> Iterator[Expression]:

@@ -19,6 +19,7 @@ from .constants import digest
 from .docstrings import definitions_of, layers_of, module_name, probe
 from .expressions import attribute_expressions, default_expressions
 from .values import encode
+from .wrappers import changed_by_wrappers
 
 _ABSENT = object()
 _UNBOUND = (types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType)
@@ -38,6 +39,7 @@ def describe_signature(
         and (isinstance(target, _UNBOUND) or hasattr(type(static), "__get__"))
     )
     signatures = _signatures(target, parent, name) if kind in ("class", "function") else []
+    supplied, added = changed_by_wrappers(target) if signatures else ([], [])
     has_members = kind in ("class", "enum", "module")
     return {
         "status": "signature",
@@ -46,6 +48,8 @@ def describe_signature(
         "is_async": kind == "function" and inspect.iscoroutinefunction(target),
         "constant": _constant(target, parent, name) if kind == "value" else None,
         "signatures": signatures,
+        "supplied": supplied,
+        "added": added,
         "docstring_signatures": [] if signatures else _written_signatures(target, name),
         "members": [member for member in dir(target) if member[0] != "_"] if has_members else [],
         "symbols": {symbol: _look_up(symbol, target, parent, package) for symbol in symbols},
