@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from ..core.findings import Finding, Rule
@@ -14,6 +15,7 @@ from ..examples.directives import without_tool_comments
 from ..examples.lines import Role, classify
 from ..library.answers import DocstringInfo, Question
 from ..library.library import Library
+from ..projects.publishing import Publishing
 from ..sources.docstrings import find_blocks, name_to_write
 from ..sources.document import CodeBlock, Document
 from ..sources.markers import Target
@@ -67,8 +69,19 @@ def possible_copies(document: Document, context: Context) -> Iterator[CodeBlock]
     return in_packages(blocks, context.packages)
 
 
+def _replaceable(document: Document, context: Context) -> Iterator[CodeBlock]:
+    """A file such as a README has to repeat the code, since nothing expands a reference there."""
+    blocks = [] if document.is_extra else possible_copies(document, context)
+    publishing = context.once(_publishing, context.root)
+    return (block for block in blocks if not publishing.shown_raw(block.location.path))
+
+
 def copy_questions(block: CodeBlock, context: Context) -> list[Question]:
     return [Question("docstring", name) for name in block.subject.names]
+
+
+def _publishing(root: Path, context: Context) -> Publishing:
+    return Publishing(root, context.conf)
 
 
 def _run(block: CodeBlock, context: Context) -> Iterator[Finding]:
@@ -146,7 +159,7 @@ CHECK = Check[CodeBlock](
     name="claims",
     rules=(INLINE_COPY,),
     switches=("claims",),
-    parts=possible_copies,
+    parts=_replaceable,
     questions=copy_questions,
     run=_run,
     needs_packages=True,

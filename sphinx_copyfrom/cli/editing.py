@@ -93,9 +93,10 @@ def migrate(
 ) -> None:
     """Replace code blocks under PATH that equal a docstring's example with references.
 
-    PATH is as for check.
+    PATH is as for check. Only pages that Sphinx builds with the extension are edited.
 
-    Exits 1 if an equal block is left or --diff shows an edit, 2 if it could not start, and else 0.
+    Exits 1 if an equal block is left in such a page, if the extension is not loaded, or if --diff
+    shows an edit. Exits 2 if it could not start, and else 0.
     """
     from ..edits.migrating import plan_migration
     from ..edits.plan import Plan

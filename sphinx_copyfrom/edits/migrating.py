@@ -1,17 +1,20 @@
 """`copyfrom migrate`: replace code that pages repeat from docstrings with references."""
 
 import difflib
+import os
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
+from pathlib import Path
 
 from ..checks.copies import Copy, copy_questions, nearest_copy, possible_copies
 from ..checks.sessions.kinds import kind_of
-from ..core.location import Location
+from ..core.location import Location, display_path
 from ..examples.display import show
 from ..examples.lines import has_prompts
+from ..projects.publishing import Publishing
 from ..sources.docstrings import find_blocks, pick
 from ..sources.document import CodeBlock
 from ..sources.fences import read_fence
@@ -51,11 +54,11 @@ def plan_migration(pages: Pages, *, tag: bool, prefer_docstring: bool = False) -
         elif place not in explained:
             text = f"this code is near the example of {target}, and is left alone"
             plan.remarks.append(Remark(place, text, _difference(copy), fails=False))
+    chosen = list(_where_expanded(chosen, pages))
     tags = _tags([copy for copy in chosen if not copy.block.name], pages) if tag else {}
     for copy in chosen:
         place, differs = copy.page_block.location, not copy.is_equal
-        problem = difference_message(str(copy.target)) if differs else copy.finding().message
-        with plan.attempt(place, problem, fails=not differs):
+        with plan.attempt(place, _problem(copy), fails=not differs):
             target, edits = tags.get(copy, (str(copy.target), {}))
             edits = {**edits, pages.file(place.path): [_replacement(pages, copy, target)]}
             summary = f"replaced with COPY-FROM: {target}"
@@ -63,6 +66,38 @@ def plan_migration(pages: Pages, *, tag: bool, prefer_docstring: bool = False) -
             dropped = _difference(copy) if differs else None
             plan.add(place, summary, edits, in_code=True, dropped=dropped, new_target=target)
     pages.verify()
+
+
+def _problem(copy: Copy) -> str:
+    return copy.finding().message if copy.is_equal else difference_message(str(copy.target))
+
+
+def _where_expanded(copies: Sequence[Copy], pages: Pages) -> Iterator[Copy]:
+    """Those in whose place every reader would get the example. The others become remarks."""
+    publishing, unexpanded = Publishing(pages.project.root, pages.project.conf), _unexpanded(pages)
+    for copy in copies:
+        place = copy.page_block.location
+        raw = publishing.shown_raw(place.path) or unexpanded.get(os.path.realpath(place.path))
+        if why := f"{raw}; keep the code, and let run-inline check it" if raw else publishing.lack:
+            fails = copy.is_equal and not raw  # a README is right as it is
+            pages.plan.remarks.append(Remark(place, _problem(copy), f"left alone: {why}", fails))
+        else:
+            yield copy
+
+
+def _unexpanded(pages: Pages) -> dict[str, str]:
+    """By real path, the files that the project shows without expanding them, and how."""
+    found, root = {}, pages.project.root
+    for page, document in pages.documents.items():
+        for file in (str(page), *document.included) if document.is_extra else ():
+            found[os.path.realpath(file)] = f"Sphinx does not build {display_path(page)}"
+        names = (b.argument for b in document.code_blocks if b.directive == "literalinclude")
+        shown = [root / name[1:] if name.startswith("/") else page.parent / name for name in names]
+        for path in document.included:
+            if any(inclusion.markup == "literal" for _, inclusion in pages.readings(path)):
+                shown.append(Path(path))
+        found |= {os.path.realpath(own): "a page shows this file's source" for own in shown}
+    return found
 
 
 def _difference(copy: Copy) -> str:

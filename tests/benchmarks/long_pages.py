@@ -23,6 +23,7 @@ def seconds(folder, command, entry, count):
     functions = (f"def f{n}():\n{docstring.format(n=n)}" for n in range(count))
     (folder / "lib.py").write_text("".join(functions))
     (folder / "copyfrom.toml").write_text('path = ["."]\npackages = ["lib"]')
+    (folder / "conf.py").write_text('extensions = ["sphinx_copyfrom"]')
     (folder / "page.rst").write_text("".join(entry.format(n=n) for n in range(count)))
     run = module("sphinx_copyfrom", command, folder, "--no-cache")
     done = f"{count:,} unresolved" if command == "check" else f"{count:,} edits"

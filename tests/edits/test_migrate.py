@@ -47,6 +47,7 @@ LEFT = {
 def project(root, pages):
     site = Site(root)
     site.library(LIBRARY)
+    site.conf()
     site.settings("packages = ['lib']")
     for name, text in pages.items():
         site.write(f"docs/{name}", text)

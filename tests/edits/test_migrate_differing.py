@@ -75,6 +75,7 @@ LEFT = {
 def migrated(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("differing"))
     site.library(LIBRARY)
+    site.conf()
     site.settings("packages = ['lib']")
     for name, (text, _) in (REPLACED | LEFT).items():
         site.write(f"docs/{name}", text)
@@ -115,6 +116,7 @@ def test_a_second_run_replaces_no_more(migrated):
 @pytest.mark.slow
 def test_with_other_flags_and_settings(site):
     site.library(LIBRARY)
+    site.conf()
     site.settings("packages = ['lib']")
     site.write("docs/a.md", section(USE))
     assert site.cli("migrate", "--diff").stdout == ""

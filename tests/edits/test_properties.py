@@ -42,7 +42,7 @@ def test_every_other_byte_is_kept(lines, encoding, data):
 
 
 def test_saving_keeps_permissions_and_links(site):
-    real = site.write("real.rst", ".. py:function:: lib.f(y):")
+    real = site.write("real.rst", ".. py:function:: lib.f(x):")
     real.chmod(0o640)
     (site.docs / "link.rst").symlink_to(real)
     site.library("def f(x): pass")
@@ -114,6 +114,7 @@ def test_a_command_on_random_files(site, command, seed):
         )
         site.write(name, re.sub("[⟦⟧]", "", templates[name]).encode())
     site.settings("packages = ['lib']")
+    site.conf()
     flags = {"expand": ["--in-place"], "fix": ["--unsafe"]}.get(command, [])
 
     result = site.cli(command, *flags)

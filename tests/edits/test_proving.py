@@ -142,6 +142,7 @@ def test_a_tag_that_breaks_the_import_is_not_written(site):
     source = f'def f():\n    """Doc.\n\n{textwrap.indent(block, "    ")}\n    """\n'
     site.library(source, "assert ':name:' not in f.__doc__\n")
     site.settings("packages = ['lib']")
+    site.conf()
     site.write("docs/page.rst", code)
     before = site.read("src/lib/__init__.py")
     assert "would no longer import" in site.cli("migrate", "--tag").stdout

@@ -1,0 +1,117 @@
+"""Whether a reference in a file would reach its readers as an example, or as plain text."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from ..core.location import display_path
+from .conf import WITHOUT_SPHINX, Conf
+
+_EXTENSION = "sphinx_copyfrom"
+_LOADED_IN_SETUP = re.compile(rf"^[^#\n]*setup_extension\(\s*.{_EXTENSION}\b", re.MULTILINE)
+_README = re.compile(r"readme([._-].*)?", re.IGNORECASE)
+# GitHub shows these from a repository's top, and from its `docs` and `.github`.
+_COMMUNITY_FILE = re.compile(r"(CONTRIBUTING|CODE_OF_CONDUCT|SECURITY|SUPPORT)\..*")
+_TEXT_FILE = re.compile(r"[\w./-]+\.(?:md|markdown|rst|txt)\b")
+_DOCS_DIR = re.compile(r"""^docs_dir *[:=] *["']?([^"'#\n]+)""", re.MULTILINE)
+_OTHER_BUILDERS = {
+    "mkdocs.y*ml": "MkDocs",
+    "properdocs.y*ml": "ProperDocs",
+    "zensical.toml": "Zensical",
+}
+
+
+class Publishing:
+    """Of one docs folder. Only a Sphinx build that loads the extension expands references."""
+
+    def __init__(self, root: Path, conf: Conf) -> None:
+        self._root, self._conf, self._real_root = root, conf, root.resolve()
+
+    @cached_property
+    def lack(self) -> str | None:
+        """Why no page of the folder is expanded, and what to do about it."""
+        conf = self._root / "conf.py"
+        if self._conf is WITHOUT_SPHINX:
+            return (
+                f"{display_path(self._root)} has no conf.py, so nothing would expand a reference; "
+                f"keep the code, or build the pages with Sphinx and {_EXTENSION!r}"
+            )
+        if _EXTENSION in self._conf.strings("extensions") or _LOADED_IN_SETUP.search(_text(conf)):
+            return None
+        return (
+            f"{display_path(conf)} does not load {_EXTENSION!r}, so a reference would show as "
+            "text; add it to extensions, and run the command again"
+        )
+
+    def shown_raw(self, path: str) -> str | None:
+        """Why this file is also read where a reference would stay text."""
+        file = Path(os.path.realpath(path))
+        if _README.fullmatch(file.name) or file in self._readmes:
+            return "GitHub and PyPI show this file as it is"
+        if _COMMUNITY_FILE.fullmatch(file.name):
+            return "GitHub shows this file as it is"
+        if not file.is_relative_to(self._real_root):
+            return "this file lies outside the docs folder, and may be read as it is"
+        for folder, builder in self._other_sites if file.suffix == ".md" else ():
+            if file.is_relative_to(folder):
+                return f"{builder} builds this page, and expands no reference"
+        return None
+
+    @cached_property
+    def _folders(self) -> list[Path]:
+        """The docs folder and those above it, up to the top of its repository."""
+        folders = [self._root, *self._root.parents]
+        top = next((n for n, folder in enumerate(folders) if (folder / ".git").exists()), 3)
+        return folders[: top + 1]
+
+    @cached_property
+    def _readmes(self) -> set[Path]:
+        """The files that a README links to, and those that a package takes as its description."""
+        found = []
+        for folder in self._folders:
+            found += [*folder.glob("[Rr][Ee][Aa][Dd][Mm][Ee]*"), *folder.glob(".github/README*")]
+            with suppress(ValueError):
+                names = _under_readme(tomllib.loads(_text(folder / "pyproject.toml")))
+                found += [folder / name for name in names]
+            for text in map(_text, (folder / "setup.cfg", folder / "setup.py")):
+                names = iter(_TEXT_FILE.findall(text) if "long_description" in text else ())
+                # setup.py may join the folder and the name itself.
+                found += [home / name for name in names for home in (folder, self._root)]
+        return {Path(os.path.realpath(file)) for file in found}
+
+    @cached_property
+    def _other_sites(self) -> list[tuple[Path, str]]:
+        """The folders that another tool builds, with its name."""
+        found = []
+        for pattern, builder in _OTHER_BUILDERS.items():
+            for file in (file for folder in self._folders for file in folder.glob(pattern)):
+                named = _DOCS_DIR.search(_text(file))
+                found.append(
+                    ((file.parent / (named[1].strip() if named else "docs")).resolve(), builder)
+                )
+        return found
+
+
+def _under_readme(value: object, is_inside: bool = False) -> Iterator[str]:
+    """The file names below any key about a README, since each build backend has its own."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _under_readme(
+                item, is_inside or "readme" in key or key == "description-file"
+            )
+    elif isinstance(value, list):
+        for item in value:
+            yield from _under_readme(item, is_inside)
+    elif is_inside and isinstance(value, str) and value.isprintable():
+        yield value
+
+
+def _text(file: Path) -> str:
+    try:
+        return file.read_text("utf-8-sig", "replace")
+    except OSError:
+        return ""
