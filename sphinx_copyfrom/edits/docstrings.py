@@ -7,6 +7,7 @@ import io
 import re
 import tokenize
 import warnings
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -60,12 +61,12 @@ class Docstring:
 
     def _open(self, numbers: Sequence[int]) -> None:
         self._numbers = numbers
-        literals = (
-            (start, end)
-            for first, last, start, end in _literals(self.file)
-            if first <= numbers[0] and numbers[-1] <= last
+        literals = _literals(self.file)
+        at = bisect_left(literals, numbers[-1], key=lambda literal: literal[1])
+        own = (
+            (start, end) for first, _, start, end in literals[at : at + 1] if first <= numbers[0]
         )
-        self.start, self._end = next(literals, (0, 0))
+        self.start, self._end = next(own, (0, 0))
         if not self._end:
             raise Refusal("its docstring is written in several parts, or has just been edited")
         opening = _OPENING.match(self.file.text, self.start)
@@ -88,6 +89,13 @@ class Docstring:
     def holds(self, edit: Edit) -> bool:
         return self.start <= edit.start < self._end
 
+    def among(self, ordered: Sequence[Edit]) -> Sequence[Edit]:
+        """Those that it holds, of a file's sorted edits."""
+        start, end = (
+            bisect_left(ordered, at, key=lambda e: e.start) for at in (self.start, self._end)
+        )
+        return ordered[start:end]
+
     def prepend(self, word: str) -> Edit:
         at = self.file.text.index(self._quotes, self.start) + len(self._quotes)
         return Edit(at, at, word)
@@ -96,10 +104,11 @@ class Docstring:
         return Location(str(self.file.path), self._numbers[line])
 
     def text_after(self, edits: Iterable[Edit]) -> str:
-        literal, done = "", self.start
+        parts, done = [], self.start
         for edit in sorted(set(edits)):
-            literal, done = literal + self.file.text[done : edit.start] + edit.text, edit.end
-        literal += self.file.text[done : self._end]
+            parts += [self.file.text[done : edit.start], edit.text]
+            done = edit.end
+        literal = "".join([*parts, self.file.text[done : self._end]])
         try:
             with warnings.catch_warnings(action="ignore"):
                 return inspect.cleandoc(ast.literal_eval(literal))

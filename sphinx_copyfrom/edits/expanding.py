@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from contextlib import suppress
+from functools import partial
 
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Error
@@ -15,7 +16,7 @@ from ..sources.document import Reference
 from ..sources.fences import LINE_PREFIX, Fence, closing_index, read_fence
 from ..sources.markers import MENTION
 from ..sources.source import Edit, Source, indent_of
-from .files import Refusal
+from .files import Refusal, refusals
 from .pages import Pages, fences_at, is_rest_at, one_spaced
 from .tables import shares_its_line
 
@@ -41,27 +42,32 @@ def plan_expansion(pages: Pages, resolutions: Resolutions) -> None:
         for reference, code in shown.items():
             with plan.attempt(reference.location, f"{reference.target} is not expanded"):
                 edits[reference] = _expansion(pages, reference, code)
-        all_valid = False
-        with suppress(Refusal):  # each is then tried alone
-            all_valid = len(edits) > 1 and _is_valid(pages, edits, shown)
+        attempt = partial(_require_valid, pages, edits, shown)
+        refused = dict(refusals(list(edits), attempt, together=False))
         for reference, edit in edits.items():
             with plan.attempt(reference.location, f"{reference.target} is not expanded"):
-                if not all_valid and not _is_valid(pages, {reference: edit}, shown):
-                    raise Refusal("the markup around it cannot hold this code; move it out of that")
+                if reference in refused:
+                    raise Refusal(refused[reference])
                 plan.add(reference.location, "expanded", {pages.file(path): [edit]})
     pages.verify()
 
 
-def _is_valid(pages: Pages, edits: dict[Reference, Edit], shown: dict[Reference, Shown]) -> bool:
-    path, ordered = next(iter(edits)).location.path, sorted(edits.values())
-    if any(map(Edit.collides, ordered, ordered[1:])):
-        return False
-    before, after = pages.parse(path), pages.parse(path, ordered)
-    return (
-        after.targets == before.targets - Counter(reference.target for reference in edits)
-        and after.code == before.code + Counter(one_spaced(shown[r].code) for r in edits)
-        and after.errors <= before.errors
-    )
+def _require_valid(
+    pages: Pages,
+    edits: dict[Reference, Edit],
+    shown: dict[Reference, Shown],
+    batch: list[Reference],
+) -> None:
+    path, ordered = batch[0].location.path, sorted(edits[reference] for reference in batch)
+    if not any(map(Edit.collides, ordered, ordered[1:])):
+        before, after = pages.parse(path), pages.parse(path, ordered)
+        if (
+            after.targets == before.targets - Counter(reference.target for reference in batch)
+            and after.code == before.code + Counter(one_spaced(shown[r].code) for r in batch)
+            and after.errors <= before.errors
+        ):
+            return
+    raise Refusal("the markup around it cannot hold this code; move it out of that")
 
 
 def _expansion(pages: Pages, reference: Reference, shown: Shown) -> Edit:

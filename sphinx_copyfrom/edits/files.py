@@ -18,10 +18,13 @@ class Refusal(Exception):
     """An edit cannot be made safely. The message tells the user why."""
 
 
-def refusals(items: Sequence[T], attempt: Callable[[list[T]], None]) -> Iterator[tuple[T, str]]:
+def refusals(
+    items: Sequence[T], attempt: Callable[[list[T]], object], *, together: bool = True
+) -> Iterator[tuple[T, str]]:
     """Each item that makes `attempt` refuse, and why. The other items pass together.
 
     All are tried at once, and halved only on a refusal, so the usual cost is one attempt.
+    Without `together`, a half is tried without the items that passed before it.
     """
     accepted: list[T] = []
     waiting = [list(items)] if items else []
@@ -29,7 +32,7 @@ def refusals(items: Sequence[T], attempt: Callable[[list[T]], None]) -> Iterator
         batch = waiting.pop()
         try:
             attempt(accepted + batch)
-            accepted += batch
+            accepted += batch if together else []
         except Refusal as refusal:
             if len(batch) == 1:
                 yield batch[0], str(refusal)
@@ -48,11 +51,17 @@ def open_for_editing(path: Path, data: bytes, encoding: str) -> Source:
     return source
 
 
-def encoded(source: Source, edits: Iterable[Edit]) -> bytes:
+def require_encodable(source: Source, text: str) -> None:
     try:
-        return source.data_after(edits)
+        text.encode(source.encoding)
     except UnicodeEncodeError as error:
         raise Refusal(f"{source.encoding} has no {error.object[error.start]!r}") from None
+
+
+def encoded(source: Source, edits: Iterable[Edit]) -> bytes:
+    edits = list(edits)
+    require_encodable(source, "".join(edit.text for edit in edits))
+    return source.data_after(edits)
 
 
 def require_unchanged(source: Source) -> None:

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 from difflib import SequenceMatcher
@@ -13,7 +14,7 @@ from ..examples.example import Example
 from ..examples.exceptions import expected_error
 from ..examples.statements import Statement
 from ..library.pool import Pool
-from ..worker.protocol import Event
+from ..worker.protocol import Reply
 from .files import Refusal
 from .prose import drops_prose
 
@@ -31,23 +32,43 @@ _MIN_SECRET_LENGTH = 8
 VARIES = "write ... for the part that varies"
 
 
-def real_output(example: Example, statement: Statement, events: Sequence[Event]) -> str:
-    """That of the statement, or of all since the last comparison if the docstring meant that."""
-    if expected_error(statement.expected):
-        raise Refusal("it shows an exception, and none is ever recorded or removed")
-    statements, since, current = example.program.statements, "", None
-    for event in events:
-        if event["event"] == "start":
-            is_own = event["block"] == len(example.programs) - 1
-            current = statements[event["index"]] if is_own else None
-        elif event["event"] == "finish" and current:
-            since += event["output"]
-            if current.line == statement.line:
-                old = statement.expected or ""
-                outputs = filter(str.strip, (event["output"], since))
-                return max(outputs, key=lambda new: _likeness(old, new), default="")
-            since = "" if current.expected is not None else since
-    raise Refusal(f"it does not get that far in every run; {VARIES}")
+class Printed:
+    """What the statements of an example printed in one run."""
+
+    def __init__(self, example: Example, run: Reply) -> None:
+        self._outputs: dict[int, tuple[str, int, int]] = {}  # with the span of all uncompared ones
+        self._all: list[str] = []
+        self._prints: dict[int, list[tuple[int, str, int]]] = defaultdict(list)
+        statements, since, current = example.program.statements, 0, None
+        for order, event in enumerate(run["events"]):
+            if event["event"] == "start":
+                is_own = event["block"] == len(example.programs) - 1
+                current = statements[event["index"]] if is_own else None
+            elif event["event"] == "print":
+                caller = current.line if current else 0
+                self._prints[event["line"]].append((order, event["text"], caller))
+            elif event["event"] == "finish" and current:
+                self._all.append(event["output"])
+                self._outputs[current.line] = event["output"], since, len(self._all)
+                since = since if current.expected is None else len(self._all)
+
+    def by_statement(self, statement: Statement) -> str:
+        """Its own, or that of all since the last comparison if the example meant that."""
+        if expected_error(statement.expected):
+            raise Refusal("it shows an exception, and none is ever recorded or removed")
+        if statement.line not in self._outputs:
+            raise Refusal(f"it does not get that far in every run; {VARIES}")
+        own, start, end = self._outputs[statement.line]
+        outputs = filter(str.strip, (own, "".join(self._all[start:end])))
+        return max(outputs, key=lambda new: _likeness(statement.expected or "", new), default="")
+
+    def by_calls(self, lines: range) -> str:
+        """That of the `print` calls on these lines."""
+        return "\n".join(text for _, text, _ in sorted(p for n in lines for p in self._prints[n]))
+
+    def last_caller(self, lines: range) -> int:
+        """The line of the last statement that ran one of those calls, perhaps in a function."""
+        return max((caller for n in lines for *_, caller in self._prints[n]), default=0)
 
 
 def _likeness(old: str, new: str) -> float:
@@ -76,8 +97,13 @@ def require_no_loss(old: list[str], new: list[str], *, is_delimited: bool = Fals
         raise Refusal("its ... stands for much output, which would be spelt out; edit it by hand")
 
 
-def with_statement(example: Example, new: Statement) -> Example:
-    statements = tuple(new if s.line == new.line else s for s in example.program.statements)
+def words_of(texts: Iterable[str]) -> Counter[str]:
+    return Counter(word for text in texts for word in text.split())
+
+
+def with_statements(example: Example, new: Iterable[Statement]) -> Example:
+    by_line = {statement.line: statement for statement in new}
+    statements = tuple(by_line.get(s.line, s) for s in example.program.statements)
     program = replace(example.program, statements=statements)
     return replace(example, programs=(*example.programs[:-1], program))
 

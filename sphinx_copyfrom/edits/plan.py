@@ -10,7 +10,7 @@ from pathlib import Path
 from ..core.findings import Finding
 from ..core.location import Location, display_path
 from ..sources.source import Edit, Source
-from .files import Refusal, encoded, open_for_editing, require_unchanged, save
+from .files import Refusal, encoded, open_for_editing, require_encodable, require_unchanged, save
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,7 @@ class Plan:
         for file, own in edits.items():
             if any(edit.collides(other) for edit in own for other in self._beside(file, edit)):
                 raise Refusal("another edit touches the same text; run the command again")
-            if not all(edit.text.isascii() for edit in own):
-                encoded(file, own)  # raises if the file's encoding cannot hold the text
+            require_encodable(file, "".join(edit.text for edit in own))
         if self._insert(edits):
             self.changes.append(PlannedEdit(place, summary, edits, in_code, dropped, new_target))
 

@@ -44,7 +44,7 @@ def unproven(
     passed: set[DocstringEdit] = set()
 
     def attempt(batch: list[DocstringEdit]) -> None:
-        files = {own.docstring.file: plan.edits_of(own.docstring.file) for own in batch}
+        files = {file: plan.edits_of(file) for file in {own.docstring.file for own in batch}}
         for own in batch:
             files[own.docstring.file].add(own.edit)
         with edited_library(engine, files) as copy:
@@ -93,8 +93,9 @@ def _require_imports(batch: Sequence[DocstringEdit], real: Library, copy: Librar
 def _require_shown(
     batch: Sequence[DocstringEdit], files: Mapping[Source, Iterable[Edit]], copy: Library
 ) -> None:
+    ordered = {file: sorted(edits) for file, edits in files.items()}
     for docstring, own in {own.docstring: own for own in batch}.items():
-        meant = docstring.text_after(filter(docstring.holds, files[docstring.file]))
+        meant = docstring.text_after(docstring.among(ordered[docstring.file]))
         if docstring.path and stripped(_shown(docstring, copy)) != stripped(meant):
             raise Refusal(f"{docstring.path} would not show the edited text; {_advice(own)}")
 
@@ -124,6 +125,8 @@ def _text(library: Library, question: Question, path: str) -> str:
 
 
 def _require_passes(batch: Sequence[DocstringEdit], copy: Library) -> None:
+    # Many edits may share one long example, which is slow to hash.
+    batch = list({(id(own.example), id(own.failing)): own for own in batch}.values())
     copy.run(own.example for own in batch if own.example)
     for own in batch:
         if own.example and (why := failure_of(copy.outcome(own.example), own.failing)):

@@ -1,5 +1,6 @@
 """Find the docstring that holds a line of a session."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ..checks.sessions.building import Session
@@ -10,35 +11,50 @@ from .docstrings import GENERATED, Docstring
 from .files import Refusal
 from .pages import Pages
 
+_Candidate = tuple[Question, str, DocstringInfo]
+
 
 class SessionDocstrings:
     def __init__(self, pages: Pages) -> None:
         self._pages, self._library = pages, pages.library
         self._opened: dict[DocstringInfo, Docstring] = {}
+        self._by_text: dict[str, dict[str, list[_Candidate]]] = {}  # of each module
+        self._session: Session | None = None
+        self._lines: dict[tuple[str, int], tuple[_Candidate, int]] = {}  # of that session
 
-    def at(self, line: Location, session: Session) -> tuple[Docstring, int] | None:
-        """The docstring, and the line's index in it. None if the line is a page's own."""
-        places = (*session.places, *dict(session.outputs).values())
-        if session.example.written_in == "page" and all(p.origin != line for p in places):
-            return None
-        for question, path, info in self._candidates(session):
-            origin = self._library.origins.of(info) if info.text in session.docstrings else None
-            if origin and origin.definition.path == line.path and line.line in origin.lines:
-                if info not in self._opened:
-                    origins, plan = self._library.origins, self._pages.plan
-                    self._opened[info] = Docstring(info, origins, plan, path, question)
-                return self._opened[info], origin.lines.index(line.line)
-        raise Refusal(GENERATED)
+    def at(self, line: Location, session: Session) -> tuple[Docstring, int]:
+        """The docstring, and the line's index in it."""
+        if session is not self._session:
+            self._session, self._lines = session, self._lines_of(session)
+        if (line.path, line.line) not in self._lines:
+            raise Refusal(GENERATED)
+        (question, path, info), index = self._lines[line.path, line.line]
+        if info not in self._opened:
+            origins, plan = self._library.origins, self._pages.plan
+            self._opened[info] = Docstring(info, origins, plan, path, question)
+        return self._opened[info], index
 
-    def _candidates(self, session: Session) -> Iterator[tuple[Question, str, DocstringInfo]]:
-        """Each with the question that lists it, and its dotted path if an object carries it."""
+    def _lines_of(self, session: Session) -> dict[tuple[str, int], tuple[_Candidate, int]]:
+        found: dict[tuple[str, int], tuple[_Candidate, int]] = {}
         for module in self._modules(session):
-            question = Question("module", module)
-            if isinstance(listed := self._library.answer(question), MemberList):
-                yield from ((question, path, info) for path, info in listed.objects.items())
-                holder = listed.objects.get(module)
-                for _, info in self._library.origins.written_in(holder) if holder else ():
-                    yield question, "", info
+            if module not in self._by_text:
+                self._by_text[module] = defaultdict(list)
+                for own in self._candidates(module):
+                    self._by_text[module][own[2].text or ""].append(own)
+            for own in (own for text in session.docstrings for own in self._by_text[module][text]):
+                if origin := self._library.origins.of(own[2]):
+                    for index, number in enumerate(origin.lines):
+                        found.setdefault((origin.definition.path, number), (own, index))
+        return found
+
+    def _candidates(self, module: str) -> Iterator[_Candidate]:
+        """Each with the question that lists it, and its dotted path if an object carries it."""
+        question = Question("module", module)
+        if isinstance(listed := self._library.answer(question), MemberList):
+            yield from ((question, path, info) for path, info in listed.objects.items())
+            holder = listed.objects.get(module)
+            for _, info in self._library.origins.written_in(holder) if holder else ():
+                yield question, "", info
 
     def _modules(self, session: Session) -> list[str]:
         if session.example.written_in == "docstring":

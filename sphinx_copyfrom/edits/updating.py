@@ -1,17 +1,21 @@
 """`copyfrom update`: write an example's real output into its docstring, if that is safe to keep."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, closing
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
+from typing import NamedTuple
 
 from ..checks.examples import example_findings, example_of
 from ..checks.references import ResolvedReference, resolve_all
+from ..core.findings import Finding
 from ..core.location import Location
 from ..core.settings.schema import Settings
 from ..engine.engine import Engine
 from ..examples.directives import Options
 from ..examples.example import Example
-from ..examples.judging import Outcome, judge, may_need_its_module
+from ..examples.judging import Outcome, Problem, judge, may_need_its_module
 from ..examples.lines import Role, classify
 from ..examples.statements import Statement, parse
 from ..library.answers import Question
@@ -21,15 +25,16 @@ from ..sources.document import CodeBlock, Document, Reference
 from ..sources.source import Edit
 from ..worker.protocol import Reply
 from .docstrings import Docstring
-from .files import Refusal
+from .failures import BEFORE_ALL, below_a_failure, first_failure
+from .files import Refusal, refusals
 from .outputs import (
     RUNS,
     VARIES,
+    Printed,
     fresh_pool,
-    real_output,
     require_lasting,
     require_no_loss,
-    with_statement,
+    with_statements,
 )
 from .plan import Plan
 from .proving import DocstringEdit, live_twins, question_for, unproven
@@ -44,7 +49,7 @@ def plan_updates(references: Sequence[Reference], engine: Engine, plan: Plan) ->
             if finding.rule == "example-mismatch" and isinstance(resolved, ResolvedReference):
                 stale.setdefault((resolved.docstring, resolved.block.start), resolved)
             elif finding.severity != "note":
-                plan.leave(finding)
+                _leave(finding, plan)
     with closing(fresh_pool(settings)) as pool:
         started = []
         engine.library.ask(Question("docstring", own.object_path) for own in stale.values())
@@ -86,6 +91,18 @@ def _as_written_for(example: Example, library: Library) -> Example:
     return example
 
 
+def _leave(finding: Finding, plan: Plan) -> None:
+    stops = finding.rule in ("example-failed", "example-timeout", "example-crashed")
+    why = f"no output below a failed statement is updated; {finding.help}"
+    plan.leave(finding, why if stops else None)
+
+
+class _Rewrite(NamedTuple):
+    statement: Statement
+    lines: list[str]  # its new output
+    edit: Edit
+
+
 def _updates(
     resolved: ResolvedReference,
     docstring: Docstring,
@@ -94,63 +111,83 @@ def _updates(
     engine: Engine,
     plan: Plan,
 ) -> list[tuple[DocstringEdit, Location]]:
-    """Each statement that one of the runs disagrees with, from the top."""
-    settings, block, target = engine.settings, resolved.block, resolved.target
-    edits, failing = [], frozenset[int]()
-    while failure := next(_failures(example, runs, settings), None):
-        problem = failure.problem
-        assert problem
+    """Each statement that one of the runs disagrees with."""
+    block, statements = resolved.block, {s.line: s for s in example.program.statements}
+
+    def place(line: int) -> Location:
+        return docstring.place(block.numbers[line])
+
+    def attempt(line: int) -> AbstractContextManager[None]:
+        return plan.attempt(place(line), f"the output of {resolved.target} is stale")
+
+    problems, stale, failing = _problems(example, runs, engine.settings), [], frozenset[int]()
+    for problem in problems:
         if problem.rule != "example-mismatch":
-            for finding in example_findings(resolved, failure, engine.library.origins):
-                if finding.rule == problem.rule:
-                    plan.leave(finding)
+            outcome = Outcome("failed", problems=(problem,))
+            for finding in example_findings(resolved, outcome, engine.library.origins):
+                _leave(finding, plan)
             failing = frozenset([problem.line])
             break
-        (statement,) = (s for s in example.program.statements if s.line == problem.line)
-        place = docstring.place(block.numbers[statement.line])
-        with plan.attempt(place, f"the output of {target} is stale"):
-            output = real_output(example, statement, runs[0]["events"])
-            edit, written = _write(docstring, block, statement, output)
-            again = _failures(with_statement(example, written), runs, settings)
-            if any(other.problem and other.problem.line <= statement.line for other in again):
-                raise Refusal(f"its output differs from run to run; {VARIES}")
-            edits.append((edit, place))
-            example = with_statement(example, written)
-            continue
-        example = with_statement(example, replace(statement, comparing=Options(skip="dealt with")))
-    return [(DocstringEdit(docstring, edit, example, failing), place) for edit, place in edits]
+        stale.append(problem.line)
+    printed, failure = Printed(example, runs[0]), first_failure(example, runs)
+    roles, rewrites = [line.role for line in classify(block.lines)], []
+    for line in dict.fromkeys(stale):
+        with attempt(line):
+            if failure is not None and failure < line:
+                raise Refusal(below_a_failure(failure != BEFORE_ALL and place(failure)))
+            output = printed.by_statement(statements[line])
+            rewrites.append(_rewrite(docstring, block, roles, statements[line], output))
+    read_back = partial(_read_back, docstring, block)
+    left = {own.statement.line: why for own, why in refusals(rewrites, read_back)}
+    written = read_back([own for own in rewrites if own.statement.line not in left])
+    again = _problems(with_statements(example, written), runs, engine.settings)
+    for line in {s.line for s in written}.intersection(problem.line for problem in again):
+        left[line] = f"its output differs from run to run; {VARIES}"
+    for line, why in left.items():
+        with attempt(line):
+            raise Refusal(why)
+    unjudged = (replace(statements[line], comparing=Options(skip="dealt with")) for line in stale)
+    example = with_statements(example, [*unjudged, *(s for s in written if s.line not in left)])
+    return [
+        (DocstringEdit(docstring, own.edit, example, failing), place(own.statement.line))
+        for own in rewrites
+        if own.statement.line not in left
+    ]
 
 
-def _failures(example: Example, runs: list[Reply], settings: Settings) -> Iterator[Outcome]:
-    """The earliest first."""
-    outcomes = [judge(example, run, settings) for run in runs]
-    failed = [(outcome.problem.line, outcome) for outcome in outcomes if outcome.problem]
-    return (outcome for _, outcome in sorted(failed, key=lambda pair: pair[0]))
+def _problems(example: Example, runs: list[Reply], settings: Settings) -> list[Problem]:
+    """Of all runs, the earliest first. Judged as a session, a run shows all its wrong outputs."""
+    session = replace(example, is_session=True)
+    found = (problem for run in runs for problem in judge(session, run, settings).problems)
+    return sorted(found, key=lambda problem: (problem.block, problem.line))
 
 
-def _write(
-    docstring: Docstring, block: CodeBlock, statement: Statement, output: str
-) -> tuple[Edit, Statement]:
-    """The edit, and the statement as it will then be read."""
+def _rewrite(
+    docstring: Docstring, block: CodeBlock, roles: list[Role], statement: Statement, output: str
+) -> _Rewrite:
     lines = [line.rstrip() or "<BLANKLINE>" for line in output.rstrip().split("\n")]
     require_lasting(output)
     require_no_loss((statement.expected or "").split("\n"), lines)
-    own = []
-    for number, line in enumerate(classify(block.lines)[statement.line + 1 :], statement.line + 1):
-        if line.role is Role.START:
-            break
-        own += [number] if line.role is Role.OUTPUT else []
-    if any(
-        classify(block.lines)[n].role not in (Role.OUTPUT, Role.BLANK)
-        for n in range(own[0], own[-1])
-    ):
+    below = takewhile(lambda n: roles[n] is not Role.START, range(statement.line + 1, len(roles)))
+    own = [number for number in below if roles[number] is Role.OUTPUT]
+    if any(role not in (Role.OUTPUT, Role.BLANK) for role in roles[own[0] : own[-1]]):
         raise Refusal("a directive or a comment stands inside its output; edit it by hand")
     first, last = block.numbers[own[0]], block.numbers[own[-1]]
     edit = docstring.replace(first, last, lines, level_with=block.numbers[statement.line])
-    blocks = [b for b in find_blocks(docstring.text_after([edit])) if b.start == block.start]
+    return _Rewrite(statement, lines, edit)
+
+
+def _read_back(docstring: Docstring, block: CodeBlock, rewrites: list[_Rewrite]) -> list[Statement]:
+    """The rewritten statements, as the edited docstring has them but on their old lines."""
+    if not rewrites:
+        return []
+    text = docstring.text_after(own.edit for own in rewrites)
+    blocks = [other for other in find_blocks(text) if other.start == block.start]
     before, after = parse(block).statements, parse(blocks[0]).statements if blocks else ()
-    written = next((s for s in after if s.line == statement.line), None)
-    is_same = written and (written.expected or "").split() == " ".join(lines).split()
-    if not written or not is_same or [s.source for s in before] != [s.source for s in after]:
-        raise Refusal("a docstring would read its output as something else; edit it by hand")
-    return edit, written
+    if [s.source for s in before] == [s.source for s in after]:
+        now = {old.line: new for old, new in zip(before, after, strict=True)}
+        written = [replace(now[own.statement.line], line=own.statement.line) for own in rewrites]
+        outputs = [(statement.expected or "").split() for statement in written]
+        if outputs == [" ".join(own.lines).split() for own in rewrites]:
+            return written
+    raise Refusal("a docstring would read its output as something else; edit it by hand")

@@ -2,10 +2,10 @@
 
 import pytest
 from click.testing import CliRunner
-from support import with_example
+from support import function, with_example
 
 from sphinx_copyfrom.cli import main
-from sphinx_copyfrom.edits import pages
+from sphinx_copyfrom.edits import pages, updating, updating_pages
 
 NUMBERS = range(60)
 CODE = ">>> import lib\n>>> value = lib.f{n}(1000)\n>>> print(value)\nNone"
@@ -25,6 +25,7 @@ def parsed(site, monkeypatch):
         return parse_text(project, page, text, markup)
 
     site.library(*(with_example(f"f{n}", CODE.format(n=n)) for n in NUMBERS))
+    site.conf()
     site.settings("packages = ['lib']\nrun = false")
     monkeypatch.setattr(pages, "parse_text", counting)
     monkeypatch.setattr("sphinx_copyfrom.cli.collect_seldom", lambda: None)
@@ -54,3 +55,31 @@ def test_an_excerpt_that_misleads_writes_nothing(site, parsed, monkeypatch):
     done = CliRunner().invoke(main, ["fix", "docs"])
     assert "it would not be read as a reference there" in done.output
     assert site.read("docs/page.rst") == text
+
+
+@pytest.mark.parametrize("place", ["page", "copied docstring", "whole docstring"])
+def test_update_judges_and_parses_all_outputs_at_once(site, parsed, monkeypatch, place):
+    calls = []
+
+    def count(module, name):
+        original = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *given: calls.append(name) or original(*given))
+
+    for name in ("judge", "find_blocks"):
+        count(updating, name)
+    for name in ("judge", "scan_blocks"):
+        count(updating_pages, name)
+    stale, right = ("".join(f">>> {n} + 1\n{n + more}\n" for n in NUMBERS) for more in (0, 1))
+    whole = str(place == "whole docstring").lower()
+    site.settings(f"packages = ['lib']\nrun-inline = true\nrun-docstrings = {whole}")
+    site.library("" if place == "page" else function("f", stale))
+    site.write(
+        "docs/page.rst", {"page": stale, "copied docstring": "COPY-FROM: lib.f"}.get(place, "")
+    )
+    done = CliRunner().invoke(main, ["update", "docs"])
+    assert done.exit_code == 0, done.output
+    if place == "page":
+        assert site.read("docs/page.rst") == right
+    else:
+        assert site.read("src/lib/__init__.py") == function("f", right)
+    assert 0 < len(calls) + len(parsed) < 12
