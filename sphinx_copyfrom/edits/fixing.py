@@ -45,6 +45,11 @@ def plan_fixes(pages: Pages, *, unsafe: bool) -> None:
     pages.verify()
 
 
+def _aimed_at(reference: Reference, target: str) -> Reference:
+    path, _, name = target.partition(":")
+    return replace(reference, object_path=path, name=name)
+
+
 class _Fixer:
     """Skips findings that a comment or setting turns off, but fixes those in the baseline."""
 
@@ -62,7 +67,11 @@ class _Fixer:
         self._declared = {self._look_up(c)[0] for c in claims if c.signature.origin == "directive"}
         for claim in claims:
             self._fix_claim(claim)
-        for reference, resolution in resolve_all(pages.references, context).items():
+        resolutions = resolve_all(pages.references, context)
+        if self._unsafe:  # the library is asked about all guesses at once
+            failed = ((r, own) for r, own in resolutions.items() if isinstance(own, Finding))
+            resolve_all((_aimed_at(r, f.suggestion) for r, f in failed if f.suggestion), context)
+        for reference, resolution in resolutions.items():
             if isinstance(resolution, Finding):
                 for finding in self._filter.apply([resolution]):
                     with self._plan.fixing(finding):
@@ -141,8 +150,7 @@ class _Fixer:
     def _working_guess(self, reference: Reference, finding: Finding) -> Reference:
         if (finding.path, reference.object_path) in self._gone:
             raise Refusal(_ALREADY_DOCUMENTED.format(finding.suggestion))
-        path, _, name = self._guess(finding).partition(":")
-        guess = replace(reference, object_path=path, name=name)
+        guess = _aimed_at(reference, self._guess(finding))
         if isinstance(failure := resolve(guess, self._context), Finding):
             raise Refusal(f"the nearest is {guess.target}, but {failure.message}")
         return guess

@@ -1,8 +1,10 @@
 """Turn a stray marker into a reference, and point a reference at another target."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ..core.findings import Finding
 from ..sources.document import Reference
@@ -91,13 +93,18 @@ def rename(file: Source, number: int, old: str, new: str, column: int = 1) -> li
 def title_above(pages: Pages, path: str, number: int) -> int | None:
     """Not one that the page leaves out of an included file, nor a comment in a fence."""
     file, reading = pages.file(path), pages.reading_at(path, number)
-    above = range(number - 1, reading.lines(file.text).start - 1 if reading else 0, -1)
-    titles = (n for n in above if is_title(file, n) and not indent_of(file.line(n)))
-    for title in titles:
+    titles, first = _titles(file), reading.lines(file.text).start if reading else 1
+    for at in reversed(range(bisect_left(titles, first), bisect_left(titles, number))):
+        title = titles[at]
         fences = fences_at(pages, path, title) or []
         if all(fence.info.startswith("{") and "code" not in fence.info for fence in fences):
             return title
     return None
+
+
+@lru_cache(maxsize=8)
+def _titles(file: Source) -> list[int]:
+    return [n for n, line in enumerate(file.lines, 1) if is_title(file, n) and not indent_of(line)]
 
 
 def rename_title(file: Source, number: int, old: str, new: str) -> list[Edit]:

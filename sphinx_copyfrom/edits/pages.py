@@ -168,13 +168,8 @@ class Pages:
         An excerpt may mislead, so the edit must go through `verify` too.
         """
         edits, file = list(edits), self.file(path)
-        (page, reading), *others = self.readings(path)
-        if (
-            len(file.lines) > _SHORT_PAGE
-            and not others
-            and page in self.documents
-            and str(page) == path
-        ):
+        marked_up = [own for own in self.readings(path) if own[1].markup != "literal"]
+        for page, reading in marked_up[:1] if len(file.lines) > _SHORT_PAGE else ():
             for edit in edits:
                 texts = excerpt(file, edit, reading.markup)
                 if fits(*(self._summary([(page, text, reading.markup)]) for text in texts)):
@@ -301,7 +296,8 @@ def with_underlines(file: Source, number: int, edits: list[Edit]) -> list[Edit]:
     old, under = file.line(number), _ADORNMENT.fullmatch(file.line(number + 1))
     if not under or re.match(r"#{1,6} ", old):
         return edits
-    new = file.text_after(edits).split("\n", number)[number - 1]
+    start, line = file.offset(number), Source(file.path, old.encode(), "utf-8")
+    new = line.text_after(Edit(e.start - start, e.end - start, e.text) for e in edits)
     margin, mark, length = under[1], under[2], len(under[0].strip())
     inset = len(indent_of(old)) - len(margin)  # an inset title is centred
     was, now = (utils.column_width(text[len(margin) :].rstrip()) + inset for text in (old, new))

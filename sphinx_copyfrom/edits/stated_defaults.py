@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..checks.descriptions import ShownDocstring, shown_docstrings
 from ..checks.stated_defaults import WrongDefault, default_questions, judge_default, page_defaults
+from ..library.answers import Question
 from ..sources.document import ParameterDescription
 from ..sources.source import Edit, Source
 from ..sources.stated_defaults import StatedDefault
@@ -30,7 +31,9 @@ def fix_defaults(pages: Pages, *, unsafe: bool) -> None:
         if docstring.is_own
     ]
     proposed: dict[DocstringEdit, WrongDefault] = {}
-    for wrong, docstring in _wrong_defaults([*own, *shown], pages):
+    found = list(_wrong_defaults([*own, *shown], pages))
+    pages.library.ask(Question("docstring", docstring.path) for _, docstring in found if docstring)
+    for wrong, docstring in found:
         with plan.fixing(wrong.finding):
             if docstring:
                 proposed[_docstring_edit(wrong, docstring, pages, unsafe)] = wrong

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..checks.usage.judging import judge
+from ..checks.usage.judging import judge, use_questions
 from ..checks.usage.pages import RULES, PlacedUse
 from ..checks.usage.uses import UNKNOWN_NAME, Fault, Use
 from ..core.findings import Finding
@@ -18,8 +18,13 @@ def plan_usage_fixes(pages: Pages, *, unsafe: bool) -> None:
     engine = pages.engine
     rules = {rule.name for rule in RULES}
     tasks = [task for task in engine.tasks(engine.documents) if task.may_break(rules)]
-    for part, result in engine.run(tasks).items():
-        faults = _faults(part, pages) if isinstance(part, PlacedUse) and result.findings else {}
+    results = engine.run(tasks)
+    wrong = [p for p, result in results.items() if isinstance(p, PlacedUse) and result.findings]
+    by_use = {placed: _faults(placed, pages) for placed in wrong}
+    guesses = (_respelt(p.item, fault) for p, own in by_use.items() for fault in own.values())
+    pages.library.ask(question for use in guesses if use for question in use_questions(use))
+    for part, result in results.items():
+        faults = by_use.get(part, {}) if isinstance(part, PlacedUse) else {}
         for found in result.findings:
             if isinstance(part, Reference) and found.rule not in rules:
                 continue  # the repair of references deals with it
@@ -57,11 +62,15 @@ def _fix(placed: PlacedUse, fault: Fault, finding: Finding, pages: Pages, unsafe
     pages.plan.add(at, summary, {file: with_padding(file, edits)}, in_code=placed.in_code)
 
 
+def _respelt(use: Use | Fault, fault: Fault) -> Use | None:
+    if not (isinstance(use, Use) and fault.rule is UNKNOWN_NAME and fault.replacement):
+        return None
+    new = fault.word._replace(text=fault.replacement)
+    attributes = tuple(new if word == fault.word else word for word in use.attributes)
+    return replace(use, attributes=attributes, call=None)
+
+
 def _then_exists(use: Use | Fault, fault: Fault, pages: Pages) -> bool:
     """A likely module is no repair if it lacks the rest of the name."""
-    if not isinstance(use, Use) or fault.rule is not UNKNOWN_NAME:
-        return True
-    new = fault.word._replace(text=fault.replacement or "")
-    attributes = tuple(new if word == fault.word else word for word in use.attributes)
-    results = judge(replace(use, attributes=attributes, call=None), pages.context)
-    return not any(isinstance(result, Fault) for result in results)
+    new = _respelt(use, fault)
+    return not (new and any(isinstance(result, Fault) for result in judge(new, pages.context)))

@@ -43,6 +43,15 @@ def test_the_whole_page_is_parsed_only_before_and_after(site, parsed, command, s
     assert sum(length > len(text) / 4 for length in parsed) == 2
 
 
+def test_so_is_a_long_included_file(site, parsed):
+    text = "".join(ENTRIES["fix", "rst"].format(n=n) for n in NUMBERS)
+    site.write("docs/part.inc", text)
+    site.write("docs/page.rst", ".. include:: part.inc\n")
+    assert CliRunner().invoke(main, ["fix", "docs"]).exit_code == 0
+    assert all(f"\nCOPY-FROM: lib.f{n}\n" in site.read("docs/part.inc") for n in NUMBERS)
+    assert sum(length > len(text) / 4 for length in parsed) == 2
+
+
 def test_an_excerpt_that_misleads_writes_nothing(site, parsed, monkeypatch):
     filler = "Text.\n\n" * 60
     text = f"{filler}COPY-FROM: lib.f1.\n\n{filler}"
