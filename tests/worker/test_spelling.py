@@ -40,6 +40,7 @@ def test_another_spelling_is_suggested(word, name):
         lstrip:rstrip conv3d:conv2d log2:log upload_file:download_file is_valid:is_invalid
         rgb_to_hsv:hsv_to_rgb ReadError:LoadError open_cache_file:cache_file delay_s:delay
         FastParser:Parser is_empty:is_not_empty set_value:get_value include:exclude
+        wait_sec:wait_msec size_bytes:size_kbytes tanh:tan
         max_bytes:max_bits enable_log:disable_log arcsin:arccos milliseconds:microseconds
     """),
 )

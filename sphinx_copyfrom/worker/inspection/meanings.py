@@ -10,15 +10,15 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _CONTRASTS = [
     group.split()
     for group in """
-    ns us ms s sec secs seconds nanos micros millis minutes mins hours days
+    ns us ms s nsec usec msec sec secs seconds nanos micros millis minutes mins hours days
     nano micro milli kilo mega giga
-    bit byte kb mb gb tb kib mib gib
+    bit byte kbyte mbyte kb mb gb tb kib mib gib
     deg rad degrees radians
     min max, minimum maximum, minor major, lower upper, floor ceil, inner outer
     in out, im ex, in ex, in de, en de, en dis, un re, up down, on off, to from
     pre post suf, sub super, asc desc, for back, forward backward, left right
     get set, read write, load dump, start stop, first last, row col, width height
-    sin cos tan, sinh cosh tanh, any all, mean median, uint int, sync async
+    sin cos tan sinh cosh tanh, any all, mean median, uint int, sync async
     """.replace(",", "\n").split("\n")
 ]
 # At the start of a word these turn it round, or pick an axis or a side: `unpack`, `ifft`, `xlim`.
