@@ -108,7 +108,7 @@ def with_statements(example: Example, new: Iterable[Statement]) -> Example:
     return replace(example, programs=(*example.programs[:-1], program))
 
 
-def fresh_pool(settings: Settings) -> Pool:
+def fresh_pool(settings: Settings, root: Path) -> Pool:
     """Each run gets a fresh interpreter, so that addresses and the order of sets differ."""
     variables = {"PYTHONHASHSEED": "random", **settings.env}
-    return Pool(replace(settings, isolation="spawn", env=variables))
+    return Pool(replace(settings, isolation="spawn", env=variables), root)

@@ -50,7 +50,7 @@ def plan_updates(references: Sequence[Reference], engine: Engine, plan: Plan) ->
                 stale.setdefault((resolved.docstring, resolved.block.start), resolved)
             elif finding.severity != "note":
                 _leave(finding, plan)
-    with closing(fresh_pool(settings)) as pool:
+    with closing(fresh_pool(settings, engine.project.root)) as pool:
         started = []
         engine.library.ask(Question("docstring", own.object_path) for own in stale.values())
         for resolved in stale.values():

@@ -78,7 +78,7 @@ def _mended_sessions(pages: Pages) -> Iterator[_Mended]:
     """Every other failure is left in the plan as a remark."""
     engine, plan = pages.engine, pages.plan
     tasks = [task for task in engine.tasks(pages.documents) if isinstance(task.part, Session)]
-    with closing(fresh_pool(engine.settings)) as pool:
+    with closing(fresh_pool(engine.settings, engine.project.root)) as pool:
         for session, result in engine.run(tasks + engine.library_tasks).items():
             stale = []
             for finding in (
