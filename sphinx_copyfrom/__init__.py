@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .core.report import CheckedReference, Report
     from .extension import setup
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["CheckedReference", "Finding", "Location", "Report", "check", "setup"]
 
 # Imported on first use, so that the command and its child processes start quickly.

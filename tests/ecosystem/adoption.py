@@ -12,6 +12,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+from support import files_of
+
 from .offline import require_no_network
 
 SPHINX = ("sphinx", "-b", "doctest", "docs", "_doctest")
@@ -111,8 +113,11 @@ def adopt(root, name):
 def measure(root, name):
     command = TOOLS[name]
     ran, failed, said = own_tool(root, command)
+    before = files_of(root)
     adopt(root, name)
     report, errors = check(root)
+    changed = {file for file, _ in before.items() ^ files_of(root).items()} - {"copyfrom.toml"}
+    assert not changed, f"{name}: init or check changed {sorted(changed)}"
     ours = sum(entry["statements_run"] or 0 for entry in report["references"])
     if "--doctest-modules" in command:  # it counts docstrings, not statements
         ours = sum(entry["verdict"] != "skipped" for entry in report["references"])
