@@ -11,7 +11,8 @@ from ..core.report import CheckedReference
 from ..core.settings.schema import Settings
 from ..examples.example import Example
 from ..examples.judging import Outcome, Problem
-from ..examples.statements import Program, parse
+from ..examples.lines import has_prompts
+from ..examples.statements import Program, parse, parse_as_doctest, parse_with_comments
 from ..library.origins import Origin, Origins
 from ..sources.document import CodeBlock, Reference
 from ..worker.protocol import SETUP
@@ -51,7 +52,8 @@ EXAMPLE_CRASHED = Rule(
 IMPLICIT_NAME = Rule(
     name="implicit-name",
     severity="note",
-    summary="The example takes a name from an earlier block or from its module.",
+    summary="The example takes a name from an earlier block or from its module, "
+    "or passes only inside that module.",
     bad=">>> scale(3)",
     good=">>> from lib import scale\n>>> scale(3)",
     file="docstring",
@@ -133,10 +135,20 @@ def example_of(resolved: ResolvedReference, settings: Settings) -> Example:
     return Example(
         parts[0],
         resolved.docstring.module,
-        tuple(map(parse, resolved.blocks)),
+        tuple(_program(block, settings) for block in resolved.blocks),
         shadowed,
         flags=settings.doctest_flags,
+        watch_prints=bool(settings.like) and (settings.strict_prompts or settings.output_comments),
+        tool=settings.tool,
     )
+
+
+def _program(block: CodeBlock, settings: Settings) -> Program:
+    if not settings.like:
+        return parse(block)
+    if has_prompts(block.lines):
+        return parse_as_doctest(block) if settings.strict_prompts else parse(block)
+    return parse_with_comments(block) if settings.output_comments else parse(block)
 
 
 def _reason_to_skip(resolved: ResolvedReference, settings: Settings) -> str | None:
@@ -153,7 +165,8 @@ def _reason_to_skip(resolved: ResolvedReference, settings: Settings) -> str | No
 def example_findings(
     resolved: ResolvedReference, outcome: Outcome, origins: Origins
 ) -> Iterator[Finding]:
-    if not (outcome.problem or outcome.notes or outcome.from_blocks or outcome.from_module):
+    borrows = outcome.from_blocks or outcome.from_module or outcome.as_script
+    if not (outcome.problem or outcome.notes or borrows):
         return
     origin = origins.of(resolved.docstring)
 
@@ -206,6 +219,17 @@ def example_findings(
             detail=note.detail,
             subject=resolved.target,
         )
+    if pasted := outcome.as_script:
+        yield IMPLICIT_NAME.at(
+            resolved.location,
+            f"the example of {resolved.target} passes only inside {resolved.docstring.module}; "
+            f"pasted into a script, it {pasted.message}",
+            help="import what it needs by its full name, and show the output that a reader gets",
+            origin=locate(pasted.block, pasted.line),
+            detail=draw_traceback(pasted.error, place) if pasted.error else pasted.detail,
+            subject=resolved.target,
+        )
+        return
     givers = {
         "an earlier block": outcome.from_blocks,
         resolved.docstring.module: outcome.from_module,

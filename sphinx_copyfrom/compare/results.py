@@ -13,7 +13,8 @@ from ..core.wording import first_line
 from ..examples.example import Example
 from ..examples.exceptions import summary
 from ..examples.judging import Outcome, judge, without_running
-from ..examples.matching import Rules, compare
+from ..examples.matching import compare
+from ..examples.rules import Rules
 from ..examples.tokens import tokenize
 from ..library.describing import import_failure
 from ..library.pool import Pool

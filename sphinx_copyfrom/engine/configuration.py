@@ -8,9 +8,9 @@ from typing import Any
 
 from ..checks.registry import RULES
 from ..core.errors import CheckError
-from ..core.settings.presets import PRESETS
+from ..core.settings.presets import PRESETS, SPHINX_FLAGS
 from ..core.settings.schema import Settings
-from ..core.settings.values import BadValue
+from ..core.settings.values import DOCTEST_FLAGS, BadValue
 from ..core.wording import did_you_mean
 from ..projects.conf import Conf
 from ..projects.discovery import Project
@@ -63,7 +63,7 @@ def merge_layers(layers: Iterable[Layer], home: Path) -> Settings:
 
 
 def with_conf_additions(settings: Settings, conf: Conf, root: Path) -> Settings:
-    """Add what `conf.py` does to `sys.path` and the environment, and its `suppress_warnings`."""
+    """Add what `conf.py` does to `sys.path` and the environment, its flags and its suppressions."""
     return replace(
         settings,
         path=(
@@ -71,9 +71,23 @@ def with_conf_additions(settings: Settings, conf: Conf, root: Path) -> Settings:
             *(os.path.abspath(root / entry) for entry in conf.strings("doctest_path")),
             *conf.path,
         ),
+        doctest_flags=_doctest_flags(settings, conf),
         env={**conf.env, **settings.env},
         severity={**settings.severity, **dict.fromkeys(filter(conf.suppresses, RULES), "off")},
     )
+
+
+def _doctest_flags(settings: Settings, conf: Conf) -> tuple[str, ...]:
+    """`doctest_default_flags` replaces Sphinx's own, and the project's setting adds to it."""
+    bits, own = conf.names.get("doctest_default_flags"), settings.doctest_flags
+    is_sphinx = settings.like == "sphinx-doctest"
+    if not isinstance(bits, int):
+        # A project that asks for one more flag does not mean to give up `...`.
+        return (*own, "ELLIPSIS") if is_sphinx and "ELLIPSIS" not in own else own
+    import doctest  # slow, and seldom needed
+
+    named = [name for name in DOCTEST_FLAGS if bits & doctest.OPTIONFLAGS_BY_NAME.get(name, 0)]
+    return (*named, *(() if is_sphinx and own == SPHINX_FLAGS else own))
 
 
 def project_settings(project: Project, config: StrPath | None, flags: Layer) -> Settings:

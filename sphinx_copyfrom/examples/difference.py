@@ -1,7 +1,7 @@
 """Draw a mismatch as a diff that marks the first token to differ."""
 
 from ..core.wording import display_width
-from .matching import Difference
+from .rules import Difference
 
 _CONTEXT_LINES = 4
 _WIDTH = 120

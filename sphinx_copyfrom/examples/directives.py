@@ -15,7 +15,6 @@ _CONDITION = re.compile(
     r"--[\w-]+|env:\w+([=!]=.*)?|module:\w+(\.\w+)*|" + "|".join(_PLATFORMS) + "|py[23]"
 )
 _INTRODUCTION = re.compile(r"#\s*(?:x?doctest|xdoc)\s*:")
-_ALIASES = {"IGNORE_WHITESPACE": "NORMALIZE_WHITESPACE"}  # xdoctest's
 _HEAD = re.compile(r"[\s,]*([+-]?)\s*(\w+)\s*")
 _QUOTED_ARGUMENT = re.compile(r"""\(\s*(['"]).*?\1\s*\)""")
 _TYPE_COMMENT = re.compile(r"#\s*type\s*:[^#]*")
@@ -87,7 +86,7 @@ def _read_one(comment: str, at: int) -> tuple[Directive, int]:
     head = _HEAD.match(comment, at)
     if not head:
         raise BadDirective(f"cannot read {comment[at:].strip()!r} as a directive, such as +SKIP")
-    name, at, argument = _ALIASES.get(head[2].upper(), head[2].upper()), head.end(), ""
+    name, at, argument = head[2].upper(), head.end(), ""
     if name not in _NAMES:
         raise BadDirective(f"unknown directive {head[2]!r}; {did_you_mean(name, _NAMES)}")
     if comment.startswith("(", at):

@@ -36,6 +36,9 @@ class Example:
     with_module_names: bool = False  # whether it starts with all the names of `module`
     is_session: bool = False  # many blocks, which go on after a failure
     watch_prints: bool = False
+    tool: str | None = None  # the one whose matching is used in place of ours
+    skipifs: tuple[str, ...] = ()  # Sphinx's conditions, which are decided before anything runs
+    around_skipifs: tuple[str, str] = ("", "")  # the code that runs before and after each
 
     @property
     def program(self) -> Program:
@@ -57,6 +60,8 @@ class Example:
             shadowed_builtin=self.shadowed_builtin,
             setup=_spec(Statement(0, settings.setup, Options(), role="setup"), echo=False),
             conditions=sorted(conditions),
+            skipifs=list(self.skipifs),
+            around_skipifs=list(self.around_skipifs),
             blocks=[
                 [_spec(s, program.echo) for s in program.statements] for program in self.programs
             ],
@@ -83,6 +88,9 @@ def _spec(statement: Statement, echo: bool) -> StatementSpec:
         "echo": echo and not statement.is_whole,
         "is_whole": statement.is_whole,
         "skip_if": statement.skip_if,
+        "is_single": statement.is_single,
+        "skip_reach": statement.skip_reach,
+        "refused_host": statement.refused_host,
         "is_setup": statement.role == "setup",
         "explain_asserts": any(_EXPLAINED.search(comment.text) for comment in statement.comments),
         "filename": shown_file[0] if shown_file and not may_raise else "",

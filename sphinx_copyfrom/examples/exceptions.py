@@ -5,13 +5,17 @@ import textwrap
 from dataclasses import dataclass, replace
 
 from ..worker.protocol import Error
-from .matching import Difference, Rules, compare
+from .matching import compare
+from .rules import Difference, Rules
 
 _HEADER = re.compile(r"^[ \t]*Traceback \((?:most recent call|innermost) last\) ?:?$", re.MULTILINE)
 _GROUP = re.compile(r"^ *\+ Exception Group Traceback \(most recent call last\):$", re.MULTILINE)
 _GROUP_LINE = re.compile(r"^ *\| (?!Traceback|Exception Group)([^\W\d].*)", re.MULTILINE)
 _GUESS = re.compile(r"\. (Did you mean|Did you forget to import)\b.*\?$")  # the prompt adds these
 _SYNTAX_ERROR = re.compile(r"(\s*File .*\n(\s.*\n)*)?(Syntax|Indentation|Tab)Error\b")
+_AS_DOCTEST = re.compile(
+    r"Traceback \((?:most recent call|innermost) last\):\s*?\n(?:.*\n)*?(?=\w)"
+)
 _EXCEPTION = re.compile(r"^(?P<type>[^\W\d][\w.<>]*)(?::(?P<message>.*)|$)", re.M | re.S)
 
 
@@ -56,6 +60,20 @@ def summary(error: Error) -> str:
     return f"{error['type']}: {error['message']}" if error["message"] else error["type"]
 
 
+def as_doctest_expects(expected: str) -> str | None:
+    """The last lines of a traceback, if doctest takes the written output for one."""
+    above = _AS_DOCTEST.match(expected)
+    return expected[above.end() :] if above else None
+
+
+def compare_error_as_doctest(wanted: str, error: Error, rules: Rules) -> Difference | None:
+    difference = compare(wanted, error["shown"], rules)
+    if difference and "+IGNORE_EXCEPTION_DETAIL" in rules.flags:
+        names = (re.split("[:\n]", text)[0].rpartition(".")[2] for text in (wanted, error["shown"]))
+        return difference if compare(next(names), next(names), rules) else None
+    return difference
+
+
 def compare_error(wanted: ExpectedError, error: Error, rules: Rules) -> Difference | None:
     if wanted.members and (
         difference := compare("\n".join(wanted.members), "\n".join(error["members"]), rules)
@@ -82,4 +100,7 @@ def compare_error(wanted: ExpectedError, error: Error, rules: Rules) -> Differen
         and compare(f"Error: {wanted.message}", f"Error: {with_notes}", rules) is None
     ):
         return None
-    return compare(f"{wanted.type}: {wanted.message}", f"{wanted.type}: {error['message']}", rules)
+    message, real = wanted.message, error["message"].strip()
+    if "\n" not in real:  # a long message may be wrapped to fit the page
+        message = " ".join(line.strip() for line in message.split("\n"))
+    return compare(f"{wanted.type}: {message}", f"{wanted.type}: {real}", rules)

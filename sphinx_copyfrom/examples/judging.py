@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,17 +10,41 @@ from ..core.report import Verdict
 from ..core.settings.schema import Settings
 from ..core.wording import first_line, how_it_ended
 from ..worker.processes.folder import KEPT_OUTPUT_BYTES
-from ..worker.protocol import SETUP, Ending, Error, Event, Finished, Planned, Reply
+from ..worker.protocol import (
+    ASKED_TO_SKIP,
+    SETUP,
+    Ending,
+    Error,
+    Event,
+    Finished,
+    Planned,
+    Printed,
+    Reply,
+    needs_the_network,
+)
 from .difference import draw
 from .directives import Options
 from .example import Example
-from .exceptions import compare_error, expected_error, summary
-from .matching import Difference, Rules, compare
+from .exceptions import (
+    ExpectedError,
+    as_doctest_expects,
+    compare_error,
+    compare_error_as_doctest,
+    expected_error,
+    summary,
+)
+from .hints import comment_hint, mismatch_hint
+from .matching import compare
 from .output_comments import compare_comment
+from .printed import is_cut, real_outputs
+from .rules import Difference, Rules
 from .statements import Statement
 
 _VERDICTS: dict[str, Verdict] = {"example-timeout": "timeout", "example-crashed": "crashed"}
-_MAX_STARTS = 20
+_TOOL_FLAGS = {
+    "xdoctest": ("ELLIPSIS", "NORMALIZE_WHITESPACE", "DONT_ACCEPT_TRUE_FOR_1"),
+    "pytest-examples": ("DONT_ACCEPT_BLANKLINE", "DONT_ACCEPT_TRUE_FOR_1"),
+}
 _USES_ITS_MODULE = re.compile(r"__\w+__|\b(eval|exec|class|def)\b|from \.")
 # Python prints these exceptions, and goes on.
 _LOST_ASSERTION = re.compile(
@@ -61,8 +85,13 @@ class Outcome:
     cached: bool = False
     notes: tuple[Problem, ...] = ()  # differences that a flag of the project forgave
     is_flaky: bool = False  # it has both passed and failed, with nothing changed
-    ran_in_module: bool = False  # it passed only with all the names of its module
+    as_script: Problem | None = None  # how it failed, if it then passed inside its module
     stopped_at: int | None = None  # the line of a statement that hung or ended the process
+    refused: tuple[int, str] | None = None  # the line and host, if the network guard ended it
+
+    @property
+    def ran_in_module(self) -> bool:
+        return self.as_script is not None
 
     @property
     def problem(self) -> Problem | None:
@@ -113,11 +142,14 @@ class _Judge:
         self._statement: Statement | None = None
         self._run = 0
         self._skip_reason: str | None = None
+        self._excused: dict[int, str] = {}  # by line, why a statement that failed is not to blame
+        self._doubted: dict[int, str] = {}  # by line, why it would not be
+        self._refused: tuple[int, str] | None = None
         self._uncompared: list[Finished] = []
         self._problems: list[Problem] = []
         self._notes: list[Problem] = []
         self._causes: dict[str, int] = {}  # by name, the problem that left it undefined
-        self._printed: dict[int, list[str]] = defaultdict(list)  # by line
+        self._printed: dict[int, list[Printed]] = defaultdict(list)  # by line
 
     def outcome(self, reply: Reply) -> Outcome:
         ending, stopped_at = reply["ending"], None
@@ -135,9 +167,10 @@ class _Judge:
         verdict: Verdict = "passed"
         if self._problems:
             verdict = _VERDICTS.get(self._problems[0].rule, "failed")
-        elif state == "skipped" or not self._run:
+        elif state == "skipped" or self._excused or not self._run:
             verdict = "skipped"
-        reason = self._skip_reason or next(iter(skips), "it has only setup code")
+        reasons = [*self._excused.values(), self._skip_reason, *skips, "it has only setup code"]
+        reason = next(filter(None, reasons))
         counts_the_rest = verdict == "skipped" or self._example.is_session
         return Outcome(
             verdict,
@@ -149,7 +182,9 @@ class _Judge:
             tuple(self._plan["from_module"]),
             ending["elapsed"],
             notes=tuple(self._notes),
+            is_flaky=any(event["event"] == "flaky" for event in reply["events"]),
             stopped_at=stopped_at,
+            refused=self._refused,
         )
 
     def _follow(
@@ -164,31 +199,42 @@ class _Judge:
                     self._statement = self._example.programs[self._block].statements[event["index"]]
             elif event["event"] == "skip" and self._statement:
                 self._skip_reason = "its condition for skipping holds"
+                if event["excuse"]:
+                    self._excused[self._statement.line] = first_line(event["excuse"])
             elif event["event"] == "print":
-                self._printed[event["line"]].append(event["text"])
+                self._printed[event["line"]].append(event)
             elif event["event"] == "network":
-                self._skip_reason = f"needs the network ({event['host']})"
+                self._skip_reason = needs_the_network(event["host"])
+                if self._statement and self._statement.role != "setup":
+                    self._refused = self._statement.line, event["host"]
                 return "skipped"
             elif event["event"] == "done":
                 return "done"
-            elif event["event"] == "finish":
-                statement, error = self._statement, event["error"]
-                if (
-                    error
-                    and error["skips"]
-                    and not (statement and expected_error(statement.expected))
-                ):
-                    self._skip_reason = first_line(error["message"]) or "it asked to be skipped"
-                    return "skipped"
-                role = statement.role if statement else "setup"
-                self._run += self._block == self._own and role == "test"
-                if problem := self._check(event):
-                    if event["exiting"] and problem.error:  # its last words say why
-                        problem = replace(problem, detail=ending["stderr"].strip() or None)
-                    self._add(problem, event["unbound"])
-                    if not self._example.is_session or role == "setup":
-                        return "failed"
+            elif event["event"] == "finish" and (end := self._finish(event, ending)):
+                return end
         return "unfinished"
+
+    def _finish(self, event: Finished, ending: Ending) -> Literal["failed", "skipped"] | None:
+        """How the example ends, if it ends with this statement."""
+        statement, error, excuse = self._statement, event["error"], event["excuse"]
+        role, line = (statement.role, statement.line) if statement else ("setup", SETUP)
+        is_expected = statement and expected_error(statement.expected)
+        if error and error["skips"] and not is_expected and not excuse:
+            self._skip_reason = first_line(error["message"]) or ASKED_TO_SKIP
+            return "skipped"
+        problem = self._check(event)
+        if problem and excuse:
+            self._excused[line] = first_line(excuse)
+            return "skipped" if role == "setup" else None
+        if excuse:
+            self._doubted[line] = first_line(excuse)
+        self._run += self._block == self._own and role == "test"
+        if problem is None:
+            return None
+        if event["exiting"] and problem.error:  # its last words say why
+            problem = replace(problem, detail=ending["stderr"].strip() or None)
+        self._add(problem, event["unbound"])
+        return "failed" if not self._example.is_session or role == "setup" else None
 
     def _add(self, problem: Problem, unbound: Sequence[str] = ()) -> None:
         """A failure for want of a name that an earlier failure left undefined joins that one."""
@@ -222,24 +268,66 @@ class _Judge:
         since, self._uncompared = self._uncompared, []
         if self._why_not(statement.comparing):
             return None
+        if error and wanted_error:
+            return self._check_error(statement, wanted_error, error, since)
+        message = f"printed other output than {self._holder} shows"
+        if wanted_error:
+            message = f"did not raise {wanted_error.type or 'an exception'}"
+        return self._check_output(statement.expected, since, self._rules(statement), message)
+
+    def _check_error(
+        self, statement: Statement, wanted: ExpectedError, error: Error, since: list[Finished]
+    ) -> Problem | None:
         rules, written_in = self._rules(statement), self._example.written_in
-        if not (error and wanted_error):
-            message = f"printed other output than {self._holder} shows"
-            if wanted_error:
-                message = f"did not raise {wanted_error.type or 'an exception'}"
-            return _compare_output(statement.expected, since, rules, message, written_in)
+        last_lines = as_doctest_expects(statement.expected or "") if rules.is_doctest else None
+        if rules.is_doctest and last_lines is None:
+            hint = (
+                "doctest needs the output to start with 'Traceback (most recent call last):', "
+                "and the exception's name to be level with that line"
+            )
+            return replace(_raised(error, exiting=False), help=hint)
+
+        def differs(rules: Rules) -> Difference | None:
+            if last_lines is None:
+                return compare_error(wanted, error, rules)
+            return compare_error_as_doctest(last_lines, error, rules)
+
         message = f"raised {first_line(summary(error))}, not the exception in the {written_in}"
-        if difference := compare_error(wanted_error, error, rules):
-            return _mismatch(message, difference, written_in)
-        if difference := compare_error(
-            wanted_error, error, self._rules(statement, forgiving=False)
-        ):
+        if difference := differs(rules):
+            return self._mismatch(message, difference, mismatch_hint(difference, rules, written_in))
+        if difference := differs(self._rules(statement, forgiving=False)):
             hint = "correct the message; IGNORE_EXCEPTION_DETAIL lets it pass"
             self._note(statement.line, message, hint, draw(difference, written_in))
-        if wanted_error.output_before.strip():
+        if wanted.output_before.strip():
             message = f"printed other output before the exception than {self._holder} shows"
-            return _compare_output(wanted_error.output_before, since, rules, message, written_in)
+            return self._check_output(wanted.output_before, since, rules, message)
         return None
+
+    def _check_output(
+        self, expected: str, since: list[Finished], rules: Rules, message: str
+    ) -> Problem | None:
+        differences = []
+        for actual in real_outputs(since, as_doctest=rules.is_doctest):
+            difference = compare(expected, actual, rules)
+            if difference is None:
+                return None
+            differences.append(difference)
+        last = since[-1]
+        if last["cut"] or (is_cut(since) and not last["output"]):
+            limit = f"{KEPT_OUTPUT_BYTES // 10**6} MB"
+            message = f"printed too much to compare: output is cut off at {limit}"
+            return Problem("example-failed", message, "make the example print less")
+        nearest = max(
+            differences, key=lambda d: (d.expected_span, -abs(len(d.actual) - len(d.expected)))
+        )
+        hint = mismatch_hint(nearest, rules, self._example.written_in)
+        if rules.is_doctest and compare(expected, last["output"], rules) is None:
+            hint = "doctest sees only what goes through sys.stdout; capture the output and print it"
+        return self._mismatch(message, nearest, hint)
+
+    def _mismatch(self, message: str, difference: Difference, hint: str) -> Problem:
+        detail = draw(difference, self._example.written_in)
+        return Problem("example-mismatch", message, hint, detail=detail)
 
     @property
     def _holder(self) -> str:
@@ -252,78 +340,58 @@ class _Judge:
 
     def _compare_comments(self) -> None:
         """Only at the end, since a later block may call a function that an earlier one defined."""
-        failed = {problem.line for problem in self._problems}
+        failed = {*self._excused, *(problem.line for problem in self._problems)}
         for statement in self._example.program.statements:
-            is_idle = statement.line in failed or statement.options.skip or statement.skip_if
-            for comment in statement.comments:
-                first, line = statement.line + comment.first, statement.line + comment.line
-                printed = [text for at in range(first, line) for text in self._printed[at]]
-                if not printed and not is_idle:
-                    hint = "call the code that prints it, or remove the comment"
-                    self._note(line, "shows output that no print call above it gave", hint)
-                elif printed and (
-                    difference := compare_comment(comment, printed, self._rules(statement))
-                ):
-                    message = f"printed other output than {self._holder} shows"
-                    problem = _mismatch(message, difference, self._example.written_in)
-                    self._problems.append(replace(problem, block=self._own, line=line))
+            if statement.shows_prints and statement.line not in self._excused:
+                problems = list(self._wrong_comments(statement, statement.line in failed))
+                if problems and statement.line in self._doubted:
+                    self._excused[statement.line] = self._doubted[statement.line]
+                    self._run -= 1
+                else:
+                    self._problems += problems
 
-    def _rules(self, statement: Statement, forgiving: bool = True) -> Rules:
-        own, settings = statement.comparing, self._settings
+    def _wrong_comments(self, statement: Statement, has_failed: bool) -> Iterator[Problem]:
+        rules, start = self._rules(statement, for_comments=True), statement.line
+        is_idle = has_failed or statement.options.skip or statement.skip_if
+        unshown = set(range(start, start + statement.source.count("\n") + 1))
+        for comment in statement.comments:
+            lines = range(start + comment.first, start + comment.line)
+            unshown.difference_update(lines)
+            printed = [call for line in lines for call in self._printed[line]]
+            if not printed and not is_idle:
+                hint = "call the code that prints it, or remove the comment"
+                self._note(lines.stop, "shows output that no print call above it gave", hint)
+            elif printed and (difference := compare_comment(comment, printed, rules)):
+                message = f"printed other output than {self._holder} shows"
+                hint = comment_hint(difference, rules, self._example.written_in)
+                problem = self._mismatch(message, difference, hint)
+                yield replace(problem, block=self._own, line=lines.stop)
+        for line in sorted(unshown) if rules.tool else ():
+            if printed := self._printed[line]:
+                text = "\n".join(call["text"] for call in printed)
+                problem = self._mismatch(
+                    f"printed output that {self._holder} does not show",
+                    Difference("", text, (0, 0), (0, len(text))),
+                    "write it in a #> comment below the print call, or remove the call",
+                )
+                yield replace(problem, block=self._own, line=line)
+
+    def _rules(
+        self, statement: Statement, forgiving: bool = True, for_comments: bool = False
+    ) -> Rules:
+        own, settings, tool = statement.comparing, self._settings, self._example.tool
+        if for_comments != (
+            tool == "pytest-examples"
+        ):  # it compares comments, and the rest prompts
+            tool = None
         defaults = [
             f"+{name}"
-            for name in self._example.flags
+            for name in (*_TOOL_FLAGS.get(tool or "", ()), *self._example.flags)
             if forgiving or name != "IGNORE_EXCEPTION_DETAIL"
         ]
         flags = {flag[1:]: flag for flag in (*defaults, *own.flags)}
         tolerance = settings.tolerance if own.tolerance is None else own.tolerance
-        return Rules(tolerance, settings.rewrite, tuple(flags.values()))
-
-
-def _compare_output(
-    expected: str, since: list[Finished], rules: Rules, message: str, written_in: str
-) -> Problem | None:
-    """The last statement's output may match, alone or with that of the statements before it."""
-    last = since[-1]["output"]
-    everything = "".join(finish["output"] for finish in since)
-    cut = any(finish["cut"] for finish in since) or len(everything) > KEPT_OUTPUT_BYTES
-    candidates = [] if since[-1]["cut"] else [last]
-    # The first of those statements may echo a value that nobody meant to show.
-    starts = [] if cut else [0, *range(max(len(since) - _MAX_STARTS, 1), len(since) - 1)]
-    joined = ("".join(finish["output"] for finish in since[start:]) for start in starts)
-    candidates = list(dict.fromkeys([*candidates, *joined]))
-    # doctest would not have seen what a subprocess or an early handle on stdout wrote.
-    if (through_python := since[-1]["stdout"]) is not None and through_python != last and not cut:
-        candidates.append(through_python)
-    differences = []
-    for actual in candidates:
-        difference = compare(expected, actual, rules)
-        if difference is None:
-            return None
-        differences.append(difference)
-    if since[-1]["cut"] or (cut and not last):
-        message = (
-            f"printed too much to compare: output is cut off at {KEPT_OUTPUT_BYTES // 10**6} MB"
-        )
-        return Problem("example-failed", message, "make the example print less")
-    nearest = max(
-        differences, key=lambda d: (d.expected_span, -abs(len(d.actual) - len(d.expected)))
-    )
-    return _mismatch(message, nearest, written_in)
-
-
-def _mismatch(message: str, difference: Difference, written_in: str) -> Problem:
-    expected, actual = difference.expected, difference.actual
-    hint = f"correct the {written_in} or the code; write ... for output that varies"
-    if expected[difference.expected_span[0] :].startswith("#"):
-        hint = "a line without a prompt is output; start a comment with >>>"
-    elif not expected:
-        hint = "write the output below the statement, or assign its value to a name"
-    elif not actual:
-        hint = "nothing was printed to standard output; standard error and logging are not compared"
-    elif actual.startswith(expected + "\n\n"):
-        hint = "the real output goes on after a blank line; write <BLANKLINE> for that line"
-    return Problem("example-mismatch", message, hint, detail=draw(difference, written_in))
+        return Rules(tolerance, settings.rewrite, tuple(flags.values()), tool)
 
 
 def _raised(error: Error, exiting: bool) -> Problem:

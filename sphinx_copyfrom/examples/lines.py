@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
+from ..sources.prompts import starts_with_prompt
 from .lexing import State, scan
 
 _PROMPT = re.compile(r"\s*(?:>>>(?!>)|\.\.\.(?=\s|$))\s?")
@@ -41,11 +42,11 @@ def has_prompts(lines: Sequence[str]) -> bool:
         return False
     state = State()
     for line in lines:
-        if not state.quote and _prompt(line).strip() == ">>>":
+        if not state.quote and starts_with_prompt(line):
             return True
         state, _ = scan(line, state)
     # A quote that never closes was no Python, so it hid nothing.
-    return bool(state.quote) and any(_prompt(line).strip() == ">>>" for line in lines)
+    return bool(state.quote) and any(map(starts_with_prompt, lines))
 
 
 @lru_cache(maxsize=4_000)  # a block is both shown and run
@@ -54,9 +55,13 @@ def classify(lines: tuple[str, ...]) -> list[Line]:
     return [reader.read(at) for at in range(len(lines))]
 
 
+def is_directive(comment: str) -> bool:
+    return bool(_DIRECTIVE.match(comment))
+
+
 def _prompt(line: str) -> str:
     match = _PROMPT.match(line)
-    return match[0] if match else ""
+    return match[0] if match and ("." in match[0] or starts_with_prompt(line)) else ""
 
 
 class _Reader:
@@ -116,7 +121,7 @@ class _Reader:
         text = self._lines[at]
         if not prompt:
             is_comment = text.lstrip().startswith("#")
-            return not (_DIRECTIVE.match(text) or (is_comment and self._in_prose))
+            return not (is_directive(text) or (is_comment and self._in_prose))
         if prompt.strip() == ">>>":
             return False
         if text.strip() != "...":
@@ -149,16 +154,3 @@ class _Reader:
                 self._closes_at = end + 1
                 return True
         return False
-
-
-def as_doctest_reads(lines: Sequence[str]) -> tuple[str, ...]:
-    """Blank out what doctest takes for prose: all from a blank line to the next prompt."""
-    kept, margin = [], None
-    for line in lines:
-        indent = len(line) - len(line.lstrip())
-        if _prompt(line).strip() == ">>>":
-            margin = indent
-        elif not line.strip():
-            margin = None
-        kept.append("" if margin is None else line[min(margin, indent) :].rstrip())
-    return tuple(kept)

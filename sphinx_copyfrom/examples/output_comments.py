@@ -6,14 +6,17 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from ..worker.protocol import Printed
 from .lexing import State, scan
-from .matching import Difference, Rules, compare
-from .tokens import sort_sets
+from .matching import compare
+from .rules import Difference, Rules
+from .tokens import STRING, sort_sets
 
 _COMMENT = re.compile(r"\s*# ?>(?: (.*))?")  # formatters add the space
 _QUOTES = re.compile(r"\s*(\"\"\"|\'\'\')\s*")
+_ONE_LINE = 60  # a tool writes output that is shorter than this just as it is
 _ADDRESS = re.compile(r"0x[0-9a-f]{8,16}>")
-_LAYOUT = re.compile(r",\s*(?=[)\]}])|[\s()]|\\(?=['\"])")
+_LAYOUT = re.compile(rf"({STRING.pattern})|,\s*(?=[)\]}}])|[\s()]")
 
 
 class OutputComment(NamedTuple):
@@ -52,15 +55,20 @@ def _is_output_string(lines: Sequence[str], first: int, at: int) -> bool:
 
 
 def compare_comment(
-    comment: OutputComment, printed: Sequence[str], rules: Rules
+    comment: OutputComment, printed: Sequence[Printed], rules: Rules
 ) -> Difference | None:
-    """Tools lay long output out with a code formatter, which also changes quotes and brackets."""
-    written, real = (_ADDRESS.sub("0x…>", text) for text in (comment.text, "\n".join(printed)))
-    if (difference := compare(written, real, rules)) is None or "\n" not in written:
+    """Tools lay a long value out with a code formatter, which also changes quotes and brackets."""
+    texts = comment.text, "\n".join(call["text"] for call in printed)
+    written, real = (_ADDRESS.sub("0x…>", text).strip("\n") for text in texts)
+    if rules.tool and (written, real) == ("{}", "set()"):  # as pytest-examples writes it
+        return None
+    difference = compare(written, real, rules)
+    if difference is None or all(call["is_verbatim"] for call in printed):
         return difference
+    is_same = _unformatted(difference.expected) == _unformatted(difference.actual)
+    return None if is_same and ("\n" in written or len(written) > _ONE_LINE) else difference
 
-    def unformatted(text: str) -> str:
-        return _LAYOUT.sub("", sort_sets(text)).replace('"', "'")
 
-    is_same = unformatted(difference.expected) == unformatted(difference.actual)
-    return None if is_same else difference
+def _unformatted(text: str) -> str:
+    bare = _LAYOUT.sub(lambda match: match[1] or "", sort_sets(text))
+    return re.sub(r"""\\?['"]""", "'", bare)

@@ -1,13 +1,16 @@
 """Group a block's lines into statements, each with its output and its directives."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import reduce
+from itertools import zip_longest
 from typing import Literal
 
 from ..sources.document import CodeBlock
 from .directives import BadDirective, Directive, Options, number, read_directives
+from .doctest_lines import BadPrompt, classify_as_doctest
 from .lines import Line, Role, classify, has_prompts
-from .output_comments import OutputComment
+from .output_comments import OutputComment, find_output_comments
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,10 @@ class Statement:
     role: Literal["test", "setup", "cleanup"] = "test"
     skip_if: str = ""  # an expression, which only the worker evaluates
     comments: tuple[OutputComment, ...] = ()
+    shows_prints: bool = False  # whether its `print` calls are compared with `comments`
+    is_single: bool = False  # whether it must compile as one statement, as in doctest
+    skip_reach: int = 0  # if it asks to skip, the line at which the example goes on; 0 for none
+    refused_host: str = ""  # it would not stop asking for this host, so it is left out
 
 
 @dataclass(frozen=True)
@@ -52,20 +59,51 @@ class _Draft:
     def finish(self) -> Statement:
         source = "\n".join(self.code).rstrip()
         options = self.with_own(self.lasting)
-        expected = "\n".join(self.output).rstrip() if self.output else None
+        expected = "\n".join(self.output).rstrip("\n") if self.output else None
         return Statement(self.line, source, options, expected, self.comparing or options)
 
 
 def parse(block: CodeBlock) -> Program:
-    builder = _Builder()
-    echo, at = has_prompts(block.lines), 0
+    return _build(classify(block.lines), block.options, has_prompts(block.lines))
+
+
+def parse_as_doctest(block: CodeBlock) -> Program:
+    """Each statement must show all its output, down to the white space that ends a line."""
+    written = zip_longest(block.lines, block.line_ends, fillvalue="")
+    program = _build(
+        classify_as_doctest([line + end for line, end in written]), block.options, True
+    )
+    statements = (replace(s, expected=s.expected or "", is_single=True) for s in program.statements)
+    return replace(program, statements=tuple(statements))
+
+
+def parse_with_comments(block: CodeBlock) -> Program:
+    """A script that shows its output in `#>` comments."""
+    program, comments = parse(block), list(find_output_comments(block.lines))
+    statements = []
+    for statement in program.statements:
+        start, length = statement.line, statement.source.count("\n") + 1
+        own = (
+            OutputComment(comment.first - start, comment.line - start, comment.text)
+            for comment in comments
+            if start <= comment.first < start + length
+        )
+        statements.append(replace(statement, comments=tuple(own), shows_prints=True))
+    return replace(program, statements=tuple(statements))
+
+
+def _build(lines: Iterable[Line], options: str, echo: bool) -> Program:
+    builder, at = _Builder(), 0
     try:
-        for directive in builder.directives(f"# doctest: {block.options}"):
+        for directive in builder.directives(f"# doctest: {options}"):
             builder.lasting = builder.lasting.after(directive)
-        for at, line in enumerate(classify(block.lines)):
+        for line in lines:
             builder.add(at, line)
+            at += 1
     except BadDirective as problem:
         return Program((), echo, fault=(at, str(problem)))
+    except BadPrompt as problem:
+        return Program((), echo, fault=None if builder.lasting.skip else (at, str(problem)))
     statements = tuple(draft.finish() for draft in builder.drafts)
     return Program(
         statements, echo, builder.timeout, builder.solo, builder.fault, builder.lasting.flags

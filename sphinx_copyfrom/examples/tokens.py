@@ -28,6 +28,7 @@ class Token(NamedTuple):
     gap: str  # the white space before it
     quoted: bool  # whether that white space lies inside a quoted string
     scalar: str = ""  # the NumPy type that was written around it
+    within: str = "text"  # or "repr", "list" or "array", once `layout` has looked at its brackets
 
 
 def tokenize(text: str) -> Iterator[Token]:

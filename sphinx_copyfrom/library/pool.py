@@ -14,6 +14,7 @@ from ..examples.judging import judge
 from ..worker.protocol import (
     Describe,
     Ending,
+    Flaky,
     Job,
     Milestone,
     QuestionSpec,
@@ -27,6 +28,7 @@ from .workers import ForkServer, SpawningSupervisor, Supervisor, SupervisorLost
 
 LEAST_IMPORT_SECONDS = 15.0
 _SPARE_SERVERS = 4
+_CONFIRMING_FORKS = 4  # a coin's toss then passes for a need of threads in 1 check of 128
 
 
 class Pool:
@@ -86,7 +88,7 @@ class Pool:
         def failed(reply: Reply) -> bool:
             return judge(example, reply, settings).problem is not None
 
-        return self._perform(job, fresh=example.program.solo, failed=failed)
+        return self._perform(job, fresh=example.program.solo, failed=failed, confirm=True)
 
     def replay(self, example: Example, work: Replay) -> Reply:
         def failed(reply: Reply) -> bool:
@@ -100,24 +102,47 @@ class Pool:
         return self._job(work, [imported], example.program.timeout or self.settings.timeout)
 
     def _perform(
-        self, job: Job, *, fresh: bool = False, failed: Callable[[Reply], bool] = lambda _: False
+        self,
+        job: Job,
+        *,
+        fresh: bool = False,
+        failed: Callable[[Reply], bool] = lambda _: False,
+        confirm: bool = False,
     ) -> Reply:
-        """A fork lacks the import's threads, so a job that may have needed them is tried afresh."""
-        if self._forks and not fresh:
+        """A fork lacks the import's threads, so a job that may have needed them is tried afresh.
+
+        With `confirm`, a pass on that try counts only if the way of starting made the difference.
+        """
+        first, is_suspect = (None, False) if fresh else self._in_a_fork(job, failed)
+        if first and not is_suspect:
+            return first
+        second = self._afresh(job)
+        if not first or not confirm or failed(second):
+            return second
+        hung = first["ending"]["event"] == "timeout"
+        for _ in range(1 if hung else _CONFIRMING_FORKS):  # each hang costs the whole time limit
+            again, _ = self._in_a_fork(job, failed)
+            if again and not failed(again):
+                return _as_flaky(first)
+        return _as_flaky(first) if failed(self._afresh(job)) else second
+
+    def _in_a_fork(self, job: Job, failed: Callable[[Reply], bool]) -> tuple[Reply | None, bool]:
+        """The reply if a fork could be had, and whether the lack of threads may have spoilt it."""
+        if self._forks:
             with suppress(SupervisorLost), self._fork_server(job["modules"][0]) as server:
                 if failure := server.await_import():
-                    return failure
+                    return failure, False
                 assert server.ready
                 reply = self._send(job, server.idle, server.fork_supervisor)
+                # A job in a fresh interpreter would have traced the import itself.
+                reply["events"].insert(0, Traced(event="trace", trace=server.ready["trace"]))
                 died = reply["ending"]["event"] == "timeout" or bool(reply["ending"]["status"])
                 if died and not any(event["event"] == "network" for event in reply["events"]):
-                    suspect = server.ready["has_threads"]
-                else:
-                    suspect = server.ready["has_python_threads"] and failed(reply)
-                if not suspect:
-                    # A job in a fresh interpreter would have traced the import itself.
-                    reply["events"].insert(0, Traced(event="trace", trace=server.ready["trace"]))
-                    return reply
+                    return reply, server.ready["has_threads"]
+                return reply, server.ready["has_python_threads"] and failed(reply)
+        return None, False
+
+    def _afresh(self, job: Job) -> Reply:
         try:
             return self._send(job, self._idle, lambda: SpawningSupervisor(self.settings))
         except SupervisorLost:
@@ -177,3 +202,7 @@ class Pool:
     def _refuse_if_closed(self) -> None:
         if self._closed:
             raise SupervisorLost
+
+
+def _as_flaky(reply: Reply) -> Reply:
+    return Reply(events=[*reply["events"], Flaky(event="flaky")], ending=reply["ending"])

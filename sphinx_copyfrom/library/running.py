@@ -92,9 +92,9 @@ class Runner:
             if isinstance(second, Outcome) and second.verdict == "passed":
                 # A second chance must not hide an example that fails at random.
                 third = judge(example, self._pool.run(example), self._pool.settings)
-                if third.verdict == "passed":
+                if third.verdict == "passed" or third.is_flaky or outcome.is_flaky:
                     return example, replace(outcome, is_flaky=True), reply
-                return example, replace(second, ran_in_module=True), again
+                return example, replace(second, as_script=outcome.problem), again
         return example, outcome, reply
 
     def _keep(self, example: Example, outcome: Outcome, reply: Reply | None) -> Outcome:

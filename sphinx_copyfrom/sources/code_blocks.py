@@ -8,7 +8,7 @@ from itertools import accumulate, takewhile
 
 from docutils import nodes
 
-from .document import PYTHON_LANGUAGES, CodeBlock, Placement, Subject
+from .document import PYTHON_LANGUAGES, CodeBlock, Placement, Subject, line_ends_of
 from .fences import read_fence
 from .locating import Locator
 from .names import names_used
@@ -63,6 +63,7 @@ def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None)
     block = CodeBlock(
         lines=tuple(text.split("\n")),
         language=language.removeprefix("{.").removesuffix("}"),
+        line_ends=_line_ends(text.split("\n"), locator.source(location.path), location.line),
         location=location,
         lead_in=next((line[-80:] for line in above if not _OPENS_BLOCK.match(line)), ""),
         subject=Subject(tuple(dict.fromkeys(about or ()))),
@@ -77,6 +78,15 @@ def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None)
     if above and (fence := read_fence(above[0])):
         return replace(block, origin="fence", attributes=fence_attributes(fence.info))
     return block
+
+
+def _line_ends(lines: list[str], source: Source, first: int) -> tuple[str, ...]:
+    """From the file, since docutils strips them. In a table, a line's end is not the block's."""
+    written = (source.line(first + number).expandtabs() for number in range(len(lines)))
+    return line_ends_of(
+        own if own.rstrip().endswith(line.strip()) else ""
+        for line, own in zip(lines, written, strict=True)
+    )
 
 
 def scan_page(source: Source, markup: str | None) -> list[CodeBlock]:
@@ -100,7 +110,7 @@ def with_scanned(
     own = (block for block in blocks if block.location.path == path)
     taken = {block.location.line + n for block in own for n in range(len(block.lines))}
     extra = [
-        replace(block, origin="text") if block.origin == "paragraph" else block
+        _as_missed(block)
         for block in scan_page(source, markup)
         if taken.isdisjoint(range(block.start + 1, block.start + 1 + max(len(block.lines), 1)))
     ]
@@ -111,6 +121,13 @@ def with_scanned(
     return [
         block for _, block in sorted(zip(keys, blocks + extra, strict=True), key=lambda p: p[0])
     ]
+
+
+def _as_missed(block: CodeBlock) -> CodeBlock:
+    """A paragraph of prompts that the parser missed is text, unless a lost space is the cause."""
+    if block.origin == "paragraph" and not block.lines[0][3:4].strip():
+        return replace(block, origin="text")
+    return block
 
 
 def _with_included_comments(

@@ -6,10 +6,12 @@ of them, so this reads lines and does not use a markup parser.
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from .document import PYTHON_LANGUAGES, CodeBlock
+from .document import PYTHON_LANGUAGES, CodeBlock, line_ends_of
 from .fences import closing_index, read_fence
+from .prompts import starts_with_prompt
 
 _DIRECTIVES = "code-block|code|sourcecode|doctest"
 _DIRECTIVE = re.compile(rf"\s*\.\.\s+({_DIRECTIVES})\s?::\s*(\S*).*", re.IGNORECASE)
@@ -22,12 +24,12 @@ _SECTION = re.compile(
     re.IGNORECASE,
 )
 _UNDERLINE = re.compile(r"\s*([-=~])\1{2,}")
-_PROMPT = re.compile(r"\s*>>>(?!>)")
 _CONTINUATION = re.compile(r"\s*\.\.\.(\s|$)")
 
 
 def find_blocks(docstring: str) -> list[CodeBlock]:
-    lines = [line.rstrip() for line in docstring.split("\n")]
+    written = docstring.split("\n")
+    lines = [line.rstrip() for line in written]
     blocks: list[CodeBlock] = []
     bare: list[int] = []
     unclosed: set[str] = set()  # fences whose end need not be looked for again
@@ -39,7 +41,7 @@ def find_blocks(docstring: str) -> list[CodeBlock]:
             if block := _block(lines, at, found, under_examples):
                 blocks.append(block)
             at = found.end
-        elif _PROMPT.match(lines[at]):
+        elif starts_with_prompt(lines[at]):
             end = _end_of_paragraph(lines, at)
             bare += range(at, end + (end < len(lines) and not lines[end]))
             bare_under_examples |= under_examples
@@ -52,6 +54,7 @@ def find_blocks(docstring: str) -> list[CodeBlock]:
             at += 1
     if bare and (block := _block(lines, bare[0], _Region(bare, at), bare_under_examples)):
         blocks.append(block)
+    blocks = [replace(b, line_ends=line_ends_of(written[n] for n in b.numbers)) for b in blocks]
     return sorted(blocks, key=lambda block: block.start)
 
 
@@ -75,7 +78,7 @@ def _directive(lines: list[str], at: int) -> _Region | None:
     end = first
     if first < len(lines) and _indent(lines[first]) <= margin:
         # Not indented: a slip, or a directive on the first line, whose indent is lost.
-        while end < len(lines) and _PROMPT.match(lines[end]):
+        while end < len(lines) and starts_with_prompt(lines[end]):
             end = _next_text(lines, _end_of_paragraph(lines, end))
         if at == 0 and end == first:
             while end < len(lines) and not _starts_something(lines, end):
@@ -84,7 +87,7 @@ def _directive(lines: list[str], at: int) -> _Region | None:
         while end < len(lines) and _is_inside(
             lines, end, margin, match[2].lower() in PYTHON_LANGUAGES
         ):
-            end = _end_of_paragraph(lines, end) if _PROMPT.match(lines[end]) else end + 1
+            end = _end_of_paragraph(lines, end) if starts_with_prompt(lines[end]) else end + 1
     language = "" if match[1].lower() == "doctest" else match[2]  # doctest's argument is a group
     return _Region(range(first, end), end, range(at + 1, start), language, match[1].lower())
 
@@ -123,7 +126,7 @@ def _block(lines: list[str], start: int, region: _Region, under_examples: bool) 
     if not filled:
         return None
     numbers = tuple(number for number in content if filled[0] <= number <= filled[-1])
-    prompts = [number for number in filled if _PROMPT.match(lines[number])]
+    prompts = [number for number in filled if starts_with_prompt(lines[number])]
     margin = min(
         _indent(lines[n])
         for n in (prompts if language.lower() in PYTHON_LANGUAGES else []) or filled
@@ -132,7 +135,7 @@ def _block(lines: list[str], start: int, region: _Region, under_examples: bool) 
     for number in numbers:
         # In bare paragraphs each prompt sets the margin, since list items indent some.
         if (
-            _PROMPT.match(lines[number])
+            starts_with_prompt(lines[number])
             and language.lower() in PYTHON_LANGUAGES
             and start == numbers[0]
         ):

@@ -1,6 +1,7 @@
 """What a page or a docstring holds, whatever its markup."""
 
 import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
@@ -54,6 +55,7 @@ class CodeBlock:
     directive: str = ""
     argument: str = ""  # such as the groups of a doctest directive
     attributes: tuple[tuple[str, str], ...] = ()  # a directive's options, or a fence's
+    line_ends: tuple[str, ...] = ()  # the white space that ends each line, if any has some
 
     # In a page:
     location: Location = NOWHERE
@@ -83,6 +85,11 @@ class CodeBlock:
     @property
     def dedented(self) -> tuple[str, ...]:
         return tuple(line.rstrip() for line in textwrap.dedent(self.text).split("\n"))
+
+
+def line_ends_of(lines: Iterable[str]) -> tuple[str, ...]:
+    ends = tuple(line[len(line.rstrip()) :] if line.strip() else "" for line in lines)
+    return ends if any(ends) else ()
 
 
 @dataclass(frozen=True)

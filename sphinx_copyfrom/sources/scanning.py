@@ -9,8 +9,9 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from .document import CodeBlock
+from .document import CodeBlock, line_ends_of
 from .fences import LINE_PREFIX, Fence, closing_index, read_fence
+from .prompts import starts_with_prompt
 
 TEST_DIRECTIVES = ("doctest", "testcleanup", "testcode", "testoutput", "testsetup")
 _CODE_DIRECTIVES = ("code", "code-block", "sourcecode", *TEST_DIRECTIVES)
@@ -23,13 +24,12 @@ _CAPTURE = re.compile(r"-+>\s*(\w+)\s*")
 _OPTION = re.compile(r"\s*:([\w-]+):(?:\s+(.*))?")
 _INFO = re.compile(r"(?:\{([\w:-]+)\}\s*(.*)|\{?\.?([\w+-]*).*)")
 _ATTRIBUTE = re.compile(r"""([\w-]+)=(?:"([^"]*)"|'([^']*)')""")
-_PROMPT = re.compile(r"\s*>>>(\s|$)")
 Markup = Literal["rst", "markdown", "docstring"]
 
 
 def scan_blocks(lines: Sequence[str], markup: Markup) -> list[CodeBlock]:
     """Each block's `start` is the index of its first line of code."""
-    scanner = _Scanner([line.expandtabs().rstrip() for line in lines], markup)
+    scanner = _Scanner([line.expandtabs() for line in lines], markup)
     at = 0
     while at < len(lines):
         at = scanner.read(at)
@@ -47,7 +47,8 @@ def _indent(line: str) -> int:
 class _Scanner:
     def __init__(self, lines: list[str], markup: Markup) -> None:
         self.blocks: list[CodeBlock] = []
-        self._lines, self._markup = lines, markup
+        self._written, self._markup = lines, markup
+        self._lines = [line.rstrip() for line in lines]
         self._closing: set[int] = set()  # the ends of fences that hold markup
         self._rest_until = 0 if markup == "markdown" else len(lines)
         self._unclosed: set[str] = set()
@@ -57,7 +58,7 @@ class _Scanner:
         line, is_rest = self._lines[at], at < self._rest_until
         if not line or at in self._closing:
             return at + 1
-        if _PROMPT.match(line):
+        if starts_with_prompt(line):
             return self._prompts(at, is_rest)
         if is_rest and (directive := _DIRECTIVE.fullmatch(line)):
             if directive[1].lower() not in _CODE_DIRECTIVES:
@@ -86,12 +87,13 @@ class _Scanner:
         filled = [n for n in range(start, end) if self._lines[n]]
         if filled:
             text = textwrap.dedent("\n".join(self._lines[filled[0] : filled[-1] + 1]))
+            facts["line_ends"] = line_ends_of(self._written[filled[0] : filled[-1] + 1])
             self.blocks.append(CodeBlock(lines=tuple(text.split("\n")), start=filled[0], **facts))
 
     def _prompts(self, at: int, is_rest: bool) -> int:
         lines, end = self._lines, at + 1
         while end < len(lines) and lines[end] and end not in self._closing:
-            if _indent(lines[end]) < _indent(lines[at]) and not _PROMPT.match(lines[end]):
+            if _indent(lines[end]) < _indent(lines[at]) and not starts_with_prompt(lines[end]):
                 break
             end += 1
         above = lines[at - 1] if at else ""

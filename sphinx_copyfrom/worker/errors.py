@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+import sys
 import traceback
+from itertools import dropwhile
 
 from . import FOLDER
 from .protocol import Error, Frame
 
 _MISSING_NAME = re.compile(r"name '(\w+)' is not defined")  # Python 3.9 has no attribute for it
+_SKIPS = (("_pytest.outcomes", "Skipped"), ("unittest.case", "SkipTest"))
 _KEPT_FRAMES = 6  # at each end of a deep stack
 _KEPT_CHARACTERS = 100_000
 
@@ -28,18 +31,34 @@ def describe_error(error: BaseException) -> Error:
     if omitted:
         frames[_KEPT_FRAMES]["omitted"] = omitted
     kind = type(error)
-    missing = _MISSING_NAME.match(_message(error)) if isinstance(error, NameError) else None
     module = "" if kind.__module__ in ("builtins", "__main__") else f"{kind.__module__}."
     notes = getattr(error, "__notes__", None)
     return {
         "type": module + kind.__qualname__,
         "message": _message(error)[:_KEPT_CHARACTERS],
+        "shown": _last_lines(error)[:_KEPT_CHARACTERS],
         "notes": [str(note) for note in notes] if isinstance(notes, list) else [],
         "members": _members(error),
-        "name": missing[1] if missing else None,
-        "skips": any(base.__name__ in ("Skipped", "SkipTest") for base in kind.__mro__),
+        "name": missing_name(error),
+        "skips": _asks_to_skip(error),
         "frames": frames,
     }
+
+
+def missing_name(error: BaseException | None) -> str | None:
+    missing = _MISSING_NAME.match(_message(error)) if isinstance(error, NameError) else None
+    return missing[1] if missing else None
+
+
+def _asks_to_skip(error: BaseException) -> bool:
+    kinds = (getattr(sys.modules.get(module), name, None) for module, name in _SKIPS)
+    return any(isinstance(kind, type) and isinstance(error, kind) for kind in kinds)
+
+
+def _last_lines(error: BaseException) -> str:
+    lines = traceback.format_exception_only(type(error), error)
+    # A syntax error starts with indented lines that show its place.
+    return "".join(dropwhile(lambda line: line.startswith(" "), lines))
 
 
 def _members(error: BaseException) -> list[str]:

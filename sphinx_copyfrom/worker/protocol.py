@@ -9,6 +9,8 @@ from __future__ import annotations
 from typing import Literal, TypedDict, Union
 
 SETUP = -1  # the block number of the `setup` setting's code
+SKIPIF = "__skipif__"  # in a `skip_if`, the function that gives the value of one of the `skipifs`
+ASKED_TO_SKIP = "it asked to be skipped"
 
 # "members" asks for the docstrings of all that an object holds, and "inherited" for what its
 # classes inherit too. "module" is "members" for a module that a function of its name may hide.
@@ -41,6 +43,9 @@ class StatementSpec(TypedDict):
     echo: bool  # whether the values of expressions are printed, as at a prompt
     is_whole: bool  # whether it is all of a script, and not one statement of a block
     skip_if: str  # an expression, or nothing
+    is_single: bool  # whether it must compile as one statement, and may not exit, as in doctest
+    skip_reach: int  # if it asks to skip, the line at which the example goes on; 0 for none
+    refused_host: str  # it is not run, since it would not stop asking for this host
     is_setup: bool  # if it fails, nothing after it runs
     explain_asserts: bool  # whether a failed assert has pytest's message
     filename: str  # to compile it under, if not the script's
@@ -52,6 +57,8 @@ class RunExample(TypedDict):
     shadowed_builtin: str | None
     setup: StatementSpec
     conditions: list[str]
+    skipifs: list[str]  # expressions that are evaluated first, each with names of its own
+    around_skipifs: list[str]  # the code that makes those names, and the code that cleans up
     blocks: list[list[StatementSpec]]  # the example is the last
     name: str  # its `__name__`; empty for none
     prompt_name: str  # where it has none, the one that is lent to each statement at a prompt
@@ -108,6 +115,7 @@ class Frame(TypedDict):
 class Error(TypedDict):
     type: str
     message: str
+    shown: str  # the lines that end its traceback, as this Python prints them
     notes: list[str]
     members: list[str]  # of an exception group, each as its last line
     name: str | None  # the one that a NameError missed
@@ -318,23 +326,35 @@ class Finished(TypedDict):
     exiting: bool
     unbound: list[str]  # after an error, the names that the statement would have set
     stdout: str | None  # what went through `sys.stdout`, if that is watched
+    echo: str  # the end of the output, if that is the value of an expression
+    excuse: str  # why it is not to blame if it fails, such as a refused connection
     output: str
     cut: bool
 
 
 class Skipped(TypedDict):
     event: Literal["skip"]  # of the statement that was started
+    excuse: str  # empty if its own condition skipped it
 
 
 class Printed(TypedDict):
     event: Literal["print"]
     line: int  # of the call, from 0 in its block
     text: str
+    is_verbatim: bool  # whether it is one piece of text, which no code formatter would lay out
 
 
 class NetworkRefused(TypedDict):
     event: Literal["network"]
     host: str
+
+
+def needs_the_network(host: str) -> str:
+    return f"needs the network ({host})"
+
+
+class Flaky(TypedDict):
+    event: Literal["flaky"]  # the engine adds this to a failed run if another one passed
 
 
 class Traced(TypedDict):
@@ -401,6 +421,7 @@ Event = Union[
     Skipped,
     Printed,
     NetworkRefused,
+    Flaky,
     Traced,
     VaryingPaths,
     Variable,

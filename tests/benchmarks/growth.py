@@ -10,7 +10,8 @@ from sphinx_copyfrom.core.settings.schema import Settings
 from sphinx_copyfrom.examples.display import show
 from sphinx_copyfrom.examples.example import Example
 from sphinx_copyfrom.examples.exceptions import expected_error
-from sphinx_copyfrom.examples.matching import Rules, compare
+from sphinx_copyfrom.examples.matching import compare
+from sphinx_copyfrom.examples.rules import Rules
 from sphinx_copyfrom.examples.statements import parse
 from sphinx_copyfrom.projects.conf import WITHOUT_SPHINX
 from sphinx_copyfrom.projects.discovery import Project

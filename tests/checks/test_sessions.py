@@ -135,6 +135,15 @@ SPHINX_PAGES = {
 
            old
     """,
+    "conditions.rst": """
+        >>> import os
+        >>> from_conf, os.environ["LATE"] = 8, "1"
+
+        .. doctest::
+           :skipif: from_conf == 8 or "LATE" in __import__("os").environ
+
+           >>> 1 / 0  # FAILS
+    """,
     "left_alone.rst": """
         .. code-block:: pycon
 
@@ -238,6 +247,15 @@ SYBIL_PAGES = {
 
         >>> 4 / 0  # FAILS
 
+        .. skip: next "a reason" * (kept == 2)
+
+        >>> 5 / 0  # FAILS
+
+        >>> import pytest
+        >>> absent = pytest.importorskip("absent")
+        >>> absent.f()
+        >>> 6 / 0  # FAILS
+
         Some text::
 
             a
@@ -291,6 +309,29 @@ EXAMPLES_PAGES = {
             n  # FAILS
             ```
     ''',
+    "exact.md": '''
+        ```py
+        print("unshown")  # FAILS
+        print(1.0, "")
+        #> 1.0
+        print({"b", "a"})
+        #> {'a', 'b'}
+        print(8 / 2, "fails".upper())
+        #> 4 FAILS
+        print("long fails".upper())
+        #> ... FAILS
+        print("a:\\n  b: [1]\\nc: 2")
+        """
+        a:
+          b: [1]
+        c: 2
+        """
+        ```
+
+        ```py {test="no-print-intercept"}
+        print("unshown")
+        ```
+    ''',
     "attributes.md": """
         ```python {test="skip"}
         1 / 0
@@ -326,8 +367,8 @@ DOCTEST_PAGES = {
         3.14
         >>> 3.2  # FAILS
         3.14
-        >>> {"b", "a", "c"}
-        {'a', 'c', 'b'}
+        >>> {2, 1}  # FAILS
+        {2, 1}
 
         ::
 
@@ -346,6 +387,17 @@ DOCTEST_PAGES = {
         >>> value
         1
         >>> other  # FAILS
+    """,
+    "no_space.rst": """
+        >>>>>>> a heading
+
+        >>>---> an arrow
+
+        >>> 1
+        1
+
+        >>>print(2)  # FAILS
+        2
     """,
     "crash.rst": """
         >>> import os
@@ -571,3 +623,43 @@ def test_an_instances_docstring_runs_once_under_its_name(site):
     site.write("src/lib/other.py", "from . import X")
     (finding,) = site.check(like="doctest", packages=["lib"]).findings
     assert finding.path == "lib.X"
+
+
+@pytest.mark.parametrize("like", ["doctest", "sphinx-doctest", "sybil", None])
+def test_a_prompt_without_its_space_is_not_dropped(site, like):
+    text = "Text.\n\n>>>abs(-1)\n2\n\n>>>HOT NEWS<<<\n\n>>>>>>> theirs\n"
+    site.library(function("f", text))
+    site.write("docs/a.rst", text)
+    site.settings(f"like = '{like}'" if like else "")
+    findings = site.check(run_inline=True, run_docstrings=True, packages=["lib"]).findings
+    assert sorted(f.line for f in findings) == [3, site.line_of(">>>abs")]
+
+
+def test_xdoctests_projects_keep_its_leniency(site):
+    site.library(
+        function("loose", ">>> 5\n>>> print('a  b\\nc', [1, 2])\na b c [ ... ]"),
+        function("wrong", ">>> 8 / 2\n4"),
+    )
+    checked = site.check(like="doctest", strict_prompts=False, packages=["lib"])
+    assert [checked.reference(name).verdict for name in ("loose", "wrong")] == ["passed", "failed"]
+
+
+def test_sphinxs_flags_reach_a_copied_example(site):
+    site.examples(dots=">>> 'abc'\n'a...'", spaces=">>> 1, 2\n(1,  2)", digits=">>> 1 / 3\n0.33")
+    site.settings("like = 'sphinx-doctest'\ndoctest-flags = ['NUMBER']")
+    assert site.check().verdicts == ["passed", "failed", "passed"]
+    site.conf("import doctest\ndoctest_default_flags = doctest.NORMALIZE_WHITESPACE")
+    assert site.check().verdicts == ["failed", "passed", "passed"]
+
+
+def test_a_copied_scripts_comments_are_compared(site):
+    site.examples(right="x = 2\nprint(x)\n#> 2", wrong="print(2.0)\n#> 2", unshown="print(2)")
+    assert site.check(like="pytest-examples").verdicts == ["passed", "failed", "failed"]
+
+
+def test_a_request_to_skip_ends_only_its_block(site):
+    asks = ">>> 1\n2\n>>> import unittest; raise unittest.SkipTest('no')\n>>> x = 1 / 0"
+    site.write("docs/a.rst", f"{asks}\n\n>>> x\n1\n>>> import absent\n>>> 3\n4")
+    checked = site.check(run_inline=True)
+    assert [finding.line for finding in checked.findings] == [1, 9]
+    assert checked.report.references[0].statements_skipped == 4

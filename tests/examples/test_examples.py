@@ -19,6 +19,8 @@ PASSING = {
     "empty_folder": ">>> import os\n>>> os.listdir()\n[]\n>>> open('file', 'w').close()",
     "unwritten_output": ">>> print('anything')\n>>> 5",
     "last_output": ">>> print(1)\n>>> print(2)\n2",
+    "output_further_down": ">>> print(1) or 5\n>>> x = 2\n1",
+    "wrapped_message": f">>> int('x')\n{TRACEBACK}ValueError: invalid literal for int()\n  with base 10: 'x'",
     "all_output": ">>> 0\n0\n>>> print(1)\n>>> print(2)\n1\n2",
     "output_after_an_unshown_value": ">>> 0\n>>> print(1)\n>>> print(2)\n1\n2",
     "echo_in_compound": ">>> for n in range(2):\n...     n\n0\n1",
@@ -90,6 +92,24 @@ PASSING = {
 
 # The code, the rule, words of the message, and the text of the line that the origin names.
 FAILING = {
+    "earlier_echo": (
+        ">>> [61].pop()\n>>> [].sort() and 61\n61",
+        "mismatch",
+        "other output",
+        "and 61",
+    ),
+    "echo_before_print": (
+        ">>> 6 * 7\n>>> print(62)\n42\n62",
+        "mismatch",
+        "other output",
+        "print(62)",
+    ),
+    "own_skipped": (
+        ">>> class Skipped(Exception): pass\n>>> raise Skipped(63)",
+        "failed",
+        "Skipped",
+        "ped(63)",
+    ),
     "raises": (">>> 1\n1\n>>> 11 / 0", "failed", "ZeroDivisionError", "11 / 0"),
     "script_raises": ("for n in [1]:\n    a = 1\n    12 / 0", "failed", "ZeroDivision", "12 / 0"),
     "wrong": (">>> 13 + 1\n15", "mismatch", "other output", "13 + 1"),
@@ -191,6 +211,7 @@ SKIPPED = {
     "unmet": (">>> # doctest: +REQUIRES(env:HAVE, env:GPU_X)\n>>> 1 / 0", "requires env:GPU_X"),
     "no_module": (">>> # doctest: +REQUIRES(module:no.such)\n>>> 1 / 0", "requires module:no.such"),
     "other_python": (">>> # doctest: +REQUIRES(pypy)\n>>> 1 / 0", "requires pypy"),
+    "asks": (">>> import unittest\n>>> raise unittest.SkipTest('no disk')\n>>> 1 / 0", "no disk"),
     "only_comments": (">>> # nothing", "the block holds no statement"),
     "by_setting": (">>> 1 / 0", "not today"),
 }
@@ -366,7 +387,7 @@ def test_help_names_the_likely_cause(site):
     assert "AssertionError: why" in checked.finding("unit").detail
 
 
-def test_what_passes_only_inside_its_module_passes(site):
+def test_what_passes_only_inside_its_module_gets_a_note(site):
     site.write("src/lib/other.py", "X = 1")
     site.examples(
         "from __future__ import annotations\nclass P:\n    def __repr__(self): return 'P()'\n",
@@ -378,7 +399,12 @@ def test_what_passes_only_inside_its_module_passes(site):
         future=">>> def f(a: Later): pass",
         wrong=">>> class A: pass\n>>> A\n<class 'other.A'>",
     )
-    assert site.check().verdicts == ["passed"] * 6 + ["failed"]
+    for checked in (site.check(), site.check()):
+        assert checked.verdicts == ["passed"] * 6 + ["failed"]
+        noted = [f.subject for f in checked.findings if f.rule == "implicit-name"]
+        assert noted == ["lib.in_module", "lib.relative", "lib.file", "lib.evaluated", "lib.future"]
+        assert "pasted into a script, it raised ImportError" in checked.finding("relative").message
+    assert checked.reference("relative").cached
 
 
 def test_a_variable_that_is_set_before_the_import_has_its_effect(site):

@@ -1,7 +1,9 @@
 import pytest
 
 from sphinx_copyfrom.examples.difference import draw
-from sphinx_copyfrom.examples.matching import Rules, compare
+from sphinx_copyfrom.examples.hints import mismatch_hint
+from sphinx_copyfrom.examples.matching import compare
+from sphinx_copyfrom.examples.rules import Rules
 
 MATCHES = [
     ("array([0.10844935], dtype=float32)", "array([0.10844942], dtype=float32)"),
@@ -13,11 +15,17 @@ MATCHES = [
     ("(1+2j)", "np.complex128(1+2j)"),
     ("0.108449", "np.float32(0.1084494)"),
     ("[1.+2.j]", "[1. +2.0000000000001j]"),
-    ("1", "1.0"),
+    ("array([1, 2], dtype=float32)", "array([1., 2.], dtype=float32)"),
     ("0.0", "-0.0"),
-    ("[0., 0.]", "[1e-11, 0.]"),
-    ("1e-08", "0.00000001"),
-    ("a\n  b", "a b"),
+    ("array([1., 0.])", "array([1.0e+00, 1.2e-16])"),
+    ("[1e-08, 0.5]", "[0.00000001, 0.50000000]"),
+    ("P(a=1,\n  b=2)", "P(a=1, b=2)"),
+    ("[[1 2]\n [3 4]]", "[[ 1  2]\n [ 3  4]]"),
+    ("{'a': 1,\n 'b': 2}", "{'a': 1, 'b': 2}"),
+    ("<Box of 2\n items>", "<Box of 2 items>"),
+    ("a\nb", "\na  \nb\n"),
+    ("1650000000.1", "1650000000.1000001"),
+    ("1.23456789012e+20", "1.2345678901234e+20"),
     ("a\n<BLANKLINE>\nb", "a\n\nb"),
     ("a\n<BLANKLINE> \t\r\nb", "a\n\nb"),
     ("[1, ..., 4]", "[1, 2, 3, 4]"),
@@ -29,14 +37,37 @@ MATCHES = [
     ("损失为0.3", "损失为0.30000000000000004"),
     ("1.001 float16", "1.0015 float16"),
     ("1.0 bfloat16", "1.01 bfloat16"),
-    ("nan inf", "nan  inf"),
+    ("[nan inf]", "[nan  inf]"),
     ("1", "True"),
     ("(np.float32(1.5), 2)", "(np.float32(1.5), np.int64(2))"),
     ("[{'b', 'a'}, {2, 1}]", "[{'a', 'b'}, {1, 2}]"),
     ("array([0, ..., 9])", "array([0, ..., 9], shape=(2000,))"),
-    ("a  wo...rd", "a wonderful-rd"),
+    ("P(a,\n  wo...rd)", "P(a, wonderful-rd)"),
 ]
 MISMATCHES = [
+    ("4", "4.0", "4"),
+    ("[4.0, 5]", "[4, 5]", "4.0"),
+    ("array([4, 5])", "array([4., 5.])", "4"),
+    ("Django 4.2", "Django 4.20", "4.2"),
+    ("(Django 4.2, LTS)", "(Django 4.20, LTS)", "4.2"),
+    ("€9.90", "€9.9", "9.90"),
+    ("250.0", "2.5e+02", "250.0"),
+    ("1650000000.0", "1650000001.0", "1650000000.0"),
+    ("1650000000000.0", "1650000000001.0", "1650000000000.0"),
+    ("0.0", "1.6e-19", "0.0"),
+    ("Test(t=9.5, p=4.1e-12)", "Test(t=9.5, p=2.3e-16)", "4.1e-12"),
+    ("[9.5, 0.0]", "[9.5, 2.3e-16]", "0.0"),
+    ("array([0.])", "array([1.6e-19])", "0."),
+    ("x:\n  y: 1\n  z: 2", "x:\n  y: 1\nz: 2", "z"),
+    ("x:\n  ...\n  z: 2", "x:\n  y: 1\nz: 2", "z"),
+    ("-1", "- 1", "-1"),
+    ("1 2\n3", "1\n2 3", "2"),
+    ("[1, 2] [3, 4]", "[1, 2]\n[3, 4]", "["),
+    ("a\nb", "a\n\nb", "b"),
+    ("42", "   42", "42"),
+    ("[ok  ]", "[  ok]", "ok"),
+    ("(one two\nthree)", "(one\ntwo three)", "two"),
+    ('{"k": [1, 2]}', '{"k":[1,2]}', "["),
     ("1000000", "1000001", "1000000"),
     ("[1000000] float32", "[1000001] float32", "1000000"),
     ("1234567.89", "1234577.89", "1234567.89"),
@@ -149,4 +180,55 @@ def test_diff_of_long_output_is_short_and_keeps_the_token():
     ],
 )
 def test_a_tiny_number_may_be_noise_but_no_slip(written, matches):
-    assert (compare(f"[1., {written}]", "[1., -1.7764e-33]", Rules()) is None) == matches
+    assert (
+        compare(f"array([1., {written}])", "array([1., -1.7764e-33])", Rules()) is None
+    ) == matches
+
+
+@pytest.mark.parametrize(
+    ("tool", "expected", "actual", "asked", "matches"),
+    [
+        ("doctest", "{2, 1}", "{1, 2}", {}, False),
+        ("doctest", "1.5", "np.float64(1.5)", {}, False),
+        ("doctest", "0.3", "0.30000000000000004", {}, False),
+        ("doctest", "[0.3, 1]", "[0.30000000000000004, 1]", {"tolerance": 1e-9}, True),
+        ("doctest", "[0.3,  1]", "[0.30000000000000004, 1]", {"tolerance": 1e-9}, False),
+        ("doctest", "0.3", "0.30000000000000004 ", {"tolerance": 1e-9}, False),
+        ("doctest", "0.3 ...", "0.30000000000000004 a", {"tolerance": 1e-9}, False),
+        ("doctest", "1.0 float16", "1.0005 float16", {"tolerance": 1e-9}, False),
+        ("doctest", "2", "2.0", {"tolerance": 0.1}, False),
+        ("doctest", "0.500", "0.5", {"tolerance": 1e-3}, True),
+        ("doctest", "Django 4.2", "Django 4.20", {"tolerance": 1e-3}, False),
+        ("doctest", "pi is '3.14'", "pi is '3.14159'", {"flags": ["+NUMBER"]}, True),
+        ("doctest", "[3.14,  1]", "[3.14159, 1]", {"flags": ["+NUMBER"]}, False),
+        ("doctest", "3", "3.0", {"flags": ["+NUMBER"]}, False),
+        ("doctest", "u'a'", "'a'", {"flags": ["+ALLOW_UNICODE"]}, True),
+        ("doctest", "id 1", "id 2", {"rewrite": {r"\d": "n"}}, True),
+        ("doctest", "a", "a ", {}, False),
+        ("sybil", "a", "a ", {}, True),
+        ("sybil", "a", "a ", {"flags": ["+KEEP_TRAILING_WHITESPACE"]}, False),
+        ("sybil", "a ...", "a", {"flags": ["+ELLIPSIS"]}, True),
+        ("xdoctest", "[ ... ]", "[1]", {"flags": ["+ELLIPSIS"]}, True),
+        ("xdoctest", "[1,2]", "[1, 2]", {"flags": ["+IGNORE_WHITESPACE"]}, True),
+    ],
+)
+def test_a_tool_allows_only_what_is_asked_for(tool, expected, actual, asked, matches):
+    assert (compare(expected, f"{actual}\n", Rules(tool=tool, **asked)) is None) == matches
+
+
+@pytest.mark.parametrize(
+    ("tool", "expected", "actual", "words"),
+    [
+        ("doctest", "[1, ...]", "[1, 2]", "only with # doctest: +ELLIPSIS"),
+        ("doctest", "1", "2", "write ... and # doctest: +ELLIPSIS for"),
+        (None, "1", "2", "write ... for"),
+        ("doctest", "a", "a ", "at the end of a line"),
+        ("doctest", "[1,  2]", "[1, 2]", "+NORMALIZE_WHITESPACE"),
+        (None, "a b", "a\nb", "+NORMALIZE_WHITESPACE"),
+        ("doctest", "0.3", "0.30000000000000004", "+NUMBER"),
+        ("doctest", "0.30004", "0.3", "+TOLERANCE"),
+    ],
+)
+def test_the_hint_names_the_flag_that_would_help(tool, expected, actual, words):
+    rules = Rules(tool=tool)
+    assert words in mismatch_hint(compare(expected, actual, rules), rules, "page")

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from sphinx_copyfrom.examples.directives import BadDirective, read_directives, without_tool_comments
 from sphinx_copyfrom.examples.exceptions import expected_error
 from sphinx_copyfrom.examples.lines import classify
-from sphinx_copyfrom.examples.matching import Rules, compare
+from sphinx_copyfrom.examples.matching import compare
+from sphinx_copyfrom.examples.rules import Rules
 from sphinx_copyfrom.examples.statements import parse
 from sphinx_copyfrom.sources.docstrings import find_blocks
 from sphinx_copyfrom.sources.document import CodeBlock

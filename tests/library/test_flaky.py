@@ -1,6 +1,7 @@
 """The example reads a file's time, which the cache cannot see, so the test decides each toss."""
 
 import os
+import sys
 
 import pytest
 
@@ -45,3 +46,24 @@ def test_repeat_finds_a_flaky_page_without_a_cache(site):
     site.write("docs/a.rst", ">>> import os; os.urandom(1) < b'\\x80'\nTrue")
     report = site.json("docs", "--run-inline", "--no-cache", "--repeat=40")
     assert [f["rule"] for f in report["findings"]] == ["example-mismatch", "flaky-example"]
+
+
+SERVER = """
+    import threading
+    server = threading.Thread(target=threading.Event().wait, daemon=True)
+    server.start()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+@pytest.mark.parametrize("passes", ["runs > 1", "runs % 2 == 0", "runs == 2"])
+def test_a_fresh_interpreter_hides_no_failure_that_threads_do_not_explain(site, passes):
+    count = f">>> with open({str(site.root / 'runs')!r}, 'a') as file: runs = file.tell() + file.write('.')"
+    site.examples(
+        SERVER,
+        counts=f"{count}\n>>> {passes}\nTrue",
+        needs_it=">>> import lib\n>>> lib.server.is_alive()\nTrue",
+    )
+    checked = site.check(isolation="fork")
+    assert checked.verdicts == ["failed", "passed"]
+    assert checked.rules == ["example-mismatch", "flaky-example"]

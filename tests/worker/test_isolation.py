@@ -226,6 +226,51 @@ def test_the_network_guard_skips_at_once(site, isolation):
     assert site.check(isolation=isolation, network=True).verdicts == ["failed"] * 5
 
 
+DOWNLOADS = """
+    import sys, time
+    def fetch():
+        sys.audit("socket.getaddrinfo", "data.invalid", 443, 0, 0, 0)
+    def quietly(fallback):
+        try:
+            fetch()
+        except OSError:
+            return fallback
+    def stubbornly(pause):
+        while True:
+            try:
+                return fetch()
+            except BaseException:
+                time.sleep(pause)
+"""
+
+
+@pytest.mark.parametrize("call", ["fetch()", "quietly(None)", "stubbornly(0)", "stubbornly(600)"])
+def test_a_page_goes_on_without_what_needed_the_network(site, call):
+    needs = f">>> import lib\n>>> data = lib.{call}\n>>> rows = []\n>>> rows.append(data[0])\n"
+    needs += ">>> rows\n[1]\n"
+    site.library(DOWNLOADS)
+    site.write("docs/right.rst", f"{needs}>>> 1\n1")
+    site.write("docs/wrong.rst", f">>> 1\n2\n{needs}>>> lib.absent\n>>> data = 3\n>>> data\n4")
+    for checked in (site.check(like="doctest"), site.check(like="doctest")):
+        assert [(f.path[-9:], f.line) for f in checked.findings] == [
+            ("wrong.rst", n) for n in (1, 9, 11)
+        ]
+        right, wrong = checked.report.references
+        assert (right.verdict, right.reason) == ("skipped", "needs the network (data.invalid)")
+        assert right.statements_skipped == (2 if "quietly" in call else 3)
+        assert wrong.verdict == "failed"
+
+
+def test_a_lookup_that_the_library_survives_excuses_no_later_statement(site):
+    site.library(DOWNLOADS)
+    site.write(
+        "docs/a.rst", ">>> import lib\n>>> lib.quietly(1)\n1\n>>> n = lib.quietly(1)\n>>> n\n2"
+    )
+    checked = site.check(like="doctest")
+    assert [finding.line for finding in checked.findings] == [5]
+    assert checked.report.references[0].statements_skipped == 0
+
+
 def test_loopback_works_and_proxies_are_bypassed(site):
     with socket.create_server(("127.0.0.1", 0)) as server:
         port = server.getsockname()[1]

@@ -7,19 +7,20 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Literal, NamedTuple
 
-from ...core.location import Location
+from ...core.location import NOWHERE, Location
 from ...core.settings.schema import Settings
 from ...examples.directives import BadDirective, Options, read_directives
+from ...examples.doctest_lines import without_prose
 from ...examples.example import Example
 from ...examples.judging import Problem
-from ...examples.lines import as_doctest_reads
 from ...examples.output_comments import find_output_comments
-from ...examples.statements import Program, Statement, parse
+from ...examples.statements import Program, Statement, parse, parse_as_doctest
+from ...projects.conf import Conf
 from ...sources.document import CodeBlock
 from ...sources.scanning import TEST_DIRECTIVES
 from ..base import Context
 from .kinds import kind_of, paragraph_group
-from .skipping import skipped_program, skips_of, sybil_condition
+from .skipping import skipped_program, skips_of, sphinx_condition, sybil_condition
 
 _SKIP_MARKER = re.compile(r"(next|start|end)\b\s*(.*)")
 _Role = Literal["test", "setup", "cleanup"]
@@ -89,7 +90,7 @@ def build_sessions(
         else:
             program = _program(block, flags, settings)
             flags = flags if block.attribute("options") or not program.echo else program.last_flags
-            for reason, condition in skips_of(block, number):
+            for reason, condition in skips_of(block):
                 program = skipped_program(program, reason, condition)
             if skip:
                 count = 1 if skip[0] == "next" else None  # for Sybil, each prompt is an example
@@ -118,7 +119,8 @@ def build_sessions(
             ]
             every = [*fixtures[0], *units, *in_all, *fixtures[1], *fixtures[2]]
             ordered = sorted(every, key=lambda unit: ("setup", "test", "cleanup").index(unit.role))
-            yield _session(ordered, replace(template, location=start))
+            session = _session(ordered, replace(template, location=start), settings)
+            yield _with_skipifs(session, ordered, conf)
 
 
 def _groups(block: CodeBlock, number: int, context: Context) -> list[str]:
@@ -136,18 +138,24 @@ def _program(block: CodeBlock, flags: Sequence[str], settings: Settings) -> Prog
     if kind in ("scripts", "testcode") or block.directive in _ROLES:
         is_compared = settings.output_comments and block.attribute("test") != "no-print-intercept"
         comments = tuple(find_output_comments(lines)) if is_compared else ()
-        statement = Statement(0, "\n".join(lines), Options(), is_whole=True, comments=comments)
+        statement = Statement(
+            0,
+            "\n".join(lines),
+            Options(),
+            is_whole=True,
+            comments=comments,
+            shows_prints=is_compared,
+        )
         return Program((statement,), echo=False)
-    is_strict = settings.strict_prompts or kind == "text"
     options = " ".join([*flags, block.attribute("options") or ""])
-    program = parse(
-        CodeBlock(lines=as_doctest_reads(lines) if is_strict else lines, options=options)
-    )
     if not settings.strict_prompts:
-        return program
-    return replace(
-        program, statements=tuple(replace(s, expected=s.expected or "") for s in program.statements)
-    )
+        return parse(
+            CodeBlock(lines=without_prose(lines) if kind == "text" else lines, options=options)
+        )
+    # Sphinx gets a reST page from docutils, which strips the end of each line.
+    is_rest_page = block.location != NOWHERE and not block.location.path.endswith(".md")
+    ends = () if is_rest_page and settings.like in (None, "sphinx-doctest") else block.line_ends
+    return parse_as_doctest(CodeBlock(lines=lines, line_ends=ends, options=options))
 
 
 def _fixture(code: object, role: _Role, place: Place) -> list[_Unit]:
@@ -165,18 +173,39 @@ def _with_outputs(unit: _Unit) -> Iterator[Statement]:
     for output, _ in reversed(unit.outputs):
         flags = f"{output.attribute('options') or ''} +DONT_ACCEPT_BLANKLINE"
         options = reduce(Options.after, read_directives(f"# doctest: {flags}"), code.options)
-        condition = output.attribute("skipif")
-        skip_if = " or ".join([*taken, *([f"({condition})"] if condition else [])])
+        skipif = output.attribute("skipif")
+        condition = sphinx_condition(skipif) if skipif else ""
+        skip_if = " or ".join([*taken, *filter(None, [condition])])
         yield replace(
             code, expected=output.text, options=options, comparing=options, skip_if=skip_if
         )
         if not condition:
             return
-        taken.append(f"not ({condition})")
+        taken.append(f"not {condition}")
     yield replace(code, expected="", skip_if=" or ".join(taken))
 
 
-def _session(units: Sequence[_Unit], template: Session) -> Session:
+def _with_skipifs(session: Session, units: Sequence[_Unit], conf: Conf) -> Session:
+    blocks = (piece.block for unit in units for piece in (unit.piece, *unit.outputs))
+    skipifs = tuple(dict.fromkeys(filter(None, (block.attribute("skipif") for block in blocks))))
+    if not skipifs:
+        return session
+    before, after = (str(conf.names.get(f"doctest_global_{n}") or "") for n in ("setup", "cleanup"))
+    example = replace(session.example, skipifs=skipifs, around_skipifs=(before, after))
+    return replace(session, example=example)
+
+
+def _placed(statement: Statement, unit: _Unit, start: int, settings: Settings) -> Statement:
+    """A request to skip ends what the project's tool runs as one test, or else the block."""
+    line, reach = start + statement.line, start + len(unit.piece.places)
+    if settings.like == "sybil":
+        reach = line + 1
+    if settings.like == "doctest" or unit.role == "setup":
+        reach = 0
+    return replace(statement, line=line, role=unit.role, skip_reach=reach)
+
+
+def _session(units: Sequence[_Unit], template: Session, settings: Settings) -> Session:
     statements: list[Statement] = []
     places: list[Place] = []
     faults, outputs = [], []
@@ -196,9 +225,7 @@ def _session(units: Sequence[_Unit], template: Session) -> Session:
         if unit.outputs:  # the first statement is the one with the last output
             outputs.append((len(places), unit.outputs[-1].places[0]))
         for group in [[statement] for statement in own] if len(own) > 1 and is_testcode else [own]:
-            statements += [
-                replace(s, line=len(places) + s.line, role=unit.role) for s in group if not fault
-            ]
+            statements += [_placed(s, unit, len(places), settings) for s in group if not fault]
             places += unit.piece.places
     programs = [unit.program for unit in units]
     timeout = max((program.timeout or 0 for program in programs), default=0) or None

@@ -4,6 +4,7 @@ from ...core.settings.schema import Settings
 from ...examples.lines import has_prompts
 from ...projects.conf import Conf
 from ...sources.document import CodeBlock, Document
+from ...sources.prompts import starts_with_prompt
 
 _OTHER_TOOLS = ("code-cell", "ipython", "jupyter-execute", "plot")
 DESCRIPTIONS = {
@@ -28,7 +29,7 @@ def kind_of(block: CodeBlock) -> str | None:
         return "prompts"
     if block.is_python and block.language not in ("", "default", "pycon", "python-console"):
         return "scripts"
-    if any(line.lstrip().startswith(">>> ") for line in block.lines):
+    if any(starts_with_prompt(line) and line.strip() != ">>>" for line in block.lines):
         return "text"
     return "other" if block.directive in _OTHER_TOOLS else None
 

@@ -78,7 +78,7 @@ def _why_left_out(block: CodeBlock, context: Context) -> tuple[str, str | None] 
     """Why a block does not run although its kind does."""
     if is_other_language(block, context.settings):
         return f"code blocks marked {block.language}", f'"{block.language}" in script-languages'
-    if any(reason for reason, _ in skips_of(block, 0)):
+    if any(reason for reason, _ in skips_of(block)):
         return "blocks whose fence skips them", None
     return None
 

@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 from ...core.findings import Finding
 from ...core.location import NOWHERE
 from ...core.report import CheckedReference
-from ...core.settings.values import DOCTEST_FLAGS
 from ...core.wording import count, first_line
 from ...examples.example import Example
 from ...examples.judging import Outcome, Problem
+from ...library.library import Library
 from ...worker.protocol import SETUP
 from ..base import Context
 from ..examples import (
@@ -49,7 +49,8 @@ def session_template(
         (),
         skip=next(reasons, None),
         written_in="page" if is_page else "docstring",
-        flags=_flags(context),
+        flags=settings.doctest_flags,
+        tool=settings.tool,
         name=settings.module_name if is_page else "__main__",
         prompt_name=settings.prompt_module_name,
         # A block that shares its names with no other is meant to stand alone.
@@ -58,19 +59,6 @@ def session_template(
         watch_prints=settings.strict_prompts or settings.output_comments,
     )
     return Session(example, target, "", (), NOWHERE)
-
-
-def _flags(context: Context) -> tuple[str, ...]:
-    bits = context.conf.names.get("doctest_default_flags")
-    if not isinstance(bits, int):
-        return context.settings.doctest_flags
-    import doctest  # slow, and seldom needed
-
-    named = (name for name, bit in doctest.OPTIONFLAGS_BY_NAME.items() if bits & bit)
-    own = (
-        name for name in context.settings.doctest_flags if name not in doctest.OPTIONFLAGS_BY_NAME
-    )
-    return tuple(name for name in (*named, *own) if name in DOCTEST_FLAGS)
 
 
 def run_session(
@@ -92,28 +80,54 @@ def run_session(
         finding = unavailable(start, example.package, outcome, library)
         yield from (replace(entry, status=finding.rule), finding)
         return
-    first = outcome
-    problems = [*(() if example.skip else session.faults), *outcome.problems, *outcome.notes]
-    # A statement that hangs or crashes takes the rest with it. If a baseline excused that, it would
-    # hide their failures, so they run again without it.
-    while (line := outcome.stopped_at) is not None:
-        statements = tuple(s for s in example.program.statements if s.line != line)
-        if len(statements) == len(example.program.statements):
-            break
-        example = replace(example, programs=(replace(example.program, statements=statements),))
-        if not isinstance(again := library.outcome(example), Outcome):
-            break
-        outcome = again
-        problems += [p for p in (*again.problems, *again.notes) if p.line > line]
-        first = replace(
-            first, statements_run=again.statements_run, statements_skipped=again.statements_skipped
-        )
+    first = _without_losing_the_rest(example, outcome, library)
+    problems = [*(() if example.skip else session.faults), *first.problems, *first.notes]
     if session.faults and not example.skip and not first.problems:
         first = replace(first, verdict="failed", reason=None)
     yield with_outcome(entry, first)
     yield from (session_finding(session, problem, prefix) for problem in problems)
     if first.is_flaky:
         yield flaky_finding(start, "this example", prefix)
+
+
+def _without_losing_the_rest(example: Example, outcome: Outcome, library: Library) -> Outcome:
+    """A statement that ends the process takes the rest with it, so they run again without it.
+
+    Otherwise a hang that a baseline excuses, or a download, would hide their failures.
+    """
+    total = outcome
+    while (line := outcome.refused[0] if outcome.refused else outcome.stopped_at) is not None:
+        old, host = example.program.statements, outcome.refused[1] if outcome.refused else ""
+        statements = tuple(
+            replace(s, refused_host=host) if s.line == line else s
+            for s in old
+            if host or s.line != line
+        )
+        example = replace(example, programs=(replace(example.program, statements=statements),))
+        if statements == old or not isinstance(again := library.outcome(example), Outcome):
+            break
+        problems = [p for p in again.problems if not _is_among(p, total.problems)]
+        notes = [note for note in again.notes if not _is_among(note, total.notes)]
+        is_first_failure = problems and not total.problems
+        outcome, total = (
+            again,
+            replace(
+                total,
+                verdict=again.verdict if is_first_failure else total.verdict,
+                reason=None if is_first_failure else total.reason,
+                problems=(*total.problems, *problems),
+                notes=(*total.notes, *notes),
+                statements_run=again.statements_run,
+                statements_skipped=again.statements_skipped,
+                cached=total.cached and again.cached,
+                is_flaky=total.is_flaky or again.is_flaky,
+            ),
+        )
+    return total
+
+
+def _is_among(problem: Problem, others: Iterable[Problem]) -> bool:
+    return any((other.block, other.line) == (problem.block, problem.line) for other in others)
 
 
 def session_finding(session: Session, problem: Problem, prefix: str) -> Finding:

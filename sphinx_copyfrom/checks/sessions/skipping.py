@@ -5,17 +5,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...examples.statements import Program, Statement
+from ...examples.tokens import STRING
 from ...sources.document import CodeBlock
+from ...worker.protocol import SKIPIF
 
 _VERSION_CLAUSE = re.compile(r"\s*(~=|[<>=!]=|[<>])\s*(\d+(?:\.\d+)*)(\.\*)?\s*")
 
 
-def skips_of(block: CodeBlock, number: int) -> Iterator[tuple[str, str]]:
+def skips_of(block: CodeBlock) -> Iterator[tuple[str, str]]:
     """Each reason to skip a block, with a condition unless it is certain."""
     if (block.attribute("test") or "").startswith(("skip", "xfail")):
         yield f"its fence says test={block.attribute('test')!r}", ""
     if condition := block.attribute("skipif"):
-        yield "", f"({condition}\n, {number})[0]"  # the number keeps equal conditions apart
+        yield "", sphinx_condition(condition)
     if (least := block.attribute("requires")) and re.fullmatch(r"\d+(\.\d+)+", least):
         yield "", _other_version(f">={least}")
     if (versions := block.attribute("pyversion")) and block.directive == "doctest":
@@ -36,11 +38,21 @@ def _other_version(specifier: str) -> str:
     return f"not (lambda v: {' and '.join(tests) or True})(__import__('sys').version_info)"
 
 
+def sphinx_condition(skipif: str) -> str:
+    """The worker decides it before the page runs, so it must be among the example's `skipifs`."""
+    return f"{SKIPIF}({skipif!r})"
+
+
 def sybil_condition(text: str, number: int) -> str:
-    """From `if(condition, reason=...)`, a reason in quotes, or nothing."""
+    """From `if(condition, reason=...)`, an expression that gives a reason, or nothing.
+
+    It sees the page's names. The number keeps equal conditions apart, since those may change.
+    """
+    if not text or STRING.fullmatch(text):
+        return ""
     if re.match(r"if\s*\(", text):
-        return f"((lambda condition, reason=None: condition){text[2:]}\n, {number})[0]"
-    return ""
+        text = f"(lambda condition, reason=None: condition){text[2:]}"
+    return f"({text}\n, {number})[0]"
 
 
 def skipped_program(

@@ -1,5 +1,6 @@
-"""What each value of `like` stands for: ordinary settings, which the user's own override."""
+"""The ordinary settings that each value of `like` brings. The user's own override them."""
 
+SPHINX_FLAGS = ("DONT_ACCEPT_TRUE_FOR_1", "ELLIPSIS", "IGNORE_EXCEPTION_DETAIL")
 _PROMPTS = ["doctest", "prompts", "text"]
 PRESETS: dict[str, dict[str, object]] = {
     "sphinx-doctest": {
@@ -7,7 +8,7 @@ PRESETS: dict[str, dict[str, object]] = {
         "run-autodoc": True,
         "run-blocks": ["doctest", "testcode"],
         "strict-prompts": True,
-        "doctest-flags": ["DONT_ACCEPT_TRUE_FOR_1", "ELLIPSIS", "IGNORE_EXCEPTION_DETAIL"],
+        "doctest-flags": SPHINX_FLAGS,
         "module-name": "",
     },
     "doctest": {

@@ -35,7 +35,8 @@ class Settings:
         None,
         values.one_of(*PRESETS),
         "none",
-        "Run what this tool runs: `sphinx-doctest`, `doctest`, `sybil` or `pytest-examples`.",
+        "Run and match as this tool does: `sphinx-doctest`, `doctest`, `sybil` or "
+        "`pytest-examples`.",
     )
     python: str = _setting(
         sys.executable,
@@ -83,11 +84,11 @@ class Settings:
     network: bool = _setting(
         False, values.switch, "`false`", "Let examples connect beyond loopback."
     )
-    tolerance: float = _setting(
-        1e-9,
+    tolerance: float | None = _setting(
+        None,
         values.tolerance,
-        "`1e-9`",
-        "The least relative tolerance. 0 compares numbers as text.",
+        "the last digits of a float; none with `like`",
+        "The relative difference that floats may have. 0 compares numbers as text.",
     )
     rewrite: Mapping[str, str] = _setting(
         {},
@@ -224,6 +225,11 @@ class Settings:
         "none",
         "The requirement that installs that change, with `{}` for what the group found.",
     )
+
+    @property
+    def tool(self) -> str | None:
+        """The one whose matching is used. Of doctest's kin, only xdoctest reads prompts loosely."""
+        return "xdoctest" if self.like == "doctest" and not self.strict_prompts else self.like
 
     def excludes(self, path: Path) -> bool:
         return matches_path(path, self.exclude)

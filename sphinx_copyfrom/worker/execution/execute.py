@@ -19,7 +19,9 @@ from typing import Any
 from ..errors import describe_error
 from ..processes.folder import Folder
 from ..protocol import (
+    ASKED_TO_SKIP,
     SETUP,
+    SKIPIF,
     Error,
     Event,
     Finished,
@@ -34,12 +36,14 @@ from ..protocol import (
     Traced,
     Variable,
     VaryingPaths,
+    needs_the_network,
 )
 from ..tracing.recording import recorder
 from . import network, variables
-from .conditions import is_met
+from .conditions import Skipifs, is_met
+from .excuses import Excuses
 from .names import ImplicitNames, Usage, module_names
-from .printing import StdoutCopy, reporting_print
+from .printing import Echoes, StdoutCopy, reporting_print
 from .script import Rewrite, Script, Statement
 from .threads import ThreadErrors
 
@@ -58,6 +62,7 @@ def run_example(work: RunExample, package: str, session: Session) -> None:
             session.record(Traced(event="trace", trace=recorder.take()))
             return
     from_setup = dict(session.namespace)
+    session.skipifs = Skipifs(work["skipifs"], work["around_skipifs"], from_setup)
 
     unmet = [condition for condition in work["conditions"] if not is_met(condition)]
     *earlier, example = [
@@ -102,18 +107,24 @@ class Session:
         self._pid, self._prompt_name = getpid(), work["prompt_name"]
         self._threads = ThreadErrors(folder.script)
         self._skips: dict[str, bool] = {}
+        self.skipifs: Skipifs | None = None
+        self._own_block = len(work["blocks"]) - 1
         self.namespace = self._make_namespace(work)
+        self._excuses = Excuses(self.namespace)
+        self._skipping = (0, "")  # up to which line a request to skip reaches, and its reason
         sys.argv[:] = [folder.script]
-        sys.displayhook = sys.__displayhook__
+        sys.displayhook = self._echoes = Echoes()
         os.chdir(work["cwd"] or folder.cwd)
         sys.path.insert(0, folder.cwd)
         if "numpy.random" in sys.modules:  # or every fork would draw the same numbers
             sys.modules["numpy.random"].seed()
-        network.listeners.append(self._stop_for_network)
+        self._refusals = network.Refusals(self._stop_for_network)
+        is_patient = self._keep_going and not rewrite  # a replay is about one call alone
+        network.listeners.append(self._note_refusal if is_patient else self._stop_for_network)
         self._stdout = StdoutCopy(sys.stdout) if work["watch_prints"] else None
         if self._stdout:
             sys.stdout = self._stdout
-        if work["watch_prints"] and any(s["is_whole"] for s in work["blocks"][-1]):
+        if work["watch_prints"] and any(not s["echo"] for s in work["blocks"][-1]):
             self.namespace["print"] = reporting_print(folder.script, self._printed)
 
     def _make_namespace(self, work: RunExample) -> dict[str, Any]:
@@ -137,12 +148,20 @@ class Session:
         sys.modules.setdefault(work["name"], main)
         return vars(main)
 
-    def _printed(self, line: int, text: str) -> None:
-        self.record(Printed(event="print", line=self.script.place(line)[1], text=text))
+    def _printed(self, script_line: int, text: str, is_verbatim: bool) -> None:
+        block, line = self.script.place(script_line)
+        if block == self._own_block:
+            self.record(Printed(event="print", line=line, text=text, is_verbatim=is_verbatim))
 
     def record(self, event: Event) -> None:
         if getpid() == self._pid:  # not from a process that the example forked
             self.folder.record(event)
+
+    def _note_refusal(self, host: str) -> None:
+        if getpid() != self._pid:
+            self._stop_for_network(host)
+        self.folder.restart_clock()  # waiting for the network is no timeout
+        self._refusals.note(host)
 
     def _stop_for_network(self, host: str) -> None:
         # An exception would not do: libraries catch it and try again.
@@ -173,9 +192,12 @@ class Session:
             if self._keep_going:  # a page may be long, so the time limit is for each statement
                 self.folder.restart_clock()
             self.record(Started(event="start", block=statement.block, index=statement.index))
+            if excuse := self._why_left_out(statement):
+                self.record(Skipped(event="skip", excuse=excuse))
+                continue
             try:
                 if self._is_skipped(statement.skip_if):
-                    self.record(Skipped(event="skip"))
+                    self.record(Skipped(event="skip", excuse=""))
                     continue
             except Exception as bad_condition:
                 error: BaseException | None = bad_condition
@@ -191,14 +213,14 @@ class Session:
                 may_exit and (statement is statements[-1] or statement.is_whole) and not more
             )
             clean_exit = isinstance(error, SystemExit) and error.code in (0, None)
-            if clean_exit and at_the_end and not statement.may_raise:
+            if clean_exit and at_the_end and not (statement.may_raise or statement.is_single):
                 error = None
             error = self._threads.take() if error is None else error
             facts = self._finish(statement, error)
             if error is not None and not statement.may_raise:
                 if getpid() != self._pid:
                     _end_fork(error)
-                if facts and facts["skips"]:
+                if facts and facts["skips"] and not statement.skip_reach:
                     return True
                 if not self._keep_going or statement.is_setup:
                     return False
@@ -216,8 +238,40 @@ class Session:
     def _is_skipped(self, condition: str) -> bool:
         """A condition may cover many statements, and is decided at the first of them."""
         if condition and condition not in self._skips:
-            self._skips[condition] = bool(eval(condition, dict(self.namespace)))
+            self._skips[condition] = bool(eval(condition, {**self.namespace, SKIPIF: self.skipifs}))
         return self._skips.get(condition, False)
+
+    def _why_left_out(self, statement: Statement) -> str:
+        if statement.refused_host:
+            reason = needs_the_network(statement.refused_host)
+            self._excuses.lose(statement, reason, FileNotFoundError)
+            return reason
+        end, reason = self._skipping
+        if statement.line >= end:
+            return ""
+        self._excuses.lose(statement, reason)
+        return reason
+
+    def _excuse(
+        self, statement: Statement, error: BaseException | None, facts: Error | None
+    ) -> str:
+        host = self._refusals.take()
+        if facts and facts["skips"] and not statement.may_raise:
+            if not statement.skip_reach:
+                return ""
+            reason = facts["message"] or ASKED_TO_SKIP
+            self._skipping = statement.skip_reach, reason
+            self._excuses.lose(statement, reason, ImportError)
+            return reason
+        inherited = self._excuses.inherited(statement, error)
+        if not host:
+            return inherited
+        reason = needs_the_network(host)
+        if error is None:
+            self._excuses.doubt(statement, reason)
+        else:
+            self._excuses.lose(statement, reason, FileNotFoundError)  # it may have been a download
+        return reason
 
     def _finish(self, statement: Statement, error: BaseException | None) -> Error | None:
         facts = None if error is None else self.script.place_frames(describe_error(error))
@@ -228,6 +282,8 @@ class Session:
                 exiting=isinstance(error, SystemExit),
                 unbound=sorted(Usage([statement]).bound - self.namespace.keys()) if facts else [],
                 stdout=self._stdout.take() if self._stdout else None,
+                echo=self._echoes.take(),
+                excuse=self._excuse(statement, error, facts),
                 output="",
                 cut=False,
             )

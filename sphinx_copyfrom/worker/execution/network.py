@@ -5,6 +5,7 @@ from __future__ import annotations
 import ipaddress
 import socket
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,34 @@ _INTERNET = (socket.AF_INET, socket.AF_INET6)
 
 # Told the host before each refusal. A running example registers here to be skipped.
 listeners: list[Callable[[str], object]] = []
+
+_GRACE_SECONDS = 1.0
+_MOST_REFUSALS = 20
+
+
+class Refusals:
+    """Lets a statement deal with a refused connection, but calls `stop` if it keeps trying."""
+
+    def __init__(self, stop: Callable[[str], object]) -> None:
+        self._stop = stop
+        self._hosts: list[str] = []
+        self._timer: threading.Timer | None = None
+
+    def note(self, host: str) -> None:
+        self._hosts.append(host)
+        if len(self._hosts) > _MOST_REFUSALS:
+            self._stop(host)
+        if self._timer is None:  # a library may sleep for long between two tries
+            self._timer = timer = threading.Timer(_GRACE_SECONDS, self._stop, [host])
+            timer.daemon = True
+            timer.start()
+
+    def take(self) -> str:
+        """The first host that was refused since the last call, if any."""
+        hosts, timer, self._hosts, self._timer = self._hosts, self._timer, [], None
+        if timer:
+            timer.cancel()
+        return hosts[0] if hosts else ""
 
 
 def install_guard() -> None:

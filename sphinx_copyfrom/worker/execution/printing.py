@@ -1,13 +1,17 @@
-"""Watch what an example prints, in the two ways in which other tools do."""
+"""Watch what an example prints and echoes, in the ways in which other tools do."""
 
 from __future__ import annotations
 
 import builtins
+import re
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any, TextIO
 
 from ..processes.folder import KEPT_OUTPUT_BYTES
+
+_BRACKET = re.compile(r"[(\[{]")
 
 
 class StdoutCopy:
@@ -33,7 +37,29 @@ class StdoutCopy:
         return text[:KEPT_OUTPUT_BYTES]
 
 
-def reporting_print(script: str, report: Callable[[int, str], None]) -> Callable[..., None]:
+class Echoes:
+    """Stands in for `sys.displayhook`, to tell the values that a prompt shows from prints."""
+
+    def __init__(self) -> None:
+        self._last = ""
+
+    def __call__(self, value: object) -> None:
+        if value is None:
+            return
+        stream = sys.stdout
+        sys.stdout = copy = StdoutCopy(stream)
+        try:
+            sys.__displayhook__(value)
+        finally:
+            sys.stdout = stream
+        self._last = (self._last + copy.take())[-KEPT_OUTPUT_BYTES:]
+
+    def take(self) -> str:
+        text, self._last = self._last, ""
+        return text
+
+
+def reporting_print(script: str, report: Callable[[int, str, bool], None]) -> Callable[..., None]:
     """A `print` that also reports each call with its line, since `#>` comments follow the call."""
 
     def print(*values: object, **options: Any) -> None:
@@ -41,6 +67,16 @@ def reporting_print(script: str, report: Callable[[int, str], None]) -> Callable
         builtins.print(*values, **options)
         if frame.f_code.co_filename == script:
             separator = options.get("sep")
-            report(frame.f_lineno, (" " if separator is None else separator).join(map(str, values)))
+            text = (" " if separator is None else separator).join(map(_steady_text, values))
+            is_text = all(isinstance(value, str) for value in values) or not _BRACKET.search(text)
+            report(frame.f_lineno, text, is_text and len(values) == 1)
 
     return print
+
+
+def _steady_text(value: object) -> str:
+    """A set is sorted, as pytest-examples does."""
+    if isinstance(value, set) and value:
+        with suppress(TypeError):
+            return f"{{{', '.join(map(repr, sorted(value)))}}}"
+    return str(value)

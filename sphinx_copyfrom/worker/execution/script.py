@@ -28,6 +28,8 @@ class Statement:
         self.may_raise = spec["may_raise"]
         self.skip_if, self.is_setup = spec["skip_if"], spec["is_setup"]
         self.echo, self.is_whole = spec["echo"], spec["is_whole"]
+        self.line, self.skip_reach = spec["line"], spec["skip_reach"]
+        self.is_single, self.refused_host = spec["is_single"], spec["refused_host"]
         self.first_line, self.filename = first_line, spec["filename"]
         self.explain_asserts = spec["explain_asserts"]
         self.pieces: list[tuple[ast.stmt, types.CodeType]] = []
@@ -75,12 +77,15 @@ class Script:
         above = 0 if statement.filename else statement.first_line - 1
         try:
             # Under the file's name, an error would quote that file at the wrong line.
+            if statement.is_single:
+                ast.parse(statement.source + "\n", "<example>", "single")
             return ast.increment_lineno(ast.parse(statement.source + "\n", "<example>"), above)
         except SyntaxError as error:
             error.filename, error.lineno = self.path, (error.lineno or 1) + above
             if getattr(error, "end_lineno", None):
                 error.end_lineno += above  # type: ignore[operator]
-            error.msg = re.sub(r"(?<= line )\d+", lambda line: str(int(line[0]) + above), error.msg)
+            if not statement.is_single:  # doctest counts from the statement's first line
+                error.msg = re.sub(r"(?<= line )\d+", lambda n: str(int(n[0]) + above), error.msg)
             raise
 
     def write(self, statements: list[Statement]) -> None:

@@ -26,9 +26,10 @@ def seed() -> None:
 def keep_echoes() -> dict[str, Any]:
     """The values that the prompt shows only by their address."""
     echoed: dict[str, Any] = {}
+    show = sys.displayhook
 
     def echo(value: Any) -> None:
-        sys.__displayhook__(value)
+        show(value)
         if inspect.getattr_static(type(value), "__repr__") is vars(object)["__repr__"]:
             echoed[f"(echo {len(echoed) + 1})"] = value
 
