@@ -47,6 +47,8 @@ def _as_the_tool_reads(expected: str, actual: str, rules: Rules) -> tuple[str, s
     )
     if "+IGNORE_WHITESPACE" in rules.flags:
         return "".join(_BLANKLINE.sub("", want).split()), "".join(got.split())
+    if rules.tool == "sybil" and "\t" in got:  # it keeps a page's tabs, which we have expanded
+        want, got = (re.sub(r"[ \t]+", " ", text) for text in (want, got))
     if rules.tool in ("doctest", "sphinx-doctest") or "+KEEP_TRAILING_WHITESPACE" in rules.flags:
         return want, got
     want, got = without_line_ends(want), without_line_ends(got)

@@ -8,7 +8,9 @@ from ..worker.protocol import Error
 from .matching import compare
 from .rules import Difference, Rules
 
-_HEADER = re.compile(r"^[ \t]*Traceback \((?:most recent call|innermost) last\) ?:?$", re.MULTILINE)
+_HEADER = re.compile(
+    r"^[ \t]*Traceback \((?:most recent call|innermost) last\) ?:? *$", re.MULTILINE
+)
 _GROUP = re.compile(r"^ *\+ Exception Group Traceback \(most recent call last\):$", re.MULTILINE)
 _GROUP_LINE = re.compile(r"^ *\| (?!Traceback|Exception Group)([^\W\d].*)", re.MULTILINE)
 _GUESS = re.compile(r"\. (Did you mean|Did you forget to import)\b.*\?$")  # the prompt adds these

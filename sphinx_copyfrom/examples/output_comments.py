@@ -1,7 +1,6 @@
 """Output that a script shows below each `print`, in `#>` comments or in a string of its own."""
 
 import re
-import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -39,7 +38,9 @@ def find_output_comments(lines: Sequence[str]) -> Iterator[OutputComment]:
             at = next(
                 (n for n in range(at + 1, len(lines)) if lines[n] == lines[start]), len(lines)
             )
-            yield OutputComment(first, start, textwrap.dedent("\n".join(lines[start + 1 : at])))
+            margin = lines[start].removesuffix(lines[start].lstrip())
+            text = "\n".join(line.removeprefix(margin) for line in lines[start + 1 : at])
+            yield OutputComment(first, start, text)
             at, first = at + 1, None
         else:
             if not state.is_open and lines[at].strip() and not lines[at].lstrip().startswith("#"):

@@ -635,6 +635,12 @@ def test_a_prompt_without_its_space_is_not_dropped(site, like):
     assert sorted(f.line for f in findings) == [3, site.line_of(">>>abs")]
 
 
+def test_a_space_may_end_a_tracebacks_header_but_not_its_message(site):
+    raises = ">>> raise KeyError\nTraceback (most recent call last): \nKeyError"
+    site.write("docs/a.rst", f"{raises}\n{raises} \n".encode())
+    assert [finding.line for finding in site.check(like="doctest").findings] == [4]
+
+
 def test_xdoctests_projects_keep_its_leniency(site):
     site.library(
         function("loose", ">>> 5\n>>> print('a  b\\nc', [1, 2])\na b c [ ... ]"),
@@ -663,3 +669,11 @@ def test_a_request_to_skip_ends_only_its_block(site):
     checked = site.check(run_inline=True)
     assert [finding.line for finding in checked.findings] == [1, 9]
     assert checked.report.references[0].statements_skipped == 4
+
+
+@pytest.mark.parametrize("value", ["'x:\\n  y: [1]'", "Exception('x:\\n  y z: [1]')"])
+def test_the_indents_of_printed_text_in_a_string_are_compared(site, value):
+    text = str(eval(value))
+    for name, shown in {"flat": text.replace("  ", ""), "right": text}.items():
+        site.write(f"docs/{name}.md", f'```py\nprint({value})\n"""\n{shown}\n"""\n```')
+    assert site.check(like="pytest-examples").verdicts == ["failed", "passed"]

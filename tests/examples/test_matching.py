@@ -207,6 +207,7 @@ def test_a_tiny_number_may_be_noise_but_no_slip(written, matches):
         ("doctest", "a", "a ", {}, False),
         ("sybil", "a", "a ", {}, True),
         ("sybil", "a", "a ", {"flags": ["+KEEP_TRAILING_WHITESPACE"]}, False),
+        ("sybil", "a       b", "a\tb", {}, True),
         ("sybil", "a ...", "a", {"flags": ["+ELLIPSIS"]}, True),
         ("xdoctest", "[ ... ]", "[1]", {"flags": ["+ELLIPSIS"]}, True),
         ("xdoctest", "[1,2]", "[1, 2]", {"flags": ["+IGNORE_WHITESPACE"]}, True),

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+import ast
 import builtins
-import re
 import sys
+import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, TextIO
 
 from ..processes.folder import KEPT_OUTPUT_BYTES
-
-_BRACKET = re.compile(r"[(\[{]")
 
 
 class StdoutCopy:
@@ -68,10 +67,22 @@ def reporting_print(script: str, report: Callable[[int, str, bool], None]) -> Ca
         if frame.f_code.co_filename == script:
             separator = options.get("sep")
             text = (" " if separator is None else separator).join(map(_steady_text, values))
-            is_text = all(isinstance(value, str) for value in values) or not _BRACKET.search(text)
-            report(frame.f_lineno, text, is_text and len(values) == 1)
+            report(frame.f_lineno, text, len(values) == 1 and not _looks_like_code(values[0], text))
 
     return print
+
+
+def _looks_like_code(value: object, text: str) -> bool:
+    if isinstance(value, str):
+        return False
+    if "\n" in text:  # such as a table, or an object's own `__str__`
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                ast.parse(text)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return False
+    return True
 
 
 def _steady_text(value: object) -> str:
