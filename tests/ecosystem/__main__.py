@@ -41,7 +41,13 @@ def our_failures(texts, setup, folder):
         (folder / f"docs/{number}.rst").write_text(
             "".join(f"COPY-FROM: {path}:{n}\n\n" for n in names or [1])
         )
-    report = sphinx_copyfrom.check(folder / "docs", setup=setup, path=[folder], cache_dir=False)
+    report = sphinx_copyfrom.check(
+        folder / "docs",
+        setup=setup,
+        path=[folder],
+        cache_dir=False,
+        doctest_flags=["NORMALIZE_WHITESPACE"],
+    )
     failures, paths = defaultdict(list), list(texts)
     for finding in report.findings:
         if finding.severity == "error":
