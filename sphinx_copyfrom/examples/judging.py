@@ -8,19 +8,29 @@ from typing import Literal
 
 from ..core.report import Verdict
 from ..core.settings.schema import Settings
-from ..core.wording import first_line, how_it_ended
-from ..worker.processes.folder import KEPT_OUTPUT_BYTES
-from ..worker.protocol import SETUP, Ending, Error, Event, Finished, Planned, Reply
-from .difference import draw
+from ..core.wording import first_line
+from ..worker.protocol import (
+    ASKED_TO_SKIP,
+    SETUP,
+    Ending,
+    Event,
+    Finished,
+    Planned,
+    Printed,
+    Reply,
+    needs_the_network,
+)
+from .comparing import Comparer
 from .directives import Options
 from .example import Example
-from .exceptions import compare_error, expected_error, summary
-from .matching import Difference, Rules, compare
-from .output_comments import compare_comment
+from .exceptions import (
+    expected_error,
+)
+from .problems import FIX_CODE, raised, unfinished
+from .problems import Problem as Problem
 from .statements import Statement
 
 _VERDICTS: dict[str, Verdict] = {"example-timeout": "timeout", "example-crashed": "crashed"}
-_MAX_STARTS = 20
 _USES_ITS_MODULE = re.compile(r"__\w+__|\b(eval|exec|class|def)\b|from \.")
 # Python prints these exceptions, and goes on.
 _LOST_ASSERTION = re.compile(
@@ -28,24 +38,6 @@ _LOST_ASSERTION = re.compile(
     r"Traceback .*\n( .*\n)+AssertionError\b.*",
     re.MULTILINE,
 )
-_FIX_CODE = "correct the example or the library, or mark the statement # doctest: +SKIP(reason)"
-
-
-@dataclass(frozen=True)
-class Problem:
-    """`block` indexes the example's programs, and `line` that block; `SETUP` is no block.
-
-    The message is the predicate of a sentence about the example.
-    """
-
-    rule: str
-    message: str
-    help: str
-    block: int = SETUP
-    line: int = 0
-    error: Error | None = None
-    detail: str | None = None
-    followers: int = 0  # later statements that failed only because this one did
 
 
 @dataclass(frozen=True)
@@ -61,8 +53,13 @@ class Outcome:
     cached: bool = False
     notes: tuple[Problem, ...] = ()  # differences that a flag of the project forgave
     is_flaky: bool = False  # it has both passed and failed, with nothing changed
-    ran_in_module: bool = False  # it passed only with all the names of its module
+    as_script: Problem | None = None  # how it failed, if it then passed inside its module
     stopped_at: int | None = None  # the line of a statement that hung or ended the process
+    refused: tuple[int, str] | None = None  # the line and host, if the network guard ended it
+
+    @property
+    def ran_in_module(self) -> bool:
+        return self.as_script is not None
 
     @property
     def problem(self) -> Problem | None:
@@ -106,28 +103,31 @@ def judge(example: Example, reply: Reply, settings: Settings) -> Outcome:
 
 class _Judge:
     def __init__(self, example: Example, settings: Settings) -> None:
-        self._example, self._settings = example, settings
+        self._example = example
         self._own = len(example.programs) - 1
         self._plan = Planned(event="plan", unmet=[], from_blocks=[], from_module=[])
         self._block = self._own
         self._statement: Statement | None = None
         self._run = 0
         self._skip_reason: str | None = None
+        self._excused: dict[int, str] = {}  # by line, why a statement that failed is not to blame
+        self._doubted: dict[int, str] = {}  # by line, why it would not be
+        self._refused: tuple[int, str] | None = None
         self._uncompared: list[Finished] = []
         self._problems: list[Problem] = []
-        self._notes: list[Problem] = []
+        self._comparer = Comparer(example, settings)
         self._causes: dict[str, int] = {}  # by name, the problem that left it undefined
-        self._printed: dict[int, list[str]] = defaultdict(list)  # by line
+        self._printed: dict[int, list[Printed]] = defaultdict(list)  # by line
 
     def outcome(self, reply: Reply) -> Outcome:
         ending, stopped_at = reply["ending"], None
         state = self._follow(reply["events"], ending)
         if state == "unfinished":
-            self._add(_ending(ending))
+            self._add(unfinished(ending))
             stopped_at = self._problems[-1].line if self._block != SETUP else None
         if state == "done" and (lost := _LOST_ASSERTION.search(ending["stderr"])):
             message = "failed an assertion in another process, a task or a finalizer"
-            self._add(Problem("example-failed", message, _FIX_CODE, detail=lost[0]))
+            self._add(Problem("example-failed", message, FIX_CODE, detail=lost[0]))
         if self._example.watch_prints and state == "done":
             self._compare_comments()
         tests = [s for s in self._example.program.statements if s.role == "test"]
@@ -135,9 +135,10 @@ class _Judge:
         verdict: Verdict = "passed"
         if self._problems:
             verdict = _VERDICTS.get(self._problems[0].rule, "failed")
-        elif state == "skipped" or not self._run:
+        elif state == "skipped" or self._excused or not self._run:
             verdict = "skipped"
-        reason = self._skip_reason or next(iter(skips), "it has only setup code")
+        reasons = [*self._excused.values(), self._skip_reason, *skips, "it has only setup code"]
+        reason = next(filter(None, reasons))
         counts_the_rest = verdict == "skipped" or self._example.is_session
         return Outcome(
             verdict,
@@ -148,8 +149,10 @@ class _Judge:
             tuple(self._plan["from_blocks"]),
             tuple(self._plan["from_module"]),
             ending["elapsed"],
-            notes=tuple(self._notes),
+            notes=tuple(self._comparer.notes),
+            is_flaky=any(event["event"] == "flaky" for event in reply["events"]),
             stopped_at=stopped_at,
+            refused=self._refused,
         )
 
     def _follow(
@@ -164,31 +167,42 @@ class _Judge:
                     self._statement = self._example.programs[self._block].statements[event["index"]]
             elif event["event"] == "skip" and self._statement:
                 self._skip_reason = "its condition for skipping holds"
+                if event["excuse"]:
+                    self._excused[self._statement.line] = first_line(event["excuse"])
             elif event["event"] == "print":
-                self._printed[event["line"]].append(event["text"])
+                self._printed[event["line"]].append(event)
             elif event["event"] == "network":
-                self._skip_reason = f"needs the network ({event['host']})"
+                self._skip_reason = needs_the_network(event["host"])
+                if self._statement and self._statement.role != "setup":
+                    self._refused = self._statement.line, event["host"]
                 return "skipped"
             elif event["event"] == "done":
                 return "done"
-            elif event["event"] == "finish":
-                statement, error = self._statement, event["error"]
-                if (
-                    error
-                    and error["skips"]
-                    and not (statement and expected_error(statement.expected))
-                ):
-                    self._skip_reason = first_line(error["message"]) or "it asked to be skipped"
-                    return "skipped"
-                role = statement.role if statement else "setup"
-                self._run += self._block == self._own and role == "test"
-                if problem := self._check(event):
-                    if event["exiting"] and problem.error:  # its last words say why
-                        problem = replace(problem, detail=ending["stderr"].strip() or None)
-                    self._add(problem, event["unbound"])
-                    if not self._example.is_session or role == "setup":
-                        return "failed"
+            elif event["event"] == "finish" and (end := self._finish(event, ending)):
+                return end
         return "unfinished"
+
+    def _finish(self, event: Finished, ending: Ending) -> Literal["failed", "skipped"] | None:
+        """How the example ends, if it ends with this statement."""
+        statement, error, excuse = self._statement, event["error"], event["excuse"]
+        role, line = (statement.role, statement.line) if statement else ("setup", SETUP)
+        is_expected = statement and expected_error(statement.expected)
+        if error and error["skips"] and not is_expected and not excuse:
+            self._skip_reason = first_line(error["message"]) or ASKED_TO_SKIP
+            return "skipped"
+        problem = self._check(event)
+        if problem and excuse:
+            self._excused[line] = first_line(excuse)
+            return "skipped" if role == "setup" else None
+        if excuse:
+            self._doubted[line] = first_line(excuse)
+        self._run += self._block == self._own and role == "test"
+        if problem is None:
+            return None
+        if event["exiting"] and problem.error:  # its last words say why
+            problem = replace(problem, detail=ending["stderr"].strip() or None)
+        self._add(problem, event["unbound"])
+        return "failed" if not self._example.is_session or role == "setup" else None
 
     def _add(self, problem: Problem, unbound: Sequence[str] = ()) -> None:
         """A failure for want of a name that an earlier failure left undefined joins that one."""
@@ -212,7 +226,7 @@ class _Judge:
         is_missing_name = error and error["name"] in self._causes
         if error and (not wanted_error or (is_missing_name and wanted_error.type != "NameError")):
             self._uncompared = []
-            return _raised(error, finish["exiting"])
+            return raised(error, finish["exiting"])
         if statement is None or self._block != self._own:
             return None
         self._uncompared = [finish] if statement.is_whole else [*self._uncompared, finish]
@@ -222,130 +236,20 @@ class _Judge:
         since, self._uncompared = self._uncompared, []
         if self._why_not(statement.comparing):
             return None
-        rules, written_in = self._rules(statement), self._example.written_in
-        if not (error and wanted_error):
-            message = f"printed other output than {self._holder} shows"
-            if wanted_error:
-                message = f"did not raise {wanted_error.type or 'an exception'}"
-            return _compare_output(statement.expected, since, rules, message, written_in)
-        message = f"raised {first_line(summary(error))}, not the exception in the {written_in}"
-        if difference := compare_error(wanted_error, error, rules):
-            return _mismatch(message, difference, written_in)
-        if difference := compare_error(
-            wanted_error, error, self._rules(statement, forgiving=False)
-        ):
-            hint = "correct the message; IGNORE_EXCEPTION_DETAIL lets it pass"
-            self._note(statement.line, message, hint, draw(difference, written_in))
-        if wanted_error.output_before.strip():
-            message = f"printed other output before the exception than {self._holder} shows"
-            return _compare_output(wanted_error.output_before, since, rules, message, written_in)
-        return None
-
-    @property
-    def _holder(self) -> str:
-        return "its docstring" if self._example.written_in == "docstring" else "the page"
-
-    def _note(self, line: int, message: str, hint: str, detail: str | None = None) -> None:
-        self._notes.append(
-            Problem("forgiven-difference", message, hint, self._own, line, None, detail)
-        )
+        return self._comparer.check(statement, since)
 
     def _compare_comments(self) -> None:
         """Only at the end, since a later block may call a function that an earlier one defined."""
-        failed = {problem.line for problem in self._problems}
+        failed = {*self._excused, *(problem.line for problem in self._problems)}
         for statement in self._example.program.statements:
-            is_idle = statement.line in failed or statement.options.skip or statement.skip_if
-            for comment in statement.comments:
-                first, line = statement.line + comment.first, statement.line + comment.line
-                printed = [text for at in range(first, line) for text in self._printed[at]]
-                if not printed and not is_idle:
-                    hint = "call the code that prints it, or remove the comment"
-                    self._note(line, "shows output that no print call above it gave", hint)
-                elif printed and (
-                    difference := compare_comment(comment, printed, self._rules(statement))
-                ):
-                    message = f"printed other output than {self._holder} shows"
-                    problem = _mismatch(message, difference, self._example.written_in)
-                    self._problems.append(replace(problem, block=self._own, line=line))
-
-    def _rules(self, statement: Statement, forgiving: bool = True) -> Rules:
-        own, settings = statement.comparing, self._settings
-        defaults = [
-            f"+{name}"
-            for name in self._example.flags
-            if forgiving or name != "IGNORE_EXCEPTION_DETAIL"
-        ]
-        flags = {flag[1:]: flag for flag in (*defaults, *own.flags)}
-        tolerance = settings.tolerance if own.tolerance is None else own.tolerance
-        return Rules(tolerance, settings.rewrite, tuple(flags.values()))
-
-
-def _compare_output(
-    expected: str, since: list[Finished], rules: Rules, message: str, written_in: str
-) -> Problem | None:
-    """The last statement's output may match, alone or with that of the statements before it."""
-    last = since[-1]["output"]
-    everything = "".join(finish["output"] for finish in since)
-    cut = any(finish["cut"] for finish in since) or len(everything) > KEPT_OUTPUT_BYTES
-    candidates = [] if since[-1]["cut"] else [last]
-    # The first of those statements may echo a value that nobody meant to show.
-    starts = [] if cut else [0, *range(max(len(since) - _MAX_STARTS, 1), len(since) - 1)]
-    joined = ("".join(finish["output"] for finish in since[start:]) for start in starts)
-    candidates = list(dict.fromkeys([*candidates, *joined]))
-    # doctest would not have seen what a subprocess or an early handle on stdout wrote.
-    if (through_python := since[-1]["stdout"]) is not None and through_python != last and not cut:
-        candidates.append(through_python)
-    differences = []
-    for actual in candidates:
-        difference = compare(expected, actual, rules)
-        if difference is None:
-            return None
-        differences.append(difference)
-    if since[-1]["cut"] or (cut and not last):
-        message = (
-            f"printed too much to compare: output is cut off at {KEPT_OUTPUT_BYTES // 10**6} MB"
-        )
-        return Problem("example-failed", message, "make the example print less")
-    nearest = max(
-        differences, key=lambda d: (d.expected_span, -abs(len(d.actual) - len(d.expected)))
-    )
-    return _mismatch(message, nearest, written_in)
-
-
-def _mismatch(message: str, difference: Difference, written_in: str) -> Problem:
-    expected, actual = difference.expected, difference.actual
-    hint = f"correct the {written_in} or the code; write ... for output that varies"
-    if expected[difference.expected_span[0] :].startswith("#"):
-        hint = "a line without a prompt is output; start a comment with >>>"
-    elif not expected:
-        hint = "write the output below the statement, or assign its value to a name"
-    elif not actual:
-        hint = "nothing was printed to standard output; standard error and logging are not compared"
-    elif actual.startswith(expected + "\n\n"):
-        hint = "the real output goes on after a blank line; write <BLANKLINE> for that line"
-    return Problem("example-mismatch", message, hint, detail=draw(difference, written_in))
-
-
-def _raised(error: Error, exiting: bool) -> Problem:
-    if exiting:
-        verb = "left early" if error["message"] in ("", "0", "None", "False") else "exited"
-        message = f"{verb} with {first_line(summary(error))}"
-        hint = "only the last statement may exit, and only with status 0"
-        return Problem("example-failed", message, hint, error=error)
-    hint = "an example has no standard input" if error["type"] == "EOFError" else _FIX_CODE
-    if error["name"] == "getfixture":
-        hint = "pytest's fixtures are out of reach; make the object in the setup setting"
-    return Problem("example-failed", f"raised {first_line(summary(error))}", hint, error=error)
-
-
-def _ending(event: Ending) -> Problem:
-    """Why a run stopped before its last statement was done."""
-    if event["event"] == "timeout":
-        hint = "raise the limit with # doctest: +TIMEOUT(seconds) or the timeout setting"
-        return Problem("example-timeout", f"did not finish within {event['limit']:g} s", hint)
-    if event["event"] == "flood":
-        message = f"was cut off after more than {event['limit'] / 10**6:g} MB of output"
-        return Problem("example-failed", message, "make the example print less")
-    message = f"{how_it_ended(event['status'])} before it was done"
-    hint = "if it works in a fresh interpreter, mark the example # doctest: +SOLO"
-    return Problem("example-crashed", message, hint, detail=event["stderr"].strip() or None)
+            if statement.shows_prints and statement.line not in self._excused:
+                problems = list(
+                    self._comparer.wrong_comments(
+                        statement, self._printed, statement.line in failed
+                    )
+                )
+                if problems and statement.line in self._doubted:
+                    self._excused[statement.line] = self._doubted[statement.line]
+                    self._run -= 1
+                else:
+                    self._problems += problems
