@@ -46,6 +46,7 @@ _COMMENTS = {
     "run-docstrings": "Run every docstring of the packages.",
     "run-blocks": "The kinds of block that run.",
     "strict-prompts": "As in xdoctest, output is compared only where some is written.",
+    "output-comments": "The old tests do not compare what the examples print.",
     "doctest-flags": "The flags that the old tool was given.",
     "working-copy": "Some examples use the project's files, so each starts in a copy of them.",
     "setup": "Runs before each example.",

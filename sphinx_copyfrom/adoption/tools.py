@@ -70,6 +70,8 @@ def find_tool(root: Path, docs: Project, packages: Sequence[str]) -> Tool:
         in_source = re.search("|".join(["src", "(?i:source)", *packages]), places)
         tool = Tool("pytest-examples", f"{file} calls find_examples", runs_docs=True)
         tool.pages, tool.runs_docstrings = re.findall(r"README\.md", tests[file]), bool(in_source)
+        if not re.search(r"run_print_(check|update)|insert_print", tests[file]):
+            tool.settings["output-comments"] = False
     elif _loads_sphinx_doctest(docs):
         tool = Tool("sphinx-doctest", "conf.py loads sphinx.ext.doctest", runs_docs=True)
 
@@ -87,7 +89,11 @@ def find_tool(root: Path, docs: Project, packages: Sequence[str]) -> Tool:
         )
         tool.pages += [*globs, "test*.txt"]  # the last is pytest's default
         tool.runs_docstrings |= has_modules or bool(in_tests)
-        flags = _flags(_option("doctest_optionflags", commands) or tests.get(in_tests or "", ""))
+        given = _option("doctest_optionflags", commands)
+        if given is None and re.search(r"--doctest-|\bpytest[ \"'].*\.rst", commands):
+            given = "ELLIPSIS"  # pytest's default
+        options = re.findall(r"(?m)-m[ \"',]+doctest\b.*", commands)
+        flags = _flags(" ".join([given or "", *options, tests.get(in_tests or "", "")]))
         if flags and tool.name == "doctest":
             tool.settings["doctest-flags"] = flags
         if tool.name == "doctest" and re.search(r"--xdoc|-m[ \"',]+xdoctest", commands):

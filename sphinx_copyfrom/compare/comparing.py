@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from ..checks.base import Context
 from ..checks.claims import in_packages
@@ -48,7 +49,9 @@ def compare_project(
             answers.append({path: engine.library.signature(path) for path in paths})
             resolutions.append(resolve_all(references, engine.context))
     into.changes += _object_changes(names, answers[0], answers[1], into)
-    into.changes += _example_changes(resolutions[0], resolutions[1], old, new, progress, into)
+    into.changes += _example_changes(
+        resolutions[0], resolutions[1], old, new, project.root, progress, into
+    )
 
 
 def _prepared(settings: Settings, packages: Collection[str]) -> Settings:
@@ -133,6 +136,7 @@ def _example_changes(
     after: Resolutions,
     old: Settings,
     new: Settings,
+    root: Path,
     progress: Progress,
     into: Comparison,
 ) -> Iterator[ApiChange]:
@@ -152,10 +156,12 @@ def _example_changes(
             yield ApiChange("gone", target, f"its example is gone: {now.message}", where)
         elif isinstance(now, ResolvedReference) and _lacks_example(was):
             yield ApiChange("new", target, "its example is new", where)
-    pairs = run_pairs({text: None for text, _ in texts.values()}, old, new, progress)
+    pairs = run_pairs({text: None for text, _ in texts.values()}, old, new, root, progress)
     rewritten = {now: None for was, now in texts.values() if now.program != was.program}
-    suspects = {e: run.outcome for e, run in run_all(rewritten, new, progress).items()}
-    failing = run_all([e for e, outcome in suspects.items() if outcome.problem], new, progress)
+    suspects = {e: run.outcome for e, run in run_all(rewritten, new, root, progress).items()}
+    failing = run_all(
+        [e for e, outcome in suspects.items() if outcome.problem], new, root, progress
+    )
     for target, (example, successor) in texts.items():
         pair, where = pairs[example], places[target]
         outcomes = pair.old.outcome, pair.new.outcome

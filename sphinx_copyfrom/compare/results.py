@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..core.errors import CheckError
 from ..core.progress import Progress
@@ -43,14 +44,14 @@ class Pair:
 
 
 def run_pairs(
-    examples: Collection[Example], old: Settings, new: Settings, progress: Progress
+    examples: Collection[Example], old: Settings, new: Settings, root: Path, progress: Progress
 ) -> dict[Example, Pair]:
-    before, after = (run_all(examples, side, progress) for side in (old, new))
+    before, after = (run_all(examples, side, root, progress) for side in (old, new))
     pairs = {e: Pair(before[e], after[e], _differing(before[e], after[e], new)) for e in examples}
     for _ in range(_REPEATS):
         for side, first in ((old, before), (new, after)):
             suspects = [example for example, pair in pairs.items() if pair.differing]
-            for example, again in run_all(suspects, side, progress).items():
+            for example, again in run_all(suspects, side, root, progress).items():
                 pair, run = pairs[example], first[example]
                 varying = {*_differing(run, again, side), *(run.seen.keys() - again.seen.keys())}
                 pair.is_unstable |= not varying.isdisjoint(pair.differing)
@@ -59,10 +60,10 @@ def run_pairs(
 
 
 def run_all(
-    examples: Collection[Example], settings: Settings, progress: Progress
+    examples: Collection[Example], settings: Settings, root: Path, progress: Progress
 ) -> dict[Example, Run]:
     """Each call uses a fresh interpreter, so that values that vary by process show as unstable."""
-    with closing(Pool(settings)) as pool:
+    with closing(Pool(settings, root)) as pool:
 
         def run(example: Example) -> Run:
             if outcome := without_running(example):

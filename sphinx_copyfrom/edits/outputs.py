@@ -12,9 +12,10 @@ from pathlib import Path
 from ..core.settings.schema import Settings
 from ..examples.example import Example
 from ..examples.exceptions import expected_error
+from ..examples.printed import real_outputs
 from ..examples.statements import Statement
 from ..library.pool import Pool
-from ..worker.protocol import Reply
+from ..worker.protocol import Finished, Reply
 from .files import Refusal
 from .prose import drops_prose
 
@@ -36,8 +37,8 @@ class Printed:
     """What the statements of an example printed in one run."""
 
     def __init__(self, example: Example, run: Reply) -> None:
-        self._outputs: dict[int, tuple[str, int, int]] = {}  # with the span of all uncompared ones
-        self._all: list[str] = []
+        self._outputs: dict[int, slice] = {}  # from the last comparison to that line
+        self._all: list[Finished] = []
         self._prints: dict[int, list[tuple[int, str, int]]] = defaultdict(list)
         statements, since, current = example.program.statements, 0, None
         for order, event in enumerate(run["events"]):
@@ -48,8 +49,8 @@ class Printed:
                 caller = current.line if current else 0
                 self._prints[event["line"]].append((order, event["text"], caller))
             elif event["event"] == "finish" and current:
-                self._all.append(event["output"])
-                self._outputs[current.line] = event["output"], since, len(self._all)
+                self._all.append(event)
+                self._outputs[current.line] = slice(since, len(self._all))
                 since = since if current.expected is None else len(self._all)
 
     def by_statement(self, statement: Statement) -> str:
@@ -58,8 +59,8 @@ class Printed:
             raise Refusal("it shows an exception, and none is ever recorded or removed")
         if statement.line not in self._outputs:
             raise Refusal(f"it does not get that far in every run; {VARIES}")
-        own, start, end = self._outputs[statement.line]
-        outputs = filter(str.strip, (own, "".join(self._all[start:end])))
+        since = self._all[self._outputs[statement.line]]
+        outputs = filter(str.strip, real_outputs(since, as_doctest=statement.is_single))
         return max(outputs, key=lambda new: _likeness(statement.expected or "", new), default="")
 
     def by_calls(self, lines: range) -> str:

@@ -39,6 +39,8 @@ from .outputs import (
 from .plan import Plan
 from .proving import DocstringEdit, live_twins, question_for, unproven
 
+_IN_A_COMMENT = "it shows its output in a #> comment; edit it by hand"
+
 
 def plan_updates(references: Sequence[Reference], engine: Engine, plan: Plan) -> None:
     settings, origins = engine.settings, engine.library.origins
@@ -122,6 +124,10 @@ def _updates(
 
     problems, stale, failing = _problems(example, runs, engine.settings), [], frozenset[int]()
     for problem in problems:
+        if problem.line not in statements and problem.rule == "example-mismatch":
+            with attempt(problem.line):
+                raise Refusal(_IN_A_COMMENT)
+            continue
         if problem.rule != "example-mismatch":
             outcome = Outcome("failed", problems=(problem,))
             for finding in example_findings(resolved, outcome, engine.library.origins):
@@ -135,6 +141,8 @@ def _updates(
         with attempt(line):
             if failure is not None and failure < line:
                 raise Refusal(below_a_failure(failure != BEFORE_ALL and place(failure)))
+            if statements[line].shows_prints:
+                raise Refusal(_IN_A_COMMENT)
             output = printed.by_statement(statements[line])
             rewrites.append(_rewrite(docstring, block, roles, statements[line], output))
     read_back = partial(_read_back, docstring, block)
@@ -146,7 +154,10 @@ def _updates(
     for line, why in left.items():
         with attempt(line):
             raise Refusal(why)
-    unjudged = (replace(statements[line], comparing=Options(skip="dealt with")) for line in stale)
+    unjudged = (
+        replace(statements[line], comparing=Options(skip="dealt with"), shows_prints=False)
+        for line in stale
+    )
     example = with_statements(example, [*unjudged, *(s for s in written if s.line not in left)])
     return [
         (DocstringEdit(docstring, own.edit, example, failing), place(own.statement.line))
@@ -167,12 +178,13 @@ def _rewrite(
 ) -> _Rewrite:
     lines = [line.rstrip() or "<BLANKLINE>" for line in output.rstrip().split("\n")]
     require_lasting(output)
-    require_no_loss((statement.expected or "").split("\n"), lines)
+    require_no_loss(statement.expected.split("\n") if statement.expected else [], lines)
     below = takewhile(lambda n: roles[n] is not Role.START, range(statement.line + 1, len(roles)))
     own = [number for number in below if roles[number] is Role.OUTPUT]
-    if any(role not in (Role.OUTPUT, Role.BLANK) for role in roles[own[0] : own[-1]]):
+    if own and any(role not in (Role.OUTPUT, Role.BLANK) for role in roles[own[0] : own[-1]]):
         raise Refusal("a directive or a comment stands inside its output; edit it by hand")
-    first, last = block.numbers[own[0]], block.numbers[own[-1]]
+    last = block.numbers[own[-1] if own else statement.line + statement.source.count("\n")]
+    first = block.numbers[own[0]] if own else last + 1
     edit = docstring.replace(first, last, lines, level_with=block.numbers[statement.line])
     return _Rewrite(statement, lines, edit)
 
@@ -186,7 +198,9 @@ def _read_back(docstring: Docstring, block: CodeBlock, rewrites: list[_Rewrite])
     before, after = parse(block).statements, parse(blocks[0]).statements if blocks else ()
     if [s.source for s in before] == [s.source for s in after]:
         now = {old.line: new for old, new in zip(before, after, strict=True)}
-        written = [replace(now[own.statement.line], line=own.statement.line) for own in rewrites]
+        written = [
+            replace(own.statement, expected=now[own.statement.line].expected) for own in rewrites
+        ]
         outputs = [(statement.expected or "").split() for statement in written]
         if outputs == [" ".join(own.lines).split() for own in rewrites]:
             return written

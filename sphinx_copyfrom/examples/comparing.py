@@ -6,11 +6,7 @@ from dataclasses import replace
 from ..core.settings.schema import Settings
 from ..core.wording import first_line
 from ..worker.processes.folder import KEPT_OUTPUT_BYTES
-from ..worker.protocol import (
-    Error,
-    Finished,
-    Printed,
-)
+from ..worker.protocol import Error, Finished, Printed
 from .difference import draw
 from .example import Example
 from .exceptions import (
@@ -147,9 +143,8 @@ class Comparer:
         self, statement: Statement, forgiving: bool = True, for_comments: bool = False
     ) -> Rules:
         own, settings, tool = statement.comparing, self._settings, self._example.tool
-        if for_comments != (
-            tool == "pytest-examples"
-        ):  # it compares comments, and the rest prompts
+        # pytest-examples has a way of matching only for comments, and the others only for prompts.
+        if for_comments != (tool == "pytest-examples"):
             tool = None
         defaults = [
             f"+{name}"

@@ -18,16 +18,16 @@ from ..worker.protocol import (
     Planned,
     Printed,
     Reply,
+    WriteRefused,
     needs_the_network,
 )
 from .comparing import Comparer
 from .directives import Options
 from .example import Example
-from .exceptions import (
-    expected_error,
-)
+from .exceptions import expected_error
 from .problems import FIX_CODE, raised, unfinished
 from .problems import Problem as Problem
+from .refused_writes import with_refusal
 from .statements import Statement
 
 _VERDICTS: dict[str, Verdict] = {"example-timeout": "timeout", "example-crashed": "crashed"}
@@ -113,6 +113,7 @@ class _Judge:
         self._excused: dict[int, str] = {}  # by line, why a statement that failed is not to blame
         self._doubted: dict[int, str] = {}  # by line, why it would not be
         self._refused: tuple[int, str] | None = None
+        self._refused_writes: list[WriteRefused] = []  # of the statement that is running
         self._uncompared: list[Finished] = []
         self._problems: list[Problem] = []
         self._comparer = Comparer(example, settings)
@@ -162,7 +163,7 @@ class _Judge:
             if event["event"] == "plan":
                 self._plan, self._block = event, self._own
             elif event["event"] == "start":
-                self._block = event["block"]
+                self._block, self._refused_writes = event["block"], []
                 if self._block != SETUP:
                     self._statement = self._example.programs[self._block].statements[event["index"]]
             elif event["event"] == "skip" and self._statement:
@@ -171,6 +172,8 @@ class _Judge:
                     self._excused[self._statement.line] = first_line(event["excuse"])
             elif event["event"] == "print":
                 self._printed[event["line"]].append(event)
+            elif event["event"] == "refused":
+                self._refused_writes.append(event)
             elif event["event"] == "network":
                 self._skip_reason = needs_the_network(event["host"])
                 if self._statement and self._statement.role != "setup":
@@ -201,7 +204,7 @@ class _Judge:
             return None
         if event["exiting"] and problem.error:  # its last words say why
             problem = replace(problem, detail=ending["stderr"].strip() or None)
-        self._add(problem, event["unbound"])
+        self._add(with_refusal(problem, self._refused_writes, ending["stderr"]), event["unbound"])
         return "failed" if not self._example.is_session or role == "setup" else None
 
     def _add(self, problem: Problem, unbound: Sequence[str] = ()) -> None:

@@ -3,14 +3,8 @@
 from dataclasses import dataclass
 
 from ..core.wording import first_line, how_it_ended
-from ..worker.protocol import (
-    SETUP,
-    Ending,
-    Error,
-)
-from .exceptions import (
-    summary,
-)
+from ..worker.protocol import SETUP, Ending, Error
+from .exceptions import summary
 
 FIX_CODE = "correct the example or the library, or mark the statement # doctest: +SKIP(reason)"
 

@@ -82,6 +82,21 @@ PROJECTS = {
         "Pages: docs, README.md",
         ["README.md"],
     ),
+    "pytest's default flag": (
+        {
+            "src/lib/__init__.py": function("f", ">>> 'abc'\n'a...'"),
+            "pytest.ini": "[pytest]\naddopts = --doctest-modules\n",
+        },
+        {"doctest-flags": ["ELLIPSIS"]},
+        "0 errors",
+        [],
+    ),
+    "prints that nobody compares": (
+        {"tests/test_docs.py": "find_examples('docs')", "docs/a.md": "```py\nprint(1)\n```"},
+        {"output-comments": False},
+        "0 errors",
+        [],
+    ),
     "xdoctest": (
         {
             "src/lib/__init__.py": function("f", ">>> print(1)\n>>> 2\n2"),
@@ -105,7 +120,7 @@ PROJECTS = {
     ),
     "pytest-examples": (
         {
-            "tests/test_docs.py": "examples = find_examples('docs')",
+            "tests/test_docs.py": "examples = find_examples('docs')\nrun_print_check(example)",
             "docs/a.md": "```py\nprint(1)\n#> 2\n```",
             "README.md": "```py\ngone()\n```",
         },

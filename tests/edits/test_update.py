@@ -88,3 +88,23 @@ def test_an_installed_copy_is_refused(site):
     result = site.cli("update")
     assert (result.returncode, "is an installed copy" in result.stdout) == (1, True)
     assert file.read_text() == with_example("f", ">>> 1\n2")
+
+
+def test_output_that_is_not_written_yet_is_added_under_like(site):
+    site.examples(f=">>> 1 + 1\n>>> 2 + 2\n5")
+    site.settings("like = 'doctest'\nrun-docstrings = false")
+    site.cli("update", "docs")
+    assert site.check().verdicts == ["passed"]
+
+
+def test_a_copied_scripts_comment_is_left_to_the_user(site):
+    site.examples(f="print(2)\n#> 3")
+    site.settings("like = 'pytest-examples'")
+    done = site.cli("update", "docs")
+    assert "by hand" in done.stdout + done.stderr
+
+
+def test_an_earlier_statements_value_is_not_written_as_output(site):
+    site.examples(f=">>> 5\n>>> print(6)\n5\n6")
+    site.cli("update", "docs")
+    assert site.check().verdicts == ["passed"]
