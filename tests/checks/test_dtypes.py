@@ -339,15 +339,14 @@ def test_bad_settings(site, settings, message):
         site.check(**settings)
 
 
-def test_replays_are_cached_until_the_code_that_they_ran_changes(site):
-    log = site.root / "log"
+def test_replays_are_cached_until_the_code_that_they_ran_changes(site, log):
     count = f"os.close(os.open({str(log)!r} + os.urandom(4).hex(), os.O_CREAT | os.O_WRONLY))"
     function = define("f(x)", f"{count}; x.dtype == 'float32' or kernel(x)", f"lib.f({X})")
     helpers = "def kernel(x):\n    need(x, 'int8')\ndef other():\n    return 1\n"
 
     def run(helpers):
         rules = check(site, [function, helpers], entry("f", x="int8 or int16")).rules
-        return len(rules), len(list(site.root.glob("log*")))
+        return len(rules), len(list(log.parent.glob("log*")))
 
     faults, calls = run(helpers)
     assert faults == 1

@@ -510,8 +510,8 @@ def test_blocks_that_do_not_run_are_counted_with_their_setting(site):
     assert site.check().report.warnings == ()
 
 
-def test_a_condition_is_evaluated_only_where_running_is_asked_for(site):
-    proof = site.root / "evaluated"
+def test_a_condition_is_evaluated_only_where_running_is_asked_for(site, log):
+    proof = log
     condition = f"open({str(proof)!r}, 'w').write(str(__import__('os').getpid()))"
     site.write("docs/a.rst", f".. doctest::\n   :skipif: {condition}\n\n   >>> 1 / 0\n")
     site.check(claims=True)

@@ -11,8 +11,7 @@ def named_block(name, code):
     return function(name, f".. code-block:: python\n   :name: example\n\n   {code}")
 
 
-def test_a_clean_build_shows_the_code_once_per_reference_and_runs_it_once(site):
-    log = site.root / "log"
+def test_a_clean_build_shows_the_code_once_per_reference_and_runs_it_once(site, log):
     code = f">>> n = open({str(log)!r}, 'a').write('x')"
     site.library(named_block("f", code), named_block("g", code))
     site.conf()

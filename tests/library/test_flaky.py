@@ -57,8 +57,8 @@ SERVER = """
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
 @pytest.mark.parametrize("passes", ["runs > 1", "runs % 2 == 0", "runs == 2"])
-def test_a_fresh_interpreter_hides_no_failure_that_threads_do_not_explain(site, passes):
-    count = f">>> with open({str(site.root / 'runs')!r}, 'a') as file: runs = file.tell() + file.write('.')"
+def test_a_fresh_interpreter_hides_no_failure_that_threads_do_not_explain(site, log, passes):
+    count = f">>> with open({str(log)!r}, 'a') as file: runs = file.tell() + file.write('.')"
     site.examples(
         SERVER,
         counts=f"{count}\n>>> {passes}\nTrue",

@@ -75,8 +75,8 @@ def test_the_site_ends_equal_to_a_clean_build(project, serve, theme):
     assert server.get("/gone/old.html")[0] == 404
 
 
-def test_a_code_edit_reruns_only_the_examples_that_it_affects(site, serve):
-    log = site.write("runs.log", "")
+def test_a_code_edit_reruns_only_the_examples_that_it_affects(site, serve, log):
+    log.touch()
 
     def library(value):
         note = f">>> import lib, os\n>>> _ = os.write(os.open({str(log)!r}, os.O_WRONLY | os.O_APPEND), b'%s')\n"
@@ -123,8 +123,9 @@ def test_it_shares_the_cache_of_the_check(project, serve):
     assert "1 from the cache" in server.text("/_copyfrom/findings")
 
 
-def test_the_page_does_not_wait_for_an_example_and_a_save_does_not_restart_it(project, serve):
-    gate, starts = project.root / "gate", project.write("starts", "")
+def test_the_page_does_not_wait_for_an_example_and_a_save_does_not_restart_it(project, serve, log):
+    gate, starts = log.with_name("gate"), log
+    starts.touch()
     wait = f"import os, time\nopen({str(starts)!r}, 'a').write('.')\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.05)"
     project.examples(f=wait)
     server = serve("docs")
@@ -351,8 +352,8 @@ def test_200_quick_saves_with_20_streams(project, serve):
 @linux
 @pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 @pytest.mark.slow
-def test_stopping_leaves_no_process(project, serve, how):
-    started = project.root / "started"
+def test_stopping_leaves_no_process(project, serve, log, how):
+    started = log
     project.examples(f=f"open({str(started)!r}, 'w')\nwhile True: pass")
     server = serve("docs")
     server.until(started.exists)

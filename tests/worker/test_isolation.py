@@ -45,8 +45,7 @@ def test_many_packages(site):
     assert site.check().verdicts == ["passed"] * 8
 
 
-def test_forks_draw_different_random_numbers(site):
-    log = site.root / "log"
+def test_forks_draw_different_random_numbers(site, log):
     draw = f">>> import numpy\n>>> print(numpy.random.rand(), file=open({str(log)!r}, 'a'))\n"
     site.examples("import numpy.random\n", f=draw + ">>> 1", g=draw + ">>> 2")
     site.check()
@@ -63,11 +62,11 @@ def test_solo_gets_a_fresh_interpreter(site):
 
 
 @both
-def test_jobs_run_at_once(site, isolation):
+def test_jobs_run_at_once(site, log, isolation):
     def meet(mine, other):
         return (
-            f"import os, time\nos.mkdir({str(site.root / mine)!r})\n"
-            f"while not os.path.exists({str(site.root / other)!r}):\n    time.sleep(0.01)"
+            f"import os, time\nos.mkdir({str(log.parent / mine)!r})\n"
+            f"while not os.path.exists({str(log.parent / other)!r}):\n    time.sleep(0.01)"
         )
 
     site.examples(f=meet("a", "b"), g=meet("b", "a"))
@@ -181,8 +180,8 @@ def test_a_socket_fits_in_the_temporary_folder(site, scratch, isolation, length)
 @pytest.mark.parametrize("stage", ["import", "example"])
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 @pytest.mark.slow
-def test_an_interrupted_or_killed_check_leaves_nothing(site, scratch, isolation, stage, how):
-    started = site.root / "started"
+def test_an_interrupted_or_killed_check_leaves_nothing(site, scratch, log, isolation, stage, how):
+    started = log
     hang = f"{LITTER}open({str(started)!r}, 'w').close()\nwhile True: pass\n"
     site.examples(hang if stage == "import" else "", f=hang)
     marked = Marked(scratch)

@@ -278,8 +278,8 @@ def test_imports_that_hang_and_lazy_attributes_that_crash(site):
     assert checked.reference("f").verdict == "passed"
 
 
-def test_main_modules_and_unlisted_packages_are_never_imported(site):
-    trace = site.root / "imported"
+def test_main_modules_and_unlisted_packages_are_never_imported(site, log):
+    trace = log
     for module in ("lib/__main__", "other"):
         site.write(f"src/{module}.py", f"open({str(trace)!r}, 'w')")
     site.page("lib.__main__.f", "other.f")
