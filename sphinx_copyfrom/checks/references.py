@@ -13,10 +13,13 @@ from ..core.wording import count
 from ..examples.display import show
 from ..library.answers import DocstringInfo, Question
 from ..library.origins import Origin, Origins
-from ..sources.docstrings import find_blocks, name_for, pick
-from ..sources.document import CodeBlock, Reference
+from ..sources.docstrings import copyable_blocks, name_for, pick, read_docstring
+from ..sources.document import CodeBlock, Document, Reference
+from ..sources.markers import MENTION, Target, parse_line
 from ..worker.inspection.spelling import likely_meant
 from .base import Check, Context
+from .sessions.pages import shown_by_autodoc
+from .sessions.pieces import Holder
 from .targets import IMPORT_ERROR, MISSING_TARGET, refusal, unavailable
 
 MISSING_EXAMPLE = Rule(
@@ -55,6 +58,28 @@ class ResolvedReference(Reference):
 Resolutions = Mapping[Reference, ResolvedReference | Finding]
 
 
+def references_of(document: Document, context: Context) -> list[Reference]:
+    """With those in the docstrings that it shows, unless Sphinx has found them already."""
+    settings, found = context.settings, list(document.references)
+    reads_docstrings = settings.claims or settings.usage or (settings.run and settings.run_autodoc)
+    if document.is_from_sphinx or not reads_docstrings:
+        return found
+    for holders in shown_by_autodoc(document, context).values():
+        found += (reference for holder in holders for reference in _references_in(holder))
+    return found
+
+
+def _references_in(holder: Holder) -> Iterator[Reference]:
+    text = holder.docstring.text or ""
+    if not MENTION.search(text) or not (origin := holder.origins.of(holder.docstring)):
+        return
+    code = {number for block in read_docstring(text) for number in block.numbers}
+    for index, line in enumerate(text.split("\n")):
+        target = parse_line(re.sub(r"^\s*\.\. (?=copy-from::)", "", line))
+        if isinstance(target, Target) and index not in code:
+            yield Reference(origin.at(index), target.object_path, target.name)
+
+
 def docstring_questions(reference: Reference, context: Context) -> Iterator[Question]:
     if not isinstance(reference, ResolvedReference) and not refusal(reference, context.settings):
         yield Question("docstring", reference.object_path)
@@ -84,7 +109,7 @@ def pick_block(
 ) -> ResolvedReference | Finding:
     if len(docstring.text or "") > limits.DOCSTRING_CHARACTERS:
         return too_long(reference)
-    blocks = find_blocks(docstring.text or "")
+    blocks = copyable_blocks(docstring.text or "")
     picked = pick(blocks, reference.name)
     if len(picked) == 1:
         return with_block(reference, docstring, blocks, picked[0])
@@ -144,7 +169,7 @@ def missing_example(
         lack = f"no docstring of its own: it is a value of type {docstring.value_type}"
         hint = "Python keeps no docstring for a value; copy from its class or module instead"
     elif re.search(r"::$|\.\. +(code|test)", docstring.text or "", re.MULTILINE) and not blocks:
-        hint += "; only code-block, code, sourcecode, doctest, fences and >>> lines are examples"
+        hint += "; only code-block, doctest, fences, >>> lines and Python below :: are examples"
     if named := [block.name for block in blocks if block.name]:
         hint += f"; a block in another language needs its name, as in :{named[0]}"
     return MISSING_EXAMPLE.at(
@@ -204,7 +229,7 @@ def _name_line(block: CodeBlock, origin: Origin | None) -> Location | None:
 CHECK = Check[Reference](
     name="references",
     rules=(MISSING_TARGET, IMPORT_ERROR, MISSING_EXAMPLE, MISSING_NAME, AMBIGUOUS_NAME),
-    parts=lambda document, _: document.references,
+    parts=references_of,
     questions=docstring_questions,
     run=_run,
     label=lambda reference: reference.target,

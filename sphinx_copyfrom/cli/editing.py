@@ -127,8 +127,7 @@ def update(subjects: tuple[str, ...], diff: bool, docs: str | None, **flags: Any
     Exits 1 if a failure is left or --diff shows an edit, 2 if it could not start, and else 0.
     """
     from ..edits.plan import Plan
-    from ..edits.updating import plan_updates
-    from ..edits.updating_pages import plan_page_updates
+    from ..edits.updating import plan_page_updates, plan_updates
     from ..engine.docstrings import find_examples
     from .outcome import conclude
 
@@ -141,7 +140,6 @@ def update(subjects: tuple[str, ...], diff: bool, docs: str | None, **flags: Any
         for pages in _sites(
             plan, paths or list(filter(None, [docs])), claims=False, run=True, **flags
         ):
-            plan_updates(pages.references, pages.engine, plan)
             plan_page_updates(pages)
     if targets:
         with progress_bar() as bar, open_engine(docs, progress=bar, run=True, **flags) as engine:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..checks.base import Context
 from ..checks.claims import in_packages
 from ..checks.examples import example_of
-from ..checks.references import Resolutions, ResolvedReference, resolve_all
+from ..checks.references import resolve_all
 from ..checks.targets import refusal, unavailable
 from ..core.errors import CheckError
 from ..core.findings import Finding
@@ -24,10 +24,12 @@ from ..library.installs import label, own_copy_first
 from ..library.interpreter import locate
 from ..library.library import Library
 from ..projects.discovery import Project
-from ..sources.document import Document, Mention
+from ..sources.document import Document, Mention, Reference
 from .changes import ApiChange, Comparison
 from .results import VERDICT, run_all, run_pairs, values_of
 from .signatures import signature_change
+
+_Examples = Mapping[Reference, Example | Finding]
 
 
 def compare_project(
@@ -47,11 +49,18 @@ def compare_project(
             _require_imports(engine.library, packages)
             engine.library.ask(Question("signature", path) for path in paths)
             answers.append({path: engine.library.signature(path) for path in paths})
-            resolutions.append(resolve_all(references, engine.context))
+            resolutions.append(_examples_of(references, engine.context))
     into.changes += _object_changes(names, answers[0], answers[1], into)
     into.changes += _example_changes(
         resolutions[0], resolutions[1], old, new, project.root, progress, into
     )
+
+
+def _examples_of(references: Iterable[Reference], context: Context) -> _Examples:
+    return {
+        reference: found if isinstance(found, Finding) else example_of(found, context)
+        for reference, found in resolve_all(references, context).items()
+    }
 
 
 def _prepared(settings: Settings, packages: Collection[str]) -> Settings:
@@ -132,8 +141,8 @@ def _object_changes(
 
 
 def _example_changes(
-    before: Resolutions,
-    after: Resolutions,
+    before: _Examples,
+    after: _Examples,
     old: Settings,
     new: Settings,
     root: Path,
@@ -148,16 +157,16 @@ def _example_changes(
     texts: dict[str, tuple[Example, Example]] = {}
     for target, reference in {reference.target: reference for reference in before}.items():
         was, now, where = before[reference], after[reference], places[target]
-        if isinstance(was, ResolvedReference) and isinstance(now, ResolvedReference):
-            texts[target] = example_of(was, old), example_of(now, new)
-        elif isinstance(was, ResolvedReference) and _lacks_example(now):
+        if isinstance(was, Example) and isinstance(now, Example):
+            texts[target] = was, now
+        elif isinstance(was, Example) and _lacks_example(now):
             assert isinstance(now, Finding)
-            texts[target] = example_of(was, old), example_of(was, old)
+            texts[target] = was, was
             yield ApiChange("gone", target, f"its example is gone: {now.message}", where)
-        elif isinstance(now, ResolvedReference) and _lacks_example(was):
+        elif isinstance(now, Example) and _lacks_example(was):
             yield ApiChange("new", target, "its example is new", where)
     pairs = run_pairs({text: None for text, _ in texts.values()}, old, new, root, progress)
-    rewritten = {now: None for was, now in texts.values() if now.program != was.program}
+    rewritten = {now: None for was, now in texts.values() if now.statements != was.statements}
     suspects = {e: run.outcome for e, run in run_all(rewritten, new, root, progress).items()}
     failing = run_all(
         [e for e, outcome in suspects.items() if outcome.problem], new, root, progress
@@ -184,7 +193,7 @@ def _example_changes(
             yield ApiChange("result", target, message, where, tuple(values), worst)
 
 
-def _lacks_example(resolution: ResolvedReference | Finding) -> bool:
+def _lacks_example(resolution: Example | Finding) -> bool:
     about_the_object = ("missing-target", "import-error")
     return isinstance(resolution, Finding) and resolution.rule not in about_the_object
 

@@ -19,7 +19,7 @@ from ..examples.rules import Rules
 from ..examples.tokens import tokenize
 from ..library.describing import import_failure
 from ..library.pool import Pool
-from ..worker.protocol import Reply
+from ..worker.protocol import SETUP, Reply
 from .changes import ChangedValue
 
 VERDICT = "verdict"
@@ -95,10 +95,10 @@ def _observed(example: Example, reply: Reply, settings: Settings) -> Run:
         if event["event"] == "paths":
             places = event["names"]
         elif event["event"] == "start":
-            is_own = event["block"] == len(example.programs) - 1
-            statement = example.program.statements[event["index"]] if is_own else None
-        elif event["event"] == "finish" and statement:
-            name = f"line {statement.line + 1}, {first_line(statement.source, 60)}"
+            statement = None if event["index"] == SETUP else example.statements[event["index"]]
+        elif event["event"] == "finish" and statement and statement.role == "test":
+            line = statement.line - example.first_test_line + 1
+            name = f"line {line}, {first_line(statement.source, 60)}"
             raised = first_line(summary(event["error"])) if event["error"] else ""
             run.seen[name] = masked(event["output"] + raised)
             if statement.comparing.tolerance is not None:

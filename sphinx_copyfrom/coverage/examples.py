@@ -40,7 +40,7 @@ class _Examples:
         engine = self._engine
         references = [r for page in engine.documents.values() for r in page.references]
         copied = [
-            (own, resolved, example_of(resolved, engine.settings))
+            (own, resolved, example_of(resolved, engine.context))
             for resolved in resolve_all(references, engine.context).values()
             if isinstance(resolved, ResolvedReference)
             if (own := self._api.owner_of(resolved.object_path))
@@ -76,23 +76,22 @@ class _Examples:
     def _own_state(self, example: Example, names: Iterable[str]) -> ExampleState:
         """An example whose imports run, and whose call is skipped, has proved nothing."""
         ran, otherwise = self._run(example)
-        is_whole = len(ran) == len(_tests(example))
+        is_whole = len(ran) == len(example.tests)
         if is_whole and not all(map(_is_import, ran)):
             return "passed"
         return "passed" if _uses(ran, names) else otherwise
 
     def _session(self, session: Session) -> _Credits:
         example, is_page = session.example, session.example.written_in == "page"
-        ran, otherwise = ([], "failed") if session.faults else self._run(example)
+        ran, otherwise = self._run(example)
         own = None if is_page else self._api.owner_of(session.target)
         if own and len(session.docstrings) == 1:
-            state = self._own_state(example, (session.target, *own.names))
-            yield own, "failed" if session.faults else state
+            yield own, self._own_state(example, (session.target, *own.names))
             return
         # Several docstrings ran as one, so each counts by its own statements.
         for text in session.docstrings:
             lines = {line.strip().removeprefix(">>>").strip() for line in text.split("\n")}
-            written = [s for s in _tests(example) if s.source.split("\n")[0].strip() in lines]
+            written = [s for s in example.tests if s.source.split("\n")[0].strip() in lines]
             for own, path in self._holders.get(text, ()) if written else ():
                 names = (path, *own.names)
                 if _uses([s for s in written if s in ran], names):
@@ -107,16 +106,12 @@ class _Examples:
     ) -> _Credits:
         """A page's own code has no owner, so it counts for each object that it uses."""
         imports = list(imports_of(syntax_tree(self._engine.settings.setup)))
-        for statement in session.example.program.statements:
+        for statement in session.example.statements:
             tree = syntax_tree(statement.source)
             if statement.role == "test" and not session.places[statement.line].origin:
                 for own in filter(None, map(self._api.owner_of, used_paths(tree, imports))):
                     yield own, "passed" if statement in ran else otherwise
             imports += imports_of(tree)
-
-
-def _tests(example: Example) -> list[Statement]:
-    return [statement for statement in example.program.statements if statement.role == "test"]
 
 
 def _is_import(statement: Statement) -> bool:

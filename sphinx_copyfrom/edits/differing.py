@@ -10,12 +10,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from ..checks.base import Context
 from ..checks.claims import in_packages
 from ..checks.copies import NEAR, Copy, copies_of, likeness
 from ..checks.examples import example_of
 from ..checks.references import ResolvedReference, resolve_all, with_block
 from ..core.location import Location
-from ..core.settings.schema import Settings
 from ..examples.example import Example
 from ..examples.judging import Outcome
 from ..examples.lines import Role, classify, has_prompts
@@ -75,8 +75,7 @@ class _Chooser:
         )
         for document, own in zip(pages.documents.values(), blocks, strict=True):
             groups += [(document, copies) for copies in self._by_object(own).values()]
-        settings = pages.engine.settings
-        pages.library.run(example_to_run(copy, settings) for _, own in groups for copy in own)
+        pages.library.run(example_to_run(copy, pages.context) for _, own in groups for copy in own)
         chosen = {c.page_block: c for page, own in groups for c in self._pair(own, page)}
         return list(chosen.values())  # a file that several pages include repeats its blocks
 
@@ -141,7 +140,7 @@ class _Chooser:
                 self.reasons[copy.page_block] = path, why
 
     def _require_passing(self, copy: Copy) -> None:
-        example = example_to_run(copy, self._pages.engine.settings)
+        example = example_to_run(copy, self._pages.context)
         outcome = self._pages.library.outcome(example)
         see = f"see 'copyfrom run {copy.target}'"
         if not isinstance(outcome, Outcome) or outcome.problem or outcome.is_flaky:
@@ -155,10 +154,10 @@ class _Chooser:
             raise Refusal("no statement that runs in the docstring's example uses it")
 
 
-def example_to_run(copy: Copy, settings: Settings) -> Example:
+def example_to_run(copy: Copy, context: Context) -> Example:
     reference = Reference(copy.page_block.location, copy.target.object_path, copy.target.name)
     blocks = find_blocks(copy.docstring.text or "")
-    return example_of(with_block(reference, copy.docstring, blocks, copy.block), settings)
+    return example_of(with_block(reference, copy.docstring, blocks, copy.block), context)
 
 
 def _shows_the_same(copy: Copy) -> bool:

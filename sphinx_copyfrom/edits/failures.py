@@ -7,13 +7,12 @@ from ..examples.exceptions import expected_error
 from ..examples.statements import Statement
 from ..worker.protocol import SETUP, Error, Reply
 
-BEFORE_ALL = -1  # the line of a failure in setup code, or in an earlier block of a docstring
-
 
 def first_failure(example: Example, runs: Iterable[Reply]) -> int | None:
     """The first line on which, in any run, a statement raised, hung or ended the process.
 
-    An exception that the example shows is no failure, but its absence is.
+    It is `SETUP` for the `setup` setting. An exception that the example shows is no failure,
+    but its absence is.
     """
     return min((n for run in runs if (n := _failure(example, run)) is not None), default=None)
 
@@ -25,12 +24,8 @@ def _failure(example: Example, run: Reply) -> int | None:
         if event["event"] == "start":
             if running is not None:
                 break
-            block = event["block"]
-            statement = (
-                None if block == SETUP else example.programs[block].statements[event["index"]]
-            )
-            is_own = block == len(example.programs) - 1
-            running = statement.line if statement and is_own else BEFORE_ALL
+            statement = None if event["index"] == SETUP else example.statements[event["index"]]
+            running = statement.line if statement else SETUP
         elif event["event"] == "finish" and not _ends_as_shown(statement, event["error"]):
             break
         elif event["event"] in ("finish", "skip"):

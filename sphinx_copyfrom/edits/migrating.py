@@ -146,9 +146,7 @@ def _tags(copies: Sequence[Copy], pages: Pages) -> dict[Copy, tuple[str, dict[So
             path = copy.target.object_path
             opened[copy] = Docstring(copy.docstring, pages.library.origins, plan, path)
     live = live_twins(opened.values(), engine)
-    examples = {
-        copy: example_to_run(copy, engine.settings) for copy in opened if engine.settings.run
-    }
+    examples = {copy: example_to_run(copy, pages.context) for copy in opened if engine.settings.run}
     pages.library.run(examples.values())
     for copy, docstring in opened.items():
         with attempt(copy):

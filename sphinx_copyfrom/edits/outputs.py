@@ -15,7 +15,7 @@ from ..examples.exceptions import expected_error
 from ..examples.printed import real_outputs
 from ..examples.statements import Statement
 from ..library.pool import Pool
-from ..worker.protocol import Finished, Reply
+from ..worker.protocol import SETUP, Finished, Reply
 from .files import Refusal
 from .prose import drops_prose
 
@@ -40,15 +40,14 @@ class Printed:
         self._outputs: dict[int, slice] = {}  # from the last comparison to that line
         self._all: list[Finished] = []
         self._prints: dict[int, list[tuple[int, str, int]]] = defaultdict(list)
-        statements, since, current = example.program.statements, 0, None
+        statements, since, current = example.statements, 0, None
         for order, event in enumerate(run["events"]):
             if event["event"] == "start":
-                is_own = event["block"] == len(example.programs) - 1
-                current = statements[event["index"]] if is_own else None
+                current = None if event["index"] == SETUP else statements[event["index"]]
             elif event["event"] == "print":
                 caller = current.line if current else 0
                 self._prints[event["line"]].append((order, event["text"], caller))
-            elif event["event"] == "finish" and current:
+            elif event["event"] == "finish" and current and current.role != "earlier":
                 self._all.append(event)
                 self._outputs[current.line] = slice(since, len(self._all))
                 since = since if current.expected is None else len(self._all)
@@ -100,13 +99,6 @@ def require_no_loss(old: list[str], new: list[str], *, is_delimited: bool = Fals
 
 def words_of(texts: Iterable[str]) -> Counter[str]:
     return Counter(word for text in texts for word in text.split())
-
-
-def with_statements(example: Example, new: Iterable[Statement]) -> Example:
-    by_line = {statement.line: statement for statement in new}
-    statements = tuple(by_line.get(s.line, s) for s in example.program.statements)
-    program = replace(example.program, statements=statements)
-    return replace(example, programs=(*example.programs[:-1], program))
 
 
 def fresh_pool(settings: Settings, root: Path) -> Pool:

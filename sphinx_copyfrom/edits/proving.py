@@ -106,12 +106,12 @@ def _advice(own: DocstringEdit) -> str:
     return "edit it by hand"
 
 
-def question_for(path: str, docstring: DocstringInfo, library: Library) -> Question:
-    """What to ask to see this docstring. Only a list of members has that of a property's setter."""
+def question_for(path: str, docstring: DocstringInfo, library: Library) -> Question | None:
+    """What to ask to see this docstring, if an object has it. Only a list has a setter's."""
     holders = [path.rsplit(".", depth)[0] for depth in range(1, path.count(".") + 1)]
     questions = [Question("docstring", path), *(Question("members", name) for name in holders)]
     questions.append(Question("module", docstring.module))  # a function may hide it
-    return next((q for q in questions if _text(library, q, path) == docstring.text), questions[0])
+    return next((q for q in questions if _text(library, q, path) == docstring.text), None)
 
 
 def _shown(docstring: Docstring, library: Library) -> str:

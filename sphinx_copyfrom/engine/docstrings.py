@@ -18,7 +18,7 @@ from ..core.report import Report
 from ..library.answers import DocstringInfo, Question
 from ..library.origins import Origins
 from ..library.walking import walk_docstrings
-from ..sources.docstrings import find_blocks, name_to_write
+from ..sources.docstrings import copyable_blocks, find_blocks, name_to_write
 from ..sources.document import CodeBlock, Document, Reference
 from .engine import Engine
 from .listing import read_target
@@ -103,7 +103,7 @@ def find_examples(
 def _examples(
     path: str, docstring: DocstringInfo, origins: Origins, only: CodeBlock | None = None
 ) -> Iterator[ResolvedReference]:
-    blocks = find_blocks(docstring.text or "")
+    blocks = (copyable_blocks if only else find_blocks)(docstring.text or "")
     for block in [only] if only else (block for block in blocks if block.is_python):
         origin, name = origins.of(docstring), name_to_write(blocks, block)
         location = origin.at(block.numbers[0]) if origin else Location(path, 0)

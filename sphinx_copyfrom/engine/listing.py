@@ -10,7 +10,7 @@ from ..core.location import Location
 from ..examples.display import show
 from ..library.answers import DocstringInfo
 from ..library.library import Library
-from ..sources.docstrings import find_blocks, name_to_write
+from ..sources.docstrings import copyable_blocks, name_to_write
 from ..sources.document import Reference
 from ..sources.markers import Stray, parse_line, parse_target
 
@@ -41,7 +41,7 @@ def list_examples(text: str, library: Library) -> list[Entry] | Finding:
     if not isinstance(docstring, DocstringInfo):
         return unavailable(reference.location, reference.target, docstring, library)
     origin = library.origins.of(docstring)
-    listed = blocks = find_blocks(docstring.text or "")
+    listed = blocks = copyable_blocks(docstring.text or "")
     if not blocks:
         return missing_example(reference, docstring, blocks, origin)
     if reference.name:

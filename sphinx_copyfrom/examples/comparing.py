@@ -34,7 +34,6 @@ _TOOL_FLAGS = {
 class Comparer:
     def __init__(self, example: Example, settings: Settings) -> None:
         self._example, self._settings = example, settings
-        self._own = len(example.programs) - 1
         self.notes: list[Problem] = []  # differences that were forgiven
 
     def check(self, statement: Statement, since: list[Finished]) -> Problem | None:
@@ -106,9 +105,7 @@ class Comparer:
         return "its docstring" if self._example.written_in == "docstring" else "the page"
 
     def _note(self, line: int, message: str, hint: str, detail: str | None = None) -> None:
-        self.notes.append(
-            Problem("forgiven-difference", message, hint, self._own, line, None, detail)
-        )
+        self.notes.append(Problem("forgiven-difference", message, hint, line, None, detail))
 
     def wrong_comments(
         self, statement: Statement, calls: Mapping[int, list[Printed]], has_failed: bool
@@ -128,7 +125,7 @@ class Comparer:
                 message = f"printed other output than {self._holder} shows"
                 hint = comment_hint(difference, rules, self._example.written_in)
                 problem = self._mismatch(message, difference, hint)
-                yield replace(problem, block=self._own, line=lines.stop)
+                yield replace(problem, line=lines.stop)
         for line in sorted(unshown) if rules.tool else ():
             if printed := calls.get(line, []):
                 text = "\n".join(call["text"] for call in printed)
@@ -137,7 +134,7 @@ class Comparer:
                     Difference("", text, (0, 0), (0, len(text))),
                     "write it in a #> comment below the print call, or remove the call",
                 )
-                yield replace(problem, block=self._own, line=line)
+                yield replace(problem, line=line)
 
     def _rules(
         self, statement: Statement, forgiving: bool = True, for_comments: bool = False

@@ -8,7 +8,8 @@ from ..core.settings.schema import Settings
 from ..worker.protocol import RunExample, StatementSpec
 from .directives import Options
 from .exceptions import expected_error
-from .statements import Program, Statement
+from .problems import Problem
+from .statements import Statement
 
 _PREPARES = re.compile(
     r"environ|putenv|unsetenv|sys\.(argv|modules|path)|chdir|patch|open\(|write_"
@@ -19,14 +20,15 @@ _DOCTEST_FILE = re.compile(r"<doctest [^<>\n]*\[\d+\]>")
 
 @dataclass(frozen=True)
 class Example:
-    """All that decides how an example runs, so equal examples need run only once.
-
-    `programs` are the docstring's Python blocks up to the example's own, which is last.
-    """
+    """All that decides how an example runs, so equal examples need run only once."""
 
     package: str
     module: str
-    programs: tuple[Program, ...]
+    statements: tuple[Statement, ...] = ()
+    faults: tuple[Problem, ...] = ()  # of blocks that could not be read, and are left out
+    first_test_line: int = 0
+    timeout: float | None = None
+    solo: bool = False
     shadowed_builtin: str | None = None
     skip: str | None = None
     written_in: Literal["docstring", "page"] = "docstring"
@@ -34,48 +36,47 @@ class Example:
     name: str = "__main__"
     prompt_name: str = ""
     with_module_names: bool = False  # whether it starts with all the names of `module`
-    is_session: bool = False  # many blocks, which go on after a failure
+    is_copied: bool = False  # if so it may borrow names, and ends at its first failure
     watch_prints: bool = False
     tool: str | None = None  # the one whose matching is used in place of ours
     skipifs: tuple[str, ...] = ()  # Sphinx's conditions, which are decided before anything runs
-    around_skipifs: tuple[str, str] = ("", "")  # the code that runs before and after each
+    around_skipifs: tuple[str, ...] = ("", "")  # the code that runs before and after each
 
     @property
-    def program(self) -> Program:
-        return self.programs[-1]
+    def tests(self) -> list[Statement]:
+        return [statement for statement in self.statements if statement.role == "test"]
 
     @property
     def prepares_its_import(self) -> bool:
         """Whether it changes what the package would find, before it imports the package."""
-        code = "\n".join(s.source for s in self.program.statements if not s.options.skip)
+        code = "\n".join(
+            s.source for s in self.statements if not s.options.skip and s.role != "earlier"
+        )
         before, *after = re.split(rf"\b(?:import(?:.*,)?|from) +{re.escape(self.package)}\b", code)
         return bool(after and _PREPARES.search(before)) and not self.with_module_names
 
     def work(self, settings: Settings, observe: bool) -> RunExample:
-        statements = [s for program in self.programs for s in program.statements]
-        conditions = {c for s in statements for c in s.options.requires + s.comparing.requires}
+        conditions = {c for s in self.statements for c in s.options.requires + s.comparing.requires}
         return RunExample(
             kind="run",
             module=self.module,
             shadowed_builtin=self.shadowed_builtin,
-            setup=_spec(Statement(0, settings.setup, Options(), role="setup"), echo=False),
+            setup=_spec(Statement(0, settings.setup, Options(), role="setup", echo=False)),
             conditions=sorted(conditions),
             skipifs=list(self.skipifs),
             around_skipifs=list(self.around_skipifs),
-            blocks=[
-                [_spec(s, program.echo) for s in program.statements] for program in self.programs
-            ],
+            statements=list(map(_spec, self.statements)),
             name=self.name,
             prompt_name=self.prompt_name,
             with_module_names=self.with_module_names,
-            keep_going=self.is_session,
+            keep_going=not self.is_copied,
             watch_prints=self.watch_prints,
             cwd=settings.working_dir,
             observe=observe,
         )
 
 
-def _spec(statement: Statement, echo: bool) -> StatementSpec:
+def _spec(statement: Statement) -> StatementSpec:
     # doctest makes each statement a file of its own, which shows in warnings and logged tracebacks.
     shown_file = _DOCTEST_FILE.search(statement.expected or "")
     may_raise = expected_error(statement.expected) is not None
@@ -85,13 +86,14 @@ def _spec(statement: Statement, echo: bool) -> StatementSpec:
         "skip": statement.options.skip is not None,
         "requires": list(statement.options.requires),
         "may_raise": may_raise,
-        "echo": echo and not statement.is_whole,
+        "echo": statement.echo,
+        "block": statement.block,
         "is_whole": statement.is_whole,
         "skip_if": statement.skip_if,
         "is_single": statement.is_single,
         "skip_reach": statement.skip_reach,
         "refused_host": statement.refused_host,
-        "is_setup": statement.role == "setup",
+        "role": statement.role,
         "explain_asserts": any(_EXPLAINED.search(comment.text) for comment in statement.comments),
         "filename": shown_file[0] if shown_file and not may_raise else "",
     }

@@ -68,18 +68,16 @@ class Outcome:
 
 def without_running(example: Example) -> Outcome | None:
     """The outcome, where the text alone decides it."""
-    statements = example.program.statements
+    tests = example.tests
     if example.skip:
-        tests = sum(s.role == "test" for s in statements) if example.is_session else 0
-        return Outcome("skipped", example.skip, statements_skipped=tests)
-    if fault := example.program.fault:
-        hint = f"correct that line of the {example.written_in}"
-        block = len(example.programs) - 1
-        problem = Problem("example-failed", f"cannot be run: {fault[1]}", hint, block, fault[0])
-        return Outcome("failed", problems=(problem,))
-    if all(statement.options.skip for statement in statements):
-        reason = statements[0].options.skip if statements else "the block holds no statement"
-        return Outcome("skipped", reason, statements_skipped=len(statements))
+        return Outcome("skipped", example.skip, statements_skipped=len(tests))
+    if all(
+        statement.options.skip for statement in (tests if example.is_copied else example.statements)
+    ):
+        if example.faults:
+            return Outcome("failed", problems=example.faults)
+        reason = tests[0].options.skip if tests else "the block holds no statement"
+        return Outcome("skipped", reason, statements_skipped=len(tests))
     return None
 
 
@@ -88,11 +86,11 @@ def may_need_its_module(example: Example, outcome: Outcome) -> bool:
 
     There a class prints as `lib.A`, and `from .other import X` and `eval(repr(x))` work.
     """
-    if not outcome.problem or outcome.verdict != "failed" or not example.program.echo:
+    if not outcome.problem or outcome.verdict != "failed" or not any(s.echo for s in example.tests):
         return False
-    if example.with_module_names or example.is_session or example.prepares_its_import:
+    if example.with_module_names or not example.is_copied or example.prepares_its_import:
         return False
-    code = "\n".join(s.source for program in example.programs for s in program.statements)
+    code = "\n".join(statement.source for statement in example.statements)
     # Code that is meant for a script would pass there by doing nothing.
     return bool(_USES_ITS_MODULE.search(code)) and not re.search(r"__main__|\.main\(", code)
 
@@ -104,10 +102,8 @@ def judge(example: Example, reply: Reply, settings: Settings) -> Outcome:
 class _Judge:
     def __init__(self, example: Example, settings: Settings) -> None:
         self._example = example
-        self._own = len(example.programs) - 1
         self._plan = Planned(event="plan", unmet=[], from_blocks=[], from_module=[])
-        self._block = self._own
-        self._statement: Statement | None = None
+        self._statement: Statement | None = None  # None during the setup setting
         self._run = 0
         self._skip_reason: str | None = None
         self._excused: dict[int, str] = {}  # by line, why a statement that failed is not to blame
@@ -125,13 +121,14 @@ class _Judge:
         state = self._follow(reply["events"], ending)
         if state == "unfinished":
             self._add(unfinished(ending))
-            stopped_at = self._problems[-1].line if self._block != SETUP else None
+            stopped_at = self._statement.line if self._statement else None
         if state == "done" and (lost := _LOST_ASSERTION.search(ending["stderr"])):
             message = "failed an assertion in another process, a task or a finalizer"
             self._add(Problem("example-failed", message, FIX_CODE, detail=lost[0]))
         if self._example.watch_prints and state == "done":
             self._compare_comments()
-        tests = [s for s in self._example.program.statements if s.role == "test"]
+        tests = self._example.tests
+        self._problems += self._example.faults
         skips = [why for statement in tests if (why := self._why_not(statement.options))]
         verdict: Verdict = "passed"
         if self._problems:
@@ -140,7 +137,7 @@ class _Judge:
             verdict = "skipped"
         reasons = [*self._excused.values(), self._skip_reason, *skips, "it has only setup code"]
         reason = next(filter(None, reasons))
-        counts_the_rest = verdict == "skipped" or self._example.is_session
+        counts_the_rest = verdict == "skipped" or not self._example.is_copied
         return Outcome(
             verdict,
             reason if verdict == "skipped" else None,
@@ -161,11 +158,10 @@ class _Judge:
     ) -> Literal["done", "failed", "skipped", "unfinished"]:
         for event in events:
             if event["event"] == "plan":
-                self._plan, self._block = event, self._own
+                self._plan = event
             elif event["event"] == "start":
-                self._block, self._refused_writes = event["block"], []
-                if self._block != SETUP:
-                    self._statement = self._example.programs[self._block].statements[event["index"]]
+                index, self._refused_writes = event["index"], []
+                self._statement = None if index == SETUP else self._example.statements[index]
             elif event["event"] == "skip" and self._statement:
                 self._skip_reason = "its condition for skipping holds"
                 if event["excuse"]:
@@ -199,13 +195,13 @@ class _Judge:
             return "skipped" if role == "setup" else None
         if excuse:
             self._doubted[line] = first_line(excuse)
-        self._run += self._block == self._own and role == "test"
+        self._run += role == "test"
         if problem is None:
             return None
         if event["exiting"] and problem.error:  # its last words say why
             problem = replace(problem, detail=ending["stderr"].strip() or None)
         self._add(with_refusal(problem, self._refused_writes, ending["stderr"]), event["unbound"])
-        return "failed" if not self._example.is_session or role == "setup" else None
+        return "failed" if self._example.is_copied or role == "setup" else None
 
     def _add(self, problem: Problem, unbound: Sequence[str] = ()) -> None:
         """A failure for want of a name that an earlier failure left undefined joins that one."""
@@ -215,8 +211,8 @@ class _Judge:
             cause = self._problems[index]
             self._problems[index] = replace(cause, followers=cause.followers + 1)
         else:
-            index, line = len(self._problems), self._statement.line if self._statement else 0
-            self._problems.append(replace(problem, block=self._block, line=line))
+            index, line = len(self._problems), self._statement.line if self._statement else SETUP
+            self._problems.append(replace(problem, line=line))
         self._causes |= dict.fromkeys([*unbound, *filter(None, [missing])], index)
 
     def _why_not(self, options: Options) -> str | None:
@@ -230,7 +226,7 @@ class _Judge:
         if error and (not wanted_error or (is_missing_name and wanted_error.type != "NameError")):
             self._uncompared = []
             return raised(error, finish["exiting"])
-        if statement is None or self._block != self._own:
+        if statement is None or statement.role == "earlier":
             return None
         self._uncompared = [finish] if statement.is_whole else [*self._uncompared, finish]
         if statement.expected is None:
@@ -244,8 +240,12 @@ class _Judge:
     def _compare_comments(self) -> None:
         """Only at the end, since a later block may call a function that an earlier one defined."""
         failed = {*self._excused, *(problem.line for problem in self._problems)}
-        for statement in self._example.program.statements:
-            if statement.shows_prints and statement.line not in self._excused:
+        for statement in self._example.statements:
+            if (
+                statement.shows_prints
+                and statement.role != "earlier"
+                and statement.line not in self._excused
+            ):
                 problems = list(
                     self._comparer.wrong_comments(
                         statement, self._printed, statement.line in failed

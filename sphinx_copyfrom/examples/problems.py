@@ -11,7 +11,7 @@ FIX_CODE = "correct the example or the library, or mark the statement # doctest:
 
 @dataclass(frozen=True)
 class Problem:
-    """`block` indexes the example's programs, and `line` that block; `SETUP` is no block.
+    """`line` is one of the example's, or `SETUP`.
 
     The message is the predicate of a sentence about the example.
     """
@@ -19,8 +19,7 @@ class Problem:
     rule: str
     message: str
     help: str
-    block: int = SETUP
-    line: int = 0
+    line: int = SETUP
     error: Error | None = None
     detail: str | None = None
     followers: int = 0  # later statements that failed only because this one did

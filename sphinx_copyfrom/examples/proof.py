@@ -9,8 +9,7 @@ def statements_that_ran(example: Example, outcome: Outcome) -> list[Statement]:
     """None unless it passed. Setup code is left out."""
     if outcome.verdict != "passed":
         return []
-    tests = [statement for statement in example.program.statements if statement.role == "test"]
-    unmarked = [statement for statement in tests if not statement.options.skip]
+    unmarked = [statement for statement in example.tests if not statement.options.skip]
     if outcome.statements_run >= len(unmarked):
         return unmarked
     # An outcome has only counts, so any statement with a condition may be a skipped one.

@@ -1,29 +1,35 @@
 """Group a block's lines into statements, each with its output and its directives."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import zip_longest
 from typing import Literal
 
-from ..sources.document import CodeBlock
 from .directives import BadDirective, Directive, Options, number, read_directives
 from .doctest_lines import BadPrompt, classify_as_doctest
-from .lines import Line, Role, classify, has_prompts
-from .output_comments import OutputComment, find_output_comments
+from .lines import Line, classify, has_prompts
+from .lines import Role as LineRole
+from .output_comments import OutputComment
+
+# An "earlier" block of a docstring runs only if the copied one needs its names.
+Role = Literal["test", "setup", "cleanup", "earlier"]
 
 
 @dataclass(frozen=True)
 class Statement:
-    """`line` counts from 0 in the block. `options` govern running, `comparing` the comparison."""
+    """`line` counts from 0 in its block or example. `options` govern how it runs."""
 
     line: int
     source: str
     options: Options
     expected: str | None = None
-    comparing: Options = field(default_factory=Options)
+    comparing: Options = field(default_factory=Options)  # those for its output
     is_whole: bool = False  # all of a script, among other blocks
-    role: Literal["test", "setup", "cleanup"] = "test"
+    echo: bool = True  # whether the values of expressions are printed, as at a prompt
+    output_offset: int = 0  # how many lines below its first the written output starts
+    block: int = 0  # the statements of one block share this number
+    role: Role = "test"
     skip_if: str = ""  # an expression, which only the worker evaluates
     comments: tuple[OutputComment, ...] = ()
     shows_prints: bool = False  # whether its `print` calls are compared with `comments`
@@ -37,7 +43,6 @@ class Program:
     """A block as something to run. `fault` is a line that stops it from running, and why."""
 
     statements: tuple[Statement, ...]
-    echo: bool
     timeout: float | None = None
     solo: bool = False
     fault: tuple[int, str] | None = None
@@ -52,43 +57,36 @@ class _Draft:
     code: list[str] = field(default_factory=list)
     output: list[str] = field(default_factory=list)
     comparing: Options | None = None
+    output_offset: int = 0
 
     def with_own(self, options: Options) -> Options:
         return reduce(Options.after, self.own, options)
 
-    def finish(self) -> Statement:
+    def finish(self, echo: bool) -> Statement:
         source = "\n".join(self.code).rstrip()
         options = self.with_own(self.lasting)
         expected = "\n".join(self.output).rstrip("\n") if self.output else None
-        return Statement(self.line, source, options, expected, self.comparing or options)
-
-
-def parse(block: CodeBlock) -> Program:
-    return _build(classify(block.lines), block.options, has_prompts(block.lines))
-
-
-def parse_as_doctest(block: CodeBlock) -> Program:
-    """Each statement must show all its output, down to the white space that ends a line."""
-    written = zip_longest(block.lines, block.line_ends, fillvalue="")
-    program = _build(
-        classify_as_doctest([line + end for line, end in written]), block.options, True
-    )
-    statements = (replace(s, expected=s.expected or "", is_single=True) for s in program.statements)
-    return replace(program, statements=tuple(statements))
-
-
-def parse_with_comments(block: CodeBlock) -> Program:
-    """A script that shows its output in `#>` comments."""
-    program, comments = parse(block), list(find_output_comments(block.lines))
-    statements = []
-    for statement in program.statements:
-        start, length = statement.line, statement.source.count("\n") + 1
-        own = (
-            OutputComment(comment.first - start, comment.line - start, comment.text)
-            for comment in comments
-            if start <= comment.first < start + length
+        return Statement(
+            self.line,
+            source,
+            options,
+            expected,
+            self.comparing or options,
+            echo=echo,
+            output_offset=self.output_offset,
         )
-        statements.append(replace(statement, comments=tuple(own), shows_prints=True))
+
+
+def parse(lines: tuple[str, ...], options: str = "") -> Program:
+    """`options` are doctest's, for the whole block."""
+    return _build(classify(lines), options, has_prompts(lines))
+
+
+def parse_as_doctest(lines: Sequence[str], line_ends: Sequence[str], options: str) -> Program:
+    """Each statement must show all its output, down to the white space that ends a line."""
+    written = [line + end for line, end in zip_longest(lines, line_ends, fillvalue="")]
+    program = _build(classify_as_doctest(written), options, echo=True)
+    statements = (replace(s, expected=s.expected or "", is_single=True) for s in program.statements)
     return replace(program, statements=tuple(statements))
 
 
@@ -101,13 +99,11 @@ def _build(lines: Iterable[Line], options: str, echo: bool) -> Program:
             builder.add(at, line)
             at += 1
     except BadDirective as problem:
-        return Program((), echo, fault=(at, str(problem)))
+        return Program((), fault=(at, str(problem)))
     except BadPrompt as problem:
-        return Program((), echo, fault=None if builder.lasting.skip else (at, str(problem)))
-    statements = tuple(draft.finish() for draft in builder.drafts)
-    return Program(
-        statements, echo, builder.timeout, builder.solo, builder.fault, builder.lasting.flags
-    )
+        return Program((), fault=None if builder.lasting.skip else (at, str(problem)))
+    statements = tuple(draft.finish(echo) for draft in builder.drafts)
+    return Program(statements, builder.timeout, builder.solo, builder.fault, builder.lasting.flags)
 
 
 class _Builder:
@@ -129,9 +125,9 @@ class _Builder:
 
     def add(self, at: int, line: Line) -> None:
         directives = self.directives(line.comment) if line.comment else []
-        if line.role is Role.START:
+        if line.role is LineRole.START:
             self.drafts.append(_Draft(at, self.lasting))
-        if line.role in (Role.START, Role.MORE):
+        if line.role in (LineRole.START, LineRole.MORE):
             draft = self.drafts[-1]
             draft.code += [""] * (at - draft.line - len(draft.code))  # keeps line numbers true
             draft.code.append(line.code + line.comment)
@@ -141,9 +137,9 @@ class _Builder:
             directives = [d for d in directives if d.name in ("SKIP", "REQUIRES")]
             draft.own = [d for d in draft.own if not any(d is ended for ended in directives)]
         self.lasting = reduce(Options.after, directives, self.lasting)
-        if line.role is Role.OUTPUT:
+        if line.role is LineRole.OUTPUT:
             self._add_output(at, line.code)
-        elif line.role is Role.BLANK and self.drafts and self.drafts[-1].output:
+        elif line.role is LineRole.BLANK and self.drafts and self.drafts[-1].output:
             self.drafts[-1].output.append("")
 
     def _add_output(self, at: int, text: str) -> None:
@@ -154,4 +150,5 @@ class _Builder:
         draft = self.drafts[-1]
         options = draft.with_own(self.lasting)
         draft.comparing = draft.comparing or options
+        draft.output_offset = draft.output_offset or at - draft.line
         draft.output.append("..." if options.skip and not draft.comparing.skip else text)

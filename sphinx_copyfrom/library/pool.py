@@ -91,18 +91,18 @@ class Pool:
         def failed(reply: Reply) -> bool:
             return judge(example, reply, settings).problem is not None
 
-        return self._perform(job, fresh=example.program.solo, failed=failed, confirm=True)
+        return self._perform(job, fresh=example.solo, failed=failed, confirm=True)
 
     def replay(self, example: Example, work: Replay) -> Reply:
         def failed(reply: Reply) -> bool:
             return any(event["event"] == "step" and event["error"] for event in reply["events"])
 
         job = self._example_job(example, work)
-        return self._perform(job, fresh=example.program.solo, failed=failed)
+        return self._perform(job, fresh=example.solo, failed=failed)
 
     def _example_job(self, example: Example, work: Work) -> Job:
         imported = "builtins" if example.prepares_its_import else example.package
-        return self._job(work, [imported], example.program.timeout or self.settings.timeout)
+        return self._job(work, [imported], example.timeout or self.settings.timeout)
 
     def _perform(
         self,

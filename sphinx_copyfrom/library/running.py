@@ -122,4 +122,4 @@ class Runner:
 
 
 def _identity(example: Example) -> str:
-    return digest([statement.source for statement in example.program.statements])
+    return digest([statement.source for statement in example.statements])

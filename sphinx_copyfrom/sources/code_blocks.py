@@ -12,9 +12,10 @@ from .document import PYTHON_LANGUAGES, CodeBlock, Placement, Subject, line_ends
 from .fences import read_fence
 from .locating import Locator
 from .names import names_used
-from .scanning import fence_attributes, scan_blocks
 from .source import Source
 from .standins import OBJECT
+from .syntaxes import scan_blocks
+from .syntaxes.fences import fence_attributes
 
 _OPENS_BLOCK = re.compile(r"```|~~~|\.\. |:")
 _REACH = 50  # lines above a block in which its fence and its lead-in are looked for
@@ -91,7 +92,9 @@ def _line_ends(lines: list[str], source: Source, first: int) -> tuple[str, ...]:
 
 def scan_page(source: Source, markup: str | None) -> list[CodeBlock]:
     blocks = scan_blocks(source.lines, "markdown" if markup == "markdown" else "rst")
-    return [replace(block, location=source.span(block.start + 1, block.text)) for block in blocks]
+    return [
+        replace(block, location=source.span(block.numbers[0] + 1, block.text)) for block in blocks
+    ]
 
 
 def with_scanned(
@@ -112,7 +115,7 @@ def with_scanned(
     extra = [
         _as_missed(block)
         for block in scan_page(source, markup)
-        if taken.isdisjoint(range(block.start + 1, block.start + 1 + max(len(block.lines), 1)))
+        if taken.isdisjoint(number + 1 for number in block.numbers)
     ]
     blocks = list(_with_included_comments(blocks, path, encoding))
     lines = [b.location.line if b.location.path == path else 0 for b in blocks]

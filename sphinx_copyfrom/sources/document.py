@@ -9,6 +9,7 @@ from ..core.location import NOWHERE, Location
 from .markers import Stray, Target
 
 PYTHON_LANGUAGES = {"", "default", "python", "py", "python3", "py3", "pycon", "python-console"}
+TEST_DIRECTIVES = ("doctest", "testcleanup", "testcode", "testoutput", "testsetup")
 
 
 @dataclass(frozen=True, order=True)
@@ -64,11 +65,9 @@ class CodeBlock:
     lead_in: str = ""  # the end of the line of prose above it
 
     # In a docstring, whose lines count from 0. `Origins` finds them in a file when needed.
-    start: int = 0
+    start: int = 0  # its directive or fence, or else its first line
     numbers: tuple[int, ...] = ()  # the docstring's line for each of `lines`
-    name: str = ""
     name_line: int | None = None
-    options: str = ""  # doctest's, for the whole block
     under_examples: bool = False  # whether it stands under the heading "Examples"
 
     @property
@@ -77,6 +76,10 @@ class CodeBlock:
 
     def attribute(self, name: str) -> str | None:
         return dict(self.attributes).get(name)
+
+    @property
+    def name(self) -> str:
+        return self.attribute("name") or ""
 
     @property
     def is_python(self) -> bool:
@@ -241,12 +244,14 @@ class Document:
     dotted_names: list[DottedName] = field(default_factory=list)
 
     cells: list[Cell] = field(default_factory=list)  # if it is a notebook
+    is_from_sphinx: bool = False  # whether Sphinx read it, with its extensions and docstrings
     is_extra: bool = False  # it lies outside the docs, as a README does
 
     def completed_by(self, whole: Self) -> Self:
         """Sphinx finds only markers and comments. The rest comes from our own parse, `whole`."""
         return replace(
             whole,
+            is_from_sphinx=True,
             references=self.references,
             stray_markers=self.stray_markers,
             # Sphinx sees a notebook only as the text that another extension made of it.

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Literal, TypedDict, Union
 
-SETUP = -1  # the block number of the `setup` setting's code
+SETUP = -1  # the block, line and index of the `setup` setting's code
 SKIPIF = "__skipif__"  # in a `skip_if`, the function that gives the value of one of the `skipifs`
 ASKED_TO_SKIP = "it asked to be skipped"
 
@@ -46,7 +46,8 @@ class StatementSpec(TypedDict):
     is_single: bool  # whether it must compile as one statement, and may not exit, as in doctest
     skip_reach: int  # if it asks to skip, the line at which the example goes on; 0 for none
     refused_host: str  # it is not run, since it would not stop asking for this host
-    is_setup: bool  # if it fails, nothing after it runs
+    block: int
+    role: str  # as `examples.statements` explains it
     explain_asserts: bool  # whether a failed assert has pytest's message
     filename: str  # to compile it under, if not the script's
 
@@ -59,7 +60,7 @@ class RunExample(TypedDict):
     conditions: list[str]
     skipifs: list[str]  # expressions that are evaluated first, each with names of its own
     around_skipifs: list[str]  # the code that makes those names, and the code that cleans up
-    blocks: list[list[StatementSpec]]  # the example is the last
+    statements: list[StatementSpec]
     name: str  # its `__name__`; empty for none
     prompt_name: str  # where it has none, the one that is lent to each statement at a prompt
     with_module_names: bool  # whether it starts with a copy of all the module's names
@@ -113,7 +114,7 @@ class Job(TypedDict):
 
 class Frame(TypedDict):
     path: str
-    block: int | None  # for a frame in the example itself; `line` then counts from 0 in it
+    block: int | None  # 0 in the example itself, or `SETUP`; `line` then counts from 0 in that
     line: int
     name: str | None
     text: str | None
@@ -329,7 +330,6 @@ class Planned(TypedDict):
 
 class Started(TypedDict):
     event: Literal["start"]
-    block: int
     index: int
 
 

@@ -71,7 +71,7 @@ def distinct_examples(docs, references):
             verdict = verdicts[resolved.target]
             statements = [
                 statement.source
-                for statement in example.program.statements
+                for statement in example.statements
                 if not statement.options.skip and all(map(is_met, statement.options.requires))
             ]
             # One that needs the network would spend its time on retries.

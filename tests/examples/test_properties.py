@@ -31,7 +31,7 @@ def test_no_line_of_a_block_is_lost(text):
         tuple(line.prompt + line.code + line.comment for line in classify(block.lines))
         == block.lines
     )
-    for statement in parse(block).statements:
+    for statement in parse(block.lines).statements:
         assert statement.source.strip()
         expected_error(statement.expected)
 
@@ -50,7 +50,7 @@ def test_statements_are_split_as_doctest_splits_them(pairs):
         (e.source.rstrip(), e.want.rstrip() or None)
         for e in doctest.DocTestParser().get_examples(text)
     ]
-    assert [(s.source, s.expected) for s in parse(block).statements] == theirs
+    assert [(s.source, s.expected) for s in parse(block.lines).statements] == theirs
 
 
 @given(soup(*DIRECTIVES).map("#{}".format))

@@ -44,8 +44,8 @@ def test_a_hanging_import_is_given_up_when_it_is_mended(project, serve, mended):
     server.until(lambda: server.states() == ["passed"])
 
 
-def test_verdicts_come_one_by_one_and_no_run_ends_a_hang(project, serve):
-    started = project.root / "started"
+def test_verdicts_come_one_by_one_and_no_run_ends_a_hang(project, serve, log):
+    started = log
     project.examples(hangs=HANG % str(started), f=">>> 1 + 1\n2")
     server = serve("docs")
     server.until(lambda: started.exists() and server.states() == [None, "passed"])
@@ -57,8 +57,8 @@ def test_verdicts_come_one_by_one_and_no_run_ends_a_hang(project, serve):
     assert server.states() == ["not run", "passed"]
 
 
-def test_a_hanging_block_of_a_page_is_given_up_when_it_is_mended(project, serve):
-    started = project.root / "started"
+def test_a_hanging_block_of_a_page_is_given_up_when_it_is_mended(project, serve, log):
+    started = log
     project.settings("timeout = 3600\nlike = 'doctest'")
     prompts = "".join(f">>> {line}\n" for line in (HANG % str(started)).splitlines())
     project.write("docs/page.rst", f"T\n=\n\n{prompts}")

@@ -124,7 +124,7 @@ def candidate_examples(part: Promises, context: Context) -> list[Example]:
     for reference in part.references:
         resolved = context.once(resolve, reference)
         if reference.run and not isinstance(resolved, Finding):
-            copied[reference.object_path == function].append(example_of(resolved, context.settings))
+            copied[reference.object_path == function].append(example_of(resolved, context))
     own, docstring = copied[True], context.library.docstring(function)
     # A page that marks the example `:no-run:` must not have it run in this way either.
     is_copied = any(reference.object_path == function for reference in part.references)
@@ -134,7 +134,7 @@ def candidate_examples(part: Promises, context: Context) -> list[Example]:
     others = [
         example
         for example in (*part.inline, *copied[False])
-        if any(name in statement.source for statement in example.program.statements)
+        if any(name in statement.source for statement in example.statements)
     ]
     return list(dict.fromkeys([*own, *others]))
 

@@ -45,10 +45,6 @@ def _members_question(kind: QuestionKind, path: str, context: Context) -> Questi
     return Question(kind, path, (WITH_OVERRIDES,) if inherits else ())
 
 
-def shown_docstrings(directive: CodeBlock, context: Context) -> Iterator[DocstringInfo]:
-    return (docstring for _, docstring in shown_objects(directive, context))
-
-
 def shown_objects(
     directive: CodeBlock, context: Context, within: tuple[str, ...] = ()
 ) -> Iterator[tuple[str, DocstringInfo]]:

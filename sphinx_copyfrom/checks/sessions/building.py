@@ -1,55 +1,56 @@
-"""Turn the blocks of a page or a docstring into sessions: examples whose blocks share names."""
+"""Turn blocks into sessions: examples whose blocks share names.
+
+A page, a docstring and a reference all come through here. A reference is its docstring's session,
+cut off at the block that it copies.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
-from typing import Literal, NamedTuple
+from fnmatch import fnmatchcase
+from functools import cached_property
 
 from ...core.location import NOWHERE, Location
 from ...core.settings.schema import Settings
-from ...examples.directives import BadDirective, Options, read_directives
-from ...examples.doctest_lines import without_prose
+from ...examples.directives import BadDirective
 from ...examples.example import Example
-from ...examples.judging import Problem
-from ...examples.output_comments import find_output_comments
-from ...examples.statements import Program, Statement, parse, parse_as_doctest
-from ...projects.conf import Conf
-from ...sources.document import CodeBlock
-from ...sources.scanning import TEST_DIRECTIVES
+from ...examples.problems import Problem
+from ...examples.statements import Program, Role, Statement
+from ...library.answers import DocstringInfo
+from ...sources.document import TEST_DIRECTIVES, CodeBlock
 from ..base import Context
-from .kinds import kind_of, paragraph_group
-from .skipping import skipped_program, skips_of, sphinx_condition, sybil_condition
+from .kinds import paragraph_group
+from .pieces import Holder, Piece, Place, docstring_pieces
+from .programs import is_script, program_of, whole, with_outputs
+from .skipping import skipped_program, skips_of, sybil_condition
 
 _SKIP_MARKER = re.compile(r"(next|start|end)\b\s*(.*)")
-_Role = Literal["test", "setup", "cleanup"]
-_ROLES: dict[str, _Role] = {"testsetup": "setup", "testcleanup": "cleanup"}
-
-
-class Place(NamedTuple):
-    """Where a line is reported, and where it is written if that is somewhere else."""
-
-    location: Location
-    origin: Location | None = None
-    setting: str = ""  # if a setting holds it
-
-
-class Piece(NamedTuple):
-    block: CodeBlock
-    places: Sequence[Place]  # of each line
+_ROLES: dict[str, Role] = {"testsetup": "setup", "testcleanup": "cleanup"}
+_ORDER = ("setup", "earlier", "test", "cleanup")
 
 
 @dataclass(frozen=True)
 class Session:
     example: Example
     target: str
-    code: str
-    places: tuple[Place, ...]  # of each line of the example
-    location: Location
-    faults: tuple[Problem, ...] = ()  # of blocks that could not be read, and are left out
-    outputs: tuple[tuple[int, Place], ...] = ()  # by line of a testcode block, its testoutput
-    docstrings: frozenset[str] = frozenset()  # the texts of those that it holds
+    subject: str = ""  # starts the subject of each finding
+    code: str = ""
+    location: Location = NOWHERE
+    # The example's lines are those of these pieces, one after another.
+    pieces: tuple[Piece, ...] = field(default=(), compare=False)
+    # By the line of each testcode block, its testoutput.
+    outputs: tuple[tuple[int, Piece], ...] = field(default=(), compare=False)
+
+    @cached_property
+    def places(self) -> list[Place]:
+        return [place for piece in self.pieces for place in piece.places]
+
+    @property
+    def docstrings(self) -> frozenset[str]:
+        """The texts of those whose examples it runs."""
+        own = (p.holder for p in self.pieces if p.holder and p.block.directive != "testsetup")
+        return frozenset(holder.docstring.text or "" for holder in own)
 
 
 @dataclass
@@ -58,69 +59,104 @@ class _Unit:
 
     piece: Piece
     program: Program
-    role: _Role = "test"
+    role: Role = "test"
     outputs: list[Piece] = field(default_factory=list)  # of a testcode block
 
 
+def session_template(
+    target: str, package: str, module: str, names: Iterable[str], context: Context
+) -> Session:
+    """A session with no code yet. The `skip` setting may match any of its `names`."""
+    settings, names, is_page = context.settings, list(names), module == "builtins"
+    reasons = (
+        why for glob, why in settings.skip.items() if any(fnmatchcase(name, glob) for name in names)
+    )
+    example = Example(
+        package,
+        module,
+        skip=next(reasons, None),
+        written_in="page" if is_page else "docstring",
+        flags=settings.doctest_flags,
+        tool=settings.tool,
+        name=settings.module_name if is_page else "__main__",
+        prompt_name=settings.prompt_module_name,
+        # A block that shares its names with no other is meant to stand alone.
+        with_module_names=not is_page and settings.share_names != "block",
+        watch_prints=settings.strict_prompts or settings.output_comments,
+    )
+    return Session(example, target)
+
+
+def module_setup(module: str, pieces: Sequence[Piece], context: Context) -> list[Piece]:
+    """A `testsetup` in a module's docstring serves all the docstrings of that module."""
+    own = context.library.docstring(module)
+    texts = {piece.holder.docstring.text for piece in pieces if piece.holder}
+    if not isinstance(own, DocstringInfo) or own.text in texts:
+        return []
+    of_module = docstring_pieces(Holder(module, own, context.library.origins), pieces[0].shown_at)
+    return [piece for piece in of_module if piece.block.directive == "testsetup"]
+
+
 def build_sessions(
-    pieces: Iterable[Piece], template: Session, context: Context
+    pieces: Iterable[Piece], template: Session, context: Context, copied: Piece | None = None
 ) -> Iterator[Session]:
-    """`template` has all but the code. Each group of blocks becomes one session."""
-    settings, conf = context.settings, context.conf
+    """One for each group of blocks. With `copied`, the other examples only lend it their names."""
+    groups = _grouped_units(pieces, context, is_copied=copied is not None)
+    in_all = [unit for key, units in groups.items() if key.endswith(" *") for unit in units]
+    for key, units in groups.items():
+        if key.endswith(" *") and not (copied and any(unit.piece is copied for unit in units)):
+            continue
+        if copied and not any(unit.piece is copied for unit in units):
+            continue
+        every = units + [unit for unit in in_all if not key.endswith(" *")]
+        for unit in every if copied else ():
+            unit.role = "earlier" if unit.role == "test" and unit.piece is not copied else unit.role
+        if units:
+            first = next((unit for unit in units if unit.role == "test"), units[0]).piece
+            start = first.shown_at or first.places[0].location
+            before, after = _fixtures(start, context)
+            ordered = sorted(before + every + after, key=lambda unit: _ORDER.index(unit.role))
+            yield _session(ordered, replace(template, location=start), context)
+
+
+def _grouped_units(
+    pieces: Iterable[Piece], context: Context, is_copied: bool
+) -> dict[str, list[_Unit]]:
     groups: dict[str, list[_Unit]] = defaultdict(list)
     generation = 0
     flags: tuple[str, ...] = ()
     skip: tuple[str, str] | None = None  # a marker's action and its condition
     for number, piece in enumerate(pieces):
         block = piece.block
-        if block.directive == "skip":
-            marker = _SKIP_MARKER.match(block.argument)
-            skip = (
-                (marker[1], sybil_condition(marker[2], number))
-                if marker and marker[1] != "end"
-                else None
-            )
+        keys = [f"{generation} {name}" for name in _groups(block, number, context)]
+        if block.directive == "skip" and (marker := _SKIP_MARKER.match(block.argument)):
+            skip = None if marker[1] == "end" else (marker[1], sybil_condition(marker[2], number))
+        elif block.directive == "skip":
+            fault = 0, f"'skip: {block.argument}' is not 'skip: next', 'skip: start' or 'skip: end'"
+            groups[keys[0]].append(_Unit(piece, Program((), fault=fault)))
         elif block.directive == "clear-namespace":
             generation += 1
         elif block.directive == "testoutput":
-            for name in _groups(block, number, context):
-                tests = [unit for unit in groups[f"{generation} {name}"] if unit.role == "test"]
+            for key in keys:
+                tests = [unit for unit in groups[key] if unit.role == "test"]
                 if tests and tests[-1].piece.block.directive == "testcode":
                     tests[-1].outputs.append(piece)
         else:
-            program = _program(block, flags, settings)
-            flags = flags if block.attribute("options") or not program.echo else program.last_flags
+            is_plain = is_script(block, context.settings)
+            role = _ROLES.get(block.directive, "test")
+            program = program_of(block, flags, context.settings, is_copied=is_copied)
+            flags = flags if block.attribute("options") or is_plain else program.last_flags
             for reason, condition in skips_of(block):
                 program = skipped_program(program, reason, condition)
             if skip:
-                count = 1 if skip[0] == "next" else None  # for Sybil, each prompt is an example
+                count = 1 if skip[0] == "next" and not is_plain else None  # Sybil counts prompts
                 program = skipped_program(program, "a skip comment says so", skip[1], count)
-                skip = None if count else skip
-            role: _Role = _ROLES.get(block.directive, "test")
-            for name in _groups(block, number, context):
-                groups[f"{generation} {name}"].append(_Unit(piece, program, role))
-
-    in_all = [unit for key, units in groups.items() if key.endswith(" *") for unit in units]
-    for key, units in groups.items():
-        if units and not key.endswith(" *"):
-            start = next((u for u in units if u.role == "test"), units[0]).piece.places[0].location
-            fixtures = [
-                _fixture(
-                    conf.names.get("doctest_global_setup"),
-                    "setup",
-                    Place(start, None, "doctest_global_setup"),
-                ),
-                _fixture(
-                    conf.names.get("doctest_global_cleanup"),
-                    "cleanup",
-                    Place(start, None, "doctest_global_cleanup"),
-                ),
-                _fixture(settings.cleanup, "cleanup", Place(start, None, "the cleanup setting")),
-            ]
-            every = [*fixtures[0], *units, *in_all, *fixtures[1], *fixtures[2]]
-            ordered = sorted(every, key=lambda unit: ("setup", "test", "cleanup").index(unit.role))
-            session = _session(ordered, replace(template, location=start), settings)
-            yield _with_skipifs(session, ordered, conf)
+                skip = None if skip[0] == "next" else skip
+            # Prompts in a page run where they stand, whatever directive holds them.
+            role = role if is_plain or piece.holder else "test"
+            for key in keys:
+                groups[key].append(_Unit(piece, program, role))
+    return groups
 
 
 def _groups(block: CodeBlock, number: int, context: Context) -> list[str]:
@@ -130,113 +166,79 @@ def _groups(block: CodeBlock, number: int, context: Context) -> list[str]:
     if sharing == "group" and block.directive in TEST_DIRECTIVES and block.argument:
         return [name.strip() for name in block.argument.split(",")]
     is_paragraph = sharing == "group" and block.origin == "paragraph"
-    return [paragraph_group(context.conf) if is_paragraph else "default"]
+    return [(is_paragraph and paragraph_group(context.conf)) or "default"]
 
 
-def _program(block: CodeBlock, flags: Sequence[str], settings: Settings) -> Program:
-    lines, kind = block.dedented, kind_of(block)
-    if kind in ("scripts", "testcode") or block.directive in _ROLES:
-        is_compared = settings.output_comments and block.attribute("test") != "no-print-intercept"
-        comments = tuple(find_output_comments(lines)) if is_compared else ()
-        statement = Statement(
-            0,
-            "\n".join(lines),
-            Options(),
-            is_whole=True,
-            comments=comments,
-            shows_prints=is_compared,
-        )
-        return Program((statement,), echo=False)
-    options = " ".join([*flags, block.attribute("options") or ""])
-    if not settings.strict_prompts:
-        return parse(
-            CodeBlock(lines=without_prose(lines) if kind == "text" else lines, options=options)
-        )
-    # Sphinx gets a reST page from docutils, which strips the end of each line.
-    is_rest_page = block.location != NOWHERE and not block.location.path.endswith(".md")
-    ends = () if is_rest_page and settings.like in (None, "sphinx-doctest") else block.line_ends
-    return parse_as_doctest(CodeBlock(lines=lines, line_ends=ends, options=options))
+def _fixtures(start: Location, context: Context) -> tuple[list[_Unit], list[_Unit]]:
+    """The code that `conf.py` and the settings run before and after the blocks."""
+
+    def unit(code: object, role: Role, setting: str) -> list[_Unit]:
+        if not isinstance(code, str) or not code.strip():
+            return []
+        block = CodeBlock(lines=tuple(code.split("\n")))
+        return [_Unit(Piece(block, None, start, setting), Program((whole(block),)), role)]
+
+    names = context.conf.names
+    return (
+        unit(names.get("doctest_global_setup"), "setup", "doctest_global_setup"),
+        unit(names.get("doctest_global_cleanup"), "cleanup", "doctest_global_cleanup")
+        + unit(context.settings.cleanup, "cleanup", "the cleanup setting"),
+    )
 
 
-def _fixture(code: object, role: _Role, place: Place) -> list[_Unit]:
-    if not isinstance(code, str) or not code.strip():
-        return []
-    block = CodeBlock(lines=tuple(code.split("\n")))
-    program = Program((Statement(0, code, Options(), is_whole=True),), echo=False)
-    return [_Unit(Piece(block, [place] * len(block.lines)), program, role)]
-
-
-def _with_outputs(unit: _Unit) -> Iterator[Statement]:
-    """A testcode block, once for each testoutput that may apply. The last one not skipped wins."""
-    (code,) = unit.program.statements
-    taken = [code.skip_if] if code.skip_if else []
-    for output, _ in reversed(unit.outputs):
-        flags = f"{output.attribute('options') or ''} +DONT_ACCEPT_BLANKLINE"
-        options = reduce(Options.after, read_directives(f"# doctest: {flags}"), code.options)
-        skipif = output.attribute("skipif")
-        condition = sphinx_condition(skipif) if skipif else ""
-        skip_if = " or ".join([*taken, *filter(None, [condition])])
-        yield replace(
-            code, expected=output.text, options=options, comparing=options, skip_if=skip_if
-        )
-        if not condition:
-            return
-        taken.append(f"not {condition}")
-    yield replace(code, expected="", skip_if=" or ".join(taken))
-
-
-def _with_skipifs(session: Session, units: Sequence[_Unit], conf: Conf) -> Session:
+def _session(units: Sequence[_Unit], template: Session, context: Context) -> Session:
+    statements: list[Statement] = []
+    pieces: list[Piece] = []
+    faults, outputs, line, own_line = [], [], 0, None
+    for number, unit in enumerate(units):
+        fault, runs = unit.program.fault, [unit.program.statements]
+        if unit.piece.block.directive == "testcode":
+            try:
+                shown = [piece.block for piece in unit.outputs]
+                runs = [(one,) for one in with_outputs(unit.program.statements[0], shown)]
+            except BadDirective as problem:
+                fault = 0, str(problem)
+        if fault and unit.role != "earlier":
+            hint = f"correct that line of the {template.example.written_in}"
+            message = f"cannot be run: {fault[1]}"
+            faults.append(Problem("example-failed", message, hint, line + fault[0]))
+        if unit.outputs:  # the first statement is the one with the last output
+            outputs.append((line, unit.outputs[-1]))
+        own_line = line if own_line is None and unit.role == "test" else own_line
+        for run in runs:
+            placed = (_placed(one, unit, number, line, context.settings) for one in run)
+            statements += () if fault else placed
+            pieces.append(unit.piece)
+            line += len(unit.piece)
+    tests = [unit.program for unit in units if unit.role != "earlier"]
     blocks = (piece.block for unit in units for piece in (unit.piece, *unit.outputs))
     skipifs = tuple(dict.fromkeys(filter(None, (block.attribute("skipif") for block in blocks))))
-    if not skipifs:
-        return session
-    before, after = (str(conf.names.get(f"doctest_global_{n}") or "") for n in ("setup", "cleanup"))
-    example = replace(session.example, skipifs=skipifs, around_skipifs=(before, after))
-    return replace(session, example=example)
+    around = (context.conf.names.get(f"doctest_global_{n}") for n in ("setup", "cleanup"))
+    example = replace(
+        template.example,
+        statements=tuple(statements),
+        faults=tuple(faults),
+        first_test_line=own_line or 0,
+        timeout=max(program.timeout or 0 for program in tests) or None,
+        solo=any(program.solo for program in tests),
+        skipifs=skipifs,
+        around_skipifs=tuple(str(code or "") for code in around) if skipifs else ("", ""),
+    )
+    code = "\n\n".join(
+        u.piece.block.text for u in units if u.piece.block.lines and not u.piece.setting
+    )
+    return replace(
+        template, example=example, code=code, pieces=tuple(pieces), outputs=tuple(outputs)
+    )
 
 
-def _placed(statement: Statement, unit: _Unit, start: int, settings: Settings) -> Statement:
+def _placed(
+    statement: Statement, unit: _Unit, number: int, start: int, settings: Settings
+) -> Statement:
     """A request to skip ends what the project's tool runs as one test, or else the block."""
-    line, reach = start + statement.line, start + len(unit.piece.places)
+    line, reach = start + statement.line, start + len(unit.piece)
     if settings.like == "sybil":
         reach = line + 1
-    if settings.like == "doctest" or unit.role == "setup":
+    if settings.like == "doctest" or unit.role in ("setup", "earlier"):
         reach = 0
-    return replace(statement, line=line, role=unit.role, skip_reach=reach)
-
-
-def _session(units: Sequence[_Unit], template: Session, settings: Settings) -> Session:
-    statements: list[Statement] = []
-    places: list[Place] = []
-    faults, outputs = [], []
-    for unit in units:
-        fault, is_testcode = unit.program.fault, unit.piece.block.directive == "testcode"
-        try:
-            own = list(_with_outputs(unit) if is_testcode else unit.program.statements)
-        except BadDirective as problem:
-            own, fault = [], (0, str(problem))
-        if fault:
-            hint = f"correct that line of the {template.example.written_in}"
-            faults.append(
-                Problem(
-                    "example-failed", f"cannot be run: {fault[1]}", hint, 0, len(places) + fault[0]
-                )
-            )
-        if unit.outputs:  # the first statement is the one with the last output
-            outputs.append((len(places), unit.outputs[-1].places[0]))
-        for group in [[statement] for statement in own] if len(own) > 1 and is_testcode else [own]:
-            statements += [_placed(s, unit, len(places), settings) for s in group if not fault]
-            places += unit.piece.places
-    programs = [unit.program for unit in units]
-    timeout = max((program.timeout or 0 for program in programs), default=0) or None
-    program = Program(tuple(statements), True, timeout, any(program.solo for program in programs))
-    code = "\n\n".join(unit.piece.block.text for unit in units if not unit.piece.places[0].setting)
-    example = replace(template.example, programs=(program,))
-    return replace(
-        template,
-        example=example,
-        code=code,
-        places=tuple(places),
-        faults=tuple(faults),
-        outputs=tuple(outputs),
-    )
+    return replace(statement, line=line, block=number, role=unit.role, skip_reach=reach)

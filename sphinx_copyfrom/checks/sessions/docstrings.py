@@ -13,12 +13,14 @@ from ...library.source_outline import docstring_key
 from ...library.walking import walk_docstrings
 from ..base import Check, Context
 from ..targets import unavailable
-from .building import Piece, Session, build_sessions
-from .kinds import docstring_kinds, is_other_language, kind_of
-from .pages import docstring_pieces
-from .running import SESSION_RULES, run_session, session_template
+from .building import Session, build_sessions, module_setup, session_template
+from .kinds import kind_of
+from .pieces import Holder, Piece, docstring_pieces
+from .running import SESSION_RULES, run_session
+from .status import Where, takes_part
 
 _PREFIX = "<docstring>"
+_Found = list[tuple[str, DocstringInfo | Unavailable]]
 
 
 @dataclass(frozen=True)
@@ -27,75 +29,84 @@ class BrokenModule:
     finding: Finding
 
 
+def package_pieces(context: Context) -> Iterator[tuple[Piece, Where]]:
+    """Those of every docstring in the packages."""
+    for package in context.settings.packages or ():
+        found = context.once(_walk, package)
+        live = [(path, own) for path, own in found if isinstance(own, DocstringInfo)]
+        yield from ((piece, "docstring") for piece in _pieces_of(live, context))
+        yield from ((piece, "source") for piece in _pieces_of(_source_only(live, context), context))
+
+
 def docstring_sessions(
     docstrings: Iterable[tuple[str, DocstringInfo]], context: Context
 ) -> Iterator[Session]:
+    return _sessions(((piece, "docstring") for piece in _pieces_of(docstrings, context)), context)
+
+
+def _sessions(pieces: Iterable[tuple[Piece, Where]], context: Context) -> Iterator[Session]:
     """Each docstring runs alone, unless those of one file are to share their names."""
     by_file = context.settings.share_names == "file"
-    units: dict[tuple[str, str], dict[str, list[Piece]]] = defaultdict(dict)
-    texts = {}
-    for path, docstring in docstrings:
-        if pieces := _pieces(path, docstring, context):
-            units[docstring.module, docstring.module if by_file else path][path] = pieces
-            texts[path] = docstring.text or ""
-    for (module, target), unit in units.items():
-        ordered = sorted(unit.values(), key=lambda pieces: pieces[0].places[0].location)
-        pieces = [piece for pieces in ordered for piece in pieces]
-        own, shown = context.library.docstring(module), frozenset(texts[path] for path in unit)
-        if isinstance(own, DocstringInfo) and own.text not in shown:  # its setup serves all
-            of_module = docstring_pieces(own, Location(target, 0), context)
-            pieces += [piece for piece in of_module if piece.block.directive == "testsetup"]
+    units: dict[tuple[str, str], dict[str, list[Piece]]] = defaultdict(lambda: defaultdict(list))
+    for piece, where in pieces:
+        if (holder := piece.holder) and takes_part(piece.block, where, context):
+            module = holder.docstring.module
+            units[module, module if by_file else holder.path][holder.path].append(piece)
+    context.library.ask(Question("docstring", module) for module, _ in units)
+    for (module, target), every in units.items():
+        unit = {path: own for path, own in every.items() if any(map(_is_test, own))}
+        if not unit:
+            continue
+        ordered = sorted(unit.values(), key=lambda own: own[0].places[0].location)
+        own = [piece for pieces_of_one in ordered for piece in pieces_of_one]
         package = next(iter(unit)).partition(".")[0]
         template = session_template(target, package, module, [target, *unit], context)
-        yield from build_sessions(pieces, replace(template, docstrings=shown), context)
+        template = replace(template, subject=f"{_PREFIX} {target}:")
+        yield from build_sessions(own + module_setup(module, own, context), template, context)
 
 
-def _pieces(path: str, docstring: DocstringInfo, context: Context) -> list[Piece]:
-    kinds = docstring_kinds(context.settings)
-    pieces = list(docstring_pieces(docstring, Location(path, 0), context))
-    pieces = [piece for piece in pieces if kind_of(piece.block) in kinds or not piece.block.lines]
-    pieces = [piece for piece in pieces if not is_other_language(piece.block, context.settings)]
-    if all(piece.block.directive in ("testsetup", "testcleanup", "skip") for piece in pieces):
-        return []
-    return [] if context.settings.excludes(Path(pieces[0].places[0].location.path)) else pieces
+def _is_test(piece: Piece) -> bool:
+    return bool(kind_of(piece.block)) and piece.block.directive not in ("testsetup", "testcleanup")
 
 
-def source_only(
-    found: Iterable[tuple[str, DocstringInfo | Unavailable]], context: Context
+def _pieces_of(
+    docstrings: Iterable[tuple[str, DocstringInfo]], context: Context
+) -> Iterator[Piece]:
+    for path, docstring in docstrings:
+        for piece in docstring_pieces(Holder(path, docstring, context.library.origins)):
+            if not context.settings.excludes(Path(piece.places[0].location.path)):
+                yield piece
+
+
+def _walk(package: str, context: Context) -> _Found:
+    return list(walk_docstrings(Question("members", package), context.library))
+
+
+def _source_only(
+    found: list[tuple[str, DocstringInfo]], context: Context
 ) -> Iterator[tuple[str, DocstringInfo]]:
     """The docstrings in these modules' files that no object carries."""
-    live = {path: docstring for path, docstring in found if isinstance(docstring, DocstringInfo)}
+    live = dict(found)
     keys = {docstring_key(docstring.text) for docstring in live.values() if docstring.text}
     for path, module in live.items():
-        for name, docstring in (
-            context.library.origins.written_in(module) if module.is_module else ()
-        ):
+        written = context.library.origins.written_in(module) if module.is_module else ()
+        for name, docstring in written:
             # A decorator may have changed the text, so the name is compared too.
             if f"{path}.{name}" not in live and docstring_key(docstring.text or "") not in keys:
                 yield f"{path}.{name}", docstring
 
 
 def _parts(context: Context) -> Iterator[Session | BrokenModule]:
-    library = context.library
+    yield from _sessions(package_pieces(context), context)
     for package in context.settings.packages or ():
-        found = list(walk_docstrings(Question("members", package), library))
-        library.ask(
-            Question("docstring", d.module) for _, d in found if isinstance(d, DocstringInfo)
-        )
-        found += list(source_only(found, context)) if context.settings.source_docstrings else []
-        yield from docstring_sessions(
-            ((path, d) for path, d in found if isinstance(d, DocstringInfo)), context
-        )
-        for path, docstring in found:
+        for path, docstring in context.once(_walk, package):
             if not isinstance(docstring, DocstringInfo):
-                finding = unavailable(Location(path, 0), path, docstring, library)
+                finding = unavailable(Location(path, 0), path, docstring, context.library)
                 yield BrokenModule(finding.location, replace(finding, subject=f"{_PREFIX} {path}"))
 
 
 def _run(part: Session | BrokenModule, context: Context) -> Iterable[CheckedReference | Finding]:
-    if isinstance(part, BrokenModule):
-        return [part.finding]
-    return run_session(part, f"{_PREFIX} {part.target}:", context)
+    return [part.finding] if isinstance(part, BrokenModule) else run_session(part, context)
 
 
 CHECK = Check[Session | BrokenModule](

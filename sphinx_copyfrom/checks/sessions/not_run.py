@@ -1,119 +1,54 @@
 """Count the Python blocks that nothing runs, so that no pass claims more than it proved."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from ...core.location import Location
 from ...core.report import NotRun
-from ...library.answers import DocstringInfo, Question
-from ...library.walking import walk_docstrings
-from ...sources.document import CodeBlock, Document
+from ...sources.document import Document
 from ..base import Check, Context
-from .building import Piece, Place
-from .docstrings import source_only
-from .kinds import (
-    DESCRIPTIONS,
-    docstring_kinds,
-    is_other_language,
-    kind_of,
-    page_kinds,
-    paragraph_group,
-)
-from .pages import docstring_pieces, shown_by_autodoc
+from .docstrings import package_pieces
+from .kinds import kind_of
+from .pages import page_pieces
+from .pieces import Piece
 from .skipping import skips_of
+from .status import Idle, Where, why_idle
 
 
 @dataclass(frozen=True)
 class IdleBlock:
     location: Location
-    reason: str
-    setting: str | None
+    idle: Idle
 
 
-def _idle_blocks(document: Document, context: Context) -> Iterator[IdleBlock]:
+def _in_page(document: Document, context: Context) -> Iterator[IdleBlock]:
     settings = context.settings
-    pieces = [(Piece(block, [Place(block.location)]), False) for block in document.code_blocks]
-    if settings.run and settings.run_inline:  # otherwise nobody asked for an import
-        for directive, docstrings in shown_by_autodoc(document, context).items():
-            for docstring in docstrings:
-                pieces += [
-                    (p, True) for p in docstring_pieces(docstring, directive.location, context)
-                ]
-    for (block, places), is_shown in pieces:
-        kind = kind_of(block)
-        if (
-            kind
-            and _is_example(block)
-            and (why := _why_idle(block, kind, is_shown, document, context))
-        ):
-            yield IdleBlock(places[0].location, *why)
+    # Docstrings are left to the count of the package, and are not imported only to be counted.
+    with_autodoc = settings.run and settings.run_inline and not settings.run_docstrings
+    return _idle(page_pieces(document, context, with_autodoc), context)
 
 
-def _why_idle(
-    block: CodeBlock, kind: str, is_shown: bool, document: Document, context: Context
-) -> tuple[str, str | None] | None:
-    settings, description = context.settings, DESCRIPTIONS[kind]
-    if document.cells:
-        return "blocks in notebooks", None
-    if kind == "other":
-        return description, None
-    if not settings.run:
-        return "running is off", "run = true"
-    if is_shown and settings.run_docstrings:  # it is counted with the package's docstrings
-        return None
-    if kind not in page_kinds(document, settings):
-        setting = f'"{kind}" in run-blocks'
-        return description, setting if settings.run_inline else f"run-inline = true and {setting}"
-    if not settings.run_inline:
-        return description, "run-inline = true"
-    if is_shown and not settings.run_autodoc:
-        return "blocks in docstrings that autodoc shows", "run-autodoc = true"
-    if block.origin == "paragraph" and not paragraph_group(context.conf):
-        return description, "doctest_test_doctest_blocks in conf.py"
-    return _why_left_out(block, context)
+def _in_packages(context: Context) -> Iterator[IdleBlock]:
+    will_run = context.settings.run and context.settings.run_docstrings
+    return _idle(package_pieces(context) if will_run else (), context)
 
 
-def _why_left_out(block: CodeBlock, context: Context) -> tuple[str, str | None] | None:
-    """Why a block does not run although its kind does."""
-    if is_other_language(block, context.settings):
-        return f"code blocks marked {block.language}", f'"{block.language}" in script-languages'
-    if any(reason for reason, _ in skips_of(block)):
-        return "blocks whose fence skips them", None
-    return None
-
-
-def _idle_docstring_blocks(context: Context) -> Iterator[IdleBlock]:
-    settings = context.settings
-    kinds, will_run = docstring_kinds(settings), settings.run and settings.run_docstrings
-    for package in (settings.packages or ()) if will_run else ():
-        found = list(walk_docstrings(Question("members", package), context.library))
-        hidden = dict(source_only(found, context))
-        for path, docstring in [*found, *hidden.items()]:
-            if not isinstance(docstring, DocstringInfo):
-                continue
-            for block, places in docstring_pieces(docstring, Location(path, 0), context):
-                location, kind = places[0].location, kind_of(block)
-                if not kind or not _is_example(block) or settings.excludes(Path(location.path)):
-                    continue
-                if kind not in kinds:
-                    yield IdleBlock(location, DESCRIPTIONS[kind], f'"{kind}" in run-blocks')
-                elif path in hidden and not settings.source_docstrings:
-                    reason = "blocks in docstrings that only the source has"
-                    yield IdleBlock(location, reason, "source-docstrings = true")
-                elif why := _why_left_out(block, context):
-                    yield IdleBlock(location, *why)
-
-
-def _is_example(block: CodeBlock) -> bool:
-    return block.directive not in ("testoutput", "testsetup", "testcleanup")
+def _idle(pieces: Iterable[tuple[Piece, Where]], context: Context) -> Iterator[IdleBlock]:
+    for piece, where in pieces:
+        block = piece.block
+        if not kind_of(block) or block.directive in ("testoutput", "testsetup", "testcleanup"):
+            continue
+        is_skipped = any(reason for reason, _ in skips_of(block))
+        skipped = Idle("blocks whose fence skips them") if is_skipped else None
+        if idle := why_idle(block, where, context) or skipped:
+            yield IdleBlock(piece.places[0].origin or piece.places[0].location, idle)
 
 
 CHECK = Check[IdleBlock](
     name="",
     rules=(),
-    parts=_idle_blocks,
-    library_parts=_idle_docstring_blocks,
-    run=lambda block, _: [NotRun(reason=block.reason, setting=block.setting, count=1)],
+    parts=_in_page,
+    library_parts=_in_packages,
+    run=lambda block, _: [NotRun(reason=block.idle.reason, setting=block.idle.setting, count=1)],
     needs_whole_page=False,
 )

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...core.findings import Finding
-from ...core.location import Location
 from ...library.answers import DocstringInfo, Question
 from ...library.walking import walk_docstrings
 from ..base import Check, Context, Tally
 from ..sessions.docstrings import docstring_sessions
+from ..sessions.pieces import Holder
 from .judging import is_ignored, judge
 from .pages import (
     RULES,
@@ -28,7 +28,7 @@ def _uses(context: Context) -> Iterator[PlacedUse]:
         found = [(path, own) for path, own in every if isinstance(own, DocstringInfo)]
         running = lines_that_run(docstring_sessions(found, context) if settings.run else ())
         for path, docstring in found:
-            for placed in docstring_uses(docstring, Location(path, 0), context):
+            for placed in docstring_uses(Holder(path, docstring, context.library.origins), context):
                 at, item = placed.start, placed.item
                 if (at.path, at.line) in running or settings.excludes(Path(at.path)):
                     continue

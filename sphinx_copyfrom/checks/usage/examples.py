@@ -34,14 +34,18 @@ def _idle_items(reference: Reference, context: Context) -> list[Use | Fault]:
 
 def _lines_that_run(resolved: ResolvedReference, context: Context) -> set[int] | None:
     """None if all do."""
-    example = example_of(resolved, context.settings)
+    example = example_of(resolved, context)
     if example.skip or not (resolved.run and context.settings.run):
         return set()
-    statements = example.program.statements
+    statements = example.tests
     running = [s for s in statements if not (s.options.skip or s.options.requires)]
     if len(running) == len(statements):
         return None
-    return {s.line + n for s in running for n in range(s.source.count("\n") + 1)}
+    return {
+        s.line - example.first_test_line + n
+        for s in running
+        for n in range(s.source.count("\n") + 1)
+    }
 
 
 def _run(reference: Reference, context: Context) -> Iterator[Finding | Tally]:

@@ -9,14 +9,15 @@ from pathlib import Path
 from ...core.findings import Finding
 from ...core.location import Location
 from ...core.settings.schema import matches_path
-from ...library.answers import DocstringInfo, Question, Unavailable
+from ...library.answers import Question, Unavailable
 from ...sources.decoding import open_page
 from ...sources.document import CodeBlock, Document
 from ...sources.source import Source, indent_of
 from ..base import Check, Context, Tally
 from ..claims import in_packages
 from ..sessions.building import Session
-from ..sessions.pages import docstring_pieces, page_sessions, shown_by_autodoc
+from ..sessions.pages import page_sessions, shown_by_autodoc
+from ..sessions.pieces import Holder, docstring_pieces
 from ..targets import IMPORT_ERROR, unavailable
 from .blocks import new_follower, read_block, read_blocks
 from .following import dotted_words
@@ -65,7 +66,7 @@ def lines_that_run(sessions: Iterable[Session]) -> set[tuple[str, int]]:
     """Not those that depend on a condition, which may keep them from running here."""
     lines: set[tuple[str, int]] = set()
     for session in (session for session in sessions if not session.example.skip):
-        for statement in session.example.program.statements:
+        for statement in session.example.statements:
             if not (statement.options.skip or statement.options.requires or statement.skip_if):
                 end = statement.line + statement.source.count("\n") + 1
                 places = (
@@ -118,8 +119,8 @@ def _in_blocks(document: Document, context: Context) -> Iterator[PlacedUse]:
         yield from (PlacedUse(item, start) for item in items)
         if block.directive == "literalinclude":
             yield from _in_shown_file(block, Path(document.path), context)
-        for docstring in shown.get(block, ()) if shown and not block.lines else ():
-            for placed in docstring_uses(docstring, block.location, context):
+        for holder in shown.get(block, ()) if shown and not block.lines else ():
+            for placed in docstring_uses(holder, context):
                 yield replace(placed, shown_at=block.location)
 
 
@@ -136,14 +137,12 @@ def _in_shown_file(directive: CodeBlock, page: Path, context: Context) -> Iterat
             yield PlacedUse(item, Location(path, 1, 1), shown_at=directive.location)
 
 
-def docstring_uses(
-    docstring: DocstringInfo, fallback: Location, context: Context
-) -> Iterator[PlacedUse]:
+def docstring_uses(holder: Holder, context: Context) -> Iterator[PlacedUse]:
     follower = None
-    for block, places in docstring_pieces(docstring, fallback, context):
-        follower = follower or new_follower(context, docstring.module)
-        for item in read_block(block, follower):
-            yield PlacedUse(item, replace(places[item.word.line].location, column=0))
+    for piece in docstring_pieces(holder):
+        follower = follower or new_follower(context, holder.docstring.module)
+        for item in read_block(piece.block, follower):
+            yield PlacedUse(item, piece.places[item.word.line].location)
 
 
 def _margin(block: CodeBlock) -> Location:

@@ -4,7 +4,7 @@ import ast
 import warnings
 from typing import TypedDict
 
-from ...sources.scanning import scan_blocks
+from ...sources.docstrings import read_docstring
 from .store import digest
 
 MODULE_LINE = 0  # stands for the code outside functions, among the first lines of functions
@@ -69,9 +69,9 @@ def _is_transparent(decorator: ast.expr) -> bool:
 
 def _prose(docstring: str) -> str:
     lines = docstring.split("\n")
-    for block in scan_blocks(lines, "docstring"):
-        if block.is_python:
-            lines[block.start : block.start + len(block.lines)] = [""] * len(block.lines)
+    for block in read_docstring(docstring):
+        for number in block.numbers if block.is_python else ():
+            lines[number] = ""
     return "\n".join(filter(str.strip, lines))
 
 

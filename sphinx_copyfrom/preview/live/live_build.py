@@ -17,7 +17,7 @@ from ...extension import BlockContent, Build, block_content, build_settings
 from ...projects.conf import Conf
 from ...projects.discovery import Project
 from ...projects.settings_files import Layer
-from ...sources.docstrings import find_blocks, pick
+from ...sources.docstrings import copyable_blocks, pick
 from ...sources.document import Document, Reference
 from .messages import badge_class
 from .saved_docstrings import SavedDocstrings
@@ -87,7 +87,7 @@ class LiveBuild(Build):
         """Use the docstrings in these files until the next import. Returns the edited objects."""
         edited = dict(self._saved.edited(files))
         for reference in (r for r in list(self._known) if r.object_path in edited):
-            blocks = find_blocks(edited[reference.object_path].text or "")
+            blocks = copyable_blocks(edited[reference.object_path].text or "")
             if len(picked := pick(blocks, reference.name)) == 1:
                 shown = show(picked[0], script=reference.script)
                 content = self._known[reference]

@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from ...checks.examples import FAILURES
+from ...checks.sessions.rules import FAILURES
 from ...core.findings import Finding
 from ...core.location import Location
 from ...reports.as_html import Row

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from functools import cache
 from pathlib import Path
 
-from ...checks.examples import FAILURES
+from ...checks.sessions.rules import FAILURES
 from ...core.findings import Finding
 from ...library.cache.files import is_module
 from ...sources.source import Source

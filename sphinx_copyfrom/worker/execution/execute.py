@@ -13,6 +13,7 @@ import types
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from importlib.machinery import ModuleSpec
+from itertools import groupby
 from os import getpid
 from typing import Any
 
@@ -55,7 +56,7 @@ def run_example(work: RunExample, package: str, session: Session) -> None:
         session.record(VaryingPaths(event="paths", names=names))
         variables.seed()
         echoed = variables.keep_echoes()
-    setup = session.script.add(SETUP, [(0, work["setup"])])
+    setup = session.script.add(SETUP, [(SETUP, work["setup"])])
     if work["setup"]["source"]:
         session.script.write(setup)
         if not session.run(setup, [], {}):
@@ -65,10 +66,18 @@ def run_example(work: RunExample, package: str, session: Session) -> None:
     session.skipifs = Skipifs(work["skipifs"], work["around_skipifs"], from_setup)
 
     unmet = [condition for condition in work["conditions"] if not is_met(condition)]
-    *earlier, example = [
-        session.script.add(number, _runnable(block, unmet))
-        for number, block in enumerate(work["blocks"])
-    ]
+    example = session.script.add(0, _runnable(work["statements"], unmet))
+    earlier: list[list[Statement]] = []
+    if not work["keep_going"]:  # which names it must borrow is known only after its setup
+        by_role = {role: [s for s in example if s.role == role] for role in ("setup", "earlier")}
+        earlier = [list(own) for _, own in groupby(by_role["earlier"], lambda s: s.block)]
+        example, setup = [s for s in example if s.role not in by_role], setup + by_role["setup"]
+        if by_role["setup"]:
+            session.script.write(setup)
+            if not session.run(by_role["setup"], [], {}):
+                session.record(Traced(event="trace", trace=recorder.take()))
+                return
+            from_setup = dict(session.namespace)
     implicit = ImplicitNames([] if work["keep_going"] else example, earlier, work, set(from_setup))
     folder.record(
         Planned(
@@ -108,7 +117,6 @@ class Session:
         self._threads = ThreadErrors(folder.script)
         self._skips: dict[str, bool] = {}
         self.skipifs: Skipifs | None = None
-        self._own_block = len(work["blocks"]) - 1
         self.namespace = self._make_namespace(work)
         self._excuses = Excuses(self.namespace)
         self._skipping = (0, "")  # up to which line a request to skip reaches, and its reason
@@ -124,13 +132,13 @@ class Session:
         self._stdout = StdoutCopy(sys.stdout) if work["watch_prints"] else None
         if self._stdout:
             sys.stdout = self._stdout
-        if work["watch_prints"] and any(not s["echo"] for s in work["blocks"][-1]):
+        if work["watch_prints"] and any(not s["echo"] for s in work["statements"]):
             self.namespace["print"] = reporting_print(folder.script, self._printed)
 
     def _make_namespace(self, work: RunExample) -> dict[str, Any]:
         main = types.ModuleType("__main__")
         vars(main).update(__file__=self.folder.script, __builtins__=builtins)
-        if not any("__main__" in spec["source"] for block in work["blocks"] for spec in block):
+        if not any("__main__" in spec["source"] for spec in work["statements"]):
             # With no guard in the script, a spawned process must not import it and run it again.
             main.__spec__ = ModuleSpec("__main__", None)
         sys.modules["__main__"] = main
@@ -150,7 +158,7 @@ class Session:
 
     def _printed(self, script_line: int, text: str, is_verbatim: bool) -> None:
         block, line = self.script.place(script_line)
-        if block == self._own_block:
+        if block != SETUP:
             self.record(Printed(event="print", line=line, text=text, is_verbatim=is_verbatim))
 
     def record(self, event: Event) -> None:
@@ -188,10 +196,11 @@ class Session:
         return _run_without_loop(both())
 
     async def _run_all(self, statements: list[Statement], may_exit: bool) -> bool:
+        last = next((s for s in reversed(statements) if s.role != "cleanup"), None)
         for statement in statements:
             if self._keep_going:  # a page may be long, so the time limit is for each statement
                 self.folder.restart_clock()
-            self.record(Started(event="start", block=statement.block, index=statement.index))
+            self.record(Started(event="start", index=statement.index))
             if excuse := self._why_left_out(statement):
                 self.record(Skipped(event="skip", excuse=excuse))
                 continue
@@ -205,13 +214,11 @@ class Session:
             else:
                 with self._lent_name(statement):
                     error, more = await self._run_one(statement)
-            if may_exit and statement is statements[-1]:
+            if may_exit and statement is last:
                 self._threads.wait()
             with suppress(Exception):
                 sys.stdout.flush()
-            at_the_end = (
-                may_exit and (statement is statements[-1] or statement.is_whole) and not more
-            )
+            at_the_end = may_exit and (statement is last or statement.is_whole) and not more
             clean_exit = isinstance(error, SystemExit) and error.code in (0, None)
             if clean_exit and at_the_end and not (statement.may_raise or statement.is_single):
                 error = None
@@ -220,9 +227,9 @@ class Session:
             if error is not None and not statement.may_raise:
                 if getpid() != self._pid:
                     _end_fork(error)
-                if facts and facts["skips"] and not statement.skip_reach:
+                if facts and facts["skips"] and not (statement.skip_reach and self._keep_going):
                     return True
-                if not self._keep_going or statement.is_setup:
+                if not self._keep_going or statement.role == "setup":
                     return False
         return True
 
@@ -257,7 +264,7 @@ class Session:
     ) -> str:
         host = self._refusals.take()
         if facts and facts["skips"] and not statement.may_raise:
-            if not statement.skip_reach:
+            if not (statement.skip_reach and self._keep_going):
                 return ""
             reason = facts["message"] or ASKED_TO_SKIP
             self._skipping = statement.skip_reach, reason

@@ -21,12 +21,12 @@ Rewrite = Callable[[ast.stmt], ast.stmt]  # gives a changed copy
 class Statement:
     """One statement, compiled in pieces: `a; b` has two."""
 
-    def __init__(self, block: int, index: int, spec: StatementSpec, first_line: int) -> None:
-        self.block = block
+    def __init__(self, index: int, spec: StatementSpec, first_line: int) -> None:
+        self.block, self.role = spec["block"], spec["role"]
         self.index = index
         self.source = spec["source"]
         self.may_raise = spec["may_raise"]
-        self.skip_if, self.is_setup = spec["skip_if"], spec["is_setup"]
+        self.skip_if = spec["skip_if"]
         self.echo, self.is_whole = spec["echo"], spec["is_whole"]
         self.line, self.skip_reach = spec["line"], spec["skip_reach"]
         self.is_single, self.refused_host = spec["is_single"], spec["refused_host"]
@@ -37,19 +37,19 @@ class Statement:
 
 
 class Script:
-    """The setup code and each block, at lines of their own in one file."""
+    """The `setup` setting and the example, at lines of their own in one file."""
 
     def __init__(self, path: str, rewrite: Rewrite | None = None) -> None:
         self.path, self._rewrite = path, rewrite
         self._starts: list[tuple[int, int]] = []
         self._next_line = 1
         self._nodes: list[ast.stmt] = []
-        self.future_flags = 0  # those that every block starts with
+        self.future_flags = 0  # those that the statements so far have turned on
 
     def add(self, block: int, specs: list[tuple[int, StatementSpec]]) -> list[Statement]:
-        start, flags = self._next_line, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | self.future_flags
+        start, flags = self._next_line, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self._starts.append((start, block))
-        statements = [Statement(block, index, spec, start + spec["line"]) for index, spec in specs]
+        statements = [Statement(index, spec, start + spec["line"]) for index, spec in specs]
         for statement in statements:
             self._next_line = statement.first_line + statement.source.count("\n") + 1
             own = 0  # a script's future imports end with it
@@ -64,8 +64,11 @@ class Script:
                     body = [self._rewrite(node) if self._rewrite else node]
                     unit = ast.Interactive(body) if statement.echo else ast.Module(body, [])
                     mode = "single" if statement.echo else "exec"
-                    code = compile(unit, file, mode, flags | own, dont_inherit=True)
-                    flags |= code.co_flags & _FUTURE_FLAGS if not statement.is_whole else 0
+                    code = compile(
+                        unit, file, mode, flags | self.future_flags | own, dont_inherit=True
+                    )
+                    if statement.role == "setup" or not statement.is_whole:
+                        self.future_flags |= code.co_flags & _FUTURE_FLAGS
                     own |= code.co_flags & _FUTURE_FLAGS
                     statement.pieces.append((node, code))
                     self._nodes += [] if statement.filename else [node]

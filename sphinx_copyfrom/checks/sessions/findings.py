@@ -1,0 +1,157 @@
+"""Put what went wrong in a session into words, at the line that is to blame."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from ...core.findings import Finding, Rule
+from ...core.wording import count, first_line
+from ...examples.judging import Outcome
+from ...examples.problems import Problem
+from ...examples.statements import Statement
+from ...worker.protocol import SETUP
+from ..tracebacks import cause_of, draw_traceback
+from .building import Session
+from .pieces import Place
+from .rules import EXAMPLE_MISMATCH, FAILURES, FLAKY_EXAMPLE, FORGIVEN_DIFFERENCE, IMPLICIT_NAME
+
+
+def findings_of(session: Session, outcome: Outcome) -> Iterator[Finding]:
+    # A reference is one line of its page, so its first failure will do.
+    problems = outcome.problems[:1] if session.example.is_copied else outcome.problems
+    yield from (session_finding(session, problem) for problem in (*problems, *outcome.notes))
+    yield from _borrowed_names(session, outcome)
+    if outcome.is_flaky:
+        yield FLAKY_EXAMPLE.at(
+            session.location,
+            f"{_name_of(session)} has both passed and failed, with nothing changed",
+            help="seed its random numbers, or write ... for output that varies; "
+            "--repeat N tests it",
+            subject=session.subject,
+        )
+
+
+def session_finding(session: Session, problem: Problem) -> Finding:
+    statement, line, place = _blame(session, problem)
+    name, hint = _name_of(session), problem.help
+    if problem.line == SETUP:
+        culprit, hint = f"the setup code, before {name},", "correct the setup setting"
+    elif place.setting:
+        culprit, hint = place.setting, f"correct {place.setting}" if problem.error else hint
+    elif statement and statement.role == "earlier":
+        culprit = f"an earlier block, which {name} needs,"
+    else:
+        culprit = name
+    message = f"{culprit} {problem.message}"
+    if problem.followers:
+        message += f"; {count(problem.followers, 'later statement')} failed for want of its names"
+    rule: Rule = FAILURES.get(problem.rule, FORGIVEN_DIFFERENCE)
+    if rule.severity == "error" and _has_escaped_newline(session, place):
+        hint = 'a \\n in the docstring became a line break; start it with r"""'
+    return rule.at(
+        place.location,
+        message,
+        help=hint,
+        origin=place.origin,
+        detail=_detail(session, problem, statement, place),
+        subject=_subject(session, statement, line),
+        cause=cause_of(problem.error),
+        repair="update" if rule is EXAMPLE_MISMATCH else None,
+    )
+
+
+def _name_of(session: Session) -> str:
+    return f"the example of {session.target}" if session.example.is_copied else "this example"
+
+
+def _blame(session: Session, problem: Problem) -> tuple[Statement | None, int, Place]:
+    """The statement that has the problem, and the line in it where an exception was raised."""
+    if problem.line == SETUP:
+        return None, SETUP, Place(session.location)
+    statements, line = session.example.statements, problem.line
+    at = bisect_right(statements, line, key=lambda statement: statement.line)
+    statement = statements[at - 1] if at else None
+    if statement:
+        own = range(statement.line, statement.line + statement.source.count("\n") + 1)
+        frames = problem.error["frames"] if problem.error else []
+        line = next((f["line"] for f in frames if f["block"] == 0 and f["line"] in own), line)
+    return statement, line, _place_at(session, line)
+
+
+def _place_at(session: Session, line: int) -> Place:
+    return session.places[min(line, len(session.places) - 1)]
+
+
+def _subject(session: Session, statement: Statement | None, line: int) -> str:
+    """The code that failed. In a long script that is one line, so the others may change."""
+    if session.example.is_copied:
+        return session.subject
+    lines = statement.source.split("\n") if statement else [""]
+    offset = line - statement.line if statement else 0
+    if statement and statement.is_whole:
+        return f"{session.subject} {first_line(lines[min(offset, len(lines) - 1)])}"
+    return f"{session.subject} {first_line(lines[0]) if offset < len(lines) else ''}"
+
+
+def _detail(
+    session: Session, problem: Problem, statement: Statement | None, place: Place
+) -> str | None:
+    def describe(block: int, line: int) -> str:
+        if block == SETUP:
+            return f"the setup setting, line {line + 1}"
+        return _describe(_place_at(session, line))
+
+    parts = [problem.detail]
+    if problem.error:
+        parts.append(draw_traceback(problem.error, describe))
+    elif statement and place.holder and not _written_lines(place):  # no line of a file shows it
+        parts.insert(
+            0, f"{_describe(place)}: {'>>> ' * statement.echo}{first_line(statement.source)}"
+        )
+    return "\n".join(filter(None, parts)) or None
+
+
+def _describe(place: Place) -> str:
+    if place.holder and not _written_lines(place):
+        return f"docstring of {place.holder.path}, line {place.offset + 1}"
+    return place.setting or str(place.origin or place.location)
+
+
+def _written_lines(place: Place) -> tuple[int, ...]:
+    """The file's line for each line of the place's docstring. None if it is made at run time."""
+    origin = place.holder.origins.of(place.holder.docstring) if place.holder else None
+    return origin.lines if origin else ()
+
+
+def _has_escaped_newline(session: Session, place: Place) -> bool:
+    """Whether two lines of the place's block stand on one line of the file."""
+    if not (written := _written_lines(place)):
+        return False
+    own = (p.block.numbers for p in session.pieces if p.holder is place.holder)
+    numbers = next(numbers for numbers in own if place.offset in numbers)
+    lines = written[numbers[0] : numbers[-1] + 1]
+    return len(set(lines)) < len(lines)
+
+
+def _borrowed_names(session: Session, outcome: Outcome) -> Iterator[Finding]:
+    """Only a copied example borrows. A reader sees it alone, and may paste it."""
+    name, module = _name_of(session), session.example.module
+    givers = {"an earlier block": outcome.from_blocks, module: outcome.from_module}
+    taken = [f"{', '.join(names)} from {giver}" for giver, names in givers.items() if names]
+    if pasted := outcome.as_script:
+        statement, _, place = _blame(session, pasted)
+        yield IMPLICIT_NAME.at(
+            session.location,
+            f"{name} passes only inside {module}; pasted into a script, it {pasted.message}",
+            help="import what it needs by its full name, and show the output that a reader gets",
+            origin=place.origin,
+            detail=_detail(session, pasted, statement, place),
+            subject=session.subject,
+        )
+    elif taken:
+        yield IMPLICIT_NAME.at(
+            session.location,
+            f"{name} takes {' and '.join(taken)}",
+            help="import or define them in the example: a reader who pastes it gets a NameError",
+            origin=_place_at(session, session.example.first_test_line).origin,
+            subject=session.subject,
+        )
