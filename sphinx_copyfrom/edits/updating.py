@@ -24,6 +24,7 @@ from ..examples.example import Example
 from ..examples.judging import Outcome, Problem, judge, may_need_its_module
 from ..examples.lines import Role, classify
 from ..examples.output_comments import OutputComment
+from ..examples.refused_writes import refusal_in
 from ..examples.statements import Statement
 from ..library.answers import Question
 from ..library.library import Library
@@ -210,6 +211,8 @@ class _Mender:
             depends_on = statement.line - 1
         if self._failure is not None and self._failure <= depends_on:
             raise Refusal(self._blame())
+        if why := next(filter(None, (refusal_in(run, self._settings) for run in self._runs)), None):
+            raise Refusal(why)
         outputs = {
             run.by_calls(lines) if comment else run.by_statement(statement) for run in self._printed
         }
@@ -236,6 +239,8 @@ class _Mender:
                 new = [line or "<BLANKLINE>" for line in new]
                 below = statement.output_offset or statement.source.count("\n") + 1
             require_no_loss(old, new, is_delimited=statement.is_whole)
+        if new == old:
+            raise Refusal("editors remove white space at a line's end; add +NORMALIZE_WHITESPACE")
         roles = {line.role for line in classify((">>> 0", *new))[1:]} if below else set()
         is_misread = roles - {Role.OUTPUT} or any(map(_MARKUP.match, new))
         if is_misread or not "".join(new).replace("\t", " ").isprintable():

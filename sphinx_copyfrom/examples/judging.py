@@ -27,7 +27,7 @@ from .example import Example
 from .exceptions import expected_error
 from .problems import FIX_CODE, raised, unfinished
 from .problems import Problem as Problem
-from .refused_writes import with_refusal
+from .refused_writes import with_advice
 from .statements import Statement
 
 _VERDICTS: dict[str, Verdict] = {"example-timeout": "timeout", "example-crashed": "crashed"}
@@ -101,7 +101,7 @@ def judge(example: Example, reply: Reply, settings: Settings) -> Outcome:
 
 class _Judge:
     def __init__(self, example: Example, settings: Settings) -> None:
-        self._example = example
+        self._example, self._settings = example, settings
         self._plan = Planned(event="plan", unmet=[], from_blocks=[], from_module=[])
         self._statement: Statement | None = None  # None during the setup setting
         self._run = 0
@@ -200,7 +200,8 @@ class _Judge:
             return None
         if event["exiting"] and problem.error:  # its last words say why
             problem = replace(problem, detail=ending["stderr"].strip() or None)
-        self._add(with_refusal(problem, self._refused_writes, ending["stderr"]), event["unbound"])
+        problem = with_advice(problem, self._refused_writes, ending["stderr"], self._settings)
+        self._add(problem, event["unbound"])
         return "failed" if self._example.is_copied or role == "setup" else None
 
     def _add(self, problem: Problem, unbound: Sequence[str] = ()) -> None:

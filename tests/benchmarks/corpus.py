@@ -61,18 +61,19 @@ def distinct_examples(docs, references):
     with Engine(project, settings) as engine:
         engine.read()
         parts = [r for document in engine.documents.values() for r in document.references]
-        resolutions = resolve_all(parts, engine.context)
+        resolutions = resolve_all(parts, engine.context).values()
+        good = [one for one in resolutions if isinstance(one, ResolvedReference)]
+        examples = [example_of(one, engine.context) for one in good]
     found = {}
-    for resolved in resolutions.values():
-        if (
-            isinstance(resolved, ResolvedReference)
-            and not (example := example_of(resolved, settings)).skip
-        ):
+    for resolved, example in zip(good, examples, strict=True):
+        if not example.skip:
             verdict = verdicts[resolved.target]
             statements = [
                 statement.source
                 for statement in example.statements
-                if not statement.options.skip and all(map(is_met, statement.options.requires))
+                if statement.role != "earlier"
+                and not statement.options.skip
+                and all(map(is_met, statement.options.requires))
             ]
             # One that needs the network would spend its time on retries.
             script = "\n".join([settings.setup, *(statements if verdict != "skipped" else [])])

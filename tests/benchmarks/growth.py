@@ -16,7 +16,6 @@ from sphinx_copyfrom.examples.statements import parse
 from sphinx_copyfrom.projects.conf import WITHOUT_SPHINX
 from sphinx_copyfrom.projects.discovery import Project
 from sphinx_copyfrom.sources.docstrings import find_blocks, name_to_write
-from sphinx_copyfrom.sources.document import CodeBlock
 from sphinx_copyfrom.sources.parsing import read_page
 from sphinx_copyfrom.worker.execution.script import Script
 
@@ -91,11 +90,11 @@ def read_docstring(text):
     blocks = find_blocks(text)
     for block in blocks[-3:]:
         name_to_write(blocks, block), show(block)
-        statements = (program := parse(block)).statements
-        specs = Example("lib", "lib", (program,)).work(Settings(), False)["blocks"][0]
+        statements = parse(block.lines).statements
+        specs = Example("lib", "lib", statements).work(Settings(), False)["statements"]
         Script("example.py").add(0, list(enumerate(specs)))
         [expected_error(statement.expected) for statement in statements]
-    parse(CodeBlock(lines=tuple(text.split("\n"))))
+    parse(text.split("\n"))
 
 
 def cases(scratch):

@@ -117,6 +117,7 @@ def measure(root, name):
     adopt(root, name)
     report, errors = check(root)
     changed = {file for file, _ in before.items() ^ files_of(root).items()} - {"copyfrom.toml"}
+    changed = {file for file in changed if "_build" not in Path(file).parts}  # conf.py may write it
     assert not changed, f"{name}: init or check changed {sorted(changed)}"
     ours = sum(entry["statements_run"] or 0 for entry in report["references"])
     if "--doctest-modules" in command:  # it counts docstrings, not statements

@@ -230,11 +230,48 @@ def test_a_cache_in_the_home_folder_is_built_once(site, home, log, folder, monke
     assert [site.check().reference("g").cached for _ in range(2)] == [False, True]
 
 
-def test_what_an_example_leaves_in_the_home_folder_is_gone_in_the_next_check(site, home):
-    site.examples(
-        f="import os\nos.mkdir(folder := os.path.expanduser('~/.lib'))\nopen(f'{folder}/config', 'x')"
-    )
-    assert [site.check(cache_dir=False).verdicts for _ in range(2)] == [["passed"]] * 2
+@pytest.mark.skipif(os.name == "nt", reason="needs links")
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_no_example_or_later_check_sees_what_one_left_in_the_home_folder(site, home, jobs):
+    library = "import pathlib\nD = pathlib.Path.home()\n"
+    library += "def log_in():\n    open(D / '.librc', 'x')\n"
+    code = f"""{IMPORTS}from lib import D, log_in
+assert (D / 'notes.txt').read_text() == 'mine'
+(D / 'notes.txt').write_text('ours')
+(D / '.app').mkdir(); (D / '.app/table').write_text('x')
+open(D / '.cache/table', 'x')
+shutil.rmtree(D / 'folder')
+log_in()
+"""
+    site.examples(library, f=code, g=f"{code}os.abort()", h=f"{code}2", i=f"{code}3")
+    for _ in range(2):
+        verdicts = site.check(cache_dir=False, jobs=jobs).verdicts
+        assert verdicts == ["passed", "crashed", "passed", "passed"]
+
+
+@linux
+def test_update_records_no_output_of_a_refused_write(site):
+    command = f"rm {site.write('notes.txt', 'mine')}"
+    site.examples(f=f">>> import os\n>>> os.system({command!r})\n0")
+    before = files_of(site.root)
+    assert "it was refused a write" in site.run("update", "docs").stdout
+    assert files_of(site.root) == before
+
+
+def test_a_missing_relative_path_leads_to_the_working_copy(site):
+    site.examples(f="open('data/notes.txt')", g="open('/absent/notes.txt')")
+    checked = site.check()
+    assert ["working-copy" in checked.finding(name).help for name in "fg"] == [True, False]
+
+
+def test_a_new_file_beside_the_package_does_not_change_its_version(site):
+    lookup = "import importlib.metadata\nlist(importlib.metadata.distributions(name='lib'))\n"
+    site.examples(lookup, f=">>> 1\n1")
+    site.check()
+    site.write("src/run.log", "")
+    assert site.check().reference("f").cached
+    site.write("src/lib-2.dist-info/METADATA", "Name: lib")
+    assert not site.check().reference("f").cached
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs links")

@@ -73,7 +73,10 @@ def _blame(session: Session, problem: Problem) -> tuple[Statement | None, int, P
     if statement:
         own = range(statement.line, statement.line + statement.source.count("\n") + 1)
         frames = problem.error["frames"] if problem.error else []
-        line = next((f["line"] for f in frames if f["block"] == 0 and f["line"] in own), line)
+        lines = [frame["line"] for frame in frames if frame["block"] == 0]
+        # A thread's exception has no frame in the statement that started it.
+        usual = lines[0] if lines and session.example.is_copied else line
+        line = next((number for number in lines if number in own), usual)
     return statement, line, _place_at(session, line)
 
 

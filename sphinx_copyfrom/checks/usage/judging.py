@@ -23,8 +23,8 @@ _ENDINGS = frozenset(
     """
     ai app bak bat bin c cc cfg cmake cn co com conf cpp css csv cu dat db de dev dll dylib edu egg
     env exe gif gov gz h hpp htm html ico in info ini io ipynb jar jpeg jpg js json lib lock log md
-    net npy npz org pdf pem pickle pid pkl png po proto pth pxd py pyc pyd pyi pyx rs rst service sh
-    so sock sql sqlite svg tar tgz toml ts txt typed uk whl xml yaml yml zip
+    mo pot net npy npz org pdf pem pickle pid pkl png po proto pth pxd py pyc pyd pyi pyx rs rst
+    service sh so sock sql sqlite svg tar tgz toml ts txt typed uk whl xml yaml yml zip
     """.split()  # noqa: SIM905
 )
 

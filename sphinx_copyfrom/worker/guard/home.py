@@ -3,6 +3,7 @@
 It starts as links to what the real one holds, so everything can be read. Before Python changes
 something behind a link, the link is replaced: a file by a copy, and a folder by a folder of links.
 The real files never change. New caches are kept in a folder of ours, and lent to the next check.
+Whatever else a job changes is taken back.
 """
 
 from __future__ import annotations
@@ -15,13 +16,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from .paths import SMALL_FILE_BYTES, is_within, lend
+from .undoing import Changes
 
 # Programs make their own folders in these.
 _SHARED_FOLDERS = (".cache", ".config", ".local/share", ".local/state", "Library/Caches")
 _NAMES_A_PLACE = re.compile(r"(^|_)HOME$|CACHE|CONFIG_?DIR$|^USERPROFILE$|APPDATA$")
 _HOLDS_CACHES = re.compile(r"cache|data", re.IGNORECASE)
 _HOLDS_SETTINGS = re.compile(
-    r"auth|config|credential|secret|setting|token|rc$|\.(cfg|ini|toml|ya?ml)$", re.IGNORECASE
+    r"auth|conf|credential|prefs|secret|setting|state|token|rc$|\.(cfg|ini|toml|ya?ml)$",
+    re.IGNORECASE,
 )
 _LINKS_FOR_PROGRAMS = 3_000
 _CROWDED_FOLDER = 300
@@ -34,6 +37,7 @@ class Home:
         self.real = os.path.abspath(os.path.expanduser("~"))
         caches = os.environ.get("XDG_CACHE_HOME") or os.path.join(self.real, ".cache")
         self._kept = os.path.abspath(os.path.join(caches, "sphinx-copyfrom", "home"))
+        self.changes = Changes(scratch)
 
     def create(self) -> None:
         self._fill(self.path, self.real, self._kept)
@@ -84,7 +88,11 @@ class Home:
                     self.make_own(folder)
                     waiting += _subfolders(folder)
 
+    def is_cache(self, path: str) -> bool:
+        return _is_cache(os.path.relpath(path, self.path))
+
     def keep_caches(self) -> None:
+        self.changes.restore()
         for folder, subfolders, files in os.walk(self.path):
             links = [name for name in subfolders if os.path.islink(os.path.join(folder, name))]
             for path in (os.path.join(folder, name) for name in files + links):

@@ -9,6 +9,7 @@ from __future__ import annotations
 import errno
 import os
 import sys
+import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from os import getpid
@@ -92,6 +93,7 @@ class Guard:
                 protected.append(path)
         if not self._ask_the_kernel(protected):
             self._open_databases_read_only()
+        self._handle(self.home.changes.start)
         self._protected = protected
 
     def protects(self, real_path: str) -> bool:
@@ -135,6 +137,7 @@ class Guard:
     def _open(self, path: Any, _: Any, flags: int) -> None:
         if isinstance(path, int):  # the descriptor was checked when it was opened
             return
+        self._wait_for(path)
         if flags & _WRITES or (flags & os.O_CREAT and not os.path.lexists(path)):
             self._change(path)
 
@@ -146,10 +149,11 @@ class Guard:
                 self._report(real, is_certain=False)  # it may only be read
 
     def _make_folder(self, path: Any, _: int, at: int) -> None:
-        if (absolute := _absolute(path, at)) and os.path.lexists(absolute):
+        self._wait_for(absolute := _absolute(path, at))
+        if absolute and os.path.lexists(absolute):
             self._look_at(absolute)  # the caller means to write in it, perhaps through C code
         else:
-            self._change_entry(path, at)
+            self._change_entry(path, at, is_folder=True)
 
     def _remove(self, path: Any, at: int | None = None) -> None:
         if not (absolute := _absolute(path, at)):
@@ -182,14 +186,28 @@ class Guard:
         if absolute := _absolute(path, at):
             if self._is_in_home(normal := os.path.normpath(absolute)):
                 self.home.make_own(normal)
+                if not os.path.isdir(normal):
+                    self._save(normal)
             self._refuse_if_protected(os.path.realpath(absolute))
 
-    def _change_entry(self, path: Any, at: int | None = None) -> None:
+    def _change_entry(self, path: Any, at: int | None = None, is_folder: bool = False) -> None:
         """An operation on a name in a folder. If the name is a link, it is not followed."""
         if absolute := _absolute(path, at):
             parent, name = os.path.split(absolute.rstrip(os.sep))
             self._look_at(parent)
             self._refuse_if_protected(os.path.join(os.path.realpath(parent), name))
+            if self._is_in_home(normal := os.path.normpath(absolute)) and normal != self.home.path:
+                self._save(normal, is_folder)
+
+    def _save(self, path: str, is_folder: bool = False) -> None:
+        """Only a library's caches, and the folders that may hold them, outlast the job."""
+        may_stay = is_folder or self.home.is_cache(path)
+        if self._protected and (not may_stay or _is_called_by(self._folder.script)):
+            self.home.changes.save(path)
+
+    def _wait_for(self, path: Any) -> None:
+        if self._protected and (absolute := _absolute(path)) and self._is_in_home(absolute):
+            self.home.changes.wait_for(os.path.normpath(absolute))
 
     def _look_at(self, path: Any) -> None:
         if (absolute := _absolute(path)) and self._is_in_home(normal := os.path.normpath(absolute)):
@@ -229,6 +247,17 @@ def _absolute(path: Any, at: int | None = None) -> str | None:
         start = os.getcwd() if at is None or at < 0 else os.readlink(f"/proc/self/fd/{at}")
         return os.path.join(start, text)
     return None
+
+
+def _is_called_by(script: str) -> bool:
+    """Whether only the standard library and the guard stand between that file and this call."""
+    standard = (os.path.dirname(os.__file__), "<frozen ")
+    for frame, _ in traceback.walk_stack(None):
+        file = frame.f_code.co_filename
+        is_standard = file.startswith(standard) and "-packages" not in file
+        if not is_standard and not file.startswith(os.path.dirname(os.path.dirname(__file__))):
+            return file == script or file.startswith("<doctest ")
+    return False
 
 
 def _login_home() -> list[str]:

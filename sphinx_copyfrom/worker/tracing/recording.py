@@ -220,7 +220,7 @@ class Recorder:
 
     def _listed(self, usage: Usage, path: Any) -> None:
         absolute = self._external_path("." if path is None else path)
-        if absolute and absolute not in usage.listed and _caller() != "_fill_cache":
+        if absolute and absolute not in usage.listed and not _looks_for_packages():
             usage.listed[absolute] = listing(absolute)
 
     def _executed(self, usage: Usage, code: Any) -> None:
@@ -271,6 +271,13 @@ def _caller() -> str:
     while frame.f_code.co_name == "get_data" and frame.f_back:  # the loader's, and our wrapper
         frame = frame.f_back
     return frame.f_code.co_name
+
+
+def _looks_for_packages() -> bool:
+    """Whether a folder is listed to find modules or distributions, which have their own rules."""
+    frame = sys._getframe(4)
+    is_metadata = str(frame.f_globals.get("__name__")).replace("_", ".") == "importlib.metadata"
+    return frame.f_code.co_name == ("children" if is_metadata else "_fill_cache")
 
 
 def _is_for_a_traceback() -> bool:
