@@ -17,10 +17,10 @@ def open_page(path: Path, encoding: str) -> Source | ReadFailure:
             data = file.read(limits.PAGE_BYTES + 1)
     except OSError as error:
         return ReadFailure(
-            top, f"cannot be read: {error.strerror}", "restore the file, or exclude it"
+            top, "access", f"cannot be read: {error.strerror}", "restore the file, or exclude it"
         )
     if len(data) > limits.PAGE_BYTES:
-        return _too_large(top, f"is larger than {limits.PAGE_BYTES // 10**6} MB")
+        return _too_large(top, "size", f"is larger than {limits.PAGE_BYTES // 10**6} MB")
     name = encoding.removesuffix("-sig")
     if data.startswith(codecs.BOM_UTF8) and not codecs.lookup(encoding).name.startswith("utf-8"):
         return undecodable(top, f"the page is marked as UTF-8, not {name}", encoding)
@@ -35,14 +35,15 @@ def open_page(path: Path, encoding: str) -> Source | ReadFailure:
     if "\0" in source.text:  # UTF-16 without its mark decodes as almost anything
         return undecodable(top, f"the page holds NUL bytes: it is not {name} text", encoding)
     if len(MENTION.findall(source.text)) > limits.PAGE_MARKERS:
-        return _too_large(top, f"has more than {limits.PAGE_MARKERS:,} markers")
+        return _too_large(top, "markers", f"has more than {limits.PAGE_MARKERS:,} markers")
     return source
 
 
 def undecodable(location: Location, problem: str, encoding: str) -> ReadFailure:
     hint = f"save it as {encoding.removesuffix('-sig')}, or set source_encoding in conf.py"
-    return ReadFailure(location, problem, hint)
+    return ReadFailure(location, "encoding", problem, hint)
 
 
-def _too_large(location: Location, problem: str) -> ReadFailure:
-    return ReadFailure(location, f"the page {problem}", "split it, or add it to exclude_patterns")
+def _too_large(location: Location, kind: str, problem: str) -> ReadFailure:
+    hint = "split it, or add it to exclude_patterns"
+    return ReadFailure(location, kind, f"the page {problem}", hint)

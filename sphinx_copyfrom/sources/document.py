@@ -214,6 +214,7 @@ class ReadFailure:
     """Why a page, or a part of it, was not read."""
 
     location: Location
+    kind: str  # baselines store it, so it outlives the words of `problem`
     problem: str
     help: str
 

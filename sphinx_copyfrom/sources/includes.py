@@ -42,7 +42,7 @@ class IncludeLog:
 
     def _fail(self, place: Location, problem: str, hint: str) -> None:
         problem = f"the included file {problem}, so nothing in it was checked"
-        self.failed.append(ReadFailure(place, problem, hint))
+        self.failed.append(ReadFailure(place, "include", problem, hint))
 
 
 def include_log(document: nodes.document) -> IncludeLog:
@@ -60,13 +60,13 @@ def past_limits(path: str) -> ReadFailure | None:
     """An included file has the limits of a page."""
     size = os.path.getsize(path) if os.path.isfile(path) else 0
     if size > limits.PAGE_BYTES:
-        problem = f"is larger than {limits.PAGE_BYTES // 10**6} MB"
+        kind, problem = "size", f"is larger than {limits.PAGE_BYTES // 10**6} MB"
     elif size > limits.PAGE_MARKERS and _markers_in(path) > limits.PAGE_MARKERS:
-        problem = f"has more than {limits.PAGE_MARKERS:,} markers"
+        kind, problem = "markers", f"has more than {limits.PAGE_MARKERS:,} markers"
     else:
         return None
     hint = "split it, or show it with literalinclude"
-    return ReadFailure(Location(path, 1), f"the included file {problem}", hint)
+    return ReadFailure(Location(path, 1), kind, f"the included file {problem}", hint)
 
 
 def _markers_in(path: str) -> int:

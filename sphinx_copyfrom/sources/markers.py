@@ -32,6 +32,7 @@ class Target:
 class Stray:
     """Why a marker is not a valid reference, and the target that was probably meant."""
 
+    kind: str  # baselines store it, so it outlives the words of `problem`
     problem: str
     meant: Target | None = None
     help: str | None = None
@@ -49,12 +50,13 @@ def narrowed(text: str) -> str:
 def parse_target(text: str) -> Target | Stray:
     text = re.sub(r"\\(?=_)", "", visible(text)).strip()
     if not text:
-        return Stray("the marker names no target")
+        return Stray("target", "the marker names no target")
     if whole := _TARGET.fullmatch(text.strip("`")):
         return Target(whole[1], (whole[2] or "").strip())
     start = re.search(rf"({_PATH})(?:[:：]([\w-]+))?", text)
     meant = Target(start[1], start[2] or "") if start and "." in start[1] else None
-    return Stray(f"{text!r} is not a dotted path with an optional :name", meant)
+    kind = f"target:{repr(text)[:60]}"
+    return Stray(kind, f"{text!r} is not a dotted path with an optional :name", meant)
 
 
 def parse_line(line: str, *, alone: bool = False) -> Target | Stray | None:
@@ -71,13 +73,13 @@ def parse_line(line: str, *, alone: bool = False) -> Target | Stray | None:
     spaced = not re.search(_JOIN, words) and len(words) > len("copyfrom")
     if words.lower().endswith("form"):
         meant = target if colon and dotted and isinstance(target, Target) else None
-        return Stray("the marker is misspelt", meant) if meant and not spaced else None
+        return Stray("spelling", "the marker is misspelt", meant) if meant and not spaced else None
     if colon:
         # "Copy from: example.org" is prose, and so is "copy_from: the source array".
         exact = words.lower() == "copy-from"
         return target if exact or words.isupper() or (dotted and not spaced) else None
     if isinstance(target, Target) and dotted and (words.isupper() or not spaced):
-        return Stray("the marker lacks its colon", target)
+        return Stray("colon", "the marker lacks its colon", target)
     return target if alone and not rest and words == "COPY-FROM" else None
 
 

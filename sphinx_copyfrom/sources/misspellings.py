@@ -35,7 +35,7 @@ def _misspelling(line: str, above: str) -> Stray | None:
     target, directive = parse_line(line), _ANY_DIRECTIVE.fullmatch(above)
     if isinstance(target, Target) and directive and line[:1].isspace():
         problem = f"the marker became an argument of the {directive[1]} directive"
-        return Stray(problem, target, "put a blank line above the marker")
+        return Stray(f"inside:{directive[1]}", problem, target, "put a blank line above the marker")
     return None
 
 
@@ -43,4 +43,5 @@ def _misspelt(text: str, spelling: str) -> Stray | None:
     target = parse_target(text)
     if not isinstance(target, Target) or "." not in target.object_path:
         return None
-    return Stray("the copy-from directive is misspelt", target, f"write {spelling.format(target)}")
+    hint = f"write {spelling.format(target)}"
+    return Stray("directive:spelling", "the copy-from directive is misspelt", target, hint)

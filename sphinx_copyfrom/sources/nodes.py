@@ -52,7 +52,9 @@ class CopyFrom(Directive):
         target = parse_target(self.arguments[0] if self.arguments else "")
         if isinstance(target, Target) and any(self.content):
             hint = "remove the indented text, or move it out of the directive"
-            target = Stray("the copy-from directive takes no content", target, hint)
+            target = Stray(
+                "directive:content", "the copy-from directive takes no content", target, hint
+            )
         node: nodes.Element
         if isinstance(target, Target):
             run, script = "no-run" not in self.options, "script" in self.options

@@ -53,10 +53,10 @@ def open_notebook(path: Path) -> Notebook | ReadFailure:
         file = msgspec.json.decode(text, type=_File)
     except OSError as error:
         problem = f"cannot be read: {error.strerror}"
-        return ReadFailure(top, problem, "restore the file, or exclude it")
+        return ReadFailure(top, "access", problem, "restore the file, or exclude it")
     except (ValueError, RecursionError, msgspec.MsgspecError) as error:
         hint = "open it in Jupyter and save it again, or exclude it"
-        return ReadFailure(top, f"the file is no notebook of version 4: {error}", hint)
+        return ReadFailure(top, "syntax", f"the file is no notebook of version 4: {error}", hint)
     language = file.metadata.kernelspec.language or file.metadata.language_info.name or "python"
     lines: list[str] = []
     cells = []
@@ -71,7 +71,7 @@ def open_notebook(path: Path) -> Notebook | ReadFailure:
     data = "\n".join(lines).encode()
     if len(data) > limits.PAGE_BYTES:
         problem = f"the notebook's cells hold more than {limits.PAGE_BYTES // 10**6} MB of text"
-        return ReadFailure(top, problem, "split it, or exclude it")
+        return ReadFailure(top, "size", problem, "split it, or exclude it")
     return Notebook(Source(path, data, "utf-8"), cells)
 
 

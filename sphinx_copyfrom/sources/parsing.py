@@ -68,7 +68,7 @@ def _read(project: Project, source: Source, markup: str | None, whole: bool) -> 
     except Exception as error:  # one page must not cost the findings of the others
         message = f"the page cannot be parsed: {type(error).__name__}: {first_line(str(error))}"
         hint = "look for markup that is nested very deeply or includes itself"
-        return Document(failures=[ReadFailure(Location(str(page), 1), message, hint)])
+        return Document(failures=[ReadFailure(Location(str(page), 1), "syntax", message, hint)])
 
 
 def read_tree(tree: nodes.document, source: Source, encoding: str, *, whole: bool) -> Document:

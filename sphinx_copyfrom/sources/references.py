@@ -120,9 +120,8 @@ class _Reader:
             found = None if offset is None else parse_line(source[offset], alone=len(source) == 1)
             if offset is None or found is None:
                 if meant := mentioned_target(text):
-                    self._stray(
-                        paragraph, number, Stray("the marker is not on a line of its own", meant)
-                    )
+                    stray = Stray("inside:line", "the marker is not on a line of its own", meant)
+                    self._stray(paragraph, number, stray)
                 continue
             next_source = offset + 1
             if isinstance(found, Stray):
@@ -147,9 +146,8 @@ class _Reader:
             if meant:
                 kind = node.tagname.replace("_", " ")
                 hint = f"write COPY-FROM: {meant} with a blank line above and below it"
-                self._stray(
-                    node, offset, Stray(f"markup made the marker part of a {kind}", meant, hint)
-                )
+                problem = f"markup made the marker part of a {kind}"
+                self._stray(node, offset, Stray(f"inside:{node.tagname}", problem, meant, hint))
 
     def _too_deep(self, empty: nodes.Element) -> None:
         """Report nesting beyond markdown-it's limit, where it silently drops the text."""
@@ -161,7 +159,7 @@ class _Reader:
             message = "lists and quotations are nested too deeply here, so their text is dropped"
             most = limits.MARKDOWN_DEPTH
             hint = f"nest fewer than {most // 2} lists, or {most} quotations"
-            self.found.failures.append(ReadFailure(location, message, hint))
+            self.found.failures.append(ReadFailure(location, "depth", message, hint))
 
     def _raw(self, node: nodes.raw) -> None:
         if node.get("format") != "html":
@@ -170,14 +168,15 @@ class _Reader:
         for offset, line in enumerate(text.split("\n")):
             if meant := mentioned_target(line.replace("<", " <")):
                 hint = "put a blank line between the HTML and the marker"
-                self._stray(node, offset, Stray("the marker is part of an HTML block", meant, hint))
+                problem = "the marker is part of an HTML block"
+                self._stray(node, offset, Stray("inside:html", problem, meant, hint))
 
     def _markup_error(self, message: nodes.system_message) -> None:
         """Report markers that are hidden inside markup that failed to parse."""
         cause = " ".join(message[0].astext().split()) if message.children else ""
         if dropped := _DROPPED_OPTION.fullmatch(cause):
             problem = f"the copy-from directive has a bad option: {dropped[1]}"
-            self._dropped_options.append(Stray(problem, help=_OPTIONS_HELP))
+            self._dropped_options.append(Stray("directive:option", problem, help=_OPTIONS_HELP))
         if message["level"] < 3 or not cause:
             return
         message.source, message.line = message.get("source"), message.get("line")
@@ -186,13 +185,14 @@ class _Reader:
             problem = f"an included file cannot be decoded: {cause}"
             self.found.failures.append(undecodable(location, problem, self._locator.encoding))
         elif _BAD_DIRECTIVE.search(cause):
-            self._stray(message, 0, Stray(cause, help=_OPTIONS_HELP))
+            self._stray(message, 0, Stray("directive:option", cause, help=_OPTIONS_HELP))
         else:
             for block in message.findall(nodes.literal_block):
                 for offset, text in enumerate(block.astext().split("\n")):
                     if meant := mentioned_target(text):
                         problem = f"a markup error hides the marker: {cause}"
-                        self._stray(message, offset, Stray(problem, meant, "correct that markup"))
+                        stray = Stray("inside:error", problem, meant, "correct that markup")
+                        self._stray(message, offset, stray)
 
     def _reference(self, block: nodes.Element, holder: nodes.Element, offset: int) -> None:
         request = block[REQUEST]
