@@ -3,12 +3,12 @@
 import os
 import shutil
 import stat
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+from ..core.files import draft_of
 from ..sources.source import Edit, Source
 
 T = TypeVar("T")
@@ -76,25 +76,20 @@ def require_unchanged(source: Source) -> None:
 
 def save(source: Source, data: bytes, target: Path | None = None) -> None:
     """Write atomically, over the source file or to `target`."""
-    destination, temporary = target or source.path, None
     try:
-        descriptor, temporary = tempfile.mkstemp(".tmp", ".copyfrom-", destination.parent)
-        with open(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
+        with draft_of(target or source.path, 0o600) as draft:
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                if not target:
+                    os.fsync(file.fileno())
+            status = source.path.stat()
+            if hasattr(os, "chown") and not target:
+                with suppress(PermissionError):
+                    os.chown(draft, status.st_uid, status.st_gid)
+            shutil.copystat(source.path, draft)
+            os.utime(draft)
             if not target:
-                os.fsync(descriptor)
-        status = source.path.stat()
-        if hasattr(os, "chown") and not target:
-            with suppress(PermissionError):
-                os.chown(temporary, status.st_uid, status.st_gid)
-        shutil.copystat(source.path, temporary)
-        os.utime(temporary)
-        if not target:
-            require_unchanged(source)
-        os.replace(temporary, destination)
+                require_unchanged(source)
     except OSError as error:
         raise Refusal(f"the file cannot be written: {error.strerror}") from None
-    finally:
-        if temporary:
-            Path(temporary).unlink(missing_ok=True)

@@ -17,6 +17,7 @@ from sphinx.application import ENV_PICKLE_FILENAME
 from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.util.parallel import SerialTasks
 
+from ...core.files import write_atomically
 from ...core.progress import Progress
 from ...extension import Build, HostedSphinx, SphinxOptions, project_of
 from ...library.cache.files import is_module
@@ -162,8 +163,7 @@ class Application:
         was_unsaved = self._unsaved
         if was_unsaved:
             file = Path(self.app.doctreedir, ENV_PICKLE_FILENAME)
-            file.with_suffix(".new").write_bytes(pickle.dumps(self.env, pickle.HIGHEST_PROTOCOL))
-            file.with_suffix(".new").replace(file)
+            write_atomically(file, pickle.dumps(self.env, pickle.HIGHEST_PROTOCOL))
         self._unsaved = False
         return was_unsaved
 

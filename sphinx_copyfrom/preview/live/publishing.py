@@ -3,13 +3,13 @@
 import filecmp
 import json
 import os
-import shutil
 import time
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from ...core.files import write_atomically
 from ...worker.processes.file_times import change_time_ns
 
 # Some themes overwrite this at the end of a build, so its early version may be the wrong one.
@@ -68,8 +68,7 @@ class Publisher:
         differs = not (target.is_file() and filecmp.cmp(source, target, shallow=False))
         if differs:
             target.parent.mkdir(parents=True, exist_ok=True)
-            incoming = shutil.copyfile(source, self._served.with_name("incoming"))
-            _once_unlocked(partial(os.replace, incoming, target))
+            _once_unlocked(partial(write_atomically, target, source.read_bytes()))
         self._published[name] = state
         return differs
 
