@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from ..core import limits
@@ -116,7 +116,7 @@ def _run(reference: Reference, context: Context) -> Iterator[CheckedReference | 
     resolution = context.once(resolve, reference)
     yield report_entry(reference, resolution)
     if isinstance(resolution, Finding):
-        yield replace(resolution, subject=reference.target)
+        yield resolution
 
 
 def too_long(reference: Reference) -> Finding:
@@ -125,6 +125,7 @@ def too_long(reference: Reference) -> Finding:
         reference.location,
         f"the docstring of {reference.object_path} is not read, being over {most}",
         help="move its data to a file",
+        subject=reference.target,
     )
 
 
@@ -152,6 +153,7 @@ def missing_example(
         f"{reference.object_path} has {lack}",
         help=hint,
         origin=origin.definition if origin else None,
+        subject=reference.target,
     )
 
 
@@ -182,6 +184,7 @@ def _missing_name(reference: Reference, blocks: list[CodeBlock], origin: Origin 
         suggestion=suggestion,
         help=hint,
         origin=place,
+        subject=reference.target,
         repair="unsafe" if suggestion else None,
     )
 
@@ -194,6 +197,7 @@ def _ambiguous_name(
         f"{len(picked)} blocks of {reference.object_path} are named {reference.name!r}",
         help="give each block a :name: of its own",
         origin=_name_line(picked[1], origin),
+        subject=reference.target,
     )
 
 

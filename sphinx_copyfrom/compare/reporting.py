@@ -121,6 +121,7 @@ def _html(comparison: Comparison) -> str:
             path=place.path,
             line=place.line,
             message=_headline(change),
+            subject=change.target,
             detail="\n".join(_detail(change)),
             cause=str(number),  # which gathers the places of one change
         )

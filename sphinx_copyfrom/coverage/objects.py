@@ -128,7 +128,8 @@ class PublicApi:
             if not self._is_omitted(path := f"{module}.{name}"):
                 message = f"{module} offers {name!r}, but getting it raised {error}"
                 hint = f"define it, take it out of __all__, or leave it out with --omit {path}"
-                self.errors.append(MISSING_TARGET.at(Location(module, 0), message, help=hint))
+                at = Location(module, 0)
+                self.errors.append(MISSING_TARGET.at(at, message, help=hint, subject=path))
 
     def _modules_in(self, real: str, public: str, exports: Exports) -> Iterator[tuple[str, str]]:
         is_public = _public_test(exports)

@@ -58,6 +58,7 @@ def unused_comments(
                 yield UNUSED_SUPPRESSION.at(
                     comment.location,
                     f"this comment ignores {', '.join(idle)}, but there is no such finding",
+                    subject=",".join(idle),
                     help="remove the comment, or move it just above the line that it is about"
                     if len(idle) == len(comment.rules)
                     else f"remove {', '.join(idle)} from the comment",

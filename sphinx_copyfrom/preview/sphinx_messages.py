@@ -34,7 +34,7 @@ def read_messages(texts: Iterable[str]) -> tuple[list[Finding], list[str]]:
                 line=_line_in_file(outline(match["path"]), name, line) if name else line,
                 message=f"in the docstring of {name}: {first}" if name else first,
                 detail=rest.strip("\n") or None,
-                subject=name,
+                subject=name or "",  # no baseline holds these
             )
         )
     return findings, others

@@ -116,11 +116,14 @@ def test_docstrings_and_output(site):
 
 def test_reports():
     findings = [
-        Finding(rule="wrong-kind", severity="warning", path="a", line=n, message="m")
+        Finding(rule="wrong-kind", severity="warning", path="a", line=n, message="m", subject="s")
         for n in range(6000)
     ]
     report = Report(
-        findings=(*findings, Finding(rule="missing-name", path="a", line=1, message="the last"))
+        findings=(
+            *findings,
+            Finding(rule="missing-name", path="a", line=1, message="the last", subject="s"),
+        )
     )
     page = render(report, "html")
     assert (page.count("<article"), "the last" in page, "5000 of 6001" in page) == (

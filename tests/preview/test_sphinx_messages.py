@@ -18,9 +18,9 @@ def test_levels_and_places(site):
         ]
     )
     assert [(f.severity, f.path, f.line, f.subject) for f in findings] == [
-        ("warning", str(page), 7, None),
-        ("error", str(page), 9, None),
-        ("warning", str(page), 0, None),
+        ("warning", str(page), 7, ""),
+        ("error", str(page), 9, ""),
+        ("warning", str(page), 0, ""),
         ("error", str(module), site.line_of("B."), "lib.f"),
     ]
     assert (findings[1].message, findings[1].detail) == ("Unexpected title.", "WARNING: text")

@@ -56,9 +56,9 @@ def _by_fault(built: BuiltSite, renames: Mapping[str, str]) -> dict[object, list
     for finding in built.findings:
         # An object is known by its name, since a paired library's files are elsewhere.
         path = None if finding.subject and is_module(finding.path) else renamed(finding.path)
-        subject = None if finding.cell else finding.subject  # there it may repeat the message
         how = failure(finding) if finding.rule in FAILURES else None
-        groups[path, finding.rule, words(subject), words(finding.message), how].append(finding)
+        subject = words(finding.subject)
+        groups[path, finding.rule, subject, words(finding.message), how].append(finding)
     return groups
 
 

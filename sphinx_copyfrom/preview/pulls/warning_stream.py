@@ -40,5 +40,6 @@ def _about(path: str, text: str) -> Finding:
         path=path,
         line=0,
         message=first,
+        subject="",
         detail=rest.strip("\n") or None,
     )
