@@ -60,6 +60,7 @@ class Copy:
             f"this code repeats the example of {self.target}",
             suggestion=f"COPY-FROM: {self.target}",
             help=f"write COPY-FROM: {self.target} instead, as 'copyfrom migrate' does",
+            subject=str(self.target),
         )
 
 

@@ -72,8 +72,8 @@ def _wrong_names(
         words = {"and", "or", *re.findall(r"[^\W_]+", docstring.info.text or "")}
         omitted = [name for name in omitted if not words.issuperset(name.split("_"))]
         if omitted := [name for name in omitted if name not in names and name[0] != "_"]:
-            finding = omitted_parameters(written[0].location, docstring.path, omitted, form)
-            yield replace(finding, subject=f"{docstring.name}() omits {', '.join(omitted)}")
+            at = written[0].location
+            yield omitted_parameters(at, docstring.path, omitted, form, docstring.name)
 
 
 def _may_be_taken(name: str, info: SignatureInfo, form: CallForm) -> bool:

@@ -25,12 +25,13 @@ def unread_parts(document: Document, context: Context) -> list[StrayMarker | Rea
 
 def page_finding(part: StrayMarker | ReadFailure) -> Finding:
     if isinstance(part, ReadFailure):
-        return UNREADABLE_PAGE.at(part.location, part.problem, help=part.help)
+        return UNREADABLE_PAGE.at(part.location, part.problem, help=part.help, subject=part.kind)
     stray = part.stray
     spelling = f"COPY-FROM: {stray.meant or 'package.object'}"
     return STRAY_MARKER.at(
         part.location,
         stray.problem,
+        subject=stray.kind,
         suggestion=spelling if stray.meant else None,
         help=stray.help or f"write {spelling} on a line of its own",
         repair="fix" if stray.meant else None,

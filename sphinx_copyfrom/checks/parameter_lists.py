@@ -53,11 +53,15 @@ def _findings(
         yield omitted_parameters(listed.location, name, omitted, forms[0])
 
 
-def omitted_parameters(at: Location, name: str, omitted: list[str], form: CallForm) -> Finding:
+def omitted_parameters(
+    at: Location, name: str, omitted: list[str], form: CallForm, known_as: str = ""
+) -> Finding:
+    """`known_as` is the object's name in baselines, if that is not `name`."""
     return PARAMETER_LIST.at(
         at,
         f"the parameters of {name} omit the required {', '.join(map(repr, omitted))}",
         help="describe each required parameter",
+        subject=f"{known_as or name}({', '.join(f'-{other}' for other in omitted)})",
         detail=real_signature(name, form, omitted),
     )
 
@@ -85,6 +89,7 @@ def no_such_parameter(
     return rule.at(
         parameter.location,
         f"{name} has no parameter {parameter.name!r}",
+        subject=f"{name}({parameter.name})",
         suggestion=meant,
         help=f"did you mean {meant}?" if meant else "correct the name, or remove the entry",
         detail=real_signature(name, form, [meant] if meant else []),

@@ -56,6 +56,7 @@ def _findings(
             yield PARAMETER_TABLE.at(
                 absent.location,
                 f"the table says that {name} has no {absent.name!r}, but it has",
+                subject=f"{name}(-{absent.name})",
                 suggestion=absent.name,
                 help=f"write {absent.name} in the {column.header} column",
                 detail=real_signature(name, forms[0], [absent.name]),

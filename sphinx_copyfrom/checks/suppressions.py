@@ -38,13 +38,11 @@ def bad_suppressions(document: Document, context: Context) -> list[Suppression]:
 def suppression_findings(comment: Suppression, context: Context) -> Iterator[Finding]:
     message = f"this comment {suppression_problem(comment, context.rules)}"
     hint = "write copyfrom: ignore[rule-name] and then the reason"
-    unknown = [rule for rule in comment.rules if rule not in context.rules]
-    if not unknown:
-        yield BAD_SUPPRESSION.at(comment.location, message, help=hint)
-        return
-    # The guess changes whenever a release adds a rule, so baselines must not know it.
-    guess = did_you_mean(unknown[0], context.rules)
-    yield BAD_SUPPRESSION.at(comment.location, f"{message}; {guess}", help=hint, subject=message)
+    subject = "reason" if comment.rules else "rule"
+    if unknown := [rule for rule in comment.rules if rule not in context.rules]:
+        message += f"; {did_you_mean(unknown[0], context.rules)}"
+        subject = f"rule:{unknown[0]!r}"
+    yield BAD_SUPPRESSION.at(comment.location, message, help=hint, subject=subject)
 
 
 CHECK = Check[Suppression](

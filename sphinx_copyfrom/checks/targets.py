@@ -30,10 +30,8 @@ IMPORT_ERROR = Rule(
 
 def refusal(reference: Reference, settings: Settings) -> Finding | None:
     """Why a reference must not be imported at all."""
-    parts, finding = (
-        reference.object_path.split("."),
-        partial(MISSING_TARGET.at, reference.location),
-    )
+    parts = reference.object_path.split(".")
+    finding = partial(MISSING_TARGET.at, reference.location, subject=reference.target)
     if "__main__" in parts:
         message = f"{reference.object_path} is in a __main__ module, which is never imported"
         return finding(message, help="move the example to a module that can be imported")
@@ -58,7 +56,7 @@ def unavailable(
 ) -> Finding:
     """If the object is missing, it breaks `rule`, and the help offers to remove `removable`."""
     if isinstance(answer, ImportFailure):
-        return _import_error(location, answer)
+        return _import_error(location, target, answer)
     parts, depth = target.partition(":")[0].split("."), answer.depth
     if depth:
         message = f"{'.'.join(parts[:depth])} has no attribute {parts[depth]!r}"
@@ -73,6 +71,7 @@ def unavailable(
     return rule.at(
         location,
         message,
+        subject=target,
         suggestion=suggestion,
         help=hint,
         origin=origin,
@@ -88,7 +87,7 @@ def _respelled(target: str, depth: int, part: str) -> str:
     return ".".join(parts) + colon + name
 
 
-def _import_error(location: Location, failure: ImportFailure) -> Finding:
+def _import_error(location: Location, target: str, failure: ImportFailure) -> Finding:
     hint = "make it import, or point the python setting at an interpreter where it does"
     if error := failure.error:
         cause = f"raised {first_line(summary(error))}"
@@ -108,6 +107,7 @@ def _import_error(location: Location, failure: ImportFailure) -> Finding:
     return IMPORT_ERROR.at(
         location,
         message,
+        subject=target,
         help=hint,
         origin=origin,
         detail=detail or None,

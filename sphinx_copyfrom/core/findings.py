@@ -19,17 +19,19 @@ class Finding:
     severity: Severity = "error"
     path: str
     line: int
+    column: int = 0
+    end_line: int = 0
+    end_column: int = 0
     message: str
     suggestion: str | None = None  # the name, target or signature that was probably meant
     help: str | None = None
     origin: Location | None = None  # where its cause lies in the library
     detail: str | None = None
-    subject: str | None = None  # what it is about, such as a target
-    cell: int | None = None  # in a notebook; it and the line in it count from 1
+    # What it is about, such as a target. Baselines store it, so it is never a sentence.
+    subject: str
+    cell: int | None = None  # in a notebook; the cell, its lines and its columns count from 1
     cell_line: int | None = None
-    column: int = field(default=0, compare=False)
-    end_line: int = field(default=0, compare=False)
-    end_column: int = field(default=0, compare=False)
+    cell_column: int | None = None
     cause: str | None = field(default=None, compare=False)  # the same if one repair may mend both
     repair: Repair | None = field(default=None, compare=False)
 
@@ -42,15 +44,6 @@ class Finding:
     @property
     def location(self) -> Location:
         return Location(self.path, self.line, self.column, self.end_line, self.end_column)
-
-
-def identity(finding: Finding) -> str:
-    """What baselines know a finding by, besides its page and its rule.
-
-    Released baselines hold the messages of findings that have no subject. Rewording such a
-    message brings excused findings back, which the tests in `tests/releases` would show.
-    """
-    return finding.subject or finding.message
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
@@ -79,11 +72,11 @@ class Rule:
         location: Location,
         message: str,
         *,
+        subject: str,
         help: str | None = None,
         suggestion: str | None = None,
         origin: Location | None = None,
         detail: str | None = None,
-        subject: str | None = None,
         cause: str | None = None,
         repair: Repair | None = None,
     ) -> Finding:

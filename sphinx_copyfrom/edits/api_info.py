@@ -51,6 +51,7 @@ def resolve_from(
         return MISSING_TARGET.at(
             reference.location,
             f"the --api-info file has no {reference.object_path}",
+            subject=reference.target,
             help=f"did you mean {parent}.{similar}?"
             if similar
             else "correct the path, or that file",

@@ -8,7 +8,7 @@ from typing import cast
 
 from ..checks.registry import RULES
 from ..checks.suppressions import suppression_problem
-from ..core.findings import Finding, Severity, identity
+from ..core.findings import Finding, Severity
 from ..core.location import Location
 from ..core.settings.schema import Settings
 from ..sources.document import Document, Suppression
@@ -34,7 +34,7 @@ class FindingFilter:
         )
 
     def rated(self, findings: Iterable[Finding]) -> list[Finding]:
-        """Each once, in the order of the pages, with its severity. Rules that are off are gone."""
+        """Drop duplicates and rules that are off, sort by place, and set each severity."""
         return [
             replace(self._with_cell(finding), severity=cast(Severity, severity))
             for finding in sorted(dict.fromkeys(findings), key=lambda f: (f.path, f.line))
@@ -49,9 +49,9 @@ class FindingFilter:
                 return replace(
                     finding,
                     message=f"cell {cell.number}, line {line}: {finding.message}",
-                    subject=identity(finding),  # a baseline outlives the moving of a cell
                     cell=cell.number,
                     cell_line=line,
+                    cell_column=finding.column or None,
                     column=0,
                     end_line=0,
                     end_column=0,

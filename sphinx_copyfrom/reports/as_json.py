@@ -5,12 +5,12 @@ from dataclasses import asdict
 from typing import Any
 
 from ..core.findings import Finding
-from ..core.location import display_path
+from ..core.location import NOWHERE, display_path
 from ..core.report import Report
 
 VERSION = 1
-_INTERNAL = ("column", "end_line", "end_column", "cause", "repair")  # no part of this format
-_IN_NOTEBOOKS = ("cell", "cell_line")
+_INTERNAL = ("cause", "repair")  # no part of this format
+_IN_NOTEBOOKS = ("cell", "cell_line", "cell_column")
 
 
 def render_json(report: Report) -> str:
@@ -23,6 +23,8 @@ def finding_json(finding: Finding) -> dict[str, Any]:
 
 
 def _as_object(items: list[tuple[str, Any]]) -> dict[str, Any]:
+    if [key for key, _ in items] == list(vars(NOWHERE)):  # an origin, which has no columns
+        items = items[:2]
     return {
         key: display_path(value) if key == "path" else value
         for key, value in items

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
-from ..core.findings import Finding, identity
+from ..core.findings import Finding
 from ..core.location import display_path
 from ..core.report import Report
 
@@ -22,9 +22,9 @@ def committed_path(path: str) -> str:
 
 
 def with_fingerprints(report: Report) -> Iterator[tuple[Finding, str]]:
-    """Each is unique, and survives moved lines."""
+    """A fingerprint is unique in the report, and stays the same when lines move."""
     seen: Counter[tuple[str, str, str]] = Counter()
     for finding in report.findings:
-        key = web_path(finding.path), finding.rule, identity(finding)
+        key = web_path(finding.path), finding.rule, finding.subject
         seen[key] += 1
         yield finding, sha256(ascii((key, seen[key])).encode()).hexdigest()

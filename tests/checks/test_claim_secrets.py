@@ -196,4 +196,4 @@ def test_a_right_page_passes_and_a_released_baseline_still_excuses_a_wrong_one(t
     assert all("lib.plain" in finding.message for finding in checked.findings)
     assert (checked.report.baselined, checked.report.claims_unverifiable) == (1, 0)
     site.cli("check", f"--baseline={file}", "--write-baseline", env=ENV)
-    assert "defaults to ALIAS, not None" in site.read("docs/baseline.json")
+    assert "lib.aliased(key=ALIAS!=None)" in site.read("docs/baseline.json")

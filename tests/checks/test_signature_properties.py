@@ -20,7 +20,7 @@ def test_a_signature_that_python_wrote_is_read_and_found_right(signature):
     assert [(str(p), p.kind) for p in written.parameters] == [
         (str(p), p.kind) for p in live.parameters
     ]
-    assert (written.typos, compare(written, [live], (), partial=False)[1]) == ([], [])
+    assert (written.typos, compare(written, [live], (), partial=False)[1]) == ({}, [])
 
 
 @given(

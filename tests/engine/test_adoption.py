@@ -72,7 +72,7 @@ def test_a_partial_check_keeps_the_other_entries(faulty):
         ("my notes", "is no baseline"),
         ("[]", "is no baseline"),
         ('{"format": "other", "version": 1}', "is no baseline"),
-        ('{"format": "copyfrom-baseline", "version": 2}', "upgrade"),
+        ('{"format": "copyfrom-baseline", "version": 3}', "upgrade"),
     ],
 )
 def test_another_file_is_never_overwritten(faulty, text, words):
@@ -93,6 +93,17 @@ def test_a_baseline_of_version_1_opens(faulty):
         f'\ufeff{{"format": "copyfrom-baseline", "version": 1,\r\n"findings": [{entry}]}}',
     )
     assert faulty.check(baseline=file).report.baselined == 1
+
+
+def test_an_entry_for_a_wrong_default_ends_when_the_library_changes_it(site):
+    library = "import math\ndef turn(angle=math.{}): pass"
+    site.library(library.format("pi"))
+    site.settings("claims = true\npackages = ['lib']\nbaseline = 'known.json'")
+    site.write("docs/page.rst", ".. py:function:: lib.turn(angle=0)")
+    site.cli("check", "--write-baseline")
+    assert site.check().report.baselined == 1
+    site.library(library.format("tau"))
+    assert site.check().rules == ["signature-mismatch", "stale-baseline"]
 
 
 def test_pytest_honours_claims_and_the_baseline(faulty):

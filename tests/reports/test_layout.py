@@ -52,7 +52,9 @@ def test_the_underline_stands_under_the_span(tmp_path, line, shown, gap):
     (page := tmp_path / "page.rst").write_text(line)
     column = line.index("lib.gone") + 1
     span = {"line": 1, "column": column, "end_line": 1, "end_column": column + 8}
-    report = Report(findings=(Finding(rule="unknown-name", path=str(page), message="m", **span),))
+    report = Report(
+        findings=(Finding(rule="unknown-name", path=str(page), message="m", subject="s", **span),)
+    )
     assert render(report, "text").splitlines()[1:3] == [
         f"    1 | {shown}",
         f"      | {' ' * gap}^^^^^^^^",
@@ -61,7 +63,9 @@ def test_the_underline_stands_under_the_span(tmp_path, line, shown, gap):
 
 def test_colour_marks_the_changed_words_and_needs_no_carets():
     detail = "- size is 10 cm\n+ size is 12 cm"
-    report = Report(findings=(Finding(rule="r", path="p", line=0, message="m", detail=detail),))
+    report = Report(
+        findings=(Finding(rule="r", path="p", line=0, message="m", subject="s", detail=detail),)
+    )
     pieces = [piece for line in report_lines(report, in_colour=True) for piece in line]
     assert [p for p in pieces if p[1].endswith("-word")] == [("10", "old-word"), ("12", "new-word")]
     assert not any("^" in text for text, _ in pieces)

@@ -62,7 +62,9 @@ def test_github(reports):
 
 
 def test_github_says_when_it_will_show_only_some():
-    findings = [Finding(rule="wrong-kind", severity="warning", path="a", line=1, message="m")] * 10
+    findings = [
+        Finding(rule="wrong-kind", severity="warning", path="a", line=1, message="m", subject="s")
+    ] * 10
     assert "first 10" not in render(Report(findings=findings), "github")
     lines = render(Report(findings=findings, warnings=["of all"]), "github").splitlines()
     assert (lines[0], "first 10" in lines[11]) == ("::warning::of all", True)
@@ -120,8 +122,10 @@ def test_line_hashes(text, line, expected):
 
 @pytest.mark.slow
 def test_sarif_keeps_as_many_results_as_github_takes():
-    note = Finding(rule="inline-copy", severity="note", path="lib.f", line=0, message="m")
-    error = Finding(rule="missing-name", path="lib.f", line=0, message="m")
+    note = Finding(
+        rule="inline-copy", severity="note", path="lib.f", line=0, message="m", subject="s"
+    )
+    error = Finding(rule="missing-name", path="lib.f", line=0, message="m", subject="s")
     (run,) = json.loads(render(Report(findings=(*[note] * 25_000, error)), "sarif"))["runs"]
     assert (len(run["results"]), run["results"][0]["level"]) == (25_000, "error")
     assert "1 are left out" in str(run["invocations"])

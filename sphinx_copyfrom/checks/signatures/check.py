@@ -120,7 +120,7 @@ def check_signature(claim: SignatureClaim, context: Context) -> Iterable[Finding
         gone = unavailable(
             claim.location, name, answer, library, MISSING_OBJECT, "this part of the page"
         )
-        return [Tally.CHECKED, replace(gone, subject=name), *_typos(claim, name, [])]
+        return [Tally.CHECKED, gone, *_typos(claim, name, [])]
     forms = call_forms(answer)
     found = [*_typos(claim, name, forms), *_wrong_kind(signature, name, answer)]
     may_omit = context.settings.ignore_parameters
@@ -159,8 +159,13 @@ def _value_agrees(signature: Signature, info: SignatureInfo) -> bool | None:
 
 def _wrong_value(signature: Signature, name: str, info: SignatureInfo) -> Finding:
     assert info.constant
-    message = f"the value of {name} is {info.constant['text']}, not {signature.value}"
-    return SIGNATURE_MISMATCH.at(signature.location, message, help="correct its :value: option")
+    right, said = info.constant["text"], signature.value
+    return SIGNATURE_MISMATCH.at(
+        signature.location,
+        f"the value of {name} is {right}, not {said}",
+        subject=f"{name}={right}!={said}",
+        help="correct its :value: option",
+    )
 
 
 def _is_prose(claim: SignatureClaim) -> bool:
@@ -183,18 +188,19 @@ def _typos(claim: SignatureClaim, name: str, forms: Sequence[CallForm]) -> Itera
     parsed, origin = claim.parsed, claim.signature.origin
     if parsed is None:
         return
-    typos = list(dict.fromkeys(parsed.typos))
+    typos = dict(parsed.typos)
     # Words may follow a signature in a title, as in "step() (deprecated)".
     if (last := trailing_typo(parsed)) and (origin != "title" or len(parsed.rest) == 1):
-        typos.append(last)
+        typos[repr(last)] = f"a stray {last!r} at its end"
     if origin == "directive":
-        values = (value for value in parsed.values if not _PLACEHOLDER.fullmatch(value))
-        typos += [f"{value[:40]!r}, which is no parameter" for value in values]
+        values = (repr(value[:40]) for value in parsed.values if not _PLACEHOLDER.fullmatch(value))
+        typos |= {value: f"{value}, which is no parameter" for value in values}
     if typos:
         right = one_line(name, forms[0].parameters) if forms else None
         yield BAD_SIGNATURE.at(
             claim.location,
-            f"the signature of {name} has {' and '.join(typos)}",
+            f"the signature of {name} has {' and '.join(typos.values())}",
+            subject=" ".join([name, *typos]),
             suggestion=right,
             help=f"the library has {right}" if right else "write it as in a def statement",
             repair="fix",
@@ -218,7 +224,8 @@ def _wrong_kind(signature: Signature, name: str, info: SignatureInfo) -> Iterato
     if wrong:
         said = f"documented as a {role}" if role else "called"
         message = f"{name} is a {_NOUNS.get(kind, kind)}, but is {said} here"
-        yield WRONG_KIND.at(signature.location, message, help=hint)
+        subject = f"{name}:{role}" if role else f"{name}()"
+        yield WRONG_KIND.at(signature.location, message, help=hint, subject=subject)
 
 
 def _differences(
@@ -244,6 +251,7 @@ def _differences(
         claim.location,
         f"the signature of {name} is {'wrong' if wrong else 'incomplete'}: "
         + "; ".join(fault.text for fault in faults),
+        subject=f"{name}({', '.join(sorted(key for fault in faults for key in fault.keys))})",
         suggestion=one_line(short if claim.signature.origin == "title" else name, form.parameters),
         help="write it as the library has it",
         detail="\n".join(["--- page", "+++ library", *drawn]),

@@ -58,6 +58,8 @@ class SignatureFault:
     wrong: bool  # True for a mismatch, False for an omission
     text: str
     names: tuple[str, ...]  # the parameters to underline
+    # For baselines: `+x` is too much, `-x` is lacking, `x=` is a default, and `x<y` is an order.
+    keys: tuple[str, ...]
     unknown: str | None = None  # a written parameter that the library lacks
     meant: str | None = None  # the real parameter that `unknown` probably means
     is_of_default: bool = False
@@ -151,9 +153,12 @@ def _faults(
         meant = closest(name, absent) or _in_the_same_place(name, shown, live, absent)
         if meant:
             absent.remove(meant)
-            yield SignatureFault(True, f"{name!r} should be {meant!r}", (name, meant), name, meant)
+            text, keys = f"{name!r} should be {meant!r}", (f"+{name}", f"-{meant}")
+            yield SignatureFault(True, text, (name, meant), keys, name, meant)
         else:
-            yield SignatureFault(True, f"there is no parameter {name!r}", (name,), name)
+            yield SignatureFault(
+                True, f"there is no parameter {name!r}", (name,), (f"+{name}",), name
+            )
     if partial:
         return
     yield from _order_faults(shown, live, {*written.repeated, *form.supplied})
@@ -163,10 +168,10 @@ def _faults(
     if written.abbreviated or written.values or stands_for_more:
         return
     if required := [name for name in absent if live[name].is_required]:
-        yield SignatureFault(True, f"it omits the required {_listed(required)}", tuple(required))
+        yield _omission(required, "it omits the required", wrong=True)
     optional = [n for n in absent if n not in required and n not in may_omit and n[0] != "_"]
     if optional:
-        yield SignatureFault(False, f"it omits {_listed(optional)}", tuple(optional))
+        yield _omission(optional, "it omits")
 
 
 def pair_up(parameters: Sequence[Parameter], form: CallForm) -> dict[str, Parameter]:
@@ -216,7 +221,8 @@ def _order_faults(
     ]
     right = [name for name in live if name in written]
     if moved := [name for name, other in zip(right, written, strict=True) if name != other]:
-        yield SignatureFault(True, f"the order is {', '.join(moved)}", tuple(moved))
+        text = f"the order is {', '.join(moved)}"
+        yield SignatureFault(True, text, tuple(moved), ("<".join(moved),))
 
 
 def _default_faults(
@@ -228,28 +234,18 @@ def _default_faults(
         if real is None or not parameter.is_named or name in form.supplied:
             continue
         if parameter.default and real.is_required and not form.from_docstring:
-            yield SignatureFault(
-                True, f"{name!r} is required, and has no default", (name,), is_of_default=True
-            )
+            text = f"{name!r} is required, and has no default"
+            yield SignatureFault(True, text, (name,), (f"+{name}=",), is_of_default=True)
         elif parameter.default and real.default:
-            text = parameter.default["text"]
-            if agrees(text, real.default, form.symbols) is False:
-                yield SignatureFault(
-                    True,
-                    f"{name!r} defaults to {real.default['text']}, not {text}",
-                    (name,),
-                    is_of_default=True,
-                )
+            said, right = parameter.default["text"], real.default["text"]
+            if agrees(said, real.default, form.symbols) is False:
+                text, key = f"{name!r} defaults to {right}, not {said}", f"{name}={right}!={said}"
+                yield SignatureFault(True, text, (name,), (key,), is_of_default=True)
         elif parameter.is_required and real.default:
             unstated.append(name)
     # A signature with no defaults at all is a style, and not an omission.
     if unstated and any(parameter.default for parameter in shown.values()):
-        yield SignatureFault(
-            False,
-            f"it omits the default of {_listed(unstated)}",
-            tuple(unstated),
-            is_of_default=True,
-        )
+        yield _omission(unstated, "it omits the default of", is_of_default=True)
 
 
 def confirms_defaults(written: ParsedSignature, form: CallForm) -> bool:
@@ -287,5 +283,9 @@ def looks_like_call(written: ParsedSignature, form: CallForm, may_omit: Collecti
     return bool(chosen) and (replaces_none or (bool(omitted) and not stated))
 
 
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(map(repr, names))
+def _omission(
+    names: Sequence[str], words: str, *, wrong: bool = False, is_of_default: bool = False
+) -> SignatureFault:
+    text = f"{words} {', '.join(map(repr, names))}"
+    keys = tuple(f"-{name}=" if is_of_default else f"-{name}" for name in names)
+    return SignatureFault(wrong, text, tuple(names), keys, is_of_default=is_of_default)

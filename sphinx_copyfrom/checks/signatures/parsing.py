@@ -66,7 +66,8 @@ class ParsedSignature:
     values: list[str] = field(default_factory=list)  # arguments such as `1`, not parameters
     names: set[str] = field(default_factory=set)
     repeated: set[str] = field(default_factory=set)
-    typos: list[str] = field(default_factory=list)
+    # Each typo in words, under the mark by which a baseline knows it.
+    typos: dict[str, str] = field(default_factory=dict)
     has_broken_default: bool = False  # a typo is inside a default, so its value is in doubt
     rest: str = ""  # what follows the closing bracket
     pieces: list[str] = field(default_factory=list)  # text between commas, with typos fixed
@@ -84,10 +85,10 @@ def parse_signature(text: str) -> ParsedSignature:
     tokens = list(_tokens(text, signature))
     opened = sum(token == "(" for token in tokens) - sum(token == ")" for token in tokens)
     if opened > 0 and tokens[:2] == ["(", "("]:
-        signature.typos.append("a doubled opening bracket")
+        signature.typos["(("] = "a doubled opening bracket"
         del tokens[0]
     elif opened < 0 and tokens.index(")") < len(tokens) - 1 and tokens[-1] == ")":
-        signature.typos.append("a stray closing bracket")
+        signature.typos[")"] = "a stray closing bracket"
         del tokens[_first_close(tokens)]
     kind, slash = POSITIONAL, 0
     for piece, bracketed in _pieces(tokens, signature):
@@ -111,16 +112,16 @@ def _tokens(text: str, signature: ParsedSignature) -> Iterator[str]:
     def straighten(match: re.Match[str]) -> str:
         straight = "".join(WIDE.get(character, character) for character in match[0])
         if straight != match[0]:
-            signature.typos.append("a curly quotation mark")
+            signature.typos["“"] = "a curly quotation mark"
             signature.has_broken_default = True
         return straight
 
     for match in TOKEN.finditer(_CURLY_STRING.sub(straighten, text)):
         token = match[0]
         if token in WIDE:
-            signature.typos.append(f"a full-width {token!r}")
+            signature.typos[repr(token)] = f"a full-width {token!r}"
         elif token in ("'", '"'):
-            signature.typos.append("a quotation mark that is not closed")
+            signature.typos["'"] = "a quotation mark that is not closed"
             signature.has_broken_default = True
         if token[0] != "#":
             yield WIDE.get(token, token)
@@ -148,18 +149,18 @@ def _pieces(tokens: list[str], signature: ParsedSignature) -> Iterator[tuple[str
             if piece.strip():
                 yield piece.strip(), bracketed
             elif after_comma and token == ",":
-                signature.typos.append("a doubled comma")
+                signature.typos[",,"] = "a doubled comma"
             if token == ")":
                 signature.rest = "".join(tokens[position + 1 :]).strip()
                 return
             piece, after_comma = "", True
         elif not depth and token in "]}":
-            signature.typos.append(f"a stray {token!r}")
+            signature.typos[repr(token)] = f"a stray {token!r}"
         else:
             bracketed = bracketed if piece.strip() else optional > 0
             depth += (token in "([{") - (token in ")]}")
             piece += token
-    signature.typos.append("a bracket that is not closed")
+    signature.typos["("] = "a bracket that is not closed"
     signature.abbreviated |= depth > 0
     if piece.strip() and not depth:
         yield piece.strip(), bracketed
@@ -168,7 +169,7 @@ def _pieces(tokens: list[str], signature: ParsedSignature) -> Iterator[tuple[str
 def _add(signature: ParsedSignature, piece: str, kind: str, bracketed: bool) -> None:
     first, *others = [piece] if "(" in piece or "lambda" in piece else _MISSING_COMMA.split(piece)
     if others and first.count("'") % 2 == first.count('"') % 2 == 0:
-        signature.typos.append(f"no comma before {others[0]!r}")
+        signature.typos[repr(others[0])] = f"no comma before {others[0]!r}"
         for part in (first, *others):
             _add(signature, part, kind, bracketed)
         return
@@ -179,10 +180,10 @@ def _add(signature: ParsedSignature, piece: str, kind: str, bracketed: bool) -> 
         return
     stars, name, default = match[1], match[2], match["default"]
     if default == "":
-        signature.typos.append(f"no value after {name}=")
+        signature.typos[f"{name}="] = f"no value after {name}="
         signature.has_broken_default = True
     if name in signature.names:
-        signature.typos.append(f"the parameter {name!r} twice")
+        signature.typos[repr(name)] = f"the parameter {name!r} twice"
         signature.repeated.add(name)
         return
     written: Value | None = None if default is None else {"text": _unwrapped(default) or "..."}
@@ -197,8 +198,9 @@ def _unwrapped(text: str) -> str:
 
 
 def trailing_typo(signature: ParsedSignature) -> str | None:
+    """The stray text after the closing bracket, if there is any."""
     rest = signature.rest
     is_return_type = rest.startswith(("->", "→")) and not rest.endswith(":")
     if not rest or is_return_type:
         return None
-    return f"a stray {rest[-1] if rest[:2] == '->' else rest[:20]!r} at its end"
+    return rest[-1] if rest[:2] == "->" else rest[:20]

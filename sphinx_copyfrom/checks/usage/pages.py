@@ -184,8 +184,7 @@ def _run(placed: PlacedUse, context: Context) -> Iterator[Finding | Tally]:
     if placed.is_first and isinstance(placed.item, Use):
         package, library = placed.item.package, context.library
         if isinstance(answer := library.answer(Question("use", package)), Unavailable):
-            gone = unavailable(placed.location, package, answer, library, UNKNOWN_NAME)
-            yield replace(gone, subject=package)
+            yield unavailable(placed.location, package, answer, library, UNKNOWN_NAME)
     for result in judge(placed.item, context):
         yield placed.finding(result) if isinstance(result, Fault) else result
 
