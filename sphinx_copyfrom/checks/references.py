@@ -17,6 +17,7 @@ from ..sources.docstrings import find_blocks, name_for, pick
 from ..sources.document import CodeBlock, Reference
 from ..worker.inspection.spelling import likely_meant
 from .base import Check, Context
+from .fixes.markers import with_nearest_target
 from .targets import IMPORT_ERROR, MISSING_TARGET, refusal, unavailable
 
 MISSING_EXAMPLE = Rule(
@@ -116,7 +117,7 @@ def _run(reference: Reference, context: Context) -> Iterator[CheckedReference | 
     resolution = context.once(resolve, reference)
     yield report_entry(reference, resolution)
     if isinstance(resolution, Finding):
-        yield resolution
+        yield with_nearest_target(resolution, reference, context)
 
 
 def too_long(reference: Reference) -> Finding:
@@ -185,7 +186,6 @@ def _missing_name(reference: Reference, blocks: list[CodeBlock], origin: Origin 
         help=hint,
         origin=place,
         subject=reference.target,
-        repair="unsafe" if suggestion else None,
     )
 
 

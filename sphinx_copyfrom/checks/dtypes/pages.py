@@ -25,6 +25,7 @@ from .promises import (
     promise_questions,
     unmatched_exemptions,
 )
+from .removing import with_removals
 
 _HALVE = ".. py:function:: lib.halve\n\n   :param x: An array of {}."
 UNSUPPORTED_DTYPE = Rule(
@@ -130,15 +131,17 @@ def _finding(part: Promises, promise: Promise, attempt: Attempt, context: Contex
         origin=context.library.origins.definition(definitions),
         detail=detail,
         subject=f"{part.docstring.name if part.docstring else function}({name}):{dtype}",
-        repair="unsafe" if rule is UNSUPPORTED_DTYPE else None,
     )
 
 
 def _run(part: Promises, context: Context) -> Iterator[PromisedDtype | Finding]:
-    for _, entry, finding in judge_promises(part, context):
+    judged = list(judge_promises(part, context))
+    refused = [(p, f) for p, entry, f in judged if f and entry.status == "refused"]
+    fixable = {finding: finding for finding in with_removals(refused, context)}
+    for _, entry, finding in judged:
         yield entry
         if finding:
-            yield finding
+            yield fixable.get(finding, finding)
 
 
 CHECK = Check[Promises](
