@@ -2,8 +2,8 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ..core.findings import Finding, Rule
 from ..examples.directives import without_tool_comments
 from ..examples.lines import Role, classify
+from ..examples.uses import code_of, parsed
 from ..library.answers import DocstringInfo, Question
 from ..library.library import Library
 from ..projects.publishing import Publishing
@@ -141,17 +142,14 @@ def _loses_nothing(ours: _Normalized, theirs: _Normalized) -> bool:
 
 @lru_cache(maxsize=1_000)
 def _normalize(lines: tuple[str, ...]) -> _Normalized:
-    code, remarks = [], []
+    code, remarks = code_of(lines), []
     for line in classify(lines):
-        is_output = line.role is Role.OUTPUT
-        code.append("" if is_output else line.code)
-        remark = line.code if is_output else without_tool_comments(line.comment)
+        remark = line.code if line.role is Role.OUTPUT else without_tool_comments(line.comment)
         remarks.append(remark.replace("<BLANKLINE>", "").strip("# "))
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            source = ast.unparse(ast.parse("\n".join(code)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        source = "\n".join(line.rstrip() for line in code if line.strip())
+    source = "\n".join(line.rstrip() for line in code.split("\n") if line.strip())
+    if tree := parsed(code):
+        with suppress(RecursionError, ValueError):
+            source = ast.unparse(tree)
     has_output = any(line.role is Role.OUTPUT for line in classify(lines))
     return _Normalized(source, tuple(filter(None, remarks)), has_output)
 

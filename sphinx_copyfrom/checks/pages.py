@@ -1,8 +1,12 @@
 """Could all of a page be read, and is each marker in it a reference?"""
 
+from functools import partial
+
 from ..core.findings import Finding, Rule
 from ..sources.document import Document, ReadFailure, StrayMarker
 from .base import Check, Context
+from .fixes.making import with_fixes
+from .fixes.markers import stray_fixes
 
 STRAY_MARKER = Rule(
     name="stray-marker",
@@ -34,15 +38,21 @@ def page_finding(part: StrayMarker | ReadFailure) -> Finding:
         subject=stray.kind,
         suggestion=spelling if stray.meant else None,
         help=stray.help or f"write {spelling} on a line of its own",
-        repair="fix" if stray.meant else None,
     )
+
+
+def _run(part: StrayMarker | ReadFailure, context: Context) -> list[Finding]:
+    finding = page_finding(part)
+    if isinstance(part, StrayMarker) and part.stray.meant:
+        return [with_fixes(finding, context, partial(stray_fixes, finding, part.stray.meant))]
+    return [finding]
 
 
 CHECK = Check[StrayMarker | ReadFailure](
     name="page",
     rules=(STRAY_MARKER, UNREADABLE_PAGE),
     parts=unread_parts,
-    run=lambda part, _: [page_finding(part)],
+    run=_run,
     label=lambda part: page_finding(part).rule,
     needs_whole_page=False,
 )

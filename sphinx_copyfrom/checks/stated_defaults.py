@@ -1,7 +1,6 @@
 """Does a parameter have the default that its description states?"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ..core.findings import Finding, Rule
 from ..library.answers import Question, SignatureInfo
@@ -10,9 +9,10 @@ from ..sources.stated_defaults import StatedDefault, stated_defaults
 from .base import Check, Context, Tally
 from .claims import in_packages, is_about_an_object, look_up, signature_questions
 from .default_values import UNKNOWN, as_python, is_right, literal, may_be_value_of
+from .fixes.making import with_fixes
+from .fixes.stated_defaults import default_fix
 from .signatures.comparing import CallForm, call_forms
 from .signatures.defaults import is_symbol
-from .signatures.parsing import Parameter
 
 WRONG_DEFAULT = Rule(
     name="wrong-default",
@@ -21,16 +21,6 @@ WRONG_DEFAULT = Rule(
     bad=".. py:function:: lib.scale\n\n   :param x: The number.\n   :param factor: Defaults to 1.",
     good=".. py:function:: lib.scale\n\n   :param x: The number.\n   :param factor: Defaults to 2.",
 )
-
-
-@dataclass(frozen=True)
-class WrongDefault:
-    """A finding, with what a repair needs."""
-
-    finding: Finding
-    statements: list[StatedDefault]  # they all give the same value
-    real: Parameter
-    is_shared: bool  # the description is of other parameters too, whose defaults differ
 
 
 def default_questions(description: ParameterDescription, context: Context) -> list[Question]:
@@ -42,24 +32,24 @@ def _symbols(description: ParameterDescription) -> tuple[str, ...]:
     return tuple(sorted(set(filter(is_symbol, map(as_python, certain)))))
 
 
-def judge_default(
+def check_default(
     description: ParameterDescription, context: Context, known_as: str = ""
-) -> WrongDefault | Tally | None:
-    """None if it states no default. `known_as` is the object's name in baselines."""
+) -> list[Finding | Tally]:
+    """`known_as` is the object's name in baselines, if that is not its dotted name."""
     if not (statements := stated_defaults(description)):
-        return None
+        return []
     library = context.library
     name, info = look_up(description.subject, library, _symbols(description))
     forms = call_forms(info) if isinstance(info, SignatureInfo) else []
     if not forms or not is_about_an_object(description.subject, library):
-        return Tally.UNVERIFIABLE
+        return [Tally.UNVERIFIABLE]
     assert isinstance(info, SignatureInfo)
     verdicts = [_verdict(own, description, statements, forms, info) for own in description.names]
     if True in verdicts or None in verdicts:  # of `x, y`, the text may mean only one
-        return Tally.CHECKED if all(verdicts) else Tally.UNVERIFIABLE
+        return [Tally.CHECKED if all(verdicts) else Tally.UNVERIFIABLE]
     certain, parameter = [s for s in statements if s.is_certain], description.names[0]
-    own = {p.name: p for p in forms[0].parameters if p.name in description.names}
-    said, real = as_python(certain[0]), own[parameter].default
+    reals = [p for own in description.names for p in forms[0].parameters if p.name == own]
+    said, real = as_python(certain[0]), reals[0].default
     finding = WRONG_DEFAULT.at(
         description.location,
         f"{parameter!r} of {name} "
@@ -70,10 +60,9 @@ def judge_default(
         help=f"write {real['text']}" if real else f"remove the default {said} from its description",
         origin=library.origins.definition(info.definitions),
         subject=f"{known_as or name}({parameter})",
-        repair=("unsafe" if certain[0].is_explained else "fix") if real else None,
     )
-    is_shared = any(other.default != real for other in own.values())
-    return WrongDefault(finding, certain, own[parameter], is_shared)
+    finding = with_fixes(finding, context, lambda f: [default_fix(f, finding, certain, reals)])
+    return [Tally.CHECKED, finding]
 
 
 def _verdict(
@@ -105,17 +94,7 @@ def _is_literal(stated: StatedDefault) -> bool:
     return literal(as_python(stated)) is not UNKNOWN
 
 
-def check_default(
-    description: ParameterDescription, context: Context, known_as: str = ""
-) -> Iterator[Finding | Tally]:
-    verdict = judge_default(description, context, known_as)
-    if isinstance(verdict, WrongDefault):
-        yield from (Tally.CHECKED, verdict.finding)
-    elif verdict:
-        yield verdict
-
-
-def page_defaults(document: Document, context: Context) -> Iterator[ParameterDescription]:
+def _page_defaults(document: Document, context: Context) -> Iterator[ParameterDescription]:
     return filter(stated_defaults, in_packages(document.parameter_descriptions, context.packages))
 
 
@@ -123,7 +102,7 @@ CHECK = Check[ParameterDescription](
     name="claims",
     rules=(WRONG_DEFAULT,),
     switches=("claims",),
-    parts=page_defaults,
+    parts=_page_defaults,
     questions=default_questions,
     run=check_default,
     needs_packages=True,

@@ -31,7 +31,7 @@ def suppression_problem(comment: Suppression, rules: Collection[str]) -> str | N
     return None if comment.reason else "gives no reason"
 
 
-def bad_suppressions(document: Document, context: Context) -> list[Suppression]:
+def _bad_suppressions(document: Document, context: Context) -> list[Suppression]:
     return [s for s in document.suppressions if suppression_problem(s, context.rules)]
 
 
@@ -48,7 +48,7 @@ def suppression_findings(comment: Suppression, context: Context) -> Iterator[Fin
 CHECK = Check[Suppression](
     name=BAD_SUPPRESSION.name,
     rules=(BAD_SUPPRESSION,),
-    parts=bad_suppressions,
+    parts=_bad_suppressions,
     run=suppression_findings,
     needs_whole_page=False,
 )

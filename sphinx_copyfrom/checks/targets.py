@@ -39,9 +39,9 @@ def refusal(reference: Reference, settings: Settings) -> Finding | None:
         return None
     message = f"{parts[0]!r} is not among the packages that pages may name"
     if similar := closest(parts[0], settings.packages):
-        suggestion = _respelled(reference.target, 0, similar)
+        suggestion = respelled(reference.target, 0, similar)
         hint = f"did you mean {suggestion}?"
-        return finding(message, suggestion=suggestion, help=hint, repair="unsafe")
+        return finding(message, suggestion=suggestion, help=hint)
     listed = ", ".join(settings.packages) or "empty"
     return finding(message, help=f"add it to the packages setting, now {listed}")
 
@@ -64,7 +64,7 @@ def unavailable(
     else:
         message = f"there is no package {parts[0]!r} for {library.settings.python}"
         hint = "install it there, or point the python or path setting at it"
-    suggestion = answer.similar and _respelled(target, depth, answer.similar)
+    suggestion = answer.similar and respelled(target, depth, answer.similar)
     if suggestion:
         hint = f"did you mean {suggestion}?" if depth else f"{hint}; or did you mean {suggestion}?"
     origin = library.origins.definition(answer.definitions)
@@ -76,11 +76,10 @@ def unavailable(
         help=hint,
         origin=origin,
         cause=".".join(parts[: depth + 1]),
-        repair="unsafe" if suggestion else None,
     )
 
 
-def _respelled(target: str, depth: int, part: str) -> str:
+def respelled(target: str, depth: int, part: str) -> str:
     path, colon, name = target.partition(":")
     parts = path.split(".")
     parts[depth] = part

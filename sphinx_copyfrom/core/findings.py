@@ -1,4 +1,4 @@
-"""Findings, and the rules that they break."""
+"""Findings, the fixes that they carry, and the rules that they break."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,6 +9,35 @@ from .location import Location
 
 Severity = Literal["error", "warning", "note"]
 Repair = Literal["fix", "unsafe", "update"]  # the command that may mend a finding
+
+
+class Refusal(Exception):
+    """An edit cannot be made safely. The message tells the user why."""
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """`old` is the text at `location`, with line feeds for its line ends."""
+
+    location: Location
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Edits of the finding's file that mend it together. `copyfrom fix` proves them first."""
+
+    summary: str
+    edits: tuple[Replacement, ...]
+    doubt: str | None = None  # why it is only a guess
+    in_code: bool = False  # whether it may change a code block
+    also_mends: tuple[str, ...] = ()  # the rules of other findings at the same location
+    new_target: str | None = None  # of a reference that it writes, which must then resolve
+
+    @property
+    def is_certain(self) -> bool:
+        return self.doubt is None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +63,8 @@ class Finding:
     cell_column: int | None = None
     cause: str | None = field(default=None, compare=False)  # the same if one repair may mend both
     repair: Repair | None = field(default=None, compare=False)
+    fixes: tuple[Fix, ...] = field(default=(), compare=False)  # alternatives, the best first
+    why_no_fix: str | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         for name in ("message", "suggestion", "help", "subject", "detail"):

@@ -9,6 +9,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Error
 from pygments.util import ClassNotFound
 
+from ..checks.fixes.tables import shares_its_line
 from ..checks.pages import page_finding, unread_parts
 from ..checks.references import Resolutions, ResolvedReference
 from ..examples.display import Shown, show
@@ -18,7 +19,6 @@ from ..sources.markers import MENTION
 from ..sources.source import Edit, Source, indent_of
 from .files import Refusal, refusals
 from .pages import Pages, fences_at, is_rest_at, one_spaced
-from .tables import shares_its_line
 
 _CONTAINER = re.compile(r"(\s*)(?:\.\. [\w:-]+::|\.\. \[[^\]]+\]|:[^:]+:)\s+")
 _OUR_OPTION = re.compile(r"[\s>]*:?(no-run|script):.*")

@@ -9,13 +9,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..core.files import draft_of
+from ..core.findings import Refusal as Refusal
 from ..sources.source import Edit, Source
 
 T = TypeVar("T")
-
-
-class Refusal(Exception):
-    """An edit cannot be made safely. The message tells the user why."""
+CHANGED = "the file changed after it was read; run the command again"
 
 
 def refusals(
@@ -67,7 +65,7 @@ def encoded(source: Source, edits: Iterable[Edit]) -> bytes:
 def require_unchanged(source: Source) -> None:
     try:
         if source.path.read_bytes() != source.data:
-            raise Refusal("the file changed after it was read; run the command again")
+            raise Refusal(CHANGED)
         if not source.path.stat().st_mode & stat.S_IWUSR or not os.access(source.path, os.W_OK):
             raise Refusal("the file is read-only")
     except OSError as error:

@@ -1,198 +1,189 @@
-"""`copyfrom fix`: make the safe repairs, and with `--unsafe` also the guessed ones."""
+"""`copyfrom fix`: prove the fixes that findings carry, and add them to the plan."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
-from ..checks.claims import look_up
-from ..checks.pages import page_finding, unread_parts
+from ..checks.descriptions import ShownDocstring, shown_docstrings
+from ..checks.fixes.making import only_a_guess
+from ..checks.fixes.titles import is_title
 from ..checks.references import resolve, resolve_all
-from ..checks.signatures.check import (
-    SignatureClaim,
-    check_signature,
-    claim_questions,
-    signature_claims,
-)
-from ..checks.signatures.comparing import call_forms
-from ..checks.suppressions import bad_suppressions, suppression_findings
-from ..core.findings import Finding
-from ..core.location import Location
-from ..library.answers import SignatureInfo, Unavailable
-from ..sources.document import Reference, StrayMarker
-from ..sources.markers import Target
-from ..sources.source import Edit
-from . import markers
-from .dtypes import fix_dtypes
-from .files import Refusal
-from .pages import Pages, with_underlines
-from .signatures import rewrite
-from .stated_defaults import fix_defaults
-from .tables import with_padding
-from .usage import plan_usage_fixes
-
-_ABOUT_PARAMETERS = {"signature-mismatch", "signature-incomplete"}
-_ALREADY_DOCUMENTED = "the nearest name, {}, is documented already; is the object gone?"
-_ABSENT = {"missing-object", "import-error"}
-_REPAIRABLE = {*_ABOUT_PARAMETERS, *_ABSENT, "bad-signature"}
+from ..core.findings import Finding, Fix, Refusal
+from ..core.location import NOWHERE, Location
+from ..engine.engine import Engine
+from ..sources.document import Reference
+from ..sources.source import Edit, Source
+from .docstrings import Docstring
+from .pages import Pages, ParseSummary
+from .proving import DocstringEdit, question_for, unproven
 
 
 def plan_fixes(pages: Pages, *, unsafe: bool) -> None:
-    _Fixer(pages, unsafe).plan()
-    fix_defaults(pages, unsafe=unsafe)
-    if pages.engine.settings.usage:
-        plan_usage_fixes(pages, unsafe=unsafe)
-    if pages.engine.settings.dtypes:
-        fix_dtypes(pages, unsafe=unsafe)
+    """Findings that a comment or a setting turns off are skipped. Those in a baseline are not."""
+    findings = _findings(pages.engine)
+    changed = pages.plan.leave_changed({finding.path for finding in findings})
+    _Fixer(pages, unsafe).plan([finding for finding in findings if finding.path not in changed])
     pages.verify()
 
 
-def _aimed_at(reference: Reference, target: str) -> Reference:
+def _findings(engine: Engine) -> list[Finding]:
+    """Of every check but those that judge examples, whose failures are for `update`."""
+    tasks = []
+    for task in engine.tasks(engine.documents):
+        checks = [c for c in task.checks if all(r.name != "example-failed" for r in c.rules)]
+        tasks += [replace(task, checks=tuple(checks))] if checks else []
+    return engine.filter.apply(f for result in engine.run(tasks).values() for f in result.findings)
+
+
+def _reference(target: str) -> Reference:
     path, _, name = target.partition(":")
-    return replace(reference, object_path=path, name=name)
+    return Reference(NOWHERE, path, name)
+
+
+def _edits(fix: Fix, file: Source) -> list[Edit]:
+    edits = []
+    for replacement in fix.edits:
+        start = file.offset(replacement.location.line) + replacement.location.column - 1
+        if not file.text.startswith(replacement.old, start):
+            raise Refusal("the file changed after it was read, or has an encoding of its own")
+        edits.append(Edit(start, start + len(replacement.old), replacement.new))
+    return edits
 
 
 class _Fixer:
-    """Skips findings that a comment or setting turns off, but fixes those in the baseline."""
-
     def __init__(self, pages: Pages, unsafe: bool) -> None:
-        self._pages, self._plan, self._context = pages, pages.plan, pages.context
-        self._unsafe, self._filter = unsafe, pages.engine.filter
-        self._renamed: set[tuple[str, int]] = set()
-        self._declared: set[str] = set()  # the objects that directives document
-        self._gone: set[tuple[str, str | None]] = set()  # (page, name) of objects that seem removed
+        self._pages, self._plan, self._unsafe = pages, pages.plan, unsafe
+        self._mended: set[tuple[Location, str]] = set()  # rules, by the fixes of other findings
+        self._docstring_edits: dict[DocstringEdit, tuple[Fix, list[Finding]]] = {}
 
-    def plan(self) -> None:
-        pages, context = self._pages, self._context
-        claims = pages.parts(signature_claims)
-        pages.library.ask(q for claim in claims for q in claim_questions(claim, context))
-        self._declared = {self._look_up(c)[0] for c in claims if c.signature.origin == "directive"}
-        for claim in claims:
-            self._fix_claim(claim)
-        resolutions = resolve_all(pages.references, context)
-        if self._unsafe:  # the library is asked about all guesses at once
-            failed = ((r, own) for r, own in resolutions.items() if isinstance(own, Finding))
-            resolve_all((_aimed_at(r, f.suggestion) for r, f in failed if f.suggestion), context)
-        for reference, resolution in resolutions.items():
-            if isinstance(resolution, Finding):
-                for finding in self._filter.apply([resolution]):
-                    with self._plan.fixing(finding):
-                        self._fix_reference(reference, finding)
-        for part in pages.parts(unread_parts):
-            for finding in self._filter.apply([page_finding(part)]):
-                with self._plan.fixing(finding):
-                    self._fix_stray(
-                        finding, part.stray.meant if isinstance(part, StrayMarker) else None
-                    )
-        for comment in pages.parts(bad_suppressions):
-            for finding in self._filter.apply(suppression_findings(comment, context)):
-                self._plan.leave(finding)
+    def plan(self, findings: Sequence[Finding]) -> None:
+        targets = (fix.new_target for finding in findings for fix in finding.fixes)
+        resolve_all(map(_reference, filter(None, targets)), self._pages.context)  # in one batch
+        by_fixes: dict[tuple[Fix, ...], list[Finding]] = defaultdict(list)
+        for finding in findings:
+            by_fixes[finding.fixes].append(finding)
+        unfixable = by_fixes.pop((), [])
+        # A fix that mends other findings too goes before theirs.
+        for fixes, sharing in sorted(by_fixes.items(), key=lambda item: not item[0][0].also_mends):
+            if (sharing[0].location, sharing[0].rule) not in self._mended:
+                with self._plan.fixing(*sharing):
+                    self._add_first_possible(fixes, sharing)
+        self._add_proven_docstring_edits()
+        for finding in unfixable:
+            is_mended = (finding.location, finding.rule) in self._mended
+            if not is_mended and (finding.why_no_fix or finding.severity == "error"):
+                self._plan.leave(finding, finding.why_no_fix)
 
-    def _look_up(self, claim: SignatureClaim) -> tuple[str, SignatureInfo | Unavailable]:
-        return look_up(claim.signature.subject, self._pages.library, claim.symbols)
+    def _add_first_possible(self, fixes: Sequence[Fix], findings: list[Finding]) -> None:
+        refusals = []
+        for fix in fixes:
+            try:
+                return self._add(fix, findings)
+            except Refusal as refusal:
+                refusals.append(refusal)
+        raise refusals[0]
 
-    def _findings(self, claim: SignatureClaim) -> list[Finding]:
-        found = check_signature(claim, self._context)
-        return [f for f in found if isinstance(f, Finding) and f.rule in _REPAIRABLE]
-
-    def _fix_claim(self, claim: SignatureClaim) -> None:
-        place, findings = claim.location, self._filter.apply(self._findings(claim))
-        edits: list[Edit] = []
-        fixes: list[str] = []
-        if missing := next((finding for finding in findings if finding.rule in _ABSENT), None):
-            findings.remove(missing)
-            with self._plan.fixing(missing):
-                edits, claim = self._rename(claim, missing)
-                fixes.append(f"{missing.subject} is now {missing.suggestion}")
-                findings = self._filter.apply(self._findings(claim))
-        if findings:
-            with self._plan.fixing(*findings):
-                edits.append(self._signature_edit(claim, findings))
-                fixes += [finding.message for finding in findings]
-        if edits:
-            file, is_title = self._pages.file(place.path), claim.signature.origin == "title"
-            edits = with_underlines(file, place.line, edits) if is_title else edits
-            with self._plan.attempt(place, fixes[0]):
-                if is_title:
-                    self._pages.require_unlinked(place.path, place.line)
-                self._add(place, "; ".join(fixes), edits, claim.signature.origin == "fence")
-                self._renamed.add((place.path, place.line))
-
-    def _signature_edit(self, claim: SignatureClaim, findings: Sequence[Finding]) -> Edit:
-        _, info = self._look_up(claim)
-        excused = {f.rule for f in self._findings(claim)} - {f.rule for f in findings}
-        may_change = not excused & _ABOUT_PARAMETERS
-        forms = call_forms(info) if isinstance(info, SignatureInfo) and may_change else []
-        file = self._pages.file(claim.location.path)
-        may_omit = self._context.settings.ignore_parameters
-        return rewrite(file, claim, forms, may_omit, guess=self._unsafe)
-
-    def _guess(self, finding: Finding) -> str:
-        if not finding.suggestion:
-            raise Refusal
-        if not self._unsafe:
-            raise Refusal(f"{finding.suggestion} is only a guess; --unsafe writes it")
-        return finding.suggestion
-
-    def _rename(self, claim: SignatureClaim, finding: Finding) -> tuple[list[Edit], SignatureClaim]:
-        signature, place = claim.signature, claim.location
-        if signature.origin == "directive" and finding.suggestion in self._declared:
-            self._gone.add((place.path, finding.subject))  # probably removed, not renamed
-            raise Refusal(_ALREADY_DOCUMENTED.format(finding.suggestion))
-        new = self._guess(finding)
-        subject = replace(signature.subject, names=(new,))
-        renamed = replace(claim, signature=replace(signature, subject=subject))
-        column = max(place.column, 1) if signature.origin == "directive" else 1
-        file = self._pages.file(place.path)
-        edits = markers.rename(file, place.line, finding.subject or "", new, column)
-        if not edits or not isinstance(self._look_up(renamed)[1], SignatureInfo):
-            raise Refusal
-        return edits, renamed
-
-    def _working_guess(self, reference: Reference, finding: Finding) -> Reference:
-        if (finding.path, reference.object_path) in self._gone:
-            raise Refusal(_ALREADY_DOCUMENTED.format(finding.suggestion))
-        guess = _aimed_at(reference, self._guess(finding))
-        if isinstance(failure := resolve(guess, self._context), Finding):
-            raise Refusal(f"the nearest is {guess.target}, but {failure.message}")
-        return guess
-
-    def _fix_reference(self, reference: Reference, finding: Finding) -> None:
-        place, guess = reference.location, self._working_guess(reference, finding)
-        file = self._pages.file(place.path)
-        edits = [markers.retarget(file, reference, guess.target)]
-        title = markers.title_above(self._pages, place.path, place.line)
-        is_renamed = guess.object_path != reference.object_path
-        if title and is_renamed and (place.path, title) not in self._renamed:
-            edits += markers.rename_title(file, title, reference.object_path, guess.object_path)
-            if edits[1:]:
-                self._pages.require_unlinked(place.path, title)
-        self._add(place, f"{reference.target} is now {guess.target}", edits)
-
-    def _fix_stray(self, finding: Finding, target: Target | None) -> None:
-        if target is None:
-            raise Refusal
-        meant = reference = Reference(finding.location, target.object_path, target.name)
-        if isinstance(failure := resolve(meant, self._context), Finding):
-            if not (self._unsafe and failure.suggestion):
-                raise Refusal(f"as a reference it would fail: {failure.message}")
-            reference = self._working_guess(meant, failure)
-        edit = markers.fix_stray(self._pages, finding, meant, reference.target)
-        self._add(
-            finding.location, finding.message, [edit], in_code=True, new_target=reference.target
-        )
-
-    def _add(
-        self,
-        place: Location,
-        fixed: str,
-        edits: list[Edit],
-        in_code: bool = False,
-        new_target: str | None = None,
-    ) -> None:
-        file = self._pages.file(place.path)
+    def _add(self, fix: Fix, findings: list[Finding]) -> None:
+        finding, place = findings[0], findings[0].location
+        self._require_wanted(fix, finding)
+        if shown := self._docstrings.get(place):
+            self._docstring_edits[self._docstring_edit(fix, shown)] = fix, findings
+            return
+        fix, file = self._with_working_target(fix), self._pages.file(place.path)
+        edits = _edits(fix, file)
+        is_new_reference = finding.rule == "stray-marker"
+        if is_new_reference:
+            self._require_read_as_reference(fix, edits[0], finding)
+        for line in (edit.location.line for edit in fix.edits if not fix.in_code):
+            if is_title(file, line):
+                self._require_own_title(line, place)
         self._plan.add(
             place,
-            f"fixed: {fixed}",
-            {file: with_padding(file, edits)},
-            in_code=in_code,
-            new_target=new_target,
+            f"fixed: {fix.summary}",
+            {file: edits},
+            in_code=fix.in_code,
+            new_target=fix.new_target if is_new_reference else None,
         )
+        self._mended.update((place, rule) for rule in fix.also_mends)
+
+    def _require_wanted(self, fix: Fix, finding: Finding) -> None:
+        if fix.doubt and finding.suggestion:
+            old, new = (text.partition(":")[0] for text in (finding.subject, finding.suggestion))
+            # If both names have a directive, the object was probably removed, and not renamed.
+            if old != new and finding.path in self._declared[old] and self._declared[new]:
+                nearest = f"the nearest name, {finding.suggestion}"
+                raise Refusal(f"{nearest}, is documented already; is the object gone?")
+        if fix.doubt and not self._unsafe:
+            raise Refusal(fix.doubt)
+        for rule in fix.also_mends:
+            if not self._pages.engine.filter.apply([replace(finding, rule=rule)]):
+                raise Refusal(f"the edit would also mend {rule}, which is turned off here")
+
+    @cached_property
+    def _declared(self) -> dict[str, set[str]]:
+        """For each dotted name, the files in which a directive documents it."""
+        files = defaultdict(set)
+        for document in self._pages.documents.values():
+            for signature in document.signatures:
+                for name in signature.subject.names if signature.origin == "directive" else ():
+                    files[name].add(signature.location.path)
+        return files
+
+    def _with_working_target(self, fix: Fix) -> Fix:
+        """The reference that a fix writes must resolve. If it is misspelt too, that is a guess."""
+        if not (target := fix.new_target):
+            return fix
+        failure = resolve(_reference(target), self._pages.context)
+        if not isinstance(failure, Finding):
+            return fix
+        if fix.doubt:
+            raise Refusal(f"the nearest is {target}, but {failure.message}")
+        if not (self._unsafe and (guess := failure.suggestion)):
+            raise Refusal(f"as a reference it would fail: {failure.message}")
+        edits = tuple(replace(e, new=guess.join(e.new.rsplit(target, 1))) for e in fix.edits)
+        guessed = replace(fix, edits=edits, new_target=guess, doubt=only_a_guess(guess))
+        return self._with_working_target(guessed)
+
+    def _require_read_as_reference(self, fix: Fix, edit: Edit, finding: Finding) -> None:
+        def fits(before: ParseSummary, after: ParseSummary) -> bool:
+            return (
+                after.targets == before.targets + Counter([fix.new_target or ""])
+                and after.strays < before.strays
+                and after.errors <= before.errors
+                and not after.code - before.code
+            )
+
+        if not self._pages.first_that_fits(finding.path, [edit], fits):
+            raise Refusal(finding.help or "correct it by hand")
+
+    def _require_own_title(self, line: int, place: Location) -> None:
+        pages = self._pages
+        if pages.reading_at(place.path, line) != pages.reading_at(place.path, place.line):
+            raise Refusal("the page does not include the title above it")
+        pages.require_unlinked(place.path, line)
+
+    @cached_property
+    def _docstrings(self) -> dict[Location, ShownDocstring]:
+        """The docstrings that pages show, by the place of each description in them."""
+        shown = self._pages.parts(shown_docstrings)
+        return {own.location: docstring for docstring in shown for own in docstring.descriptions}
+
+    def _docstring_edit(self, fix: Fix, shown: ShownDocstring) -> DocstringEdit:
+        library = self._pages.library
+        question = question_for(shown.path, shown.info, library)
+        docstring = Docstring(shown.info, library.origins, self._plan, shown.path, question)
+        edit, *others = _edits(fix, docstring.file)
+        if others or not docstring.holds(edit):
+            raise Refusal("its docstring is written in several parts; edit it by hand")
+        docstring.text_after([edit])  # refuses a value that would close the docstring's quotes
+        return DocstringEdit(docstring, edit, None)
+
+    def _add_proven_docstring_edits(self) -> None:
+        refused = unproven(self._docstring_edits, self._pages.engine, self._plan)
+        for change, (fix, findings) in self._docstring_edits.items():
+            with self._plan.fixing(*findings):
+                if change in refused:
+                    raise Refusal(refused[change])
+                edits = {change.docstring.file: [change.edit]}
+                self._plan.add(findings[0].location, f"fixed: {fix.summary}", edits)

@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
-from docutils import nodes, utils
+from docutils import nodes
 
 from ..checks.base import Context, P
 from ..core.errors import CheckError
@@ -19,17 +19,16 @@ from ..core.location import Location, display_path
 from ..engine.engine import Engine
 from ..projects.discovery import NOTEBOOK
 from ..sources.document import Document, Reference
-from ..sources.fences import Fence, read_fence
+from ..sources.fences import Fence
 from ..sources.included_lines import Inclusion, inclusions_of
 from ..sources.parsing import parse_text, read_tree
-from ..sources.source import Edit, Source, indent_of
+from ..sources.source import Edit, Source
 from .excerpts import excerpt, fences_above
 from .files import Refusal, refusals
 from .plan import Plan, PlannedEdit, Remark
 
 _INCLUDE = re.compile(r"include\s?::|\{include\}", re.IGNORECASE)
 _SHORT_PAGE = 100  # lines
-_ADORNMENT = re.compile(r"([ \t]*)([!-/:-@\[-`{-~])\2+[ \t]*")
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ class Pages:
         return self._readings[path]
 
     def _including_pages(self, path: str) -> list[Path]:
-        """With those that may include it and were not asked for: an edit must not break them."""
+        """Also pages that the command was not given, since an edit must not break those."""
         others = [page for page, text in self._other_includers.items() if Path(path).name in text]
         return [*self._included_by.get(os.path.realpath(path), ()), *others]
 
@@ -142,7 +141,7 @@ class Pages:
         return {page: self._text(page) for page in self.documents}
 
     def parse(self, path: str, edits: Sequence[Edit] = ()) -> ParseSummary:
-        """Of the parts of the file that pages hold. What two parts share is counted once."""
+        """Parse each part of the file that a page holds. What two parts share counts once."""
         if not edits and path in self._unedited:
             return self._unedited[path]
         file, readings = self.file(path), self.readings(path)
@@ -250,8 +249,7 @@ def _require_same_part(
     """An edit may rewrite the text at which an `include` cuts, or move the line that it counts."""
     start, end = inclusion.span(file.text)
     inside = [e for e in set(edits) if start <= e.start and e.end <= end]
-    part = Source(file.path, file.text[start:end].encode(), "utf-8")
-    meant = part.text_after(Edit(e.start - start, e.end - start, e.text) for e in inside)
+    meant = file.text_after(inside, start, end)
     if edited[slice(*inclusion.span(edited))].strip() != meant.strip():
         name = display_path(page)
         raise Refusal(f"{name} would include another part of this file; edit both by hand")
@@ -283,26 +281,3 @@ def fences_at(pages: Pages, path: str, number: int) -> list[Fence] | None:
         return None
     first = reading.lines(file.text).start
     return fences_above(file, first)[number - first]
-
-
-def is_title(file: Source, number: int) -> bool:
-    line = file.line(number)
-    is_underlined = _ADORNMENT.fullmatch(file.line(number + 1)) and not read_fence(line)
-    return bool(line.strip() and (re.match(r"#{1,6} ", line) or is_underlined))
-
-
-def with_underlines(file: Source, number: int, edits: list[Edit]) -> list[Edit]:
-    """Add the edits that resize a title's underline and overline."""
-    old, under = file.line(number), _ADORNMENT.fullmatch(file.line(number + 1))
-    if not under or re.match(r"#{1,6} ", old):
-        return edits
-    start, line = file.offset(number), Source(file.path, old.encode(), "utf-8")
-    new = line.text_after(Edit(e.start - start, e.end - start, e.text) for e in edits)
-    margin, mark, length = under[1], under[2], len(under[0].strip())
-    inset = len(indent_of(old)) - len(margin)  # an inset title is centred
-    was, now = (utils.column_width(text[len(margin) :].rstrip()) + inset for text in (old, new))
-    if now == was or was < length >= now:  # keep an underline that was longer on purpose
-        return edits
-    has_overline = file.line(number - 1).rstrip() == under[0].rstrip()
-    starts = [file.offset(n) + len(margin) for n in (number + 1, number - 1)[: 1 + has_overline]]
-    return edits + [Edit(start, start + length, mark * now) for start in starts]

@@ -10,7 +10,15 @@ from pathlib import Path
 from ..core.findings import Finding
 from ..core.location import Location, display_path
 from ..sources.source import Edit, Source
-from .files import Refusal, encoded, open_for_editing, require_encodable, require_unchanged, save
+from .files import (
+    CHANGED,
+    Refusal,
+    encoded,
+    open_for_editing,
+    require_encodable,
+    require_unchanged,
+    save,
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,16 @@ class Plan:
             with suppress(OSError):
                 self._data.setdefault(os.path.realpath(path), path.read_bytes())
 
+    def leave_changed(self, paths: Iterable[str]) -> set[str]:
+        """Find the files that were saved since they were remembered, and remark on each."""
+        changed = set()
+        for path in paths:
+            remembered = self._data.get(os.path.realpath(path))
+            if remembered is not None and Source.for_display(path).data != remembered:
+                changed.add(path)
+                self.remarks.append(Remark(Location(display_path(path), 0), CHANGED))
+        return changed
+
     def file(self, path: str | Path, encoding: str) -> Source:
         real = os.path.realpath(path)
         if real not in self._files:
@@ -76,13 +94,13 @@ class Plan:
             self.changes.append(PlannedEdit(place, summary, edits, in_code, dropped, new_target))
 
     def _beside(self, file: Source, edit: Edit) -> list[Edit]:
-        """Planned edits do not overlap, so only these can collide with a new one."""
+        """The planned edits on either side. No other can collide with it, since none overlap."""
         planned = self._edits.get(file, [])
         at = bisect_left(planned, edit)
         return planned[max(at - 1, 0) : at + 2]
 
     def _insert(self, edits: Mapping[Source, Sequence[Edit]]) -> bool:
-        """Returns whether any is new."""
+        """Returns whether any of the edits was not planned before."""
         is_new = False
         for file, own in edits.items():
             planned = self._edits.setdefault(file, [])

@@ -4,17 +4,22 @@ import ast
 import builtins
 import warnings
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from .lines import Role, classify
 
 
-def syntax_tree(code: str) -> ast.Module:
-    """An empty tree if our Python cannot parse it."""
+def parsed(code: str) -> ast.Module | None:
+    """None if our Python cannot parse the code."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ast.Module([], [])
+        return None
+
+
+def syntax_tree(code: str) -> ast.Module:
+    return parsed(code) or ast.Module([], [])
 
 
 def code_of(lines: tuple[str, ...]) -> str:
@@ -34,20 +39,43 @@ def imports_of(tree: ast.AST) -> Iterator[tuple[str, str]]:
                 yield (alias.asname, alias.name) if alias.asname else (package, package)
 
 
-def bound_names(tree: ast.AST) -> set[str]:
-    names = {name for name, _ in imports_of(tree)}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-            names.add(node.id)
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            names.add(node.name)
-        elif isinstance(node, ast.arg):
-            names.add(node.arg)
+def own_names(node: ast.AST) -> list[str]:
+    """The name that this very node binds, if any. Its children are not looked at."""
+    if isinstance(node, ast.Name):
+        return [] if isinstance(node.ctx, ast.Load) else [node.id]
+    if isinstance(node, ast.arg):
+        return [node.arg]
+    if isinstance(node, ast.alias):
+        return [node.asname or node.name.partition(".")[0]]
+    name = getattr(node, "name", None) or getattr(node, "rest", None)
+    return [name] if isinstance(name, str) else []
+
+
+def bindings(nodes: Iterable[ast.AST]) -> list[str]:
+    """Each binding of a name, at any depth."""
+    names, waiting = [], list(nodes)
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.stmt):
+            names += _bindings_in(node)
+        elif not isinstance(node, ast.Constant | ast.expr_context):
+            names += own_names(node)
+            waiting += ast.iter_child_nodes(node)
     return names
 
 
+@lru_cache(maxsize=1024)
+def _bindings_in(statement: ast.stmt) -> list[str]:
+    """Cached, since a nested statement is asked about once for each statement around it."""
+    return own_names(statement) + bindings(ast.iter_child_nodes(statement))
+
+
+def bound_names(tree: ast.AST) -> set[str]:
+    return {name for node in ast.walk(tree) for name in own_names(node)}
+
+
 def needed_names(tree: ast.Module) -> set[str]:
-    """Those that it reads before it binds them, and so takes from somewhere else."""
+    """The names that the code reads before it binds them, and so takes from somewhere else."""
     needed: set[str] = set()
     bound = set(dir(builtins))
     for statement in tree.body:

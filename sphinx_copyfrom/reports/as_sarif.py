@@ -13,7 +13,7 @@ from urllib.parse import quote
 from .. import __version__
 from ..checks.registry import RULES
 from ..core import limits
-from ..core.findings import Finding, Rule, worst_first
+from ..core.findings import Finding, Fix, Rule, worst_first
 from ..core.location import Location
 from ..core.report import Report
 from ..core.wording import printable
@@ -89,6 +89,24 @@ def _result(finding: Finding, read: _Read) -> dict[str, Any]:
         "message": _message("\n".join([printable(finding.message), *explanation(finding)])),
         "locations": [_location(finding.location, read)],
         "relatedLocations": [{"id": 1, **_location(origin, read)}] if origin else [],
+        "fixes": [_fix(fix, read(finding.path)) for fix in finding.fixes],
+    }
+
+
+def _fix(fix: Fix, file: Source) -> dict[str, Any]:
+    path, line_end = str(file.path), "\r\n" if b"\r\n" in file.data else "\n"
+    words = f"{'Fixes' if fix.is_certain else 'A guess'}: {fix.summary}"
+    replacements = [
+        {
+            "deletedRegion": _region(edit.location),
+            "insertedContent": {"text": edit.new.replace("\n", line_end)},
+        }
+        for edit in fix.edits
+    ]
+    return {
+        "description": _message(printable(words)),
+        "artifactChanges": [{"artifactLocation": _artifact(path), "replacements": replacements}],
+        "properties": {"certain": fix.is_certain},
     }
 
 
@@ -99,14 +117,21 @@ def _message(text: str) -> dict[str, str]:
 
 
 def _location(location: Location, read: _Read) -> dict[str, Any]:
-    short = committed_path(location.path)
-    uri = Path(location.path).as_uri() if os.path.isabs(short) else quote(os.fsencode(short))
+    artifact = _artifact(location.path)
     if not location.column:  # GitHub requires columns, so take the whole line
         location = read(location.path).span(max(location.line, 1))
-    region = {
+    return {"physicalLocation": {"artifactLocation": artifact, "region": _region(location)}}
+
+
+def _artifact(path: str) -> dict[str, str]:
+    short = committed_path(path)
+    return {"uri": Path(path).as_uri() if os.path.isabs(short) else quote(os.fsencode(short))}
+
+
+def _region(location: Location) -> dict[str, int]:
+    return {
         "startLine": max(location.line, 1),
         "startColumn": location.column,
         "endLine": max(location.end_line, location.line, 1),
         "endColumn": location.end_column or location.column,
     }
-    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}

@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from bisect import bisect_left
+import tokenize
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -47,6 +48,15 @@ class Source:
         except OSError:
             return cls(Path(path), b"", encoding)
 
+    @classmethod
+    def module(cls, path: str) -> Self:
+        """Like `for_display`, in the encoding that a Python file declares."""
+        try:
+            with open(path, "rb") as stream:
+                return cls.for_display(path, tokenize.detect_encoding(stream.readline)[0])
+        except (OSError, SyntaxError):
+            return cls.for_display(path)
+
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
@@ -62,6 +72,18 @@ class Source:
     def offset(self, number: int) -> int:
         return min(self._starts[min(max(number, 1), len(self._starts)) - 1], len(self.text))
 
+    def offsets(self, place: Location) -> tuple[int, int]:
+        """Where the whole lines of a place start and end."""
+        return self.offset(place.line), self.offset(max(place.line, place.end_line) + 1)
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self._starts, offset)
+
+    def location_of(self, edit: Edit) -> Location:
+        first, last = self.line_at(edit.start), self.line_at(edit.end)
+        column, end_column = edit.start - self.offset(first) + 1, edit.end - self.offset(last) + 1
+        return Location(str(self.path), first, column, last, end_column)
+
     def span(self, number: int, text: str = "", start: int = 0) -> Location:
         """Where some text starts in a line, at or after `start`. Failing that, the whole line."""
         line, (first, *more) = self.line(number), text.strip().split("\n")
@@ -75,8 +97,10 @@ class Source:
     def replace_lines(self, first: int, last: int, lines: Iterable[str]) -> Edit:
         return Edit(self.offset(first), self.offset(last) + len(self.line(last)), "\n".join(lines))
 
-    def text_after(self, edits: Iterable[Edit]) -> str:
-        return _spliced(self.text, edits)
+    def text_after(self, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> str:
+        """With `start` and `end`, only that part of the text, which must hold the edits."""
+        moved = (Edit(edit.start - start, edit.end - start, edit.text) for edit in edits)
+        return _spliced(self.text[start:end], moved)
 
     def data_after(self, edits: Iterable[Edit]) -> bytes:
         """New lines end as those around them do. Raises `UnicodeEncodeError`."""

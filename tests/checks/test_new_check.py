@@ -26,7 +26,8 @@ def test_the_worked_example_works_in_every_front_end(site):
     assert (package / "checks/registry.py").samefile(site.root / registry)
 
     site.library(
-        with_example("old", ">>> 1\n1").replace("Summary.", "Summary.\n\n    .. deprecated:: 2")
+        with_example("old", ">>> 1\n1").replace("Summary.", ".. deprecated:: 2 Use `lib.new`."),
+        with_example("new", ">>> 1\n1"),
     )
     site.conf()
     excused = "COPY-FROM: lib.old\n\n.. copyfrom: ignore[deprecated-target] why\n\n"
@@ -43,3 +44,7 @@ def test_the_worked_example_works_in_every_front_end(site):
     tests = site.run("pytest", "-p", "conftest", "--copyfrom", "docs", test_file, "-rp", env=env)
     assert pytest_findings(site, tests) == expected
     assert f"PASSED {test_file}" in tests.stdout
+
+    assert "may still be about the old one" in site.cli("fix", "docs", env=env).stdout
+    assert site.cli("fix", "docs", "--unsafe", env=env).returncode == 0
+    assert site.read("docs/page.rst") == excused.replace("old", "new") + "COPY-FROM: lib.old"

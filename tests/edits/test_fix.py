@@ -204,6 +204,14 @@ def test_guesses_rename_the_reference_and_its_title(tmp_path):
     assert site.cli("fix", "--unsafe", "--diff").stdout == ""
 
 
+def test_what_is_turned_off_is_not_mended_along_with_something_else(tmp_path):
+    comment = ".. copyfrom: ignore[signature-mismatch] the old way\n\n" + F
+    site = project(tmp_path, {"a.rst": comment + "scale(y,, z)", "b.rst": comment + "addd(z)"})
+    site.cli("fix", "--unsafe")
+    assert site.read("docs/a.rst") == comment + "scale(y, z)"
+    assert site.read("docs/b.rst") == comment + "add(z)"
+
+
 def test_the_diff_is_a_patch_that_does_the_same(tmp_path):
     old, new = (f"\ufeff标题\r\n\r\n{text}".encode() for text in CERTAIN["default.rst"])
     site = project(tmp_path, {"a b.rst": old})

@@ -70,7 +70,7 @@ def test_each_finding_names_the_command_that_mends_it(site):
         ("unknown-name", 1, "unsafe"),
         ("bad-code", 5, "fix"),
         ("bad-call", 5, "unsafe"),
-        ("bad-signature", 7, "unsafe"),
+        ("bad-signature", 7, "fix"),
         ("signature-mismatch", 7, "unsafe"),
         ("signature-mismatch", 9, "fix"),
     }

@@ -58,7 +58,7 @@ def test_an_excerpt_that_misleads_writes_nothing(site, parsed, monkeypatch):
     site.write("docs/page.rst", text)
     monkeypatch.setattr(pages, "excerpt", lambda *_: ("COPY-FROM: lib.f1.", "COPY-FROM: lib.f1"))
     monkeypatch.setattr(
-        "sphinx_copyfrom.edits.markers._spellings",
+        "sphinx_copyfrom.checks.fixes.markers._spellings",
         lambda file, number, *_: [file.replace_lines(number, number, ["lib.f1"])],
     )
     done = CliRunner().invoke(main, ["fix", "docs"])

@@ -7,11 +7,11 @@ from pathlib import Path
 from generators import call_form, signatures, soup
 from hypothesis import assume, given
 
-from sphinx_copyfrom.checks.signatures.check import SignatureClaim
+from sphinx_copyfrom.checks.signatures.claim import SignatureClaim
 from sphinx_copyfrom.checks.signatures.comparing import compare
 from sphinx_copyfrom.checks.signatures.parsing import parse_signature
-from sphinx_copyfrom.edits.files import Refusal
-from sphinx_copyfrom.edits.signatures import rewrite
+from sphinx_copyfrom.checks.signatures.rewriting import rewrite
+from sphinx_copyfrom.core.findings import Refusal
 from sphinx_copyfrom.sources.document import Signature, Subject
 from sphinx_copyfrom.sources.source import Source
 
@@ -47,7 +47,7 @@ def rewritten(text, signature):
     file = Source(Path("page"), f"f{text}".encode(), "utf-8")
     written = Signature(file.span(1), Subject(("f",)), "directive", text, "function")
     claim = SignatureClaim(written, parse_signature(text))
-    edit = rewrite(file, claim, [call_form(signature)], (), guess=True)
+    edit = rewrite(file, claim, [call_form(signature)], ())
     assert edit.start == 1
     return parse_signature(file.text_after([edit])[1:])
 

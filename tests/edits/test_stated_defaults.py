@@ -34,6 +34,16 @@ def test_pages(site):
     assert site.read("docs/page.rst") == page(2).replace("False, which", "True, which")
 
 
+def test_a_fence_or_a_rule_below_a_description_is_no_underline(site):
+    site.library("def f(x=1000): pass")
+    site.settings("packages = ['lib']")
+    text = "```{py:function} lib.f\n:no-index:\n\nArgs:\n\n- x: Defaults to 1.\n```\n"
+    text += "\n# lib.f\n\nArgs:\n\n- x: Defaults to 1.\n---\n"
+    site.write("docs/page.md", text)
+    site.cli("fix")
+    assert site.read("docs/page.md") == text.replace("to 1.", "to 1000.")
+
+
 LIBRARY = '''def f(size=2, mode="sum"):
     """Summary.
 

@@ -92,6 +92,23 @@ def test_sarif(reports):
     )
 
 
+def test_sarif_offers_each_fix_and_says_whether_it_is_certain(site):
+    site.library("def scale(x, factor=2): pass")
+    text = "宽 lib.scael\r\n\r\nlib.scale(x)\r\n============\r\n\r\nSee COPY-FROM: lib.scale\r\n"
+    site.write("docs/page.rst", text.encode())
+    report = site.check(packages=["lib"], claims=True, usage=True).report
+    fixes = [r["fixes"][0] for r in json.loads(render(report, "sarif"))["runs"][0]["results"]]
+    assert [fix["properties"]["certain"] for fix in fixes] == [False, True, True]
+    lines = text.split("\r\n")
+    for edit in (edit for fix in fixes for edit in fix["artifactChanges"][0]["replacements"]):
+        at = edit["deletedRegion"]
+        line, new = lines[at["startLine"] - 1], edit["insertedContent"]["text"]
+        lines[at["endLine"] - 1] = line[: at["startColumn"] - 1] + new + line[at["endColumn"] - 1 :]
+    title = "lib.scale(x, factor=2)"
+    assert lines[::2] == ["宽 lib.scale", title, "", ""]
+    assert lines[3::2] == ["=" * len(title), "See\r\n\r\nCOPY-FROM: lib.scale"]
+
+
 def test_sarif_has_what_github_requires(reports):
     log = json.loads(reports["sarif"].read_bytes())
     (run,) = log["runs"]

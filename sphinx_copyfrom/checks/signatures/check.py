@@ -3,27 +3,31 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
-from ...core.findings import Finding, Repair, Rule
-from ...core.location import Location
+from ...core.findings import Finding, Fix, Refusal, Rule
 from ...library.answers import Missing, Question, SignatureInfo
 from ...sources.document import Document, Signature
+from ...sources.source import Source
 from ..base import Check, Context, Tally
 from ..claims import in_packages, is_about_an_object, look_up, signature_questions, tallied
-from ..targets import IMPORT_ERROR, unavailable
+from ..fixes.making import fix_of, only_a_guess, with_fixes
+from ..fixes.markers import rename
+from ..targets import IMPORT_ERROR, respelled, unavailable
+from .claim import SignatureClaim
 from .comparing import (
     CallForm,
     call_forms,
     compare,
     confirms_defaults,
     guess_in,
-    involves_decorator,
-    looks_like_call,
 )
-from .defaults import agrees, is_symbol
+from .defaults import agrees
 from .drawing import marked, one_line
-from .parsing import ParsedSignature, parse_signature, trailing_typo
+from .parsing import parse_signature, trailing_typo
+from .rewriting import rewrite
 
 MISSING_OBJECT = Rule(
     name="missing-object",
@@ -67,32 +71,7 @@ _OPERATORS = {"len", "iter", "next", "str", "repr", "bool", "hash", "reversed"}
 _NOUNS = {"enum": "class", "value": "plain value"}
 
 
-@dataclass(frozen=True)
-class SignatureClaim:
-    signature: Signature
-    parsed: ParsedSignature | None = field(compare=False)  # None for a name with no brackets
-    is_overload: bool = field(default=False, compare=False)  # the page shows others too
-
-    @property
-    def location(self) -> Location:
-        return self.signature.location
-
-    @property
-    def symbols(self) -> tuple[str, ...]:
-        """The names that it gives as defaults, or as its value."""
-        parameters = self.parsed.parameters if self.parsed else []
-        texts = {parameter.default["text"] for parameter in parameters if parameter.default}
-        return tuple(sorted(filter(is_symbol, {*texts, self.signature.value})))
-
-    def is_a_call(self, forms: Sequence[CallForm], may_omit: Collection[str]) -> bool:
-        """`lib.f(x, axis=0)` in a fence may be a signature or a call."""
-        signature, parsed = self.signature, self.parsed
-        if signature.origin != "fence" or signature.is_definition or not parsed:
-            return False
-        return not parsed.is_annotated and any(looks_like_call(parsed, f, may_omit) for f in forms)
-
-
-def signature_claims(document: Document, context: Context) -> Iterator[SignatureClaim]:
+def _claims(document: Document, context: Context) -> Iterator[SignatureClaim]:
     signatures = list(in_packages(document.signatures, context.packages))
     variants = defaultdict(set)
     for s in signatures:
@@ -102,11 +81,19 @@ def signature_claims(document: Document, context: Context) -> Iterator[Signature
         yield SignatureClaim(s, parse_signature(s.text) if s.text else None, is_overload)
 
 
-def claim_questions(claim: SignatureClaim, context: Context) -> list[Question]:
+def _questions(claim: SignatureClaim, context: Context) -> list[Question]:
     return signature_questions(claim.signature.subject, claim.symbols)
 
 
-def check_signature(claim: SignatureClaim, context: Context) -> Iterable[Finding | Tally]:
+def _later_questions(claim: SignatureClaim, context: Context) -> list[Question]:
+    """The fix for a missing object writes the signature of the nearest one."""
+    name, answer = look_up(claim.signature.subject, context.library, claim.symbols)
+    if isinstance(answer, Missing) and answer.similar and answer.depth:
+        return [Question("signature", respelled(name, answer.depth, answer.similar), claim.symbols)]
+    return []
+
+
+def _run(claim: SignatureClaim, context: Context) -> Iterable[Finding | Tally]:
     signature, library = claim.signature, context.library
     name, answer = look_up(signature.subject, library, claim.symbols)
     if not is_about_an_object(signature.subject, library) or _is_prose(claim):
@@ -120,20 +107,67 @@ def check_signature(claim: SignatureClaim, context: Context) -> Iterable[Finding
         gone = unavailable(
             claim.location, name, answer, library, MISSING_OBJECT, "this part of the page"
         )
-        return [Tally.CHECKED, gone, *_typos(claim, name, [])]
-    forms = call_forms(answer)
-    found = [*_typos(claim, name, forms), *_wrong_kind(signature, name, answer)]
-    may_omit = context.settings.ignore_parameters
-    if claim.parsed and forms:
-        for difference in _differences(claim, claim.parsed, name, forms, may_omit):
-            if difference.repair == "unsafe":  # one edit mends its punctuation too
-                found = [replace(f, repair=f.repair and "unsafe") for f in found]
-            found.append(difference)
+        for nearest in _later_questions(claim, context):
+            gone = with_fixes(
+                gone, context, partial(_renamings, claim, name, nearest.path, context)
+            )
+        return [Tally.CHECKED, gone, *_parameter_findings(claim, name, [], context)]
+    forms, may_omit = call_forms(answer), context.settings.ignore_parameters
+    found = _parameter_findings(claim, name, forms, context)
+    found += _wrong_kind(signature, name, answer)
     if _value_agrees(signature, answer) is False:
         found.append(_wrong_value(signature, name, answer))
     if not found and not _is_confirmed(claim, answer, forms, may_omit):
         return [Tally.UNVERIFIABLE]
     return tallied(found, answer, library)
+
+
+def _parameter_findings(
+    claim: SignatureClaim, name: str, forms: list[CallForm], context: Context
+) -> list[Finding]:
+    """The typos, and then the differences from the library, whose fix mends the typos too."""
+    may_omit, found = context.settings.ignore_parameters, list[Finding]()
+
+    def add(finding: Finding, forms: list[CallForm], doubt: str | None) -> None:
+        def fixes(file: Source) -> Iterator[Fix]:
+            yield fix_of(
+                file,
+                [rewrite(file, claim, forms, may_omit)],
+                "; ".join(own.message for own in (*found, finding)),
+                doubt=doubt,
+                in_code=claim.signature.origin == "fence",
+                also_mends=tuple(own.rule for own in found),
+            )
+
+        found.append(with_fixes(finding, context, fixes))
+
+    difference = _difference(claim, name, forms, may_omit)
+    for typo in _typos(claim, name, forms):
+        add(typo, [] if difference else forms, None)
+    if difference:
+        add(difference[0], forms, difference[1])
+    return found
+
+
+def _renamings(
+    claim: SignatureClaim, old: str, new: str, context: Context, file: Source
+) -> Iterator[Fix]:
+    """The new name with its own signature, or else the name alone."""
+    origin, place = claim.signature.origin, claim.location
+    edits = rename(file, place.line, old, new, max(place.column, 1) if origin == "directive" else 1)
+    info = context.library.signature(new, claim.symbols)
+    if not edits or not isinstance(info, SignatureInfo):
+        return
+    summary, forms = f"{old} is now {new}", call_forms(info)
+    guess = partial(fix_of, file, doubt=only_a_guess(new), in_code=origin == "fence")
+    if others := _parameter_findings(claim, new, forms, context):
+        with suppress(Refusal):
+            yield guess(
+                [*edits, rewrite(file, claim, forms, context.settings.ignore_parameters)],
+                "; ".join([summary, *(finding.message for finding in others)]),
+                also_mends=tuple(finding.rule for finding in others),
+            )
+    yield guess(edits, summary)
 
 
 def _is_confirmed(
@@ -203,7 +237,6 @@ def _typos(claim: SignatureClaim, name: str, forms: Sequence[CallForm]) -> Itera
             subject=" ".join([name, *typos]),
             suggestion=right,
             help=f"the library has {right}" if right else "write it as in a def statement",
-            repair="fix",
         )
 
 
@@ -228,26 +261,23 @@ def _wrong_kind(signature: Signature, name: str, info: SignatureInfo) -> Iterato
         yield WRONG_KIND.at(signature.location, message, help=hint, subject=subject)
 
 
-def _differences(
-    claim: SignatureClaim,
-    written: ParsedSignature,
-    name: str,
-    forms: list[CallForm],
-    may_omit: Collection[str],
-) -> Iterator[Finding]:
+def _difference(
+    claim: SignatureClaim, name: str, forms: list[CallForm], may_omit: Collection[str]
+) -> tuple[Finding, str | None] | None:
+    """The finding, and what its fix would have to guess."""
+    if not ((written := claim.parsed) and forms):
+        return None
     if is_call := claim.is_a_call(forms, may_omit):  # only its keywords must be the library's
         written = replace(written, parameters=[p for p in written.parameters if p.default])
     form, faults = compare(written, forms, may_omit, partial=is_call or claim.is_overload)
     if not faults:
-        return
+        return None
     short, names = name.rpartition(".")[2], {n for fault in faults for n in fault.names}
     wrong = any(fault.wrong for fault in faults)
     drawn = marked("-", short, written.parameters, names) + marked(
         "+", short, form.parameters, names
     )
-    is_repairable = not involves_decorator(written, form) or all(f.is_of_default for f in faults)
-    repair: Repair = "unsafe" if guess_in(faults, forms) else "fix"
-    yield (SIGNATURE_MISMATCH if wrong else SIGNATURE_INCOMPLETE).at(
+    finding = (SIGNATURE_MISMATCH if wrong else SIGNATURE_INCOMPLETE).at(
         claim.location,
         f"the signature of {name} is {'wrong' if wrong else 'incomplete'}: "
         + "; ".join(fault.text for fault in faults),
@@ -255,8 +285,8 @@ def _differences(
         suggestion=one_line(short if claim.signature.origin == "title" else name, form.parameters),
         help="write it as the library has it",
         detail="\n".join(["--- page", "+++ library", *drawn]),
-        repair=repair if is_repairable and not (is_call or claim.is_overload) else None,
     )
+    return finding, guess_in(faults, forms)
 
 
 CHECK = Check[SignatureClaim](
@@ -270,8 +300,9 @@ CHECK = Check[SignatureClaim](
         WRONG_KIND,
     ),
     switches=("claims",),
-    parts=signature_claims,
-    questions=claim_questions,
-    run=check_signature,
+    parts=_claims,
+    questions=_questions,
+    later_questions=_later_questions,
+    run=_run,
     needs_packages=True,
 )

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from ...core.wording import count
 from ...worker.inspection.spelling import likely_meant
 from ...worker.protocol import CallParameter, CallSpec
+from ..signatures.drawing import one_line
+from ..signatures.parsing import ARGS, KEYWORD_ONLY, KWARGS, POSITIONAL, POSITIONAL_ONLY, Parameter
 from .uses import BAD_CALL, Call, Fault, Word
 
-_POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
-_NAMED = ("POSITIONAL_OR_KEYWORD", "KEYWORD_ONLY")
-_STARS = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**"}
+_POSITIONAL = (POSITIONAL_ONLY, POSITIONAL)
+_NAMED = (POSITIONAL, KEYWORD_ONLY)
 
 
 def call_faults(call: Call, spec: CallSpec, name: str, at: Word) -> list[Fault]:
@@ -20,7 +21,7 @@ def call_faults(call: Call, spec: CallSpec, name: str, at: Word) -> list[Fault]:
     named = [p["name"] for p in parameters if p["kind"] in _NAMED]
     keywords = [word.text for word in call.keywords]
     given = [*positional[: len(call.positional)], *(k for k in keywords if k in named)]
-    hint = f"the library has {name.rpartition('.')[2]}({_drawn(parameters)})"
+    hint = "the library has " + one_line(name.rpartition(".")[2], list(map(_shown, parameters)))
 
     def fault(problem: str, subject: str, word: Word = at) -> list[Fault]:
         return [Fault(BAD_CALL, word, f"{name}() {problem}", hint, f"{name}({subject})")]
@@ -30,10 +31,10 @@ def call_faults(call: Call, spec: CallSpec, name: str, at: Word) -> list[Fault]:
     if unknown := [word for word in call.keywords if word.text not in named]:
         if spec["may_rename"]:
             return []
-        if "VAR_KEYWORD" not in kinds:
+        if KWARGS not in kinds:
             free = [other for other in named if other not in given]
             return list(_unknown_keywords(unknown, free, positional, name, hint))
-    if len(call.positional) > len(positional) and "VAR_POSITIONAL" not in kinds:
+    if len(call.positional) > len(positional) and ARGS not in kinds:
         most = count(len(positional), "positional argument")
         return fault(f"takes at most {most}, but is given {len(call.positional)}", "*")
     for word in call.keywords:
@@ -83,16 +84,7 @@ def _unknown_keywords(
         )
 
 
-def _drawn(parameters: list[CallParameter]) -> str:
-    """Without the defaults, which may be secrets."""
-    parts, previous = [], ""
-    for parameter in parameters:
-        kind = parameter["kind"]
-        if previous == "POSITIONAL_ONLY" and kind != previous:
-            parts.append("/")
-        if kind == "KEYWORD_ONLY" and previous not in (kind, "VAR_POSITIONAL"):
-            parts.append("*")
-        default = "" if parameter["is_required"] or kind in _STARS else "=..."
-        parts.append(_STARS.get(kind, "") + parameter["name"] + default)
-        previous = kind
-    return ", ".join(parts + ["/"] * (previous == "POSITIONAL_ONLY"))
+def _shown(parameter: CallParameter) -> Parameter:
+    """Without its default, which may be a secret."""
+    has_default = not parameter["is_required"] and parameter["kind"] not in (ARGS, KWARGS)
+    return Parameter(parameter["name"], parameter["kind"], {"text": "..."} if has_default else None)

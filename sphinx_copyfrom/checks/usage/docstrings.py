@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...core.findings import Finding
 from ...core.location import Location
 from ...library.answers import DocstringInfo, Question
 from ...library.walking import walk_docstrings
-from ..base import Check, Context, Tally
+from ..base import Check, Context
 from ..sessions.docstrings import docstring_sessions
-from .judging import is_ignored, judge
+from .judging import is_ignored
 from .pages import (
     RULES,
     PlacedUse,
@@ -18,7 +17,6 @@ from .pages import (
     lines_that_run,
     placed_questions,
 )
-from .uses import Fault
 
 
 def _uses(context: Context) -> Iterator[PlacedUse]:
@@ -36,17 +34,12 @@ def _uses(context: Context) -> Iterator[PlacedUse]:
                     yield placed
 
 
-def _run(placed: PlacedUse, context: Context) -> Iterator[Finding | Tally]:
-    for result in judge(placed.item, context):
-        yield placed.finding(result) if isinstance(result, Fault) else result
-
-
 CHECK = Check[PlacedUse](
     name="docstring-usage",
     rules=RULES,
     switches=("usage", "run_docstrings"),
     library_parts=_uses,
     questions=placed_questions,
-    run=_run,
+    run=PlacedUse.judged,
     needs_packages=True,
 )

@@ -1,7 +1,6 @@
 """Are the names and calls right in the statements of a copied example that do not run?"""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from ...core.findings import Finding
 from ...sources.document import Document, Reference
@@ -53,8 +52,7 @@ def _run(reference: Reference, context: Context) -> Iterator[Finding | Tally]:
             elif not isinstance(resolved, Finding):
                 origin = context.library.origins.of(resolved.docstring)
                 line = resolved.block.numbers[result.word.line]
-                finding = result.at(reference.location, origin.at(line) if origin else None)
-                yield replace(finding, repair=None)  # `fix` edits no docstring's code
+                yield result.at(reference.location, origin.at(line) if origin else None)
 
 
 CHECK = Check[Reference](

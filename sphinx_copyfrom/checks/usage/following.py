@@ -13,8 +13,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+from ...examples.uses import bindings, own_names
 from ...worker.protocol import CALLED
-from .bindings import Bindings, own_names
 from .fragments import Fragment
 from .uses import Call, Use, Word
 
@@ -52,7 +52,6 @@ class Follower:
         self._lines: Sequence[str] = ()
         self._uses: list[Use] = []
         self._statements: list[ast.stmt] = []
-        self._bindings = Bindings()
         self._rebound: list[str] | None = None  # the names that the block binds more than once
         self._is_guarded = False
 
@@ -62,7 +61,7 @@ class Follower:
 
     def read(self, fragment: Fragment) -> list[Use]:
         self._lines, self._uses, scope = fragment.lines, [], Scope()
-        self._statements, self._bindings, self._rebound = fragment.statements, Bindings(), None
+        self._statements, self._rebound = fragment.statements, None
         try:
             self._body(fragment.statements, scope)
         except RecursionError:
@@ -113,9 +112,7 @@ class Follower:
         elif isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
             self._definition(node, scope)
         elif isinstance(node, _COMPREHENSIONS):
-            self._body(
-                ast.iter_child_nodes(node), scope | dict.fromkeys(self._bindings.within([node]), ())
-            )
+            self._body(ast.iter_child_nodes(node), scope | dict.fromkeys(bindings([node]), ()))
         elif isinstance(node, _BRANCHING):
             self._branches(node, scope)
         elif isinstance(node, ast.With | ast.AsyncWith):
@@ -229,18 +226,16 @@ class Follower:
         outer = [child for child in ast.iter_child_nodes(node) if child not in body]
         self._body(outer, dict(scope))
         if self._rebound is None:
-            bound = Counter(self._bindings.within(self._statements))
+            bound = Counter(bindings(self._statements))
             self._rebound = [name for name, times in bound.items() if times > 1]
         # A function runs later, when a variable may have any of the values that the block gives it.
         changing = (n for n in self._rebound if any(CALLED in p for p in self._meanings(n, scope)))
-        unknown = (
-            [*self._bindings.within([node]), *changing] if isinstance(node, _FUNCTIONS) else []
-        )
+        unknown = [*bindings([node]), *changing] if isinstance(node, _FUNCTIONS) else []
         self._body(body, scope | dict.fromkeys(unknown, ()))
         scope.update(dict.fromkeys([*own_names(node), *self._globals], ()))
 
     def _branches(self, node: ast.stmt, scope: Scope) -> None:
-        bound = self._bindings.within([node])
+        bound = bindings([node])
         unsure = scope | dict.fromkeys(bound, ())
         starts: list[tuple[Sequence[ast.AST], Scope]]
         is_guarded = False

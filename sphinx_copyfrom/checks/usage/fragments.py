@@ -4,12 +4,12 @@ import ast
 import keyword
 import re
 import unicodedata
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...examples.lexing import State, scan
+from ...examples.uses import parsed
 
 _STRING_OR_COMMENT = (
     r"""(?:"{3}.*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#[^\n]*)"""
@@ -70,10 +70,7 @@ def _parse(text: str, first: int) -> list[ast.stmt] | None:
     """`first` is the index of the text's first line in its block."""
     start = next((line for line in text.split("\n") if line.strip()[:1] not in ("", "#")), "")
     is_indented = start[:1].isspace()
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse("if 1:\n" * is_indented + text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    if not (tree := parsed("if 1:\n" * is_indented + text)):
         return None
     if first - is_indented:
         ast.increment_lineno(tree, first - is_indented)

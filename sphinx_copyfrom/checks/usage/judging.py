@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from ...library.answers import Question, UseInfo
 from ...worker.protocol import CALLED
 from ..base import Context, Tally
+from ..targets import respelled
 from .calls import call_faults
 from .uses import UNKNOWN_NAME, Fault, Use
 
@@ -32,6 +33,20 @@ _ENDINGS = frozenset(
 def use_questions(use: Use | Fault) -> list[Question]:
     paths = use.paths if isinstance(use, Use) else ()
     return [Question("use", path) for path in paths if "__main__" not in path]
+
+
+def corrected_questions(use: Use | Fault, context: Context) -> Iterator[Question]:
+    """The likely spelling of a name that is missing before its last part, such as `lib.NN.fit`."""
+    for question in use_questions(use):
+        info = context.library.answer(question)
+        if isinstance(info, UseInfo) and info.similar and info.depth < question.path.count("."):
+            yield Question("use", respelled(question.path, info.depth, info.similar))
+
+
+def stays_missing(use: Use | Fault, context: Context) -> bool:
+    """A likely module is no repair if it lacks the rest of the name."""
+    answers = map(context.library.answer, corrected_questions(use, context))
+    return any(isinstance(info, UseInfo) and info.outcome == "missing" for info in answers)
 
 
 def is_ignored(use: Use | Fault, context: Context) -> bool:

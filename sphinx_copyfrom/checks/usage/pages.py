@@ -3,24 +3,26 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
-from ...core.findings import Finding
+from ...core.findings import Finding, Fix
 from ...core.location import Location
 from ...core.settings.schema import matches_path
 from ...library.answers import DocstringInfo, Question, Unavailable
 from ...sources.decoding import open_page
 from ...sources.document import CodeBlock, Document
-from ...sources.source import Source, indent_of
+from ...sources.source import Edit, Source, indent_of
 from ..base import Check, Context, Tally
 from ..claims import in_packages
+from ..fixes.making import fix_of, only_a_guess, with_fixes
+from ..fixes.old_names import require_not_meant
 from ..sessions.building import Session
 from ..sessions.pages import docstring_pieces, page_sessions, shown_by_autodoc
 from ..targets import IMPORT_ERROR, unavailable
 from .blocks import new_follower, read_block, read_blocks
 from .following import dotted_words
-from .judging import is_ignored, judge, use_questions
+from .judging import corrected_questions, is_ignored, judge, stays_missing, use_questions
 from .uses import BAD_CALL, BAD_CODE, UNKNOWN_NAME, Fault, Use, Word
 
 RULES = (UNKNOWN_NAME, BAD_CALL, BAD_CODE)
@@ -32,16 +34,13 @@ class PlacedUse:
 
     item: Use | Fault
     start: Location  # with the column of the block's margin
-    shown_at: Location | None = (
-        None  # the directive that shows it, if it is in a docstring or a file
-    )
+    shown_at: Location | None = None  # the directive, if it is in a docstring or another file
     in_code: bool = True
-    is_first: bool = False  # in its page, of its package
+    is_first: bool = False  # whether it is the page's first use of its package
 
     def __hash__(self) -> int:
-        return hash(
-            (self.start.path, self.start.line, self.item.word)
-        )  # a site has thousands, so this is short
+        """A site has thousands of uses, so only a few fields are hashed."""
+        return hash((self.start.path, self.start.line, self.item.word))
 
     @cached_property
     def location(self) -> Location:
@@ -53,16 +52,36 @@ class PlacedUse:
         line, column = self.start.line + word.line, self.start.column + word.column
         return Location(self.start.path, line, column, line, column + len(word.text))
 
-    def finding(self, fault: Fault) -> Finding:
+    def judged(self, context: Context) -> Iterator[Finding | Tally]:
+        for result in judge(self.item, context):
+            yield self._finding(result, context) if isinstance(result, Fault) else result
+
+    def _finding(self, fault: Fault, context: Context) -> Finding:
         own = self.locate(fault.word)
         origin = own if self.shown_at and own != self.shown_at else None
         finding = fault.at(self.shown_at or own, origin)
         is_in_page = self.start.column and not self.shown_at  # `fix` edits no docstring's code
-        return finding if is_in_page else replace(finding, repair=None)
+        if is_in_page and fault.replacement and not stays_missing(self.item, context):
+            return with_fixes(finding, context, partial(self._fixes, fault, fault.replacement))
+        return finding
+
+    def _fixes(self, fault: Fault, new: str, file: Source) -> Iterator[Fix]:
+        """Punctuation has one right form. A name that looks like the written one is a guess."""
+        old, at = fault.word.text, self.locate(fault.word)
+        start = file.offset(at.line) + at.column - 1
+        if not file.text.startswith(old, start):  # as when the block is indented with tabs
+            return
+        edit = Edit(start, start + len(old), new.replace("_", "\\_") if "\\_" in old else new)
+        if fault.suggestion:
+            require_not_meant(file, at.line, new, in_code=self.in_code)
+            doubt = only_a_guess(fault.suggestion)
+            yield fix_of(file, [edit], f"{old} is now {new}", doubt=doubt, in_code=self.in_code)
+        else:
+            yield fix_of(file, [edit], fault.message, in_code=self.in_code)
 
 
 def lines_that_run(sessions: Iterable[Session]) -> set[tuple[str, int]]:
-    """Not those that depend on a condition, which may keep them from running here."""
+    """A line under a condition is left out, since it may not run on this machine."""
     lines: set[tuple[str, int]] = set()
     for session in (session for session in sessions if not session.example.skip):
         for statement in session.example.program.statements:
@@ -124,7 +143,7 @@ def _in_blocks(document: Document, context: Context) -> Iterator[PlacedUse]:
 
 
 def _in_shown_file(directive: CodeBlock, page: Path, context: Context) -> Iterator[PlacedUse]:
-    """All of it, since the part that the page shows depends on the rest."""
+    """The whole file is read, since the part that the page shows depends on the rest."""
     name = directive.argument
     path = os.path.abspath(context.root / name[1:] if name.startswith("/") else page.parent / name)
     language = directive.attribute("language") or Path(name).suffix[1:] or "none"
@@ -185,8 +204,7 @@ def _run(placed: PlacedUse, context: Context) -> Iterator[Finding | Tally]:
         package, library = placed.item.package, context.library
         if isinstance(answer := library.answer(Question("use", package)), Unavailable):
             yield unavailable(placed.location, package, answer, library, UNKNOWN_NAME)
-    for result in judge(placed.item, context):
-        yield placed.finding(result) if isinstance(result, Fault) else result
+    yield from placed.judged(context)
 
 
 CHECK = Check[PlacedUse](
@@ -195,6 +213,7 @@ CHECK = Check[PlacedUse](
     switches=("usage",),
     parts=page_uses,
     questions=placed_questions,
+    later_questions=lambda placed, context: corrected_questions(placed.item, context),
     run=_run,
     needs_packages=True,
 )

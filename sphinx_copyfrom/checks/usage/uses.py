@@ -78,11 +78,6 @@ class Fault:
     suggestion: str | None = None
     replacement: str | None = None  # for `word`
 
-    @property
-    def is_certain(self) -> bool:
-        """Punctuation has one right form. A name that looks like the written one is a guess."""
-        return self.rule is BAD_CODE
-
     def at(self, location: Location, origin: Location | None = None) -> Finding:
         return self.rule.at(
             location,
@@ -92,5 +87,4 @@ class Fault:
             origin=origin,
             subject=self.subject,
             cause=None if self.rule is BAD_CODE else self.subject,
-            repair=("fix" if self.is_certain else "unsafe") if self.replacement else None,
         )

@@ -3,8 +3,8 @@
 import re
 from itertools import takewhile
 
-from ..sources.source import Source
-from .files import Refusal
+from ...core.findings import Refusal
+from ...sources.source import Source
 
 _REACH = 10  # lines on each side
 _HISTORY = re.compile(

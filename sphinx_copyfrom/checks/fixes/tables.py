@@ -9,9 +9,9 @@ from itertools import pairwise
 
 from docutils.utils import column_width
 
-from ..core.wording import count
-from ..sources.source import Edit, Source
-from .files import Refusal
+from ...core.findings import Refusal
+from ...core.wording import count
+from ...sources.source import Edit, Source
 
 _GRID_BORDER = re.compile(r"\+(?:[-=]+\+)+")
 _SIMPLE_BORDER = re.compile(r"(?<!\S)=+(?: +=+)+(?= *$)")
@@ -22,7 +22,7 @@ def with_padding(file: Source, edits: Sequence[Edit]) -> list[Edit]:
     tables, result = _tables(file), []
     cells: dict[tuple[int, int, int], list[Edit]] = defaultdict(list)
     for edit in edits:
-        number = file.text.count("\n", 0, edit.start) + 1 if tables else 0
+        number = file.line_at(edit.start)
         is_in_line = "\n" not in file.text[edit.start : edit.end] + edit.text
         cell = is_in_line and _cell_end(file, number, edit, tables.get(number, ()))
         if cell:
@@ -31,8 +31,7 @@ def with_padding(file: Source, edits: Sequence[Edit]) -> list[Edit]:
             result.append(edit)
     for (number, end, limit), own in cells.items():
         line, start = file.offset(number), min(own).start
-        part = Source(file.path, file.text[start:end].encode(), "utf-8")
-        text = part.text_after(Edit(e.start - start, e.end - start, e.text) for e in own).rstrip()
+        text = file.text_after(own, start, end).rstrip()
         width = column_width(file.text[line:start] + text)
         if width > limit:
             lack = count(width - limit, "character")

@@ -2,33 +2,25 @@
 
 from collections.abc import Collection, Sequence
 
-from ..checks.signatures.check import SignatureClaim
-from ..checks.signatures.comparing import CallForm, compare, guess_in
-from ..checks.signatures.parsing import parse_signature, trailing_typo
-from ..sources.source import Edit, Source
-from .files import Refusal
+from ...core.findings import Refusal
+from ...sources.source import Edit, Source
+from .claim import SignatureClaim
+from .comparing import CallForm, compare
 from .layout import lay_out, locate
 from .parameters import from_library, without_repeats
+from .parsing import parse_signature, trailing_typo
 
 
 def rewrite(
-    file: Source,
-    claim: SignatureClaim,
-    forms: Sequence[CallForm],
-    may_omit: Collection[str],
-    *,
-    guess: bool,
+    file: Source, claim: SignatureClaim, forms: Sequence[CallForm], may_omit: Collection[str]
 ) -> Edit:
     """With no `forms`, only the signature's punctuation is fixed."""
     signature = claim.parsed
-    if signature is None:
-        raise Refusal("only signatures are rewritten; correct the :value: option by hand")
+    assert signature
     is_call = claim.is_a_call(forms, may_omit)
     form = None
     if forms and not (is_call or claim.is_overload):
         form, faults = compare(signature, forms, may_omit, partial=False)
-        if not guess and (doubt := guess_in(faults, forms)):
-            raise Refusal(doubt)
         if faults or signature.has_broken_default or signature.repeated:
             pieces = from_library(signature, form, faults, may_omit)
         else:

@@ -4,7 +4,8 @@ import ast
 import re
 from collections.abc import Collection, Sequence
 
-from ..checks.signatures.comparing import (
+from ...core.findings import Refusal
+from .comparing import (
     RECEIVERS,
     CallForm,
     SignatureFault,
@@ -12,8 +13,8 @@ from ..checks.signatures.comparing import (
     may_be_receiver,
     pair_up,
 )
-from ..checks.signatures.defaults import agrees
-from ..checks.signatures.parsing import (
+from .defaults import agrees
+from .parsing import (
     ARGS,
     KEYWORD_ONLY,
     KWARGS,
@@ -23,7 +24,6 @@ from ..checks.signatures.parsing import (
     Parameter,
     ParsedSignature,
 )
-from .files import Refusal
 
 _LOCAL_PATH = re.compile(r"""['"](/(home|root|Users|tmp|var|opt|usr)/|[A-Z]:\\)""")
 

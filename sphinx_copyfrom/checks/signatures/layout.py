@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..checks.signatures.parsing import TOKEN, WIDE, ParsedSignature, trailing_typo
-from ..sources.document import Signature
-from ..sources.source import Source
-from .files import Refusal
+from ...core.findings import Refusal
+from ...sources.document import Signature
+from ...sources.source import Source
+from .parsing import TOKEN, WIDE, ParsedSignature, trailing_typo
 
 _ANY_WIDTH = {
     narrow: f"[{re.escape(narrow)}{''.join(w for w in WIDE if WIDE[w] == narrow)}]"

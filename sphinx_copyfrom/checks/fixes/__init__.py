@@ -1,0 +1,1 @@
+"""Work out the edits that findings carry. Nothing here parses a page or writes a file."""

@@ -1,0 +1,55 @@
+"""Give a finding its fixes."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from ...core.findings import Finding, Fix, Refusal, Replacement
+from ...projects.discovery import NOTEBOOK
+from ...sources.source import Edit, Source
+from ..base import Context
+from .tables import with_padding
+from .titles import with_underlines
+
+
+def with_fixes(
+    finding: Finding, context: Context, make: Callable[[Source], Iterable[Fix]]
+) -> Finding:
+    """`make` gets the finding's file. It gives the fixes, the best first, or raises `Refusal`."""
+    try:
+        if finding.path.endswith(NOTEBOOK):
+            raise Refusal(f"notebooks are not edited; {finding.help}")
+        fixes = tuple(make(context.once(_read, finding.path)))
+    except Refusal as refusal:
+        return replace(finding, why_no_fix=str(refusal) or None)
+    if not fixes:
+        return finding
+    return replace(finding, fixes=fixes, repair="fix" if fixes[0].is_certain else "unsafe")
+
+
+def _read(path: str, context: Context) -> Source:
+    if path.endswith(".py"):
+        return Source.module(path)
+    return Source.for_display(path, context.conf.encoding)
+
+
+def fix_of(
+    file: Source,
+    edits: Iterable[Edit],
+    summary: str,
+    *,
+    doubt: str | None = None,
+    in_code: bool = False,
+    also_mends: tuple[str, ...] = (),
+    new_target: str | None = None,
+) -> Fix:
+    """Add the edits that keep titles underlined and tables in line. `Fix` explains the rest."""
+    whole = with_padding(file, list(edits) if in_code else with_underlines(file, edits))
+    replacements = tuple(
+        Replacement(file.location_of(edit), file.text[edit.start : edit.end], edit.text)
+        for edit in sorted(whole)
+    )
+    return Fix(summary, replacements, doubt, in_code, also_mends, new_target)
+
+
+def only_a_guess(name: str | None) -> str:
+    return f"{name} is only a guess; --unsafe writes it"
