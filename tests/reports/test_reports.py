@@ -193,11 +193,11 @@ def test_html_in_a_browser(reports, page):
     assert page.inner_text("output") == "0 shown"
 
 
-@pytest.mark.parametrize("form", FORMATS)
-def test_a_clean_report(site, form):
+def test_a_clean_report(site):
     site.examples(f=">>> 1")
-    result = site.cli("check", "--format", form)
+    result = site.cli("check", "--format=text", *(f"--format={f}=report.{f}" for f in FORMATS))
     assert (result.returncode, result.stderr, bool(result.stdout)) == (0, "", True)
+    assert [form for form in FORMATS if not site.read(f"report.{form}")] == []
 
 
 def test_formats_pair_with_outputs(site):
