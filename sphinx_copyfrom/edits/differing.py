@@ -5,6 +5,7 @@ is how the object is used".
 """
 
 import ast
+import builtins
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -32,6 +33,7 @@ from ..examples.uses import (
 from ..library.answers import DocstringInfo, Question
 from ..sources.docstrings import find_blocks
 from ..sources.document import CodeBlock, Document, Reference, Subject
+from .borrowing import later_uses
 from .files import Refusal
 from .pages import Pages
 from .plan import Remark
@@ -65,6 +67,9 @@ def difference_message(target: str) -> str:
 class _Chooser:
     def __init__(self, pages: Pages, equal: Collection[Copy]) -> None:
         self._pages, self._equal = pages, {copy.page_block.location: copy for copy in equal}
+        self._needed = later_uses(
+            pages.documents.values(), lambda b: b.is_python or b.directive.startswith("test")
+        )
         self.reasons: dict[CodeBlock, tuple[str, str]] = {}  # with the object's path
 
     def choose(self) -> list[Copy]:
@@ -121,7 +126,9 @@ class _Chooser:
         for copy in sorted(copies, key=likeness, reverse=True):
             try:
                 self._require_passing(copy)
-                _require_nothing_lost(copy, document)
+                _require_nothing_lost(copy)
+                if why := self._needed.get(copy.page_block.location):
+                    raise Refusal(why)
                 possible.append(copy)
             except Refusal as refusal:
                 self.reasons.setdefault(copy.page_block, (path, str(refusal)))
@@ -199,7 +206,7 @@ def _is_example_of(block: CodeBlock, path: str) -> bool:
     if not all(_is_call_of(statement, name) for statement in code):
         return True
     # `y = f(x, axis=0)` may be a signature, unless it could run as it stands.
-    return bool(imports) and not needed_names(tree)
+    return bool(imports) and needed_names(tree).issubset(dir(builtins))
 
 
 def _is_call_of(statement: ast.stmt, name: str) -> bool:
@@ -207,7 +214,7 @@ def _is_call_of(statement: ast.stmt, name: str) -> bool:
     return isinstance(call, ast.Call) and uses_name(used_paths(call.func), name)
 
 
-def _require_nothing_lost(copy: Copy, document: Document) -> None:
+def _require_nothing_lost(copy: Copy) -> None:
     block, placement = copy.page_block, copy.page_block.placement
     assert placement
     if placement.is_introduced:
@@ -225,10 +232,3 @@ def _require_nothing_lost(copy: Copy, document: Document) -> None:
     kept = set(re.findall(r"\w+", copy.block.text))
     if lost := bound.intersection(placement.quoted_words) - kept:
         raise Refusal(f"the text beside it speaks of its name {min(lost)}")
-    for later in document.code_blocks[document.code_blocks.index(block) + 1 :]:
-        if later.is_python or later.directive.startswith("test"):
-            tree = syntax_tree(code_of(later.dedented))
-            if needed := bound & needed_names(tree):
-                line = later.location.line
-                raise Refusal(f"the block at line {line} uses its name {min(needed)}")
-            bound -= bound_names(tree)

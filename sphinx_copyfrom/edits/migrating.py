@@ -3,8 +3,7 @@
 import difflib
 import os
 import re
-from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -16,9 +15,9 @@ from ..examples.display import show
 from ..examples.lines import has_prompts
 from ..projects.publishing import Publishing
 from ..sources.docstrings import find_blocks, pick
-from ..sources.document import CodeBlock
 from ..sources.fences import read_fence
 from ..sources.source import Edit, Source, indent_of
+from .borrowing import later_uses
 from .differing import choose_differing, difference_message, example_to_run
 from .docstrings import Docstring
 from .files import Refusal
@@ -30,8 +29,6 @@ _DIRECTIVE = re.compile(r"([\s*+-]*?)\.\.\s+(?:code-block|code|sourcecode|doctes
 _OPTION = re.compile(r"\s*:([\w-]+):.*")
 _ATTRIBUTES = re.compile(r"\s*\{.*\}\s*$")
 _KEPT_OPTIONS = {"caption", "class", "emphasize-lines", "lineno-start", "linenos", "name"}
-# By file and name: the blocks that use that name without setting it first.
-_Borrowers = dict[tuple[str, str], list[Location]]
 
 
 def plan_migration(pages: Pages, *, tag: bool, prefer_docstring: bool = False) -> None:
@@ -42,14 +39,16 @@ def plan_migration(pages: Pages, *, tag: bool, prefer_docstring: bool = False) -
     differing, reasons = choose_differing(pages, equal) if prefer_docstring else ([], {})
     plan.remarks += reasons.values()
     explained = {*reasons, *(copy.page_block.location for copy in differing)}
-    chosen, borrowers = list(differing), _borrowers(pages)
+    chosen = list(differing)
+    needed = later_uses(pages.documents.values(), lambda b: kind_of(b) in ("doctest", "prompts"))
     for copy in nearest:
         place, target = copy.page_block.location, str(copy.target)
         if pages.engine.filter.is_suppressed(copy.finding()):
             continue
         if copy.is_equal:
             with plan.attempt(place, copy.finding().message):
-                _require_independent(copy.page_block, borrowers)
+                if place in needed:
+                    raise Refusal(needed[place])
                 chosen.append(copy)
         elif place not in explained:
             text = f"this code is near the example of {target}, and is left alone"
@@ -73,7 +72,7 @@ def _problem(copy: Copy) -> str:
 
 
 def _where_expanded(copies: Sequence[Copy], pages: Pages) -> Iterator[Copy]:
-    """Those in whose place every reader would get the example. The others become remarks."""
+    """The copies in files where a reference is always expanded. The others become remarks."""
     publishing, unexpanded = Publishing(pages.project.root, pages.project.conf), _unexpanded(pages)
     for copy in copies:
         place = copy.page_block.location
@@ -105,32 +104,6 @@ def _difference(copy: Copy) -> str:
     theirs = show(copy.block, script=not has_prompts(ours)).code.split("\n")
     old, new = ([line for line in side if line] for side in (ours, theirs))
     return "\n".join(difflib.unified_diff(old, new, "page", "docstring", lineterm="", n=1))
-
-
-def _borrowers(pages: Pages) -> _Borrowers:
-    found: _Borrowers = defaultdict(list)
-    blocks = (block for page in pages.documents.values() for block in page.code_blocks)
-    for block in sorted(blocks, key=lambda block: block.location):
-        seen: set[str] = set()
-        for line in block.lines if kind_of(block) in ("doctest", "prompts") else ():
-            for name in set(re.findall(r"(?<![\w.])\w+", line)) - seen:
-                seen.add(name)
-                if not re.search(rf"\b{name} = |(import|def|class) .*\b{name}\b", line):
-                    found[block.location.path, name].append(block.location)
-    return found
-
-
-def _require_independent(block: CodeBlock, borrowers: _Borrowers) -> None:
-    """Refuse if a later block uses a name from this one: copied examples run in isolation."""
-    bound = re.findall(r"(\w+) = |(?:import|as|def|class) (\w+)|, (\w+)$", block.text, re.M)
-    own, uses = block.location, []
-    for name in filter(None, (name for names in bound for name in names)):
-        places = borrowers.get((own.path, name), [])
-        at = bisect_right(places, own)
-        uses += [(place.line, name) for place in places[at : at + 1]]
-    if uses:
-        line, name = min(uses, key=lambda use: use[0])
-        raise Refusal(f"the block at line {line} uses its name {name}")
 
 
 def _tags(copies: Sequence[Copy], pages: Pages) -> dict[Copy, tuple[str, dict[Source, list[Edit]]]]:

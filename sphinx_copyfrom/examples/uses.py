@@ -1,7 +1,6 @@
 """The names that an example's code binds and uses. Nothing is run."""
 
 import ast
-import builtins
 import warnings
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -77,7 +76,7 @@ def bound_names(tree: ast.AST) -> set[str]:
 def needed_names(tree: ast.Module) -> set[str]:
     """The names that the code reads before it binds them, and so takes from somewhere else."""
     needed: set[str] = set()
-    bound = set(dir(builtins))
+    bound: set[str] = set()
     for statement in tree.body:
         own = bound_names(statement)
         read = {

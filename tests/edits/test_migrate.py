@@ -117,5 +117,12 @@ def test_no_reference_is_written_whose_tag_could_not_be(tmp_path):
 
 
 def test_a_block_that_later_ones_build_on_stays(tmp_path):
-    site = project(tmp_path, {"a.rst": f"{CODE}\n\nThen:\n\n>>> x is None\nTrue\n"})
-    assert "uses its name x" in site.cli("migrate").stdout
+    later = {
+        "plain.rst": ">>> x is None\nTrue",
+        "broken.rst": ">>> 1 +* 2\n>>> print(x)",
+        "parameter.rst": ">>> def g(x): pass\n\nAnd:\n\n>>> x",
+        "own.rst": ">>> x = 1\n\nAnd:\n\n>>> x",
+    }
+    site = project(tmp_path, {name: f"{CODE}\n\nThen:\n\n{text}\n" for name, text in later.items()})
+    assert site.cli("migrate").stdout.count("uses its name x") == 3
+    assert [name for name in later if "COPY-FROM" in site.read(f"docs/{name}")] == ["own.rst"]
