@@ -87,7 +87,7 @@ class _Fixer:
     def _add(self, fix: Fix, findings: list[Finding]) -> None:
         finding, place = findings[0], findings[0].location
         self._require_wanted(fix, finding)
-        if shown := self._docstrings.get(place):
+        if place.path.endswith(".py") and (shown := self._docstrings.get(place)):
             self._docstring_edits[self._docstring_edit(fix, shown)] = fix, findings
             return
         fix, file = self._with_working_target(fix), self._pages.file(place.path)
