@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from ..core import limits
@@ -18,6 +18,7 @@ from ..sources.document import CodeBlock, Document, Reference
 from ..sources.markers import MENTION, Target, parse_line
 from ..worker.inspection.spelling import likely_meant
 from .base import Check, Context
+from .fixes.markers import with_nearest_target
 from .sessions.pages import shown_by_autodoc
 from .sessions.pieces import Holder
 from .targets import IMPORT_ERROR, MISSING_TARGET, refusal, unavailable
@@ -141,7 +142,7 @@ def _run(reference: Reference, context: Context) -> Iterator[CheckedReference | 
     resolution = context.once(resolve, reference)
     yield report_entry(reference, resolution)
     if isinstance(resolution, Finding):
-        yield replace(resolution, subject=reference.target)
+        yield with_nearest_target(resolution, reference, context)
 
 
 def too_long(reference: Reference) -> Finding:
@@ -150,6 +151,7 @@ def too_long(reference: Reference) -> Finding:
         reference.location,
         f"the docstring of {reference.object_path} is not read, being over {most}",
         help="move its data to a file",
+        subject=reference.target,
     )
 
 
@@ -177,6 +179,7 @@ def missing_example(
         f"{reference.object_path} has {lack}",
         help=hint,
         origin=origin.definition if origin else None,
+        subject=reference.target,
     )
 
 
@@ -207,7 +210,7 @@ def _missing_name(reference: Reference, blocks: list[CodeBlock], origin: Origin 
         suggestion=suggestion,
         help=hint,
         origin=place,
-        repair="unsafe" if suggestion else None,
+        subject=reference.target,
     )
 
 
@@ -219,6 +222,7 @@ def _ambiguous_name(
         f"{len(picked)} blocks of {reference.object_path} are named {reference.name!r}",
         help="give each block a :name: of its own",
         origin=_name_line(picked[1], origin),
+        subject=reference.target,
     )
 
 

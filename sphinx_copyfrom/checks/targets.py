@@ -30,10 +30,8 @@ IMPORT_ERROR = Rule(
 
 def refusal(reference: Reference, settings: Settings) -> Finding | None:
     """Why a reference must not be imported at all."""
-    parts, finding = (
-        reference.object_path.split("."),
-        partial(MISSING_TARGET.at, reference.location),
-    )
+    parts = reference.object_path.split(".")
+    finding = partial(MISSING_TARGET.at, reference.location, subject=reference.target)
     if "__main__" in parts:
         message = f"{reference.object_path} is in a __main__ module, which is never imported"
         return finding(message, help="move the example to a module that can be imported")
@@ -41,9 +39,9 @@ def refusal(reference: Reference, settings: Settings) -> Finding | None:
         return None
     message = f"{parts[0]!r} is not among the packages that pages may name"
     if similar := closest(parts[0], settings.packages):
-        suggestion = _respelled(reference.target, 0, similar)
+        suggestion = respelled(reference.target, 0, similar)
         hint = f"did you mean {suggestion}?"
-        return finding(message, suggestion=suggestion, help=hint, repair="unsafe")
+        return finding(message, suggestion=suggestion, help=hint)
     listed = ", ".join(settings.packages) or "empty"
     return finding(message, help=f"add it to the packages setting, now {listed}")
 
@@ -58,7 +56,7 @@ def unavailable(
 ) -> Finding:
     """If the object is missing, it breaks `rule`, and the help offers to remove `removable`."""
     if isinstance(answer, ImportFailure):
-        return _import_error(location, answer)
+        return _import_error(location, target, answer)
     parts, depth = target.partition(":")[0].split("."), answer.depth
     if depth:
         message = f"{'.'.join(parts[:depth])} has no attribute {parts[depth]!r}"
@@ -66,29 +64,29 @@ def unavailable(
     else:
         message = f"there is no package {parts[0]!r} for {library.settings.python}"
         hint = "install it there, or point the python or path setting at it"
-    suggestion = answer.similar and _respelled(target, depth, answer.similar)
+    suggestion = answer.similar and respelled(target, depth, answer.similar)
     if suggestion:
         hint = f"did you mean {suggestion}?" if depth else f"{hint}; or did you mean {suggestion}?"
     origin = library.origins.definition(answer.definitions)
     return rule.at(
         location,
         message,
+        subject=target,
         suggestion=suggestion,
         help=hint,
         origin=origin,
         cause=".".join(parts[: depth + 1]),
-        repair="unsafe" if suggestion else None,
     )
 
 
-def _respelled(target: str, depth: int, part: str) -> str:
+def respelled(target: str, depth: int, part: str) -> str:
     path, colon, name = target.partition(":")
     parts = path.split(".")
     parts[depth] = part
     return ".".join(parts) + colon + name
 
 
-def _import_error(location: Location, failure: ImportFailure) -> Finding:
+def _import_error(location: Location, target: str, failure: ImportFailure) -> Finding:
     hint = "make it import, or point the python setting at an interpreter where it does"
     if error := failure.error:
         cause = f"raised {first_line(summary(error))}"
@@ -108,6 +106,7 @@ def _import_error(location: Location, failure: ImportFailure) -> Finding:
     return IMPORT_ERROR.at(
         location,
         message,
+        subject=target,
         help=hint,
         origin=origin,
         detail=detail or None,

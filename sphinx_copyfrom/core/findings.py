@@ -1,4 +1,4 @@
-"""Findings, and the rules that they break."""
+"""Findings, the fixes that they carry, and the rules that they break."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -11,6 +11,35 @@ Severity = Literal["error", "warning", "note"]
 Repair = Literal["fix", "unsafe", "update"]  # the command that may mend a finding
 
 
+class Refusal(Exception):
+    """An edit cannot be made safely. The message tells the user why."""
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """`old` is the text at `location`, with line feeds for its line ends."""
+
+    location: Location
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Edits of the finding's file that mend it together. `copyfrom fix` proves them first."""
+
+    summary: str
+    edits: tuple[Replacement, ...]
+    doubt: str | None = None  # why it is only a guess
+    in_code: bool = False  # whether it may change a code block
+    also_mends: tuple[str, ...] = ()  # the rules of other findings at the same location
+    new_target: str | None = None  # of a reference that it writes, which must then resolve
+
+    @property
+    def is_certain(self) -> bool:
+        return self.doubt is None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Finding:
     """One problem in a page. `message`, `help` and `detail` are for people: no code reads them."""
@@ -19,19 +48,23 @@ class Finding:
     severity: Severity = "error"
     path: str
     line: int
+    column: int = 0
+    end_line: int = 0
+    end_column: int = 0
     message: str
     suggestion: str | None = None  # the name, target or signature that was probably meant
     help: str | None = None
     origin: Location | None = None  # where its cause lies in the library
     detail: str | None = None
-    subject: str | None = None  # what it is about, such as a target
-    cell: int | None = None  # in a notebook; it and the line in it count from 1
+    # What it is about, such as a target. Baselines store it, so it is never a sentence.
+    subject: str
+    cell: int | None = None  # in a notebook; the cell, its lines and its columns count from 1
     cell_line: int | None = None
-    column: int = field(default=0, compare=False)
-    end_line: int = field(default=0, compare=False)
-    end_column: int = field(default=0, compare=False)
+    cell_column: int | None = None
     cause: str | None = field(default=None, compare=False)  # the same if one repair may mend both
     repair: Repair | None = field(default=None, compare=False)
+    fixes: tuple[Fix, ...] = field(default=(), compare=False)  # alternatives, the best first
+    why_no_fix: str | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         for name in ("message", "suggestion", "help", "subject", "detail"):
@@ -42,15 +75,6 @@ class Finding:
     @property
     def location(self) -> Location:
         return Location(self.path, self.line, self.column, self.end_line, self.end_column)
-
-
-def identity(finding: Finding) -> str:
-    """What baselines know a finding by, besides its page and its rule.
-
-    Released baselines hold the messages of findings that have no subject. Rewording such a
-    message brings excused findings back, which the tests in `tests/releases` would show.
-    """
-    return finding.subject or finding.message
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
@@ -79,11 +103,11 @@ class Rule:
         location: Location,
         message: str,
         *,
+        subject: str,
         help: str | None = None,
         suggestion: str | None = None,
         origin: Location | None = None,
         detail: str | None = None,
-        subject: str | None = None,
         cause: str | None = None,
         repair: Repair | None = None,
     ) -> Finding:

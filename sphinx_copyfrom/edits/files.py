@@ -3,19 +3,17 @@
 import os
 import shutil
 import stat
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+from ..core.files import draft_of
+from ..core.findings import Refusal as Refusal
 from ..sources.source import Edit, Source
 
 T = TypeVar("T")
-
-
-class Refusal(Exception):
-    """An edit cannot be made safely. The message tells the user why."""
+CHANGED = "the file changed after it was read; run the command again"
 
 
 def refusals(
@@ -67,7 +65,7 @@ def encoded(source: Source, edits: Iterable[Edit]) -> bytes:
 def require_unchanged(source: Source) -> None:
     try:
         if source.path.read_bytes() != source.data:
-            raise Refusal("the file changed after it was read; run the command again")
+            raise Refusal(CHANGED)
         if not source.path.stat().st_mode & stat.S_IWUSR or not os.access(source.path, os.W_OK):
             raise Refusal("the file is read-only")
     except OSError as error:
@@ -76,25 +74,20 @@ def require_unchanged(source: Source) -> None:
 
 def save(source: Source, data: bytes, target: Path | None = None) -> None:
     """Write atomically, over the source file or to `target`."""
-    destination, temporary = target or source.path, None
     try:
-        descriptor, temporary = tempfile.mkstemp(".tmp", ".copyfrom-", destination.parent)
-        with open(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
+        with draft_of(target or source.path, 0o600) as draft:
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                if not target:
+                    os.fsync(file.fileno())
+            status = source.path.stat()
+            if hasattr(os, "chown") and not target:
+                with suppress(PermissionError):
+                    os.chown(draft, status.st_uid, status.st_gid)
+            shutil.copystat(source.path, draft)
+            os.utime(draft)
             if not target:
-                os.fsync(descriptor)
-        status = source.path.stat()
-        if hasattr(os, "chown") and not target:
-            with suppress(PermissionError):
-                os.chown(temporary, status.st_uid, status.st_gid)
-        shutil.copystat(source.path, temporary)
-        os.utime(temporary)
-        if not target:
-            require_unchanged(source)
-        os.replace(temporary, destination)
+                require_unchanged(source)
     except OSError as error:
         raise Refusal(f"the file cannot be written: {error.strerror}") from None
-    finally:
-        if temporary:
-            Path(temporary).unlink(missing_ok=True)

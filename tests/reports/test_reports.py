@@ -62,7 +62,9 @@ def test_github(reports):
 
 
 def test_github_says_when_it_will_show_only_some():
-    findings = [Finding(rule="wrong-kind", severity="warning", path="a", line=1, message="m")] * 10
+    findings = [
+        Finding(rule="wrong-kind", severity="warning", path="a", line=1, message="m", subject="s")
+    ] * 10
     assert "first 10" not in render(Report(findings=findings), "github")
     lines = render(Report(findings=findings, warnings=["of all"]), "github").splitlines()
     assert (lines[0], "first 10" in lines[11]) == ("::warning::of all", True)
@@ -88,6 +90,23 @@ def test_sarif(reports):
     assert (
         "COPY-FROM: lib.raises"[region["startColumn"] - 1 : region["endColumn"] - 1] == "lib.raises"
     )
+
+
+def test_sarif_offers_each_fix_and_says_whether_it_is_certain(site):
+    site.library("def scale(x, factor=2): pass")
+    text = "宽 lib.scael\r\n\r\nlib.scale(x)\r\n============\r\n\r\nSee COPY-FROM: lib.scale\r\n"
+    site.write("docs/page.rst", text.encode())
+    report = site.check(packages=["lib"], claims=True, usage=True).report
+    fixes = [r["fixes"][0] for r in json.loads(render(report, "sarif"))["runs"][0]["results"]]
+    assert [fix["properties"]["certain"] for fix in fixes] == [False, True, True]
+    lines = text.split("\r\n")
+    for edit in (edit for fix in fixes for edit in fix["artifactChanges"][0]["replacements"]):
+        at = edit["deletedRegion"]
+        line, new = lines[at["startLine"] - 1], edit["insertedContent"]["text"]
+        lines[at["endLine"] - 1] = line[: at["startColumn"] - 1] + new + line[at["endColumn"] - 1 :]
+    title = "lib.scale(x, factor=2)"
+    assert lines[::2] == ["宽 lib.scale", title, "", ""]
+    assert lines[3::2] == ["=" * len(title), "See\r\n\r\nCOPY-FROM: lib.scale"]
 
 
 def test_sarif_has_what_github_requires(reports):
@@ -120,8 +139,10 @@ def test_line_hashes(text, line, expected):
 
 @pytest.mark.slow
 def test_sarif_keeps_as_many_results_as_github_takes():
-    note = Finding(rule="inline-copy", severity="note", path="lib.f", line=0, message="m")
-    error = Finding(rule="missing-name", path="lib.f", line=0, message="m")
+    note = Finding(
+        rule="inline-copy", severity="note", path="lib.f", line=0, message="m", subject="s"
+    )
+    error = Finding(rule="missing-name", path="lib.f", line=0, message="m", subject="s")
     (run,) = json.loads(render(Report(findings=(*[note] * 25_000, error)), "sarif"))["runs"]
     assert (len(run["results"]), run["results"][0]["level"]) == (25_000, "error")
     assert "1 are left out" in str(run["invocations"])
@@ -172,11 +193,11 @@ def test_html_in_a_browser(reports, page):
     assert page.inner_text("output") == "0 shown"
 
 
-@pytest.mark.parametrize("form", FORMATS)
-def test_a_clean_report(site, form):
+def test_a_clean_report(site):
     site.examples(f=">>> 1")
-    result = site.cli("check", "--format", form)
+    result = site.cli("check", "--format=text", *(f"--format={f}=report.{f}" for f in FORMATS))
     assert (result.returncode, result.stderr, bool(result.stdout)) == (0, "", True)
+    assert [form for form in FORMATS if not site.read(f"report.{form}")] == []
 
 
 def test_formats_pair_with_outputs(site):
