@@ -14,7 +14,7 @@ from sphinx_copyfrom import CheckedReference, Finding, Report
 from sphinx_copyfrom.checks.registry import RULES, SNIPPET_LIBRARY
 from sphinx_copyfrom.cli import main
 from sphinx_copyfrom.compare.changes import ApiChange, ChangedValue, Comparison
-from sphinx_copyfrom.core.report import NotRun, PromisedDtype
+from sphinx_copyfrom.core.report import Count, NotRun, PromisedDtype
 from sphinx_copyfrom.core.settings.schema import Settings
 
 # The keys and their types come from the classes, so one that is added here or there alone fails.
@@ -33,6 +33,15 @@ JSON: dict[str, tuple[Any, dict[str, str]]] = {
             "uses_checked": "[Names and calls](usage.md) that were compared.",
             "uses_unverifiable": "Those about which nothing is certain.",
             "dtypes": "Each [dtype that a description promises](dtypes.md). See below.",
+            "counts": "What the summary counts, by kind. See below.",
+        },
+    ),
+    "### A count": (
+        Count,
+        {
+            "noun": "Such as `claim` or `name`.",
+            "checked": "How many were compared with the library.",
+            "unverifiable": "How many had nothing to compare with.",
         },
     ),
     "### A reference": (

@@ -1,19 +1,18 @@
 """What a check is."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from pathlib import Path
 from typing import Any, Generic, Protocol, Self, TypeVar, cast
 
 from ..core.findings import Finding, Rule
 from ..core.location import Location
-from ..core.report import CheckedReference, NotRun, PromisedDtype
+from ..core.report import CheckedReference, Record
+from ..core.report import Tally as Tally
 from ..core.settings.schema import Settings
 from ..examples.example import Example
 from ..library.answers import Question
 from ..library.library import Library
-from ..library.replaying import Trial
 from ..projects.conf import Conf
 from ..sources.document import Document, Suppression
 
@@ -28,15 +27,6 @@ class Part(Protocol):
 P = TypeVar("P", bound=Part)
 H = TypeVar("H", bound=Hashable)
 R = TypeVar("R")
-
-
-class Tally(Enum):
-    """A check yields one of these to have a claim, or a use of a name, counted in the summary."""
-
-    CHECKED = auto()
-    UNVERIFIABLE = auto()
-    USE_CHECKED = auto()
-    USE_UNVERIFIABLE = auto()
 
 
 @dataclass(frozen=True)
@@ -68,7 +58,7 @@ def _nothing(part: object, context: Context) -> tuple[()]:
 class Check(Generic[P]):
     """The engine takes the `parts` of each page, and calls `run` for each part.
 
-    Before that, it gathers the `questions`, `examples` and `trials` of all parts, so that the
+    Before that, it gathers the `questions` and `examples` of all parts, so that the
     library can deal with them in batches.
     """
 
@@ -76,14 +66,13 @@ class Check(Generic[P]):
     rules: tuple[Rule, ...]
     parts: Callable[[Document, Context], Iterable[P]] = _nothing
     library_parts: Callable[[Context], Iterable[P]] = no_library_parts  # those that are in no page
-    run: Callable[
-        [P, Context], Iterable[Finding | CheckedReference | Tally | NotRun | PromisedDtype]
-    ]
+    run: Callable[[P, Context], Iterable[Finding | CheckedReference | Record]]
     questions: Callable[[P, Context], Iterable[Question]] = _nothing
     # Those that follow from the answers to `questions`.
     later_questions: Callable[[P, Context], Iterable[Question]] = _nothing
     examples: Callable[[P, Context], Iterable[Example]] = _nothing
-    trials: Callable[[P, Context], Iterable[Trial]] = _nothing  # once the examples have run
+    # Work that is quicker for all parts at once. It is done after their examples, before `run`.
+    prepare: Callable[[Sequence[P], Context], None] | None = None
     # Given all pages: a warning for each entry of its settings that matches nothing in them.
     unmatched: Callable[[Collection[Document], Context], Iterable[str]] | None = None
     # If its parts are docstrings that pages show: the comments that cover all of a part's lines.

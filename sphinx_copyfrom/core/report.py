@@ -1,9 +1,11 @@
 """The result of a check."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import reduce
+from operator import add
+from typing import Any, ClassVar, Literal, Self
 
 from .findings import Finding
 
@@ -29,8 +31,47 @@ class CheckedReference:
     kind: Literal["reference", "page", "docstring"] = "reference"
 
 
+class Record:
+    """Something that a check yields beside its findings, for the report to count or to list."""
+
+    @property
+    def is_unverifiable(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Tally(Record):
+    """One thing that a check looked at. The summary counts them by noun: "3 claims checked"."""
+
+    noun: str
+    checked: bool = True  # False if there was nothing to compare it with
+
+    CHECKED: ClassVar["Tally"]
+    UNVERIFIABLE: ClassVar["Tally"]
+    USE_CHECKED: ClassVar["Tally"]
+    USE_UNVERIFIABLE: ClassVar["Tally"]
+
+    @property
+    def is_unverifiable(self) -> bool:
+        return not self.checked
+
+
+# Several checks share these, and the report has keys of its own for them.
+Tally.CHECKED, Tally.UNVERIFIABLE = Tally("claim"), Tally("claim", checked=False)
+Tally.USE_CHECKED, Tally.USE_UNVERIFIABLE = Tally("name"), Tally("name", checked=False)
+
+
+@dataclass(frozen=True)
+class Count:
+    """The sum of the tallies that have one noun."""
+
+    noun: str
+    checked: int
+    unverifiable: int
+
+
 @dataclass(frozen=True, kw_only=True)
-class NotRun:
+class NotRun(Record):
     """How many Python blocks were not run for one reason, and the setting that would run them."""
 
     reason: str
@@ -39,7 +80,7 @@ class NotRun:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PromisedDtype:
+class PromisedDtype(Record):
     """One dtype that the description of one parameter lists, and what became of it."""
 
     path: str
@@ -50,6 +91,10 @@ class PromisedDtype:
     status: Literal["works", "refused", "imprecise", "exempt", "unverifiable"]
     reason: str | None = None
     exemption: str | None = None  # its key in `skip-dtypes`
+
+    @property
+    def is_unverifiable(self) -> bool:
+        return self.status == "unverifiable"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +112,24 @@ class Report:
     uses_checked: int = 0  # names and calls in text that does not run
     uses_unverifiable: int = 0
     dtypes: tuple[PromisedDtype, ...] = ()
+    counts: tuple[Count, ...] = ()
+
+    @classmethod
+    def of(cls, records: Sequence[Record], **others: Any) -> Self:
+        tallies = Counter(record for record in records if isinstance(record, Tally))
+        return cls(
+            claims_checked=tallies[Tally.CHECKED],
+            claims_unverifiable=tallies[Tally.UNVERIFIABLE],
+            uses_checked=tallies[Tally.USE_CHECKED],
+            uses_unverifiable=tallies[Tally.USE_UNVERIFIABLE],
+            counts=_by_noun(
+                Count(tally.noun, number * tally.checked, number * tally.is_unverifiable)
+                for tally, number in tallies.items()
+            ),
+            not_run=_by_reason(record for record in records if isinstance(record, NotRun)),
+            dtypes=tuple(record for record in records if isinstance(record, PromisedDtype)),
+            **others,
+        )
 
     @property
     def ok(self) -> bool:
@@ -74,7 +137,28 @@ class Report:
         return all(finding.severity != "error" for finding in self.findings)
 
 
-def summed(counts: Iterable[NotRun]) -> tuple[NotRun, ...]:
+def merged(reports: Sequence[Report]) -> Report:
+    """One report for several projects. A docstring that two of them show is reported once."""
+    names = [field.name for field in fields(Report)]
+    total = Report(**{name: reduce(add, (getattr(r, name) for r in reports)) for name in names})
+    return replace(
+        total,
+        findings=tuple(dict.fromkeys(total.findings)),
+        dtypes=tuple(dict.fromkeys(total.dtypes)),
+        not_run=_by_reason(total.not_run),
+        counts=_by_noun(total.counts),
+    )
+
+
+def _by_noun(counts: Iterable[Count]) -> tuple[Count, ...]:
+    checked, unverifiable = Counter[str](), Counter[str]()
+    for item in counts:
+        checked[item.noun] += item.checked
+        unverifiable[item.noun] += item.unverifiable
+    return tuple(Count(noun, checked[noun], unverifiable[noun]) for noun in sorted(checked))
+
+
+def _by_reason(counts: Iterable[NotRun]) -> tuple[NotRun, ...]:
     totals: Counter[tuple[str, str | None]] = Counter()
     for item in counts:
         totals[item.reason, item.setting] += item.count

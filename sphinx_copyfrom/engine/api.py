@@ -1,14 +1,12 @@
 """Check the projects under some paths."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import fields, replace
-from functools import reduce
-from operator import add
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..core.progress import Progress, silent
-from ..core.report import Report, summed
+from ..core.report import Report, merged
 from ..library.cache.files import is_module
 from ..projects.discovery import Project, find_projects
 from ..projects.settings_files import Layer
@@ -70,9 +68,4 @@ def check_paths(
             checked.update(engine.documents)
             packages += [own.packages] if own.run_docstrings else []
     reports.append(Report(warnings=(nothing_proved(settings[0]),) if proves_nothing else ()))
-    total = Report(
-        **{f.name: reduce(add, (vars(r)[f.name] for r in reports)) for f in fields(Report)}
-    )
-    findings = tuple(dict.fromkeys(total.findings))  # two projects may show one docstring
-    dtypes = tuple(dict.fromkeys(total.dtypes))
-    return replace(total, findings=findings, dtypes=dtypes, not_run=summed(total.not_run))
+    return merged(reports)

@@ -27,7 +27,7 @@ from .filtering import FindingFilter
 from .reading import load_pages
 from .selection import EVERYTHING, Selection
 from .shards import Shard
-from .tasks import Result, Task, in_report_order, make_report, plan_tasks
+from .tasks import Result, Task, in_report_order, make_report, plan_tasks, prepare_tasks
 from .unused import unused_comments
 from .warnings import (
     NOTHING_CHECKED,
@@ -175,7 +175,7 @@ class Engine:
         new = [task for task in dict.fromkeys(tasks) if task not in self._results]
         self.ask(new)
         self.library.run(example for task in new for example in task.examples(self.context))
-        self.library.try_dtypes(trial for task in new for trial in task.trials(self.context))
+        prepare_tasks(new, self.context)
         for task in new:
             self._results[task] = task.run(self.context)
             if (entry := self._results[task].entry) and entry.verdict:
@@ -195,11 +195,11 @@ class Engine:
         for ended in chain([None], self.library.run_each(filter(None, users))):
             for task in users.get(ended, ()):
                 waiting[task] -= {ended}
-                if not waiting[task] and not task.trials(self.context):
+                if not waiting[task] and not task.needs_preparing:
                     yield task, self.run([task])[task.part]
-        with_trials = [task for task in tasks if task.trials(self.context)]
-        results = self.run(with_trials)
-        yield from ((task, results[task.part]) for task in with_trials)
+        batch = [task for task in tasks if task.needs_preparing]
+        results = self.run(batch)
+        yield from ((task, results[task.part]) for task in batch)
 
     def check(self, selection: Selection = EVERYTHING) -> Report:
         file = self.settings.baseline

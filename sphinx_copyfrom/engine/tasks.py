@@ -1,17 +1,15 @@
 """The engine's unit of work: one part of a page, with the checks that look at it."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..checks.base import Check, Context, Part, Tally
+from ..checks.base import Check, Context, Part
 from ..checks.registry import CHECKS
 from ..core.findings import Finding
-from ..core.report import CheckedReference, NotRun, PromisedDtype, Report, summed
+from ..core.report import CheckedReference, Record, Report
 from ..examples.example import Example
 from ..library.answers import Question
-from ..library.replaying import Trial
 from ..sources.document import Document, Suppression
 
 
@@ -49,20 +47,17 @@ class Task:
     def examples(self, context: Context) -> list[Example]:
         return [e for check in self.checks for e in check.examples(self.part, context)]
 
-    def trials(self, context: Context) -> list[Trial]:
-        return [trial for check in self.checks for trial in check.trials(self.part, context)]
+    @property
+    def needs_preparing(self) -> bool:
+        return any(check.prepare for check in self.checks)
 
     def run(self, context: Context) -> "Result":
         result = Result()
         for item in (item for check in self.checks for item in check.run(self.part, context)):
             if isinstance(item, Finding):
                 result.findings.append(item)
-            elif isinstance(item, Tally):
-                result.tallies.append(item)
-            elif isinstance(item, NotRun):
-                result.not_run.append(item)
-            elif isinstance(item, PromisedDtype):
-                result.dtypes.append(item)
+            elif isinstance(item, Record):
+                result.records.append(item)
             else:
                 result.entry = item  # a later check knows more, such as the verdict
         return result
@@ -74,9 +69,7 @@ class Result:
 
     findings: list[Finding] = field(default_factory=list)
     entry: CheckedReference | None = None  # if its part shows or runs an example
-    tallies: list[Tally] = field(default_factory=list)
-    not_run: list[NotRun] = field(default_factory=list)
-    dtypes: list[PromisedDtype] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
 
 
 def plan_tasks(document: Document, checks: Iterable[Check[Any]], context: Context) -> list[Task]:
@@ -85,6 +78,16 @@ def plan_tasks(document: Document, checks: Iterable[Check[Any]], context: Contex
         for part in check.parts(document, context):
             by_part.setdefault(part, {})[check] = None
     return [Task(part, tuple(own)) for part, own in by_part.items()]
+
+
+def prepare_tasks(tasks: Iterable[Task], context: Context) -> None:
+    """Call each `prepare` function once, with all the parts that need it."""
+    batches: dict[Any, list[Part]] = {}
+    for task in tasks:
+        for check in (check for check in task.checks if check.prepare):
+            batches.setdefault(check.prepare, []).append(task.part)
+    for prepare, parts in batches.items():
+        prepare(parts, context)
 
 
 def in_report_order(tasks: Iterable[Task]) -> list[Task]:
@@ -102,19 +105,13 @@ def make_report(
 ) -> Report:
     results = list(results)
     entries = tuple(result.entry for result in results if result.entry)
-    tallies = Counter(tally for result in results for tally in result.tallies)
-    return Report(
+    return Report.of(
+        [record for result in results for record in result.records],
         references=entries,
         findings=tuple(findings),
         warnings=(*warnings, *all_skipped_warning(entries)),
-        claims_checked=tallies[Tally.CHECKED],
-        claims_unverifiable=tallies[Tally.UNVERIFIABLE],
-        uses_checked=tallies[Tally.USE_CHECKED],
-        uses_unverifiable=tallies[Tally.USE_UNVERIFIABLE],
-        dtypes=tuple(item for result in results for item in result.dtypes),
         suppressed=suppressed,
         baselined=baselined,
-        not_run=summed(item for result in results for item in result.not_run),
     )
 
 

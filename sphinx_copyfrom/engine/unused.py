@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
-from ..checks.base import Check, Context, Part, Tally, no_library_parts
+from ..checks.base import Check, Context, Part, no_library_parts
 from ..checks.registry import CHECKS, RULES
 from ..checks.suppressions import UNUSED_SUPPRESSION, suppression_problem
 from ..core.findings import Finding
@@ -125,9 +125,7 @@ class _Evidence:
         # One error may hide another: an example that raises has no output to compare.
         if any(f.severity == "error" and f.rule != rule for f in result.findings):
             return False
-        if {Tally.UNVERIFIABLE, Tally.USE_UNVERIFIABLE}.intersection(result.tallies):
-            return False
-        if any(promise.status == "unverifiable" for promise in result.dtypes):
+        if any(record.is_unverifiable for record in result.records):
             return False
         needs_run = all("run" in c.switches for c in task.checks if RULES[rule] in c.rules)
         if not (needs_run and (entry := result.entry)):

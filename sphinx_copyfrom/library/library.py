@@ -1,8 +1,8 @@
 """The documented library, as checks see it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import cast
+from typing import Any, TypeVar, cast
 
 from ..core.progress import Progress, silent
 from ..core.settings.schema import Settings
@@ -15,9 +15,9 @@ from .describing import describe, was_described
 from .interpreter import environment, probe
 from .origins import Origins
 from .pool import Pool
-from .replaying import Attempt, Trial
 from .running import Runner
-from .trials import run_trials
+
+T = TypeVar("T")
 
 
 class Library:
@@ -27,27 +27,27 @@ class Library:
     """
 
     def __init__(self, settings: Settings, root: Path, progress: Progress = silent) -> None:
-        self.settings, self._progress = settings, progress
+        self.settings, self.progress = settings, progress
         record: Recording = "calls" if settings.run else "files"
-        self._pool = Pool(settings, root, record if settings.cache_dir else None)
+        self.pool = Pool(settings, root, record if settings.cache_dir else None)
         self.cache = Cache(root, settings, environment(settings), lambda: probe(settings))
         self.origins = Origins(self.cache)
-        self._runner = Runner(self._pool, self.cache)
+        self._runner = Runner(self.pool, self.cache)
         self._answers: dict[Question, Answer] = {}
         self._outcomes: dict[Example, Outcome | Unavailable] = {}
-        self._attempts: dict[Trial, list[Attempt]] = {}
+        self._helpers: dict[object, Any] = {}
         self._expected: set[str] = set()
 
     def close(self) -> None:
         try:
-            self._pool.close()
+            self.pool.close()
         finally:
             self._runner.close()
             self.cache.close()
 
     def cancel(self) -> None:
         """From any thread: stop waiting for the library. No later answer means anything."""
-        self._pool.cancel()
+        self.pool.cancel()
 
     def expect(self, path: str, *, will_run: bool) -> None:
         """Start the import that this object needs, unless the cache is likely to do."""
@@ -55,18 +55,18 @@ class Library:
         is_first = package not in self._expected
         self._expected.add(package)
         if will_run or (is_first and not self.cache.from_library(Question("docstring", path))):
-            self._pool.preload(package)
+            self.pool.preload(package)
 
     def expect_package(self, package: str) -> None:
         """Start importing a package, unless the cache has current answers about it."""
         if not was_described(self.cache, package):
-            self._pool.preload(package)
+            self.pool.preload(package)
 
     def ask(self, questions: Iterable[Question]) -> None:
         """Get many answers at once, which is far quicker than one by one."""
         if new := {question for question in questions if question not in self._answers}:
-            self._progress("Importing", 0, len(new))
-            self._answers |= describe(self._pool, self.cache, new)
+            self.progress("Importing", 0, len(new))
+            self._answers |= describe(self.pool, self.cache, new)
 
     def answer(self, question: Question) -> Answer:
         self.ask([question])
@@ -91,24 +91,18 @@ class Library:
         distinct = dict.fromkeys(examples)
         yield from (example for example in distinct if example in self._outcomes)
         if new := [example for example in distinct if example not in self._outcomes]:
-            self._progress("Running examples", 0, len(new))
+            self.progress("Running examples", 0, len(new))
             for done, (example, outcome) in enumerate(self._runner.run(new), 1):
                 self._outcomes[example] = outcome
-                self._progress("Running examples", done, len(new))
+                self.progress("Running examples", done, len(new))
                 yield example
 
     def outcome(self, example: Example) -> Outcome | Unavailable:
         self.run([example])
         return self._outcomes[example]
 
-    def try_dtypes(self, trials: Iterable[Trial]) -> None:
-        """Run many trials side by side."""
-        if new := [trial for trial in dict.fromkeys(trials) if trial not in self._attempts]:
-            self._progress("Trying dtypes", 0, len(new))
-            for done, (trial, attempts) in enumerate(run_trials(self._pool, self.cache, new), 1):
-                self._attempts[trial] = attempts
-                self._progress("Trying dtypes", done, len(new))
-
-    def attempts(self, trial: Trial) -> list[Attempt]:
-        self.try_dtypes([trial])
-        return self._attempts[trial]
+    def helper(self, make: Callable[["Library"], T]) -> T:
+        """One `make(self)` for this library. A check with jobs of its own keeps results in it."""
+        if make not in self._helpers:
+            self._helpers[make] = make(self)
+        return cast(T, self._helpers[make])

@@ -30,12 +30,8 @@ def summary(report: Report) -> str:
         text += f" ({count(run, 'statement')} run, {skipped:,} skipped)"
     if cached := sum(bool(reference.cached) for reference in references):
         text += f", {cached:,} from the cache"
-    if report.claims_checked or report.claims_unverifiable:
-        text += f"; {count(report.claims_checked, 'claim')} checked, "
-        text += f"{report.claims_unverifiable:,} unverifiable"
-    if report.uses_checked or report.uses_unverifiable:
-        text += f"; {count(report.uses_checked, 'name')} checked, "
-        text += f"{report.uses_unverifiable:,} unverifiable"
+    for item in report.counts:
+        text += f"; {count(item.checked, item.noun)} checked, {item.unverifiable:,} unverifiable"
     if report.dtypes:
         text += f"; {dtype_summary(report.dtypes)}"
     if idle := sum(item.count for item in report.not_run):

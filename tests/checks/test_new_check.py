@@ -37,9 +37,12 @@ def test_the_worked_example_works_in_every_front_end(site):
     env = {"PYTHONPATH": os.pathsep.join([str(site.root), str(Path(__file__).parents[1])])}
 
     expected = [(str(site.docs / "page.rst"), 1, "deprecated-target", "lib.old is deprecated")]
-    assert command_findings(site, site.json("docs", env=env)) == expected
+    report = site.json("docs", env=env)
+    assert command_findings(site, report) == expected
+    assert report["counts"] == [{"noun": "target", "checked": 2, "unverifiable": 0}]
     build = site.run("sphinx", "-b", "text", "docs", "out", env=env)
     assert (build.returncode, sphinx_findings(build, ["deprecated-target"])) == (1, expected)
+    assert "; 2 targets checked, 0 unverifiable;" in build.stdout
     tests = site.run("pytest", "-p", "conftest", "--copyfrom", "docs", test_file, "-rp", env=env)
     assert pytest_findings(site, tests) == expected
     assert f"PASSED {test_file}" in tests.stdout

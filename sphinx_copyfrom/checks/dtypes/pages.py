@@ -1,7 +1,7 @@
 """Does a function take the dtypes that its page promises, and is it precise in them?"""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...core.findings import Finding, Rule
@@ -11,6 +11,7 @@ from ...examples.example import Example
 from ...examples.judging import Outcome
 from ...library.answers import SignatureInfo
 from ...library.replaying import Attempt, Trial
+from ...library.trials import Trials
 from ...worker.replaying.precision import allowed_error
 from ..base import Check, Context
 from ..claims import is_about_an_object, look_up
@@ -69,13 +70,20 @@ def _trials(part: Promises, context: Context) -> list[Trial]:
     return [trial] if passing else []
 
 
+def _run_trials(parts: Sequence[Promises], context: Context) -> None:
+    trials = [trial for part in parts for trial in context.once(_trials, part)]
+    context.library.helper(Trials).run(trials)
+
+
 def judge_promises(
     part: Promises, context: Context
 ) -> Iterator[tuple[Promise, PromisedDtype, Finding | None]]:
     function, settings = function_of(part, context), context.settings
     attempts: dict[tuple[str, str], Attempt] = {}
     for trial in context.once(_trials, part):
-        attempts.update(zip(trial.wanted, context.library.attempts(trial), strict=True))
+        attempts.update(
+            zip(trial.wanted, context.library.helper(Trials).attempts(trial), strict=True)
+        )
     exists = isinstance(look_up(part.subject, context.library)[1], SignatureInfo)
     lack = "it has no example that passes" if exists else "it cannot be found in the library"
     for promise in part.promises:
@@ -148,7 +156,7 @@ CHECK = Check[Promises](
     parts=page_promises,
     questions=promise_questions,
     examples=lambda part, context: context.once(_examples, part),
-    trials=lambda part, context: context.once(_trials, part),
+    prepare=_run_trials,
     run=_run,
     unmatched=unmatched_exemptions,
     needs_packages=True,
