@@ -8,12 +8,13 @@ from ..core.location import Location
 from .document import ReadFailure
 from .markers import MENTION
 from .source import Source
+from .unsaved import open_bytes
 
 
 def open_page(path: Path, encoding: str) -> Source | ReadFailure:
     top = Location(str(path), 1)
     try:
-        with path.open("rb") as file:
+        with open_bytes(path, encoding) as file:
             data = file.read(limits.PAGE_BYTES + 1)
     except OSError as error:
         return ReadFailure(

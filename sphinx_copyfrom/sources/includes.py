@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from docutils import nodes
@@ -11,6 +12,7 @@ from ..core.location import Location
 from .document import ReadFailure
 from .markers import MENTION
 from .source import Source
+from .unsaved import exists, open_bytes, unsaved_text
 
 _ERROR = 3  # docutils' level
 
@@ -26,7 +28,7 @@ class IncludeLog:
         """Whether the parser should read this file, which the page names as `written`."""
         if path.startswith("<"):  # one of docutils' own
             return True
-        if not os.path.isfile(path):
+        if not exists(path):
             cause = "is no file" if os.path.exists(path) else "does not exist"
             self._fail(place, f"{written} {cause}", "correct the path, or generate the file first")
             return False
@@ -35,8 +37,11 @@ class IncludeLog:
             return False
         return True
 
-    def note_error(self, place: Location, written: str, level: int, message: str) -> None:
-        if level >= _ERROR and "codec can't decode" not in message:  # that is an unreadable page
+    def note_error(
+        self, place: Location, written: str, level: int, message: str, path: str, encoding: str
+    ) -> None:
+        """A file that cannot be decoded is left out here, since it makes its page unreadable."""
+        if level >= _ERROR and _can_be_decoded(path, encoding):
             cause = " ".join(message.split()).rstrip(".")
             self._fail(place, f"{written} cannot be included ({cause})", "correct the directive")
 
@@ -58,7 +63,10 @@ def is_parsed(options: Collection[str]) -> bool:
 
 def past_limits(path: str) -> ReadFailure | None:
     """An included file has the limits of a page."""
-    size = os.path.getsize(path) if os.path.isfile(path) else 0
+    if (text := unsaved_text(path)) is not None:
+        size = len(text)
+    else:
+        size = os.path.getsize(path) if os.path.isfile(path) else 0
     if size > limits.PAGE_BYTES:
         problem = f"is larger than {limits.PAGE_BYTES // 10**6} MB"
     elif size > limits.PAGE_MARKERS and _markers_in(path) > limits.PAGE_MARKERS:
@@ -67,6 +75,15 @@ def past_limits(path: str) -> ReadFailure | None:
         return None
     hint = "split it, or show it with literalinclude"
     return ReadFailure(Location(path, 1), f"the included file {problem}", hint)
+
+
+def _can_be_decoded(path: str, encoding: str) -> bool:
+    try:
+        with suppress(OSError, LookupError), open_bytes(path, encoding) as file:
+            file.read().decode(encoding)
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _markers_in(path: str) -> int:
