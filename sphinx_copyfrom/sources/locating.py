@@ -10,6 +10,7 @@ from ..core.location import Location
 from .document import ParameterName
 from .included_lines import inclusions_of
 from .source import Source
+from .unsaved import exists
 
 _REACH = 200  # lines to search in each direction
 
@@ -57,7 +58,7 @@ class Locator:
             node = node.parent
             source, line = node.source, node.line
         path, in_docstring, _ = str(source or self._document["source"]).partition(":docstring of ")
-        if path not in self._sources and not os.path.isfile(path):  # such as <rst_prologue>
+        if path not in self._sources and not exists(path):  # such as <rst_prologue>
             path = str(self._document["source"])
         return os.path.abspath(path), 0 if in_docstring else line or 1
 

@@ -58,13 +58,14 @@ def parse_markdown(text: str, document: nodes.document, project: Project, page: 
             if not log.admits(place, written, path):
                 return []
             self.including = _note_inclusion(path, content, document)
+            encoding = self.including.encoding if self.including else project.conf.encoding
             try:
                 result = super().run_directive(name, path, content, position, *rest, **options)
             finally:
                 self.including = None
             for node in result:
                 if isinstance(node, nodes.system_message):
-                    log.note_error(place, written, node["level"], node[0].astext())
+                    log.note_error(place, written, node["level"], node[0].astext(), path, encoding)
             return result
 
         def nested_render_text(self, text: str, lineno: int, *rest: Any, **options: Any) -> None:

@@ -17,6 +17,7 @@ from ..core.location import Location
 from .document import Cell, ReadFailure
 from .fences import open_fences
 from .source import Source
+from .unsaved import open_bytes
 
 _KEY = re.compile(r'( *)"(cell_type|source)": ?(\[?)')
 
@@ -49,7 +50,8 @@ class Notebook(NamedTuple):
 def open_notebook(path: Path) -> Notebook | ReadFailure:
     top = Location(str(path), 1)
     try:
-        text = path.read_text("utf-8-sig")
+        with open_bytes(path, "utf-8") as stream:
+            text = stream.read().decode("utf-8-sig")
         file = msgspec.json.decode(text, type=_File)
     except OSError as error:
         problem = f"cannot be read: {error.strerror}"

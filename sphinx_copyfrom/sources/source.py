@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from ..core.location import Location
+from .unsaved import open_bytes
 
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -43,7 +44,8 @@ class Source:
     def for_display(cls, path: str, encoding: str = "utf-8") -> Self:
         """To find or quote a line, for which a bad byte or a missing file is no error."""
         try:
-            return cls(Path(path), Path(path).read_bytes(), encoding, "replace")
+            with open_bytes(path, encoding) as file:
+                return cls(Path(path), file.read(), encoding, "replace")
         except OSError:
             return cls(Path(path), b"", encoding)
 

@@ -172,7 +172,9 @@ def _bring_in(
     try:
         return run()
     except DirectiveError as error:
-        log.note_error(place, written, error.level, error.msg)
+        usual = directive.state.document.settings.input_encoding
+        encoding = directive.options.get("encoding") or usual
+        log.note_error(place, written, error.level, error.msg, path, encoding)
         raise
 
 
