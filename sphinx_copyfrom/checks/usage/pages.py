@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ...core.findings import Finding
+from ...core.globs import matches_path
 from ...core.location import Location
-from ...core.settings.schema import matches_path
 from ...library.answers import DocstringInfo, Question, Unavailable
 from ...sources.decoding import open_page
 from ...sources.document import CodeBlock, Document

@@ -2,12 +2,12 @@
 
 import os
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+from ..globs import matches_path
 from . import values
 from .presets import PRESETS
 
@@ -57,7 +57,7 @@ class Settings:
         "The only top-level packages that a page may name.",
     )
     exclude: tuple[str, ...] = _setting(
-        (), values.globs, "none", "Globs of pages, modules and folders that are left out."
+        (), values.globs_left_out, "none", "Globs of pages, modules and folders that are left out."
     )
     extra_pages: tuple[str, ...] = _setting(
         (), values.globs, "none", "Globs of pages outside the docs folder, such as the README."
@@ -141,7 +141,10 @@ class Settings:
         (), values.words, "none", "Globs of dotted names that pages mention on purpose."
     )
     usage_exclude: tuple[str, ...] = _setting(
-        (), values.globs, "none", "Globs of pages that `usage` leaves out, such as a changelog."
+        (),
+        values.globs_left_out,
+        "none",
+        "Globs of pages that `usage` leaves out, such as a changelog.",
     )
     dtypes: bool = _switch(False, "Also try the dtypes that descriptions of parameters promise.")
     skip_dtypes: Mapping[str, str] = _setting(
@@ -242,11 +245,3 @@ class Settings:
 
     def excludes(self, path: Path) -> bool:
         return matches_path(path, self.exclude)
-
-
-def matches_path(path: Path, globs: Collection[str]) -> bool:
-    """Whether a glob matches the file, or a folder above it."""
-    names = [str(name) for name in (path, *path.parents)] if globs else []
-    # As in other tools, `a/**/b` also matches `a/b`.
-    patterns = {*globs, *(pattern.replace(f"**{os.sep}", "") for pattern in globs)}
-    return any(fnmatch(name, pattern) for pattern in patterns for name in names)

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ..globs import across_folders
 from ..location import absolute_path
 from ..wording import did_you_mean
 
@@ -107,6 +108,10 @@ def globs(value: Any, base: Path) -> tuple[str, ...]:
     return tuple(
         os.path.normpath(os.path.join(glob.escape(str(base)), item)) for item in _items(value)
     )
+
+
+def globs_left_out(value: Any, base: Path) -> tuple[str, ...]:
+    return across_folders(globs(value, base))
 
 
 def folder(value: Any, base: Path) -> str:

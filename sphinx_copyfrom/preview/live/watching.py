@@ -5,12 +5,12 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import Self
 
 import watchfiles
 
+from ...core.globs import across_folders, matches_path
 from ...library.cache.files import hash_bytes, is_module
 
 _SKIPPED_FOLDERS = {"__pycache__", "_build", "node_modules", "site-packages"}
@@ -44,7 +44,7 @@ class Watcher:
         may_be_output: Callable[[str], bool] = lambda _: True,
     ) -> None:
         self._may_be_output = may_be_output
-        self._sources, self._ignored, self._changed = sources, ignored, changed
+        self._sources, self._ignored, self._changed = sources, across_folders(ignored), changed
         self._since: int | None = None
         self._interrupt, self._stopped = threading.Event(), False
         self._contents: dict[str, tuple[str | None, int]] = {}
@@ -155,7 +155,7 @@ class Watcher:
         )
 
     def _is_ignored(self, path: str) -> bool:
-        return path in self._scanned.excluded or any(fnmatch(path, glob) for glob in self._ignored)
+        return path in self._scanned.excluded or matches_path(path, self._ignored)
 
     def _scan(self, sources: Sources) -> tuple[dict[str, str], dict[str, _State]]:
         """A file behind a symlink is watched under both names: Sphinx knows it by either."""
