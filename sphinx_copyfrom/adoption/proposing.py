@@ -1,7 +1,6 @@
 """Choose the settings, try them, and write them down with their reasons."""
 
 import glob
-import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
@@ -9,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from textwrap import shorten
 from typing import Any
+
+import tomlkit
 
 from ..core.errors import CheckError
 from ..core.location import relative_path
@@ -21,7 +22,7 @@ from ..library.answers import DocstringInfo
 from ..library.library import Library
 from ..projects.conf import Conf
 from ..projects.discovery import Project, all_pages, open_project
-from ..projects.settings_files import Layer, file_layer
+from ..projects.settings_files import FORMAT_VERSION, Layer, file_layer
 from ..sources.source import Source
 from .layout import (
     GENERATED,
@@ -216,15 +217,10 @@ def _new_failures(report: Report, proposal: Proposal, root: Path) -> Iterator[tu
 
 
 def as_toml(settings: Mapping[str, Any]) -> str:
-    def literal(value: object) -> str:
-        return json.dumps(value, ensure_ascii=False).replace("\x7f", "")  # JSON's are TOML's too
-
-    parts = ["# Settings of sphinx-copyfrom. Paths start at this file's folder.\nversion = 1\n"]
+    document = tomlkit.document()
+    document.add(tomlkit.comment("Settings of sphinx-copyfrom. Paths start at this file's folder."))
+    document.add("version", FORMAT_VERSION)
     for key, comment in _COMMENTS.items():
-        value = settings.get(key)
-        if isinstance(value, dict):
-            rows = "".join(f"{literal(name)} = {literal(item)}\n" for name, item in value.items())
-            parts.append(f"# {comment}\n[{key}]\n{rows}")
-        elif value not in (None, []):
-            parts.append(f"# {comment}\n{key} = {literal(value)}\n")
-    return "\n".join(parts)
+        if settings.get(key) not in (None, []):
+            document.add(tomlkit.nl()).add(tomlkit.comment(comment)).add(key, settings[key])
+    return tomlkit.dumps(document)
