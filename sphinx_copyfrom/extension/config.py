@@ -15,6 +15,7 @@ from sphinx.config import Config
 from ..core.settings.schema import Settings
 from ..engine.configuration import load_settings, with_conf_additions
 from ..projects.conf import CONF_NAMES, DOCTEST_NAMES, Conf, plain_names
+from ..projects.conf_syntax import searches_sys_path
 from ..projects.settings_files import CONF_PREFIX, Layer, conf_layer
 
 _NAMES = [CONF_PREFIX + field.name for field in fields(Settings)]
@@ -48,10 +49,9 @@ def build_settings(
 def _added_to_path(confdir: Path) -> list[str]:
     """What `conf.py` put on `sys.path`. The rest belongs to Sphinx's interpreter alone."""
     added = [os.fspath(entry) for entry in sys.path if entry not in _fresh_path()]
-    conf = confdir / "conf.py"
     # The entry that Python adds for its script stays only if conf.py may rely on finding it.
-    relied_on = conf.is_file() and b"in sys.path" in conf.read_bytes()
-    if _launcher_entry() in added and not relied_on and not sys.flags.safe_path:
+    is_pythons = _launcher_entry() in added and not sys.flags.safe_path
+    if is_pythons and not searches_sys_path(confdir / "conf.py"):
         added.reverse()
         added.remove(_launcher_entry())
         added.reverse()

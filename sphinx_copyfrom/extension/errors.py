@@ -1,7 +1,6 @@
 """Stop a build for a mistake of the user's."""
 
 import sys
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -21,8 +20,16 @@ def stopping_plainly(app: Sphinx) -> Iterator[None]:
     try:
         yield
     except CheckError as error:
-        callers = (frame.f_code for frame, _ in traceback.walk_stack(sys._getframe()))
-        if app.pdb or not any(code.co_name == "build_main" for code in callers):
+        if app.pdb or not _is_sphinx_build():
             raise ConfigError(f"copyfrom: {error}") from None
         print(f"\ncopyfrom: error: {printable(str(error))}", file=sys.stderr)
         raise SystemExit(2) from None
+
+
+def _is_sphinx_build() -> bool:
+    """Whether this process is Sphinx's own command, as a script or through `python -m`."""
+    command = sys.modules.get("sphinx.cmd.build")
+    program = sys.modules["__main__"]
+    if command and getattr(program, "main", None) is command.main:
+        return True
+    return getattr(getattr(program, "__spec__", None), "name", None) == "sphinx.cmd.build"

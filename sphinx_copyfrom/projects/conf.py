@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+EXTENSION = "sphinx_copyfrom"
 # These decide what a page's text means.
 SYNTAX_NAMES = (
     "myst_commonmark_only",
@@ -58,6 +59,10 @@ class Conf:
     def suppresses(self, warning: str) -> bool:
         spellings = {"copyfrom", "copyfrom.*", f"copyfrom.{warning}"}
         return not spellings.isdisjoint(self.strings("suppress_warnings"))
+
+    @property
+    def loads_us(self) -> bool:
+        return EXTENSION in self.strings("extensions")
 
     @property
     def encoding(self) -> str:

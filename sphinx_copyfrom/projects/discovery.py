@@ -1,7 +1,6 @@
 """From the paths that a user names to projects and their pages."""
 
 import os
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,15 +8,12 @@ from pathlib import Path
 from ..core.errors import CheckError
 from ..core.location import absolute_path, display_path
 from .conf import EXCLUDING_NAMES, WITHOUT_SPHINX, Conf
+from .conf_syntax import is_for_sphinx
 from .running_conf import run_conf
 
 NOTEBOOK = ".ipynb"
+NOT_A_PAGE = "not-a-page"  # the name of the warning about a file that Sphinx will not build
 _USUAL_FOLDERS = ("docs", "doc", "docs/source", "doc/source", "source")
-_SPHINX_SETTING = re.compile(
-    rb"^(extensions|project|(master|root)_doc|html_theme|exclude_patterns|source_suffix"
-    rb"|copyfrom_\w+)\b",
-    re.MULTILINE,
-)
 _NEVER_PAGES = ["**/_sources", ".#*", "**/.#*", "*.lproj/**"]  # Sphinx's own list
 
 
@@ -58,7 +54,8 @@ def find_projects(
         markdown = []
         for file in (file for file in others if _within(file, chosen)):
             if cause := others[file]:
-                warnings.append(f"{display_path(file)} is no page to Sphinx, since {cause}")
+                if not project.conf.suppresses(NOT_A_PAGE):
+                    warnings.append(f"{display_path(file)} is no page to Sphinx, since {cause}")
             elif file.suffix.lower() in (".md", ".markdown"):
                 markdown.append(file)
         pages = [p for p in every if p not in seen and _within(p, chosen) and not _within(p, inner)]
@@ -123,13 +120,9 @@ def sphinx_root(path: Path) -> Path | None:
 
 def _is_sphinx_root(folder: Path) -> bool:
     # Libraries have modules named conf.py too, and those must not be run.
-    try:
-        text = (folder / "conf.py").read_bytes()
-    except OSError:
-        return False
-    return bool(_SPHINX_SETTING.search(text)) or any(
-        (folder / name).is_file() for name in ("index.rst", "index.md", "copyfrom.toml")
-    )
+    beside = (folder / name for name in ("index.rst", "index.md", "copyfrom.toml"))
+    conf = folder / "conf.py"
+    return os.path.isfile(conf) and (any(map(os.path.isfile, beside)) or is_for_sphinx(conf))
 
 
 def _roots_below(path: Path) -> Iterator[Path]:
@@ -167,7 +160,7 @@ def notebooks_of(project: Project) -> list[Path]:
 
 
 def _notebooks(pages: Iterable[Path], others: Iterable[Path]) -> list[Path]:
-    """Not one that lies beside a page of its name, since one of the two is made from the other."""
+    """A notebook beside a page of the same name is left out: one is made from the other."""
     found = [file for file in others if file.suffix == NOTEBOOK]
     names = {page.with_suffix(NOTEBOOK) for page in pages} if found else set()
     return sorted(f for f in found if f not in names and ".ipynb_checkpoints" not in f.parts)
@@ -197,6 +190,6 @@ def _sort_files(project: Project) -> tuple[list[Path], dict[Path, str | None]]:
 
 
 def sphinx_roots_in(folder: Path) -> Iterator[Path]:
-    """Those in a folder that is named as docs are. Others are likelier test data."""
+    """The Sphinx projects under `doc*` folders. One elsewhere is more likely test data."""
     for docs in sorted(folder.glob("[dD]oc*/")):
         yield from filter(_is_sphinx_root, _roots_below(docs))

@@ -9,10 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ..core.location import display_path
-from .conf import WITHOUT_SPHINX, Conf
+from .conf import EXTENSION, WITHOUT_SPHINX, Conf
 
-_EXTENSION = "sphinx_copyfrom"
-_LOADED_IN_SETUP = re.compile(rf"^[^#\n]*setup_extension\(\s*.{_EXTENSION}\b", re.MULTILINE)
 _README = re.compile(r"readme([._-].*)?", re.IGNORECASE)
 # GitHub shows these from a repository's top, and from its `docs` and `.github`.
 _COMMUNITY_FILE = re.compile(r"(CONTRIBUTING|CODE_OF_CONDUCT|SECURITY|SUPPORT)\..*")
@@ -38,12 +36,12 @@ class Publishing:
         if self._conf is WITHOUT_SPHINX:
             return (
                 f"{display_path(self._root)} has no conf.py, so nothing would expand a reference; "
-                f"keep the code, or build the pages with Sphinx and {_EXTENSION!r}"
+                f"keep the code, or build the pages with Sphinx and {EXTENSION!r}"
             )
-        if _EXTENSION in self._conf.strings("extensions") or _LOADED_IN_SETUP.search(_text(conf)):
+        if self._conf.loads_us:
             return None
         return (
-            f"{display_path(conf)} does not load {_EXTENSION!r}, so a reference would show as "
+            f"{display_path(conf)} does not load {EXTENSION!r}, so a reference would show as "
             "text; add it to extensions, and run the command again"
         )
 

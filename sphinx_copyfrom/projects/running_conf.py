@@ -17,6 +17,7 @@ from ..core.location import display_path
 from ..core.processes import ChildCall, environment_changes
 from ..core.wording import first_line, how_it_ended
 from .conf import CONF_NAMES, Conf, plain_names
+from .conf_syntax import extensions_of_setup
 
 _SECONDS = 300
 _OURS = re.compile(r"(sphinx_)?copy_?from_", re.IGNORECASE)  # misspelt names are reported later
@@ -72,6 +73,8 @@ def _run(folder: Path, place: str, tags: Collection[str]) -> Iterator[Conf | Che
         line = lines[-1] if lines else getattr(error, "lineno", None)
         yield CheckError(f"{place}:{line or 1}: {first_line(f'{type(error).__name__}: {error}')}")
         return
+    if more := extensions_of_setup(Path(file)):
+        names["extensions"] = [*Conf(names).strings("extensions"), *more]
     yield Conf(
         plain_names({n: v for n, v in names.items() if n in CONF_NAMES or _OURS.match(n)}),
         tuple(os.path.abspath(folder / entry) for entry in sys.path if entry not in path),
