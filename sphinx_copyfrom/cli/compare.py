@@ -34,18 +34,16 @@ def compare(paths: tuple[str, ...], old: str, new: str, config: str | None, **fl
     from ..compare.changes import Comparison
     from ..compare.comparing import compare_project
     from ..compare.reporting import render
-    from ..engine.configuration import project_settings
-    from ..projects.discovery import find_projects
+    from ..engine.configuration import open_projects, project_settings
 
     delivery = Delivery.take_from(flags, _FORMATS)
-    layers = [
-        flag_layer(python=_interpreter(*side), **flags) for side in (("old", old), ("new", new))
-    ]
-    projects, warnings = find_projects(paths)
+    old_flags = flag_layer(python=_interpreter("old", old), **flags)
+    new_flags = flag_layer(python=_interpreter("new", new), **flags)
+    projects, warnings = open_projects(paths, config, old_flags)
     comparison = Comparison(warnings=warnings)
     with progress_bar() as progress:
-        for project in projects:
-            before, after = (project_settings(project, config, layer) for layer in layers)
+        for project, before in projects:
+            after = project_settings(project, config, new_flags)
             compare_project(project, before, after, progress, comparison)
     if not comparison.objects:
         raise CheckError("the pages name no object that either side has, so nothing was compared")

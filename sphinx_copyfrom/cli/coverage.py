@@ -76,15 +76,14 @@ def coverage(
     """
     from ..coverage.measuring import measure
     from ..coverage.reporting import render
-    from ..engine.configuration import project_settings
-    from ..projects.discovery import find_projects
+    from ..engine.configuration import open_projects
 
     delivery = Delivery.take_from(flags, _FORMATS)
-    (project, *others), warnings = find_projects(paths)
-    if others:
-        roots = ", ".join(display_path(own.root) for own in (project, *others))
+    projects, warnings = open_projects(paths, config, flag_layer(**flags))
+    if len(projects) > 1:
+        roots = ", ".join(display_path(project.root) for project, _ in projects)
         raise CheckError(f"coverage measures one project at a time; name one of {roots}")
-    settings = project_settings(project, config, flag_layer(**flags))
+    project, settings = projects[0]
     if "examples" in minimums and not settings.run:
         raise CheckError("examples are not measured unless they run; write --fail-under pages=N")
     with progress_bar() as progress:

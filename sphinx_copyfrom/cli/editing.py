@@ -34,16 +34,14 @@ _paths = click.argument("paths", nargs=-1, metavar="[PATH]...")
 
 def _sites(plan: Plan, paths: Sequence[str], config: str | None, **flags: Any) -> Iterator[Pages]:
     from ..edits.pages import Pages
-    from ..engine.configuration import project_settings
+    from ..engine.configuration import open_projects
     from ..engine.engine import Engine
-    from ..projects.discovery import find_projects
 
-    projects, warnings = find_projects(paths)
+    projects, warnings = open_projects(paths, config, flag_layer(**flags))
     for warning in warnings:
         click.echo(f"warning: {printable(warning)}", err=True)
     with progress_bar() as progress:
-        for project in projects:
-            settings = project_settings(project, config, flag_layer(**flags))
+        for project, settings in projects:
             if "run" not in flags:  # examples run only to try dtypes
                 settings = replace(settings, run=settings.run and settings.dtypes)
             with Engine(project, settings, progress) as engine:

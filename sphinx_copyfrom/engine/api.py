@@ -8,13 +8,12 @@ from typing import Any
 from ..core.progress import Progress, silent
 from ..core.report import Report, merged
 from ..library.cache.files import is_module
-from ..projects.discovery import Project, find_projects
 from ..projects.settings_files import Layer
 from .changes import affected_pages, changed_files
-from .configuration import StrPath, has_notebooks, project_settings
+from .configuration import StrPath, open_projects
 from .engine import Engine
 from .selection import EVERYTHING, Selection
-from .warnings import nothing_proved, shadowed_settings
+from .warnings import nothing_proved
 
 
 def check(*paths: StrPath, config: StrPath | None = None, **settings: Any) -> Report:
@@ -34,25 +33,15 @@ def check_paths(
     progress: Progress = silent,
     tags: Collection[str] = (),
 ) -> Report:
-
-    def has_other_sources(project: Project) -> bool:
-        if not project.other_pages:
-            own = project_settings(project, config, flags)
-            if own.extra_pages or own.run_docstrings:
-                return True
-        return has_notebooks(config, flags, project)
-
-    projects, warnings = find_projects(paths, tags, has_other_sources)
+    projects, warnings = open_projects(paths, config, flags, tags)
     # Bad settings in the last project should not wait for the examples of the first.
-    settings = [selection.applied_to(project_settings(p, config, flags)) for p in projects]
-    warnings += dict.fromkeys(text for own in settings for text in selection.warnings(own))
-    if config is None:
-        warnings += dict.fromkeys(text for p in projects for text in shadowed_settings(p))
+    projects = [(project, selection.applied_to(own)) for project, own in projects]
+    warnings += dict.fromkeys(text for _, own in projects for text in selection.warnings(own))
     reports = [Report(warnings=tuple(warnings))]
     checked: set[Path] = set()
-    packages: list[object] = []  # whose docstrings have been run
+    packages: list[object] = []  # the `packages` settings whose docstrings have been run
     proves_nothing = not selection.select and not selection.ignore
-    for project, own in zip(projects, settings, strict=True):
+    for project, own in projects:
         since = selection.changed_since
         changed = None if since is None else changed_files(project.root, since)
         with Engine(project, own, progress) as engine:
@@ -67,5 +56,6 @@ def check_paths(
             proves_nothing &= engine.proves_nothing()
             checked.update(engine.documents)
             packages += [own.packages] if own.run_docstrings else []
-    reports.append(Report(warnings=(nothing_proved(settings[0]),) if proves_nothing else ()))
+    if proves_nothing:
+        reports.append(Report(warnings=(nothing_proved(projects[0][1]).text,)))
     return merged(reports)

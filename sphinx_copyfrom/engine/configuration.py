@@ -1,7 +1,7 @@
 """Combine a settings file, `conf.py` and flags into the settings of one project."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,9 @@ from ..core.settings.schema import Settings
 from ..core.settings.values import DOCTEST_FLAGS, BadValue
 from ..core.wording import did_you_mean
 from ..projects.conf import Conf
-from ..projects.discovery import Project
+from ..projects.discovery import Project, find_projects
 from ..projects.settings_files import Layer, conf_layer, file_layer
+from .warnings import shadowed_settings
 
 StrPath = str | os.PathLike[str]
 _READERS = {field.name: field.metadata["read"] for field in fields(Settings)}
@@ -100,6 +101,39 @@ def project_settings(project: Project, config: StrPath | None, flags: Layer) -> 
     return with_conf_additions(settings, project.conf, project.root)
 
 
-def has_notebooks(config: StrPath | None, flags: Layer, project: Project) -> bool:
-    """Some that were asked for, and that its settings read."""
-    return bool(project.notebooks) and project_settings(project, config, flags).usage
+def open_projects(
+    paths: Sequence[StrPath], config: StrPath | None, flags: Layer, tags: Collection[str] = ()
+) -> tuple[list[tuple[Project, Settings]], list[str]]:
+    """The projects under these paths with their settings, and warnings about the search.
+
+    Every command and pytest start here, so they all find the same projects.
+    """
+
+    def has_other_sources(project: Project) -> bool:
+        """Whether a project with no page under the paths has anything else to check."""
+        if project.other_pages and not project.notebooks:
+            return False
+        own = project_settings(project, config, flags)
+        has_more = not project.other_pages and (own.extra_pages or own.run_docstrings)
+        return bool(has_more or (project.notebooks and own.usage))
+
+    projects, warnings = find_projects(paths, tags, has_other_sources)
+    found = [(project, project_settings(project, config, flags)) for project in projects]
+    if config is None:
+        warnings += dict.fromkeys(w.text for p in projects for w in shadowed_settings(p))
+    return _without_repeats(found), warnings
+
+
+def _without_repeats(found: list[tuple[Project, Settings]]) -> list[tuple[Project, Settings]]:
+    """Drop a folder with no pages, such as `tests`, if another project has all its sources."""
+
+    def sources(settings: Settings) -> object:
+        return settings.packages, settings.run_docstrings, settings.extra_pages
+
+    covered = [sources(own) for project, own in found if project.pages and project.is_whole]
+    kept = []
+    for project, own in found:
+        if project.pages or project.notebooks or sources(own) not in covered:
+            kept.append((project, own))
+            covered += [] if project.pages else [sources(own)]
+    return kept

@@ -1,43 +1,51 @@
 """Warnings about a whole project: what it holds, but no check or build would see."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from glob import glob
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..checks.base import Check, Context
 from ..core.location import display_path, relative_path
 from ..core.settings.schema import Settings
 from ..library.answers import Missing
-from ..projects.conf import WITHOUT_SPHINX, Conf
-from ..projects.discovery import Project
+from ..projects.conf import EXTENSION, WITHOUT_SPHINX, Conf
+from ..projects.discovery import NOT_A_PAGE, Project
 from ..projects.settings_files import settings_files
 from ..sources.document import Document
 from ..sources.markers import MENTION
 from ..sources.source import Source
 
-NOTHING_CHECKED = "nothing-checked"  # its name in suppress_warnings
-_EXTENSION = "sphinx_copyfrom"
-_WARNING = "no-extension"
+NOTHING_CHECKED = "nothing-checked"
 
 
-def nothing_proved(settings: Settings) -> str:
+class ProjectWarning(NamedTuple):
+    name: str  # `copyfrom.<name>` in suppress_warnings hides it
+    text: str
+
+
+def unsuppressed(project: Project, warnings: Iterable[ProjectWarning]) -> list[ProjectWarning]:
+    return [warning for warning in warnings if not project.conf.suppresses(warning.name)]
+
+
+def nothing_proved(settings: Settings) -> ProjectWarning:
     hint = "'copyfrom init' writes settings that run the examples you have"
     if settings.run_inline:
         hint = "see run-blocks, run-docstrings and extra-pages"
-    return (
+    return ProjectWarning(
+        NOTHING_CHECKED,
         "nothing was checked, since no page has a reference, a claim or an example that the "
-        f"settings run; {hint}"
+        f"settings run; {hint}",
     )
 
 
-def package_warnings(documents: Iterable[Document], context: Context) -> Iterator[str]:
+def package_warnings(documents: Iterable[Document], context: Context) -> Iterator[ProjectWarning]:
     """Claims about other packages are passed over, so a wrong list must not go unnoticed."""
     if not context.packages:
         what = "claim" if context.settings.claims else "name" if context.settings.usage else "dtype"
-        yield f"no {what} was checked, since no reference names a package; set packages"
+        text = f"no {what} was checked, since no reference names a package; set packages"
+        yield ProjectWarning("no-packages", text)
     unused = set(context.settings.packages or ())
     for document in documents:
         paths = [reference.object_path for reference in document.references]
@@ -48,23 +56,28 @@ def package_warnings(documents: Iterable[Document], context: Context) -> Iterato
             hint = (
                 f"did you mean {answer.similar!r}?" if answer.similar else "correct or install it"
             )
-            yield f"packages names {name!r}, which {context.settings.python} lacks; {hint}"
+            text = f"packages names {name!r}, which {context.settings.python} lacks; {hint}"
+            yield ProjectWarning("missing-package", text)
 
 
-def unpublished(project: Project, documents: Collection[Document]) -> Iterator[str]:
+def unpublished(project: Project, documents: Collection[Document]) -> Iterator[ProjectWarning]:
+    """About references that a Sphinx build would not expand."""
     if project.conf is WITHOUT_SPHINX:
         return
-    if any(page.references for page in documents) and _lacks_extension(project):
-        yield (
-            f"{display_path(project.root / 'conf.py')} does not load {_EXTENSION!r}, so a build "
-            f"shows no example; add it to extensions, or 'copyfrom.{_WARNING}' to suppress_warnings"
+    if not project.conf.loads_us and any(page.references for page in documents):
+        yield ProjectWarning(
+            "no-extension",
+            f"{display_path(project.root / 'conf.py')} does not load {EXTENSION!r}, so a build "
+            "shows no example; add it to extensions, or 'copyfrom.no-extension' to "
+            "suppress_warnings",
         )
     included = {file for page in documents for file in page.included}
     for file in project.unread_markdown:
         if str(file) not in included and _has_references(project.root, file):
-            yield (
+            yield ProjectWarning(
+                NOT_A_PAGE,
                 f"{display_path(file)} has references, but is no page to Sphinx; "
-                "add myst_parser to extensions, or see source_suffix and exclude_patterns"
+                "add myst_parser to extensions, or see source_suffix and exclude_patterns",
             )
 
 
@@ -77,36 +90,31 @@ def _has_references(root: Path, file: Path) -> bool:
     return bool(read_page(Project(root, as_markdown), file).references)
 
 
-def _lacks_extension(project: Project) -> bool:
-    if _EXTENSION in project.conf.strings("extensions") or project.conf.suppresses(_WARNING):
-        return False
-    source = (project.root / "conf.py").read_bytes()  # only a build calls its `setup`
-    return not re.search(rb"setup_extension\(\s*.sphinx_copyfrom", source)
-
-
-def settings_warnings(settings: Settings) -> Iterator[str]:
+def settings_warnings(settings: Settings) -> Iterator[ProjectWarning]:
     if settings.run and settings.run_docstrings and not settings.packages:
-        yield "no docstring was run, since run-docstrings needs the packages setting"
+        text = "no docstring was run, since run-docstrings needs the packages setting"
+        yield ProjectWarning("no-packages", text)
     for pattern in settings.extra_pages:
         if not glob(pattern, recursive=True):
-            yield f"extra-pages names {display_path(pattern)}, which matches no file"
+            text = f"extra-pages names {display_path(pattern)}, which matches no file"
+            yield ProjectWarning("unmatched-glob", text)
 
 
-def shadowed_settings(project: Project) -> Iterator[str]:
+def shadowed_settings(project: Project) -> list[ProjectWarning]:
     """For a check that was not told which settings file to read."""
-    files = [] if project.conf.suppresses("shadowed-settings") else settings_files(project.root)
-    names = list(map(display_path, files))
-    for name in names[1:]:
-        yield (
-            f"the settings in {name} are ignored, since {names[0]} shadows them; "
-            "only one file is read, so move them there or remove them"
-        )
+    names = list(map(display_path, settings_files(project.root)))
+    texts = (
+        f"the settings in {name} are ignored, since {names[0]} shadows them; "
+        "only one file is read, so move them there or remove them"
+        for name in names[1:]
+    )
+    return unsuppressed(project, (ProjectWarning("shadowed-settings", text) for text in texts))
 
 
-def failed_includes(project: Project, documents: Iterable[Document]) -> Iterator[str]:
-    if not project.conf.suppresses("missing-include"):
-        for failure in dict.fromkeys(f for page in documents for f in page.failed_includes):
-            yield f"{failure.location}: {failure.problem}; {failure.help}"
+def failed_includes(documents: Iterable[Document]) -> Iterator[ProjectWarning]:
+    for failure in dict.fromkeys(f for page in documents for f in page.failed_includes):
+        text = f"{failure.location}: {failure.problem}; {failure.help}"
+        yield ProjectWarning("missing-include", text)
 
 
 def unmatched_globs(
@@ -114,14 +122,16 @@ def unmatched_globs(
     checks: Iterable[Check[Any]],
     context: Context,
     documents: Mapping[Path, Document],
-) -> Iterator[str]:
-    """Not those of `exclude`, which may name a folder that only a build makes."""
-    if not project.is_whole or project.conf.suppresses("unmatched-glob"):
+) -> Iterator[ProjectWarning]:
+    """The globs of `exclude` are passed over, since one may name a folder that a build makes."""
+    if not project.is_whole:
         return
     for pattern in _unmatched_skips(project, context.settings, documents):
-        yield f"skip names {pattern!r}, which matches no target or page; correct or remove it"
+        text = f"skip names {pattern!r}, which matches no target or page; correct or remove it"
+        yield ProjectWarning("unmatched-glob", text)
     for check in checks:
-        yield from check.unmatched(documents.values(), context) if check.unmatched else ()
+        for text in check.unmatched(documents.values(), context) if check.unmatched else ():
+            yield ProjectWarning("unmatched-glob", text)
 
 
 def _unmatched_skips(

@@ -6,6 +6,7 @@ import pytest
 from support import command_findings, sphinx_findings
 
 from sphinx_copyfrom import check
+from sphinx_copyfrom.projects.discovery import open_project
 
 
 @pytest.mark.parametrize(
@@ -169,3 +170,27 @@ def test_a_misspelt_package_does_not_turn_claims_off_in_silence(site):
     assert warning.endswith("did you mean 'lib'?")
     checked = site.check(claims=True, packages=["lib", "json"])
     assert (checked.rules, checked.report.warnings) == (["missing-object"], ())
+
+
+@pytest.mark.parametrize(
+    ("text", "is_run"),
+    [
+        ("project = 'x'", True),
+        ("extensions: list = []", True),
+        ('"""\nproject = a word in a docstring\n"""', False),
+        ("def f():\n    project = 1", False),
+    ],
+)
+def test_only_a_conf_with_settings_of_sphinx_is_run(site, text, is_run):
+    site.write("other/conf.py", f"{text}\nimport os; os.environ['RAN'] = '1'")
+    assert ("RAN" in open_project(site.root / "other").conf.env) == is_run
+
+
+def test_every_command_finds_a_project_that_has_only_docstrings(site):
+    site.examples(f=">>> 1\n2")
+    (site.docs / "page.rst").unlink()
+    site.settings("run-docstrings = true\npackages = ['lib']")
+    for command in ("fix", "coverage", "update"):
+        done = site.cli(command, "docs")
+        assert done.returncode == 0, done.stdout + done.stderr
+    assert site.check().verdicts == ["passed"]
