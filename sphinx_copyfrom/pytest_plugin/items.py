@@ -30,13 +30,14 @@ class Site:
         self.baseline = Baseline(engine.settings.baseline) if engine.settings.baseline else None
         self.selected: list[Task] = []
         self.showing: dict[Task, Path] = {}  # for each docstring, the page whose test checks it
+        self.has_project_tests = False  # whether the tests of no page have been collected
         self._has_asked = False
         self.read = cache(engine.read)
 
     @cached_property
     def warnings(self) -> list[str]:
         nothing = [nothing_proved(self.engine.settings)] if self.engine.proves_nothing() else []
-        return [*self._warnings, *self.engine.warnings(), *nothing]
+        return [*self._warnings, *(warning.text for warning in (*self.engine.warnings(), *nothing))]
 
     def run(self, tasks: Sequence[Task]) -> list[Result]:
         if not self._has_asked:  # for all tests at once, which is far quicker

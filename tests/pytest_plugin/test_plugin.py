@@ -105,3 +105,19 @@ def test_two_socket_workers(project, tmp_path_factory):
             arguments += ["--tx", f"socket=127.0.0.1:{port}//chdir={machine}"]
         assert outcomes(project, *arguments, paths=[]) == OUTCOMES
     assert all((machine / "docs/.copyfrom_cache").is_dir() for machine in machines)
+
+
+@pytest.mark.parametrize(
+    "flag",
+    ["--ignore=docs/page.rst", "--ignore-glob=docs/*", "--deselect=docs/page.rst", "no page"],
+)
+def test_what_belongs_to_no_page_is_tested_whichever_pages_are_left_out(site, flag):
+    site.examples(bad=">>> 1\n2")
+    site.page("lib.gone")
+    site.settings("run-docstrings = true\npackages = ['lib']\nextra-pages = ['../README.md']")
+    site.write("README.md", "COPY-FROM: lib.absent")
+    site.write("pytest.ini", "[pytest]\n")
+    if flag == "no page":
+        (site.docs / "page.rst").unlink()
+        flag = "-q"
+    assert outcomes(site, flag) == {"lib.bad": "failure", "README.md:lib.absent": "failure"}
