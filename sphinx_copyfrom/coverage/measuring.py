@@ -8,7 +8,7 @@ from ..core.errors import CheckError
 from ..core.progress import Progress
 from ..core.settings.schema import Settings
 from ..engine.engine import Engine
-from ..engine.warnings import failed_includes, settings_warnings
+from ..engine.warnings import failed_includes, settings_warnings, unsuppressed
 from ..projects.discovery import Project
 from .examples import example_states
 from .objects import PublicApi
@@ -70,8 +70,8 @@ def measure(
 
 
 def _project_warnings(engine: Engine) -> Iterator[str]:
-    yield from failed_includes(engine.project, engine.documents.values())
-    yield from settings_warnings(engine.settings)
+    found = [*failed_includes(engine.documents.values()), *settings_warnings(engine.settings)]
+    yield from (warning.text for warning in unsuppressed(engine.project, found))
     for name in engine.project.conf.strings("extensions"):
         if name in _GENERATORS:
             yield f"{name} documents objects during a build; only pages that are files count here"

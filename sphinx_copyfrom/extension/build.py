@@ -19,9 +19,10 @@ from ..core.report import Report
 from ..core.settings.schema import Settings
 from ..core.wording import printable
 from ..engine.engine import Engine
+from ..engine.selection import Selection
 from ..engine.tasks import Result
 from ..engine.warming import start_warming
-from ..engine.warnings import nothing_proved, shadowed_settings
+from ..engine.warnings import NOTHING_CHECKED, ProjectWarning, nothing_proved, shadowed_settings
 from ..library.cache.store import digest
 from ..reports.as_text import explanation
 from ..reports.summary import summary
@@ -42,7 +43,7 @@ class Build:
     def __init__(self) -> None:
         self.settings = Settings()
         self.report = Report()
-        self._shadowed: list[str] = []
+        self._warnings: list[ProjectWarning] = []
         self._contents: dict[Reference, BlockContent] = {}
         self._fingerprints: dict[str, str] = {}
         self._written: dict[str, str] = {}
@@ -52,7 +53,6 @@ class Build:
     def load_settings(self, app: Sphinx, config: Config) -> None:
         with stopping_plainly(app):
             self.settings = build_settings(app, config)
-        self._shadowed = list(shadowed_settings(project_of(app)))
 
     def begin(self, app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
         if self.settings.cache_dir and len(docnames) >= _PAGES_WORTH_WARMING:
@@ -76,11 +76,13 @@ class Build:
             built = (str(f) for f in (app.outdir, app.doctreedir) if f not in app.srcdir.parents)
             engine.library.cache.project.note_outputs(built)
             engine.adopt(documents_of(app, env.found_docs | pages.keys()))
-            self.report = engine.check()
-            warnings = [*self._shadowed, *self.report.warnings]
+            report = engine.check(Selection(with_warnings=False))
+            self._warnings = [*shadowed_settings(engine.project), *engine.warnings()]
+            # The report's only warning can be that every example was skipped.
+            self._warnings += [ProjectWarning(NOTHING_CHECKED, text) for text in report.warnings]
             if settings.run == self.settings.run and engine.proves_nothing():
-                warnings.append(nothing_proved(settings))
-            self.report = replace(self.report, warnings=tuple(warnings))
+                self._warnings.append(nothing_proved(settings))
+            self.report = replace(report, warnings=tuple(w.text for w in self._warnings))
             results = engine.run(engine.tasks(engine.documents))  # these are known by now
         errors = {(f.location, f.rule) for f in self.report.findings if f.severity == "error"}
         self._contents = {
@@ -112,8 +114,8 @@ class Build:
         with logging.skip_warningiserror() if stops_early else nullcontext():  # type: ignore[attr-defined,unused-ignore]
             for finding in report.findings:
                 _log(finding)
-            for warning in report.warnings:
-                logger.warning("%s", printable(warning), type="copyfrom", subtype="nothing-checked")
+            for name, text in self._warnings:
+                logger.warning("%s", printable(text), type="copyfrom", subtype=name)
         logger.info("copyfrom: %s", summary(report))
         strict = stops_early and app.warningiserror and app._warncount > warned_before
         if strict or not report.ok:

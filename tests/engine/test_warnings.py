@@ -1,5 +1,7 @@
 """Comments, includes, settings files and globs that have no effect."""
 
+import re
+
 import pytest
 from support import Site, with_example
 
@@ -142,3 +144,24 @@ def test_globs_that_match_nothing(site, monkeypatch):
     assert named[:-1] == ["'lib.g*',", "'other.rst',"]
     (all_skipped,) = sphinx_copyfrom.check("page.rst", **settings).warnings
     assert "every example was skipped" in all_skipped
+
+
+def test_each_kind_of_warning_has_a_name_that_hides_only_it(site):
+    site.library(with_example("idle", ">>> 1  # doctest: +SKIP(later)"))
+    site.page("lib.idle")
+    site.settings("claims = true\npackages = ['lib', 'libb']\nextra-pages = ['gone.md']")
+    site.write("pyproject.toml", OURS)
+    words = {
+        "shadowed-settings": "are ignored",
+        "missing-package": "packages names 'libb'",
+        "unmatched-glob": "extra-pages names",
+    }
+    site.conf()
+    warned = re.findall(
+        r"WARNING: (.*) \[copyfrom\.(.*)\]", site.build("text", "-Dshow_warning_types=1").stderr
+    )
+    assert [name for _, name in warned] == [*words, "nothing-checked"]
+    for name in ("nothing-checked", *words):
+        site.conf(f"suppress_warnings = ['copyfrom.{name}']")
+        shown = " ".join(site.check(run=False).report.warnings)
+        assert {other for other, text in words.items() if text in shown} == words.keys() - {name}
