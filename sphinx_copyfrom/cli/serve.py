@@ -76,8 +76,8 @@ def serve(
         raise CheckError(f"serve needs {', '.join(absent)}; {hint}")
     from ..engine.configuration import merge_layers
     from ..extension import SphinxOptions
+    from ..preview.live.live_site import LiveOptions
     from ..preview.live.server import serve_live
-    from ..preview.live.session import SessionOptions
     from ..preview.pulls.server import serve_sites
     from ..preview.web import ServerOptions
 
@@ -95,7 +95,7 @@ def serve(
     if sites is None:
         globs = [glob if glob.startswith("*") else os.path.realpath(glob) for glob in unwatch]
         file = Path(os.path.abspath(config)) if config else None
-        options = SessionOptions(sphinx_folder(docs), given, file, globs, watch, sphinx)
+        options = LiveOptions(sphinx_folder(docs), given, file, globs, watch, sphinx)
         serve_live(options, server, editor)
     elif docs or config or given.values or unwatch or watch or define or tag or builder != "html":
         raise CheckError("--sites serves what is built already; leave out DOCS and its flags")

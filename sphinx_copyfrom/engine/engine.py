@@ -31,18 +31,21 @@ from .tasks import Result, Task, in_report_order, make_report, plan_tasks, prepa
 from .unused import unused_comments
 from .warnings import (
     NOTHING_CHECKED,
+    ProjectWarning,
     failed_includes,
     package_warnings,
     settings_warnings,
     unmatched_globs,
     unpublished,
+    unsuppressed,
 )
 
 
 class Engine:
     """Checks one project. Give it documents with `read` or `adopt`, and then call `check`.
 
-    It sees the library as it was when first asked, so make a new one after the library changes.
+    A page's results are kept until the page is read again. The library is seen as it was when
+    first asked, until `refresh_library`.
     """
 
     def __init__(self, project: Project, settings: Settings, progress: Progress = silent) -> None:
@@ -54,10 +57,12 @@ class Engine:
         self._needs_packages = any(check.needs_packages for check in self._checks)
         self._other_documents: list[Document] = []  # pages that were not asked for
         self.extra_pages: list[Path] = []
+        self._packages: Collection[str] = ()
+        self._tasks: dict[Path, list[Task]] = {}
         self._results: dict[Task, Result] = {}
         self._failing = self.library.cache.hints("failing")  # targets, which will run again
         self._failing_before = dict(self._failing)
-        self._documents_changed()
+        self._documents_changed(())
 
     def __enter__(self) -> Self:
         return self
@@ -69,6 +74,23 @@ class Engine:
         if self._failing != self._failing_before:
             self.library.cache.keep_hints("failing", self._failing)
         self.library.close()
+
+    def refresh_library(self) -> None:
+        """Ask the library anew from now on. The documents are kept."""
+        self.library.close()
+        self.library = Library(self.settings, self.project.root, self.progress)
+        vars(self).pop("library_tasks", None)
+        self.forget_results()
+
+    def forget_results(self) -> None:
+        self._tasks.clear()
+        self._results.clear()
+        self._documents_changed(())
+
+    @property
+    def infers_packages(self) -> bool:
+        """Whether a page's findings depend on the packages that other pages' references name."""
+        return self._needs_packages and self.settings.packages is None
 
     def read(self, *, preload: bool = False, checked: Collection[Path] = ()) -> None:
         """Parse the pages that are not `checked` yet. `preload` imports the library meanwhile."""
@@ -82,25 +104,42 @@ class Engine:
             found[page] = document
             self.expect(document.references if preload else ())
             self.progress("Reading pages", len(found), len(pages))
-        self.documents = {page: found[page] for page in pages}
+        self.documents |= {page: found[page] for page in pages}
         self._read_extra_pages(checked)
-        if self._needs_packages and self.settings.packages is None:
+        if self.infers_packages:
             # A page must not go unchecked because only other pages' references name its package.
             self._other_documents = [other for _, other in self._load(self.project.other_pages)]
-        self._documents_changed()
+        self._documents_changed(pages)
 
-    def _read_extra_pages(self, checked: Collection[Path] = ()) -> None:
-        """Notebooks, and files outside the docs. All are read as if there were no conf.py."""
+    def read_again(self, pages: Collection[Path], gone: Collection[Path] = ()) -> None:
+        """Parse these pages in this process and without the cache, so unsaved text is seen."""
+        extra = sorted(set(pages).difference(self.project.pages))
+        own = [page for page in pages if page not in extra]
+        self.documents.update(load_pages(self.project, own, self._whole, None, 1))
+        self.documents |= self._load_extra(extra, cached=False)
+        for page in gone:
+            del self.documents[page]
+        self._documents_changed([*pages, *gone])
+
+    def find_extra_pages(self) -> list[Path]:
+        """Notebooks, and the files outside the docs that the settings name."""
         patterns = self.settings.extra_pages if self.project.is_whole else ()
         files = {Path(file) for pattern in patterns for file in glob(pattern, recursive=True)}
         files.update(notebooks_of(self.project) if self.settings.usage else ())
-        taken = {*checked, *self.documents, *self.project.pages}
-        self.extra_pages = sorted(
-            f for f in files - taken if f.is_file() and not self.settings.excludes(f)
-        )
-        project, cache = Project(self.project.root, WITHOUT_SPHINX), self.library.cache
-        read = dict(load_pages(project, self.extra_pages, self._whole, cache, 1))
-        self.documents |= {page: replace(read[page], is_extra=True) for page in self.extra_pages}
+        files.difference_update(self.project.pages)
+        return sorted(f for f in files if f.is_file() and not self.settings.excludes(f))
+
+    def _read_extra_pages(self, checked: Collection[Path] = ()) -> None:
+        taken = {*checked, *self.documents}
+        self.extra_pages = [page for page in self.find_extra_pages() if page not in taken]
+        self.documents |= self._load_extra(self.extra_pages)
+
+    def _load_extra(self, pages: Sequence[Path], cached: bool = True) -> dict[Path, Document]:
+        """They are read as if there were no conf.py."""
+        project = Project(self.project.root, WITHOUT_SPHINX)
+        cache = self.library.cache if cached else None
+        read = dict(load_pages(project, pages, self._whole, cache, 1))
+        return {page: replace(read[page], is_extra=True) for page in pages}
 
     def adopt(self, read: Mapping[Path, Document], gone: Collection[Path] = ()) -> None:
         """Take the documents that Sphinx has read, in place of any earlier ones of those pages."""
@@ -118,28 +157,33 @@ class Engine:
             del self.documents[page]
         if is_first:
             self._read_extra_pages()
-        self._documents_changed()
+        self._documents_changed([*read, *gone])
 
     def _load(self, pages: Sequence[Path], cached: bool = True) -> Iterator[tuple[Path, Document]]:
         cache = self.library.cache if cached else None
         return load_pages(self.project, pages, self._whole, cache, self.settings.jobs)
 
-    def _documents_changed(self) -> None:
+    def _documents_changed(self, pages: Iterable[Path]) -> None:
+        """Forget the tasks and results of these pages, and keep those of the others."""
         packages: Collection[str] | None = self.settings.packages
         if packages is None:
             documents = (*self.documents.values(), *self._other_documents)
             packages = {r.object_path.partition(".")[0] for d in documents for r in d.references}
             packages.update(self.settings.parameter_columns.values())
+        if packages != self._packages:  # every check of a claim or a name depends on these
+            self._packages, pages = packages, list(self._tasks)
+        for task in [task for page in pages for task in self._tasks.pop(page, ())]:
+            self._results.pop(task, None)
         self.context = Context(
             self.settings, self.project.root, self.project.conf, self.library, packages, RULES
         )
         self.filter = FindingFilter(self.settings, self.documents)
+        for task in chain.from_iterable(self._tasks.values()):
+            self.filter.extend(task.comments, task.part.location)
         self.library.cache.project.note_pages(self.files_of(self.documents))
-        self._tasks: dict[Path, list[Task]] = {}
-        self._results.clear()
 
     def expect(self, references: Iterable[Reference]) -> None:
-        """Start the imports that these will need, without waiting for them."""
+        """Start the imports that these references will need, without waiting for them."""
         for reference in references:
             if not refusal(reference, self.settings):
                 will_run = self.settings.run and reference.run and reference.target in self._failing
@@ -160,7 +204,7 @@ class Engine:
 
     @cached_property
     def library_tasks(self) -> list[Task]:
-        """Those that belong to no page, and so only to a check of the whole project."""
+        """The tasks that belong to no page. Only a check of the whole project has them."""
         checks = self._checks if self.project.is_whole else []
         return in_report_order(
             Task(part, (check,)) for check in checks for part in check.library_parts(self.context)
@@ -208,7 +252,7 @@ class Engine:
         pages = [page for page in pages if not self.settings.excludes(page)]
         outside = self.library_tasks if selection.with_library else []
         if selection.with_library and self.project.is_whole and not selection.shard:
-            # Any page may show a docstring of a file, so only all of them settle its baseline.
+            # A docstring's baseline entry is stale only if no page reports it, so look at them all.
             outside = outside + [t for t in self.tasks(self.documents) if t.is_shown_docstring]
         results = self.run(self._share(pages, outside, selection.shard)).values()
         rated = self.filter.rated(finding for result in results for finding in result.findings)
@@ -225,7 +269,7 @@ class Engine:
         return make_report(
             results,
             new + stale + ([] if selection.shard else self.unused_suppressions(pages)),
-            self.warnings(),
+            [warning.text for warning in self.warnings()] if selection.with_warnings else (),
             suppressed=len(rated) - len(kept),
             baselined=len(kept) - len(new),
         )
@@ -275,15 +319,15 @@ class Engine:
 
         return in_scope
 
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[ProjectWarning]:
         """About the project as a whole. No example is run for them."""
         documents = self.documents.values()
         about_packages = package_warnings(documents, self.context) if self._needs_packages else ()
         found = [*about_packages, *unpublished(self.project, documents)]
         kept = {p: page for p, page in self.documents.items() if not self.settings.excludes(p)}
-        found += failed_includes(self.project, kept.values())
+        found += failed_includes(kept.values())
         found += unmatched_globs(self.project, self._checks, self.context, kept)
-        return found + list(settings_warnings(self.settings))
+        return unsuppressed(self.project, [*found, *settings_warnings(self.settings)])
 
     def proves_nothing(self) -> bool:
         pages = [page for page in self.documents if not self.settings.excludes(page)]

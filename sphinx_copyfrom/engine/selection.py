@@ -16,6 +16,7 @@ from .shards import Shard
 class Selection:
     pages: Collection[Path] | None = None  # None for all that were read
     with_library: bool = True  # whether what is in no page, such as all docstrings, is checked too
+    with_warnings: bool = True  # whether the warnings about the whole project are looked for
     changed_since: str | None = None
     shard: Shard | None = None
     select: Sequence[Collection[str]] = ()  # the rules that each pattern of --select matches

@@ -105,7 +105,7 @@ class Application:
     def _note_missing_includes(self, docnames: Iterable[str]) -> None:
         """Depend on missing includes too. Sphinx does not, so it would miss their creation."""
         for docname in docnames:
-            if any("include" in text for text in self.warnings.by_step.get(f"read {docname}", ())):
+            if self.warnings.by_step.get(f"read {docname}"):  # a missing file gives a warning
                 page = Path(self.env.doc2path(docname))
                 for file in read_page(project_of(self.app), page).included:
                     self.env.dependencies.setdefault(docname, set()).add(cast(Any, Path(file)))

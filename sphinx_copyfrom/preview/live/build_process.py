@@ -23,9 +23,9 @@ from .messages import (
     EditsWritten,
     Failed,
     FilesChanged,
-    Page,
     PagesRead,
     Published,
+    ReadPage,
     Restart,
     SiteWritten,
     StartBuild,
@@ -155,7 +155,7 @@ class BuildProcess:
                 settings=replace(settings, env=variables),
                 home=sphinx.address(sphinx.app.config.root_doc),
                 present=set(map(sphinx.address, present)),
-                pages={sphinx.address(d): Page(*page, objects.get(d, ())) for d, page in pages},
+                pages={sphinx.address(d): ReadPage(*page, objects.get(d, ())) for d, page in pages},
             )
         )
         if is_first:

@@ -7,18 +7,17 @@ from dataclasses import replace
 from ...checks.references import ResolvedReference, resolve_all
 from ...core.errors import CheckError
 from ...core.location import Location
-from ...engine.engine import Engine
-from ...engine.selection import Selection
 from ...engine.tasks import Result
+from ...engine.workspace import Workspace
 from ...sources.document import Reference
 from .channel import Channel
 from .messages import (
     Badge,
     Badges,
     Failed,
-    Page,
     PagesChecked,
     PagesRead,
+    ReadPage,
     SiteChecked,
     Viewed,
     badge_class,
@@ -30,10 +29,11 @@ _NICENESS = 10
 
 
 class CheckProcess:
-    def __init__(self, channel: Channel, engine: Engine, running: RunningWork) -> None:
-        self._channel, self._engine, self._running = channel, engine, running
+    def __init__(self, channel: Channel, workspace: Workspace, running: RunningWork) -> None:
+        self._channel, self._running = channel, running
+        self._workspace, self._engine = workspace, workspace.engine
         self._viewed: list[str] = []
-        self._pages: dict[str, Page] = {}  # by address
+        self._pages: dict[str, ReadPage] = {}  # by address
         self._waiting: dict[str, None] = {}
         self._serial = 0
 
@@ -45,7 +45,7 @@ class CheckProcess:
             if self._waiting:
                 self._check_batch()
                 continue
-            report = self._engine.check()
+            report = self._workspace.report()
             entries = tuple(replace(entry, code=None) for entry in report.references)
             self._channel.send(SiteChecked(self._serial, replace(report, references=entries)))
             serial = self._serial
@@ -61,11 +61,12 @@ class CheckProcess:
                 pages = self._pages | message.pages
                 self._pages = {address: pages[address] for address in pages if address in present}
                 gone = self._engine.documents.keys() - {page.path for page in self._pages.values()}
-                self._engine.adopt({p.path: p.document for p in message.pages.values()}, gone)
+                read = {page.path: page.document for page in message.pages.values()}
+                self._workspace.adopt(read, gone)
                 self._waiting = {a: None for a in (*message.pages, *self._waiting) if a in present}
 
     def _check_batch(self) -> None:
-        engine, total = self._engine, len(self._pages)
+        workspace, engine, total = self._workspace, self._engine, len(self._pages)
         batch = [address for address in self._viewed if address in self._waiting]
         batch = batch or list(self._waiting)[: _PAGES_PER_JOB * engine.settings.jobs]
         self._channel.progress("Checking pages", total - len(self._waiting), total)
@@ -74,20 +75,18 @@ class CheckProcess:
             {
                 task: (address, self._pages[address])
                 for address, page in zip(batch, pages, strict=True)
-                for task in engine.tasks([page])
+                for task in workspace.tasks([page])
                 if task.label or isinstance(task.part, Reference)
             }
         )
         origins = self._origins(r for page in pages for r in engine.documents[page].references)
         self._channel.send(Badges({badge_class(r): Badge(at) for r, at in origins.items()}))
-        for task, result in engine.run_each(engine.tasks(pages)):
+        for task, result in workspace.run_each(pages):
             self._running.finish(task)
             if isinstance(task.part, Reference):
                 badge = self._badge(origins.get(task.part), result)
                 self._channel.send(Badges({badge_class(task.part): badge}))
-        findings = engine.check(Selection(pages=pages, with_library=False)).findings
-        own = [finding for finding in findings if finding.path != engine.settings.baseline]
-        self._channel.send(PagesChecked(engine.files_of(pages), own))
+        self._channel.send(PagesChecked(engine.files_of(pages), workspace.findings(pages)))
         for address in batch:
             del self._waiting[address]
 
@@ -116,8 +115,8 @@ def serve() -> None:
     def work() -> None:
         first: PagesRead = channel.first_message
         try:
-            with Engine(first.project, first.settings) as engine:
-                CheckProcess(channel, engine, running).work(first)
+            with Workspace(first.project, first.settings) as workspace:
+                CheckProcess(channel, workspace, running).work(first)
         except CheckError as error:
             channel.send(Failed(str(error)))
 

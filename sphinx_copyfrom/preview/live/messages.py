@@ -19,7 +19,7 @@ from ...projects.settings_files import Layer
 from ...sources.document import Document, Reference
 
 
-class Page(NamedTuple):
+class ReadPage(NamedTuple):
     path: Path
     document: Document
     objects: Sequence[str] = ()  # the full names of those that it describes
@@ -59,7 +59,7 @@ class PagesRead(NamedTuple):
     settings: Settings
     home: str
     present: set[str]  # the address of every page
-    pages: dict[str, Page]  # those that were just read
+    pages: dict[str, ReadPage]  # those that were just read
 
 
 class WatchFiles(NamedTuple):

@@ -20,8 +20,8 @@ from ...core.location import display_path
 from ...library.cache.store import digest
 from ...reports.as_html import render_html
 from .. import render_page, script, web
+from .live_site import LiveOptions, LiveSite
 from .resuming import kept_folder
-from .session import Session, SessionOptions
 from .views import Views
 
 _FINDINGS = "_copyfrom/findings"
@@ -32,14 +32,14 @@ _KEEP_ALIVE_SECONDS = 15
 
 
 class Routes:
-    def __init__(self, session: Session, editor: str) -> None:
-        self._session, self._state, self._root = session, session.state, session.served
-        self._views = Views(session.state, editor)
+    def __init__(self, site: LiveSite, editor: str) -> None:
+        self._site, self._state, self._root = site, site.state, site.served
+        self._views = Views(site.state, editor)
 
     async def page(self, request: Request) -> Response:
         name, state = web.requested_name(request), self._state
         if name in state.pages or (not state.pages and name.endswith(".html")):
-            self._session.mark_viewed(name)
+            self._site.mark_viewed(name)
         if file := web.open_file(self._root, name):
             if not name.endswith((".html", ".htm")):
                 return web.file_response(request, file, name)
@@ -72,7 +72,7 @@ class Routes:
 
     async def _stream(self, name: str) -> AsyncIterator[str]:
         """Each event is the whole state, so a slow browser misses nothing and queues nothing."""
-        self._session.mark_viewed(name, +1)
+        self._site.mark_viewed(name, +1)
         try:
             sent = None
             yield "retry: 500\n\n"
@@ -87,7 +87,7 @@ class Routes:
                 except TimeoutError:
                     yield ":\n\n"
         finally:
-            self._session.mark_viewed(name, -1)
+            self._site.mark_viewed(name, -1)
 
     def _findings_title(self) -> str:
         if self._state.problems:
@@ -129,23 +129,23 @@ class Routes:
         return web.html_response(page[:end] + tag + page[end:], status)
 
 
-def serve_live(options: SessionOptions, server: web.ServerOptions, editor: str) -> None:
+def serve_live(options: LiveOptions, server: web.ServerOptions, editor: str) -> None:
     is_cached = options.flags.values.get("cache_dir") is not False
     with (
         web.listening(server) as listener,
         tempfile.TemporaryDirectory(prefix="copyfrom-") as work,
         kept_folder(options) if is_cached else nullcontext() as kept,
     ):
-        session = Session(options, Path(work), kept or Path(work, "sphinx"))
-        routes = Routes(session, editor)
+        site = LiveSite(options, Path(work), kept or Path(work, "sphinx"))
+        routes = Routes(site, editor)
 
         @asynccontextmanager
         async def lifespan(app: Starlette) -> AsyncIterator[None]:
-            session.start()
+            site.start()
             try:
                 yield
             finally:
-                await session.end()
+                await site.end()
 
         table = [
             Route("/_copyfrom/events", routes.events),
@@ -154,4 +154,4 @@ def serve_live(options: SessionOptions, server: web.ServerOptions, editor: str) 
             Route("/{name:path}", routes.page),
         ]
         app = Starlette(routes=table, lifespan=lifespan)
-        web.run(app, listener, server, display_path(options.root), session.close)
+        web.run(app, listener, server, display_path(options.root), site.close)

@@ -10,14 +10,14 @@ from ...core.findings import Finding
 from ...core.report import Report
 from ..places import Places
 from ..sphinx_messages import read_messages
-from .messages import Badge, Page, Stage
+from .messages import Badge, ReadPage, Stage
 
 Role = Literal["build", "check"]
 
 
 @dataclass
 class State:
-    pages: dict[str, Page] = field(default_factory=dict)  # by address
+    pages: dict[str, ReadPage] = field(default_factory=dict)  # by address
     home: str = "index.html"
     progress: dict[Role, Stage] = field(default_factory=dict)  # for each busy child
     problems: dict[Role, str] = field(default_factory=dict)  # for each failed child

@@ -11,7 +11,7 @@ from ...reports.as_html import Row, finding_row
 from ...sources.document import Reference
 from ..places import PageIndex, anchor
 from .editor import editor_link
-from .messages import Badge, Page, badge_class
+from .messages import Badge, ReadPage, badge_class
 from .state import State
 
 _MOST_MARKED = 300
@@ -84,5 +84,5 @@ class Views:
         }
 
 
-def _files(page: Page) -> list[str]:
+def _files(page: ReadPage) -> list[str]:
     return [str(page.path), *page.document.included]

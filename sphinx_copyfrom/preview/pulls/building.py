@@ -34,7 +34,7 @@ from .warning_stream import WarningStream
 
 
 @dataclass(frozen=True)
-class Page:
+class BuiltPage:
     title: str
     body: str
     files: list[str]  # the page's source file, then the files that it includes
@@ -48,7 +48,7 @@ class Page:
 class BuiltSite:
     source: Path  # the checkout, to which the paths in `pages` and `report` are relative
     html: Path  # its pages say which line each block came from
-    pages: dict[str, Page]  # by address
+    pages: dict[str, BuiltPage]  # by address
     report: Report
     library: str
     home: str
@@ -119,7 +119,7 @@ def _build_here(root: Path, library: ChosenLibrary, work: Path) -> BuiltSite:
         sorted(bodies), documents_of(app, bodies).items(), strict=True
     ):
         files = [display_path(file) for file in (str(path), *document.included)]
-        pages[name + suffix] = Page(
+        pages[name + suffix] = BuiltPage(
             title=app.env.titles[name].astext(),
             body=bodies[name],
             files=[file for file in files if not is_module(file)],

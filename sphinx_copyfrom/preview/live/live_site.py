@@ -41,7 +41,7 @@ _ECHO_SECONDS = 1  # how long after a build the files that it wrote may still be
 
 
 @dataclass(frozen=True)
-class SessionOptions:
+class LiveOptions:
     root: Path
     flags: Layer
     config: Path | None = None
@@ -50,8 +50,8 @@ class SessionOptions:
     sphinx: SphinxOptions = field(default_factory=SphinxOptions)
 
 
-class Session:
-    def __init__(self, options: SessionOptions, work: Path, sphinx_work: Path) -> None:
+class LiveSite:
+    def __init__(self, options: LiveOptions, work: Path, sphinx_work: Path) -> None:
         self.state, self.served = State(), work / "served"
         self._options, self._work, self._sphinx_work = options, work, sphinx_work
         self._is_first_start = True
