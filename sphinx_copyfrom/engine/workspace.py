@@ -148,10 +148,8 @@ class Workspace:
             self._parse(new)
             return
         self._ever_changed |= changed
-        outdated, gone = (
-            self._reading(engine.documents, changed),
-            engine.documents.keys() - self.pages,
-        )
+        outdated = self._reading(engine.documents, changed)
+        gone = engine.documents.keys() - self.pages
         if not changed <= engine.files_of(outdated) | set(map(str, self.pages)):
             engine.forget_results()  # a check may read such a file, as for `literalinclude`
         self._parse((outdated | new) - gone, gone)
