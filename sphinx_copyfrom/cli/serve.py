@@ -75,11 +75,11 @@ def serve(
         hint = "install the preview extra: pip install 'sphinx-copyfrom[preview]'"
         raise CheckError(f"serve needs {', '.join(absent)}; {hint}")
     from ..engine.configuration import merge_layers
-    from ..extension import SphinxOptions
     from ..preview.live.live_site import LiveOptions
     from ..preview.live.server import serve_live
     from ..preview.pulls.server import serve_sites
     from ..preview.web import ServerOptions
+    from ..projects.conf import SphinxOptions
 
     if any("*" in name.removeprefix("*.") or ":" in name for name in allow_host):
         raise CheckError("--allow-host takes a name such as docs.test or *.docs.test, with no port")

@@ -16,7 +16,7 @@ from .build import Build, block_content
 from .config import add_config_values, build_settings
 from .directive import CopyFromDirective
 from .documents import documents_of, objects_by_page, project_of
-from .hosting import HostedSphinx, SphinxOptions
+from .hosting import HostedSphinx
 from .includes import guard_includes
 from .reading import stored_documents
 from .translating import translated
@@ -27,7 +27,6 @@ __all__ = [
     "BlockContent",
     "Build",
     "HostedSphinx",
-    "SphinxOptions",
     "block_content",
     "build_settings",
     "documents_of",

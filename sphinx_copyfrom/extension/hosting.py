@@ -1,23 +1,13 @@
 """A Sphinx application whose check is supplied by the program that runs it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
 from sphinx.application import Sphinx
 from sphinx.errors import ConfigError
 
+from ..projects.conf import SphinxOptions
 from .build import Build
-
-
-@dataclass(frozen=True)
-class SphinxOptions:
-    """What `sphinx-build` takes as -b, -D and -t."""
-
-    builder: str = "html"
-    overrides: Mapping[str, str] = field(default_factory=dict)
-    tags: Sequence[str] = ()
 
 
 class HostedSphinx(Sphinx):

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,8 +43,17 @@ _MARKDOWN_EXTENSIONS = {"myst_parser", "myst_nb"}
 
 
 @dataclass(frozen=True)
+class SphinxOptions:
+    """What `sphinx-build` takes as -b, -D and -t."""
+
+    builder: str = "html"
+    overrides: Mapping[str, str] = field(default_factory=dict)
+    tags: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Conf:
-    """`path` and `env` are what it did to `sys.path` and to the environment."""
+    """`path` and `env` are what `conf.py` did to `sys.path` and to the environment."""
 
     names: Mapping[str, Any] = field(default_factory=dict)
     path: tuple[str, ...] = ()

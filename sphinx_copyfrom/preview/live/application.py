@@ -18,8 +18,9 @@ from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.util.parallel import SerialTasks
 
 from ...core.progress import Progress
-from ...extension import Build, HostedSphinx, SphinxOptions, project_of
+from ...extension import Build, HostedSphinx, project_of
 from ...library.cache.files import is_module
+from ...projects.conf import SphinxOptions
 from ...sources.parsing import read_page
 from ..source_lines import record_source_lines
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...core.wording import printable
-from ...extension import SphinxOptions
 from ...library.cache.files import is_module
+from ...projects.conf import SphinxOptions
 from ...projects.settings_files import Layer
 from ...reports.summary import summary
 from .channel import Child

@@ -12,8 +12,8 @@ from ...core.findings import Finding
 from ...core.location import Location
 from ...core.report import Report
 from ...core.settings.schema import Settings
-from ...extension import SphinxOptions
 from ...library.cache.store import digest
+from ...projects.conf import SphinxOptions
 from ...projects.discovery import Project
 from ...projects.settings_files import Layer
 from ...sources.document import Document, Reference
