@@ -35,7 +35,7 @@ class Context:
     root: Path  # the docs folder
     conf: Conf
     library: Library
-    packages: Collection[str]  # the documented ones
+    packages: Collection[str]  # the names of the documented packages
     rules: Collection[str]  # the name of every rule
     _memo: dict[object, Any] = field(default_factory=dict)
 
@@ -68,7 +68,7 @@ class Check(Generic[P]):
     library_parts: Callable[[Context], Iterable[P]] = no_library_parts  # those that are in no page
     run: Callable[[P, Context], Iterable[Finding | CheckedReference | Record]]
     questions: Callable[[P, Context], Iterable[Question]] = _nothing
-    # Those that follow from the answers to `questions`.
+    # The questions that follow from the answers to `questions`.
     later_questions: Callable[[P, Context], Iterable[Question]] = _nothing
     examples: Callable[[P, Context], Iterable[Example]] = _nothing
     # Work that is quicker for all parts at once. It is done after their examples, before `run`.

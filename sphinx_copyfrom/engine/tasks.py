@@ -20,7 +20,7 @@ class Task:
 
     @property
     def label(self) -> str | None:
-        """Its name, if it is a test of its own."""
+        """The name of its test under pytest, if it does not share a test with other tasks."""
         return next((check.label(self.part) for check in self.checks if check.label), None)
 
     @property
@@ -91,7 +91,7 @@ def prepare_tasks(tasks: Iterable[Task], context: Context) -> None:
 
 
 def in_report_order(tasks: Iterable[Task]) -> list[Task]:
-    """Each once: a file that several pages include gives each of them its tasks."""
+    """Without repeats: a file that several pages include gives the same tasks to each page."""
     return sorted(dict.fromkeys(tasks), key=lambda t: (CHECKS.index(t.checks[0]), t.part.location))
 
 
@@ -116,7 +116,7 @@ def make_report(
 
 
 def all_skipped_warning(entries: Iterable[CheckedReference | None]) -> list[str]:
-    """It takes entries only until one proves something."""
+    """Stops at the first example that ran, so a lazy caller need not run the others."""
     reasons = []
     for entry in entries:
         if entry and entry.verdict == "skipped":

@@ -4,42 +4,34 @@ A comment is unused only if its rule was really looked for. One above a skipped 
 instance, may be needed on another machine.
 """
 
+from __future__ import annotations
+
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
-from ..checks.base import Check, Context, Part, no_library_parts
+from ..checks.base import Check, no_library_parts
 from ..checks.registry import CHECKS, RULES
 from ..checks.suppressions import UNUSED_SUPPRESSION, suppression_problem
 from ..core.findings import Finding
-from ..projects.discovery import Project
 from ..sources.document import Document, Reference, Suppression
-from .tasks import Result, Task
+from .tasks import Task
+
+if TYPE_CHECKING:
+    from .engine import Engine
 
 # A flaky example passes at times, and `migrate` heeds a comment on a block that is nearly a copy.
 _NEVER_UNUSED = {"flaky-example", "inline-copy"}
 _PAGE_CHECKS = [check for check in CHECKS if check.library_parts is no_library_parts]
 
 
-class Runner(Protocol):
-    """The part of the engine that is needed here."""
-
-    project: Project
-    context: Context
-    documents: dict[Path, Document]
-
-    def tasks(self, pages: Iterable[Path]) -> list[Task]: ...
-
-    def run(self, tasks: Sequence[Task]) -> Mapping[Part, Result]: ...
-
-
 def unused_comments(
-    engine: Runner, pages: Collection[Path], checks: Collection[Check[Any]]
+    engine: Engine, pages: Collection[Path], checks: Collection[Check[Any]]
 ) -> Iterator[Finding]:
-    """Those in these pages. `checks` are the ones that are switched on."""
+    """The unused comments of these pages. `checks` are the checks that are switched on."""
     settings = engine.context.settings
     if settings.severity.get(UNUSED_SUPPRESSION.name) == "off":
         return
@@ -64,7 +56,7 @@ def unused_comments(
                 )
 
 
-def _by_holders(engine: Runner) -> dict[tuple[Path, ...], list[Suppression]]:
+def _by_holders(engine: Engine) -> dict[tuple[Path, ...], list[Suppression]]:
     """A comment in an included file may be needed by any of the pages that include it."""
     holders: dict[Suppression, list[Path]] = defaultdict(list)
     for page, document in engine.documents.items():
@@ -82,7 +74,7 @@ def _by_holders(engine: Runner) -> dict[tuple[Path, ...], list[Suppression]]:
 class _Evidence:
     """What the tasks of some pages show about the lines that a comment covers."""
 
-    engine: Runner
+    engine: Engine
     tasks: list[Task]
     documents: list[Document]
     checks: Collection[Check[Any]]
@@ -142,7 +134,7 @@ class _Evidence:
 
     @cached_property
     def _spanning(self) -> list[Task]:
-        """Those whose findings may stand on other lines than their first."""
+        """The tasks whose findings may stand below their first line."""
         return [task for task in self.tasks if not isinstance(task.part, Reference)]
 
     @cached_property

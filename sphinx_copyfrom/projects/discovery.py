@@ -21,10 +21,10 @@ _NEVER_PAGES = ["**/_sources", ".#*", "**/.#*", "*.lproj/**"]  # Sphinx's own li
 class Project:
     root: Path
     conf: Conf
-    pages: tuple[Path, ...] = ()  # those to check
-    other_pages: tuple[Path, ...] = ()  # those that were not asked for
+    pages: tuple[Path, ...] = ()  # the pages to check
+    other_pages: tuple[Path, ...] = ()  # its pages that were not asked for
     parts: tuple[Path, ...] = ()  # the paths that were asked for
-    unread_markdown: tuple[Path, ...] = ()  # files under those that are no pages to Sphinx
+    unread_markdown: tuple[Path, ...] = ()  # under `parts`, but no pages to Sphinx
     notebooks: tuple[Path, ...] | None = None  # those under `parts`, if they were looked for
 
     @property

@@ -57,7 +57,7 @@ def _nearest(folder: Path) -> Layer | None:
 
 
 def settings_files(folder: Path) -> Iterator[Path]:
-    """The one that is read for this folder, and then the others of its repository or package."""
+    """The settings file of this folder, and then the others of its repository or package."""
     found = False
     for parent in (folder, *folder.parents):
         for file in filter(_holds_settings, (parent / "copyfrom.toml", parent / "pyproject.toml")):
