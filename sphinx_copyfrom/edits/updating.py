@@ -216,9 +216,9 @@ class _Mender:
         outputs = {
             run.by_calls(lines) if comment else run.by_statement(statement) for run in self._printed
         }
+        require_lasting(output := max(outputs))
         if len(outputs) > 1:
             raise Refusal(f"its output differs from run to run; {VARIES}")
-        require_lasting(output := outputs.pop())
         return output
 
     def _rewrite(self, problem: Problem, finding: Finding) -> _Rewrite:
@@ -243,7 +243,8 @@ class _Mender:
             raise Refusal("editors remove white space at a line's end; add +NORMALIZE_WHITESPACE")
         roles = {line.role for line in classify((">>> 0", *new))[1:]} if below else set()
         is_misread = roles - {Role.OUTPUT} or any(map(_MARKUP.match, new))
-        if is_misread or not "".join(new).replace("\t", " ").isprintable():
+        # A docstring can hold any character as an escape.
+        if is_misread or not (place.holder or "".join(new).replace("\t", " ").isprintable()):
             raise Refusal(_misread(place))
         return _Rewrite(finding, problem.line, place, below, old, new)
 

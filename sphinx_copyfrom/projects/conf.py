@@ -2,10 +2,11 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+EXTENSION = "sphinx_copyfrom"
 # These decide what a page's text means.
 SYNTAX_NAMES = (
     "myst_commonmark_only",
@@ -42,8 +43,17 @@ _MARKDOWN_EXTENSIONS = {"myst_parser", "myst_nb"}
 
 
 @dataclass(frozen=True)
+class SphinxOptions:
+    """What `sphinx-build` takes as -b, -D and -t."""
+
+    builder: str = "html"
+    overrides: Mapping[str, str] = field(default_factory=dict)
+    tags: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Conf:
-    """`path` and `env` are what it did to `sys.path` and to the environment."""
+    """`path` and `env` are what `conf.py` did to `sys.path` and to the environment."""
 
     names: Mapping[str, Any] = field(default_factory=dict)
     path: tuple[str, ...] = ()
@@ -58,6 +68,10 @@ class Conf:
     def suppresses(self, warning: str) -> bool:
         spellings = {"copyfrom", "copyfrom.*", f"copyfrom.{warning}"}
         return not spellings.isdisjoint(self.strings("suppress_warnings"))
+
+    @property
+    def loads_us(self) -> bool:
+        return EXTENSION in self.strings("extensions")
 
     @property
     def encoding(self) -> str:

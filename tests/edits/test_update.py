@@ -97,11 +97,11 @@ def test_output_that_is_not_written_yet_is_added_under_like(site):
     assert site.check().verdicts == ["passed"]
 
 
-def test_a_copied_scripts_comment_is_left_to_the_user(site):
+def test_a_copied_scripts_comment_is_updated(site):
     site.examples(f="print(2)\n#> 3")
     site.settings("like = 'pytest-examples'")
-    done = site.cli("update", "docs")
-    assert "by hand" in done.stdout + done.stderr
+    assert site.cli("update", "docs").returncode == 0
+    assert "#> 2\n" in site.read("src/lib/__init__.py")
 
 
 def test_an_earlier_statements_value_is_not_written_as_output(site):

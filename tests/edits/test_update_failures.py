@@ -51,7 +51,8 @@ def test_in_a_page(updated, name):
 def test_in_docstrings(updated):
     expected = [function(name, example(code, above="42")) for name, code in FAILURES.items()]
     assert updated.read("src/lib/__init__.py") == "".join(expected), updated.said
-    assert updated.said.count("no output below a failed statement is updated") == 3
+    said = "".join(said_of(updated, "page.rst"))
+    assert said.count("no output below a failed statement is updated") == 3
     assert updated.said.count("the statement at src/lib/__init__.py") == 2
 
 

@@ -245,8 +245,8 @@ log_in()
 """
     site.examples(library, f=code, g=f"{code}os.abort()", h=f"{code}2", i=f"{code}3")
     for _ in range(2):
-        verdicts = site.check(cache_dir=False, jobs=jobs).verdicts
-        assert verdicts == ["passed", "crashed", "passed", "passed"]
+        checked = site.check(cache_dir=False, jobs=jobs)
+        assert checked.verdicts == ["passed", "crashed", "passed", "passed"], checked.findings
 
 
 @linux
@@ -254,7 +254,7 @@ def test_update_records_no_output_of_a_refused_write(site):
     command = f"rm {site.write('notes.txt', 'mine')}"
     site.examples(f=f">>> import os\n>>> os.system({command!r})\n0")
     before = files_of(site.root)
-    assert "it was refused a write" in site.run("update", "docs").stdout
+    assert "it was refused a write" in site.cli("update", "docs").stdout
     assert files_of(site.root) == before
 
 

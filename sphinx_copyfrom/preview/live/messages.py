@@ -12,14 +12,14 @@ from ...core.findings import Finding
 from ...core.location import Location
 from ...core.report import Report
 from ...core.settings.schema import Settings
-from ...extension import SphinxOptions
 from ...library.cache.store import digest
+from ...projects.conf import SphinxOptions
 from ...projects.discovery import Project
 from ...projects.settings_files import Layer
 from ...sources.document import Document, Reference
 
 
-class Page(NamedTuple):
+class ReadPage(NamedTuple):
     path: Path
     document: Document
     objects: Sequence[str] = ()  # the full names of those that it describes
@@ -59,7 +59,7 @@ class PagesRead(NamedTuple):
     settings: Settings
     home: str
     present: set[str]  # the address of every page
-    pages: dict[str, Page]  # those that were just read
+    pages: dict[str, ReadPage]  # those that were just read
 
 
 class WatchFiles(NamedTuple):
