@@ -64,7 +64,7 @@ class Case:
     status: int = 1
     settings: str = ""
     conf: str = ""
-    warning: str = ""
+    warnings: tuple = ()
     only_outside_a_build: str = ""
     tags: list = field(default_factory=list)
 
@@ -111,11 +111,14 @@ SLOW = {
         {"a.rst": ("COPY-FROM: lib.good", []), "known.json": (baseline(("a.rst", "lib.good")), ["stale-baseline"])},
         settings="baseline = 'known.json'\nseverity.stale-baseline = 'error'",
     ),
-    "lowered severities": Case(
-        {"a.rst": (f"{BAD}\n\n{WRONG}\n\nCOPY-FROM: lib.gone", [MISMATCH, SIGNATURE])},
+    "lowered severities and suppressed warnings": Case(
+        {
+            "a.rst": (f"{BAD}\n\n{WRONG}\n\nCOPY-FROM: lib.gone", [MISMATCH, SIGNATURE]),
+            "b.md": (BAD_OPTION.format(":scrpit:"), [MISMATCH]),
+        },
         status=0,
         settings=f"{CLAIMS}severity = {{{MISMATCH} = 'warning', {SIGNATURE} = 'note'}}",
-        conf="suppress_warnings = ['copyfrom.missing-target']",
+        conf="suppress_warnings = ['copyfrom.missing-target', 'myst.directive_option']",
     ),
     "the old tool's examples": Case(
         {
@@ -136,33 +139,29 @@ SLOW = {
         {"../src/lib/__init__.py": (with_example("bad", ">>> 1\n2"), [MISMATCH])},
         settings="like = 'doctest'\npackages = ['lib']",
     ),
-    "shadowed settings": Case({"a.rst": ("COPY-FROM: lib.good", []), "../pyproject.toml": ("[tool.copyfrom]\nclaims = true", [])}, 0, warning="the settings in pyproject.toml are ignored"),
-    "a glob that matches nothing": Case({"a.rst": ("COPY-FROM: lib.good", [])}, 0, "skip.'lib.god' = 'slow'", warning="skip names 'lib.god'"),
-    "a missing include": Case({"a.rst": ("COPY-FROM: lib.good\n\n.. include:: gone.txt", [])}, 0, CLAIMS, warning="gone.txt", only_outside_a_build="nothing in it was checked"),
-    "a large include": Case(
+    "warnings, which fail nothing": Case(
         {
+            "a.rst": ("COPY-FROM: lib.idle\n\nCOPY-FROM: lib.idle\n\n.. include:: gone.txt", []),
+            "../pyproject.toml": ("[tool.copyfrom]\nclaims = true", []),
+        },
+        status=0,
+        settings="claims = true\npackages = ['lib', 'libb']\nskip.'lib.god' = 'slow'",
+        warnings=("the settings in pyproject.toml are ignored", "skip names 'lib.god'", "gone.txt", "every example was skipped", "packages names 'libb'"),
+        only_outside_a_build="nothing in it was checked",
+    ),
+    "pages that cannot be read": Case(
+        {
+            "own.rst": (f"{WRONG}\n\n.. include:: ../own.py\n   :parser: own", ["unreadable-page"]),
+            "../own.py": (PARSER_THAT_NEEDS_A_BUILD, []),
             "a.rst": (".. include:: large.txt", []),
             "large.txt": ("word\n\n" * 1_700_000, ["unreadable-page"]),
             "b.md": ("```{include} many.txt\n```", []),
             "many.txt": (f"{BAD}\n\n" * 10_001, ["unreadable-page"]),
         },
-    ),
-    "nothing to check": Case({"a.rst": (">>> 1\n2", [])}, 0, warning="nothing was checked"),
-    "GitHub's Markdown": Case({"a.md": (f"{FENCE}\n\n{BAD}", [MISMATCH])}, conf="myst_gfm_only = True"),
-    "MyST's warning is suppressed": Case(
-        {"a.md": (BAD_OPTION.format(":scrpit:"), [MISMATCH])},
-        conf="suppress_warnings = ['myst.directive_option']",
-    ),
-    "a page that only Sphinx can read": Case(
-        {
-            "a.rst": (f"{WRONG}\n\n.. include:: ../own.py\n   :parser: own", ["unreadable-page"]),
-            "../own.py": (PARSER_THAT_NEEDS_A_BUILD, []),
-        },
         settings=CLAIMS,
     ),
-    "all skipped": Case({"a.rst": ("COPY-FROM: lib.idle\n\nCOPY-FROM: lib.idle", [])}, 0, warning="every example was skipped"),
-    "no package": Case({"a.rst": (WRONG, [])}, 0, "claims = true", warning="no claim was checked"),
-    "a misspelt package": Case({"a.rst": (WRONG, [])}, 0, "claims = true\npackages = ['libb']", warning="packages names 'libb'"),
+    "nothing to check": Case({"a.rst": (f">>> 1\n2\n\n{WRONG}", [])}, 0, "claims = true", warnings=("nothing was checked", "no claim was checked")),
+    "GitHub's Markdown": Case({"a.md": (f"{FENCE}\n\n{BAD}", [MISMATCH])}, conf="myst_gfm_only = True"),
 }  # fmt: skip
 
 
@@ -194,6 +193,6 @@ def test_they_agree(site, name, monkeypatch):
 
     for done in (command, build, tests):
         assert done.returncode == case.status, done.stdout + done.stderr
-        assert case.warning in done.stdout + done.stderr
+        assert [text for text in case.warnings if text not in done.stdout + done.stderr] == []
         if case.only_outside_a_build:
             assert (case.only_outside_a_build in done.stdout + done.stderr) == (done is not build)

@@ -66,9 +66,14 @@ def top_of(locator):
     return locator.bounding_box()["y"]
 
 
-def test_each_finding_links_to_its_place_and_back_returns(faulty, serve, page):
-    server = serve("docs")
+def test_the_reader_is_led_to_each_finding(faulty, serve, page):
+    server = serve("docs", "--editor", "edit://open?file={path}&line={line}")
     server.settle()
+    follow_each_link_and_go_back(server, page)
+    step_through_the_findings_and_mend_one(faulty, server, page)
+
+
+def follow_each_link_and_go_back(server, page):
     page.set_viewport_size({"width": 1280, "height": 500})
     page.goto(f"{server.url}_copyfrom/findings")
     above_panel = {
@@ -99,9 +104,8 @@ def test_each_finding_links_to_its_place_and_back_returns(faulty, serve, page):
         assert top_of(row) == pytest.approx(before, abs=2), words
 
 
-def test_marks_levels_steps_and_the_editor(faulty, serve, page):
-    server = serve("docs", "--editor", "edit://open?file={path}&line={line}")
-    server.settle()
+def step_through_the_findings_and_mend_one(faulty, server, page):
+    page.set_viewport_size({"width": 1280, "height": 720})
     page.goto(f"{server.url}page.html")
     expect(page.locator(".steps")).to_contain_text("8 on this page")
     marked = "".join(page.locator("copyfrom-mark").all_text_contents())

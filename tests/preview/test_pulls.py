@@ -265,23 +265,33 @@ def test_an_editable_library_is_taken_from_each_commit(repo):
 
 
 @pytest.mark.slow
-def test_a_shallow_clone_as_ci_makes_one(repo):
+def test_a_shallow_and_partial_clone_as_ci_makes_one(repo):
+    def clone(depth):
+        folder = repo.root.with_name(f"depth-{depth}")
+        flags = (f"--depth={depth}", "--filter=blob:none", "--no-single-branch")
+        repo.git("clone", *flags, repo.root.as_uri(), folder)
+        copy = Repository(folder)
+        copy.git("restore", ".")
+        return copy
+
+    repo.git("config", "uploadpack.allowFilter", "true")
     repo.commit()
     base = repo.commit()
-    repo.page("lib.f", name="added.rst")
+    repo.write("docs/added.rst", "Added\n=====\n")
+    repo.write("docs/page.rst", repo.read("docs/page.rst") + "More.\n")
     repo.commit("topic")
-    for depth in (1, 2):
-        folder = repo.root.with_name(f"depth-{depth}")
-        repo.git("clone", f"--depth={depth}", "--no-single-branch", repo.root.as_uri(), folder)
-        clone = Repository(folder)
-        clone.git("restore", ".")
-        if depth == 1:
-            result = clone.preview()
-            assert (result.returncode, "share no commit" in result.stderr) == (2, True)
-        else:
-            record = clone.record()
-            assert record["base"] == {"ref": "main", "commit": base, "branch": "origin/main"}
-            assert changes(record)["docs/added.rst"] == ("added", None)
+    env = {"GIT_NO_LAZY_FETCH": "0"}
+    result = clone(1).preview(env=env)
+    assert (result.returncode, "share no commit" in result.stderr) == (2, True)
+
+    deep = clone(2)
+    away = repo.root.rename(repo.root.with_name("away"))
+    assert "clone without --filter" in deep.preview(env=env).stderr
+    away.rename(repo.root)
+    record = deep.record(env=env)
+    assert record["base"] == {"ref": "main", "commit": base, "branch": "origin/main"}
+    assert changes(record)["docs/added.rst"] == ("added", None)
+    assert changes(record)["docs/page.rst"][0] == "changed"
 
 
 @pytest.mark.slow
@@ -405,18 +415,3 @@ def test_pruning_and_the_index(site, serve):
 )
 def test_marks(before, after, marked):
     assert re.sub("<ins[^>]*>", "[", mark(before, after).after).replace("</ins>", "]") == marked
-
-
-@pytest.mark.slow
-def test_a_partial_clone(repo):
-    repo.git("config", "uploadpack.allowFilter", "true")
-    repo.commit()
-    repo.write("docs/page.rst", repo.read("docs/page.rst") + "More.\n")
-    repo.commit("change")
-    folder = repo.root.with_name("clone")
-    repo.git("clone", "--filter=blob:none", repo.root.as_uri(), str(folder))
-    clone, env = Repository(folder), {"GIT_NO_LAZY_FETCH": "0"}
-    away = repo.root.rename(repo.root.with_name("away"))
-    assert "clone without --filter" in clone.preview(env=env).stderr
-    away.rename(repo.root)
-    assert changes(clone.record(env=env))["docs/page.rst"][0] == "changed"

@@ -75,7 +75,7 @@ def test_the_site_ends_equal_to_a_clean_build(project, serve, theme):
     assert server.get("/gone/old.html")[0] == 404
 
 
-def test_a_code_edit_reruns_only_the_examples_that_it_affects(site, serve, log):
+def test_it_shares_the_cache_and_reruns_only_the_examples_that_an_edit_affects(site, serve, log):
     log.touch()
 
     def library(value):
@@ -88,9 +88,11 @@ def test_a_code_edit_reruns_only_the_examples_that_it_affects(site, serve, log):
     library(1)
     site.page("lib.f", "lib.g")
     site.conf()
+    site.cli("check")
     server = serve("docs")
     server.until(lambda: server.states() == ["passed", "passed"])
     server.settle()
+    assert "2 from the cache" in server.text("/_copyfrom/findings")
     log.write_text("")
     library(2)
     server.until(lambda: server.states() == ["failed", "passed"])
@@ -100,7 +102,10 @@ def test_a_code_edit_reruns_only_the_examples_that_it_affects(site, serve, log):
 
 
 @pytest.mark.slow
-def test_it_follows_pages_and_code_behind_symlinks(project, serve):
+def test_it_follows_symlinks_and_comes_to_rest_though_the_build_writes_a_source(project, serve):
+    project.conf(
+        "def setup(app):\n    app.connect('env-updated', lambda *_: [(app.srcdir / 'made.txt').write_text('x')][:0])"
+    )
     project.write("README.rst", "Readme\n======\n")
     project.write("guide/page.rst", "Guide\n=====\n")
     (project.root / "src/lib/__init__.py").rename(project.root / "code.py")
@@ -109,18 +114,12 @@ def test_it_follows_pages_and_code_behind_symlinks(project, serve):
     (project.docs / "linked").symlink_to("../guide")
     server = serve("docs")
     server.settle()
+    assert server.states() == ["passed"]
     for name, address in ("README.rst", "/readme.html"), ("guide/page.rst", "/linked/page.html"):
         project.write(name, "Saved\n=====\n\nNew words.\n")
         server.shows("New words.", address)
     project.write("code.py", with_example("f", ">>> 2 + 2\n5"))
     server.until(lambda: server.states() == ["failed"])
-
-
-def test_it_shares_the_cache_of_the_check(project, serve):
-    project.cli("check")
-    server = serve("docs")
-    server.settle()
-    assert "1 from the cache" in server.text("/_copyfrom/findings")
 
 
 def test_the_page_does_not_wait_for_an_example_and_a_save_does_not_restart_it(project, serve, log):
@@ -193,20 +192,6 @@ def test_a_library_that_conf_imports_is_watched_though_no_build_has_worked(proje
 
 
 @pytest.mark.slow
-def test_it_recovers_from_a_broken_baseline(project, serve):
-    project.settings("baseline = 'known.json'")
-    project.cli("check", "--write-baseline")
-    sound = project.read("docs/known.json")
-    server = serve("docs")
-    server.settle()
-    project.write("docs/known.json", "<<<<<<< ours")
-    server.until(lambda: "known.json" in (server.view()["problem"] or ""))
-    project.write("docs/known.json", sound)
-    server.until(lambda: server.view()["problem"] is None)
-    server.until(lambda: server.states() == ["passed"])
-
-
-@pytest.mark.slow
 def test_another_root_page_and_pages_that_autosummary_writes(project, serve):
     project.conf("root_doc = 'page'\nextensions += ['sphinx.ext.autosummary']")
     (project.docs / "index.rst").unlink()
@@ -220,13 +205,13 @@ def test_another_root_page_and_pages_that_autosummary_writes(project, serve):
     server.shows("colorsys.rgb_to_hls(", "/api/colorsys.rgb_to_hls.html")
 
 
-def test_claims_and_sphinx_warnings_follow_the_page(project, serve):
+def test_findings_follow_the_page_and_nothing_outside_the_site_is_served(project, serve):
     project.write(
         "docs/page.rst",
         "T\n=\n\n.. py:function:: lib.f(wrong)\n\n:ref:`nowhere`\n\nCOPY-FROM: lib.f\n",
     )
     project.library(with_example("f", ">>> 1").replace("*args", "x"))
-    server = serve("docs", "--claims")
+    server = serve("docs", "--claims", "--allow-host", "docs.test")
     server.settle()
     assert [finding["rule"] for finding in server.view()["findings"]] == [
         "signature-mismatch",
@@ -239,10 +224,14 @@ def test_claims_and_sphinx_warnings_follow_the_page(project, serve):
     server.shows("Mended")
     server.settle()
     assert [server.view()[key] for key in ("findings", "errors", "warnings")] == [[], 0, 0]
+    (root,) = server.temporary.glob("*/served")
+    assert_serves_only(root, server, project)
 
 
 @pytest.mark.slow
-def test_usage_follows_pages_notebooks_and_the_library(project, serve):
+def test_findings_follow_notebooks_the_library_and_a_broken_baseline(project, serve):
+    project.settings("baseline = 'known.json'")
+    project.cli("check", "--write-baseline")
     book = '{"cells": [{"cell_type": "code", "source": "lib.%s"}]}'
     project.write("docs/page.rst", "T\n=\n\nCall ``lib.later``.\n\nCOPY-FROM: lib.f\n")
     project.write("docs/book.ipynb", book % "gone")
@@ -256,6 +245,13 @@ def test_usage_follows_pages_notebooks_and_the_library(project, serve):
     server.until(lambda: "unknown-name" not in server.text("/_copyfrom/findings"))
     server.settle()
     assert server.view()["errors"] == 0
+
+    sound = project.read("docs/known.json")
+    project.write("docs/known.json", "<<<<<<< ours")
+    server.until(lambda: "known.json" in (server.view()["problem"] or ""))
+    project.write("docs/known.json", sound)
+    server.until(lambda: server.view()["problem"] is None)
+    server.until(lambda: server.states() == ["passed"])
 
 
 @pytest.mark.slow
@@ -276,26 +272,13 @@ def test_a_page_with_a_missing_image_is_read_again_only_when_that_comes(project,
     assert server.get("/_images/dot.gif")[0] == 200
 
 
-@pytest.mark.slow
-def test_a_build_that_writes_its_own_sources_comes_to_rest(project, serve):
-    project.conf(
-        "def setup(app):\n    app.connect('env-updated', lambda *_: [(app.srcdir / 'made.txt').write_text('x')][:0])"
-    )
-    server = serve("docs")
-    server.settle()
-    assert server.states() == ["passed"]
+def test_nothing_outside_the_previews_is_served(site, serve):
+    root = site.write("sites/page.html", "Title").parent
+    assert_serves_only(root, serve("--sites", "sites", "--allow-host", "docs.test"), site)
 
 
-@pytest.mark.parametrize("mode", ["live", "sites"])
-def test_nothing_outside_the_root_is_served(project, serve, mode):
+def assert_serves_only(root, server, project):
     secret = project.write("secret.txt", "the secret")
-    if mode == "live":
-        server = serve("docs", "--allow-host", "docs.test")
-        server.settle()
-        (root,) = server.temporary.glob("*/served")
-    else:
-        root = project.write("sites/page.html", "Title").parent
-        server = serve("--sites", "sites", "--allow-host", "docs.test")
     if os.name == "posix":
         (root / "link.txt").symlink_to(secret)
         (root / "folder").symlink_to(project.root)

@@ -22,10 +22,10 @@ def test_every_save_of_an_unchanged_conf_restarts_the_build(project, serve):
     text = f"with open({str(log)!r}, 'a') as log: log.write('.')"
     project.conf(text)
     server = serve("docs")
-    for starts in range(1, 6):
-        server.until(lambda starts=starts: len(log.read_text()) >= starts)
+    for starts in range(2, 6):
         server.settle()
         os.utime(project.docs / "conf.py")
+        server.until(lambda starts=starts: len(log.read_text()) >= starts)
 
 
 @pytest.mark.parametrize("mended", ["src/lib/__init__.py", "docs/page.rst"])
@@ -44,8 +44,9 @@ def test_a_hanging_import_is_given_up_when_it_is_mended(project, serve, mended):
     server.until(lambda: server.states() == ["passed"])
 
 
-def test_verdicts_come_one_by_one_and_no_run_ends_a_hang(project, serve):
-    started = project.root / "started"
+def test_verdicts_come_one_by_one_and_a_save_ends_a_hang(project, serve, log):
+    started = log
+    project.settings("timeout = 3600\njobs = 2\nrun-inline = true")
     project.examples(hangs=HANG % str(started), f=">>> 1 + 1\n2")
     server = serve("docs")
     server.until(lambda: started.exists() and server.states() == [None, "passed"])
@@ -56,13 +57,9 @@ def test_verdicts_come_one_by_one_and_no_run_ends_a_hang(project, serve):
     server.settle()
     assert server.states() == ["not run", "passed"]
 
-
-def test_a_hanging_block_of_a_page_is_given_up_when_it_is_mended(project, serve):
-    started = project.root / "started"
-    project.settings("timeout = 3600\nlike = 'doctest'")
+    started.unlink()  # now a block of the page itself hangs
     prompts = "".join(f">>> {line}\n" for line in (HANG % str(started)).splitlines())
     project.write("docs/page.rst", f"T\n=\n\n{prompts}")
-    server = serve("docs")
     server.until(started.exists)
     project.write("docs/page.rst", "T\n=\n\n>>> 1 + 1\n3\n")
     server.until(lambda: [f["rule"] for f in server.view()["findings"]] == ["example-mismatch"])
