@@ -19,8 +19,8 @@ from ..sources.markers import MENTION, Target, parse_line
 from ..worker.inspection.spelling import likely_meant
 from .base import Check, Context
 from .fixes.markers import with_nearest_target
-from .sessions.pages import shown_by_autodoc
 from .sessions.pieces import Holder
+from .sessions.shown import shown_by_autodoc
 from .targets import IMPORT_ERROR, MISSING_TARGET, refusal, unavailable
 
 MISSING_EXAMPLE = Rule(

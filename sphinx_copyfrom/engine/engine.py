@@ -22,11 +22,13 @@ from ..library.library import Library
 from ..projects.conf import WITHOUT_SPHINX
 from ..projects.discovery import NOTEBOOK, Project, notebooks_of
 from ..sources.document import Document, Reference
+from ..sources.merging import merged
 from .baseline import Baseline, Scope
-from .filtering import FindingFilter
+from .filtering import FindingFilter, without_repeats
 from .reading import load_pages
 from .selection import EVERYTHING, Selection
 from .shards import Shard
+from .sphinx_reading import read_with_sphinx
 from .tasks import Result, Task, in_report_order, make_report, plan_tasks, prepare_tasks
 from .unused import unused_comments
 from .warnings import (
@@ -37,6 +39,7 @@ from .warnings import (
     settings_warnings,
     unmatched_globs,
     unpublished,
+    unseen_changes,
     unsuppressed,
 )
 
@@ -56,6 +59,7 @@ class Engine:
         self._whole = any(check.needs_whole_page for check in self._checks)
         self._needs_packages = any(check.needs_packages for check in self._checks)
         self._other_documents: list[Document] = []  # pages that were not asked for
+        self._unseen: list[str] = []
         self.extra_pages: list[Path] = []
         self._packages: Collection[str] = ()
         self._tasks: dict[Path, list[Task]] = {}
@@ -104,6 +108,9 @@ class Engine:
             found[page] = document
             self.expect(document.references if preload else ())
             self.progress("Reading pages", len(found), len(pages))
+        by_sphinx = read_with_sphinx(self.project, pages, self.settings, self.library.cache)
+        self._unseen = by_sphinx.unseen
+        found |= {page: merged(built, found[page]) for page, built in by_sphinx.documents.items()}
         self.documents |= {page: found[page] for page in pages}
         self._read_extra_pages(checked)
         if self.infers_packages:
@@ -150,9 +157,9 @@ class Engine:
         is_first = not self.documents
         wholes = dict(self._load(pages, cached=is_first))
         for page, document in read.items():
-            self.documents[page] = (
-                document.completed_by(wholes[page]) if page in wholes else document
-            )
+            own = merged(document, wholes[page]) if page in wholes else document
+            # Sphinx reports a missing include itself.
+            self.documents[page] = replace(own, is_from_sphinx=True, failed_includes=[])
         for page in set(gone).difference(self.extra_pages):
             del self.documents[page]
         if is_first:
@@ -268,7 +275,9 @@ class Engine:
             new, stale = baseline.new(kept), self.filter.rated(baseline.stale(kept, scope))
         return make_report(
             results,
-            new + stale + ([] if selection.shard else self.unused_suppressions(pages)),
+            without_repeats(new)
+            + stale
+            + ([] if selection.shard else self.unused_suppressions(pages)),
             [warning.text for warning in self.warnings()] if selection.with_warnings else (),
             suppressed=len(rated) - len(kept),
             baselined=len(kept) - len(new),
@@ -325,6 +334,7 @@ class Engine:
         about_packages = package_warnings(documents, self.context) if self._needs_packages else ()
         found = [*about_packages, *unpublished(self.project, documents)]
         kept = {p: page for p, page in self.documents.items() if not self.settings.excludes(p)}
+        found += unseen_changes(self._unseen)
         found += failed_includes(kept.values())
         found += unmatched_globs(self.project, self._checks, self.context, kept)
         return unsuppressed(self.project, [*found, *settings_warnings(self.settings)])

@@ -1,7 +1,7 @@
 """Decide which findings are reported, and how severely."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -12,6 +12,12 @@ from ..core.findings import Finding, Severity
 from ..core.location import Location
 from ..core.settings.schema import Settings
 from ..sources.document import Document, Suppression
+
+
+def without_repeats(findings: Sequence[Finding]) -> list[Finding]:
+    """A fault in a docstring that a page shows is reported at the page, and not a second time."""
+    shown = {(f.rule, f.origin.path, f.origin.line) for f in findings if f.origin}
+    return [f for f in findings if f.origin or (f.rule, f.path, f.line) not in shown]
 
 
 class FindingFilter:

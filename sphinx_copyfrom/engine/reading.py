@@ -29,7 +29,7 @@ def load_pages(
     if cache is None or not pages:
         yield from _parse(project, pages, whole, jobs)
         return
-    shorten, expand = cache.anchors.shorten, cache.anchors.expand
+    shorten = cache.anchors.shorten
     versions = [import_module(name).__version__ for name in ("docutils", "myst_parser")]
     syntax = [project.conf.names.get(name) for name in SYNTAX_NAMES]
 
@@ -40,14 +40,23 @@ def load_pages(
     unread = []
     for page in pages:
         if kept := cache.from_files(key(page)):
-            yield page, msgspec.convert(_moved(kept, expand), Document)
+            yield page, from_portable(kept, cache)
         else:
             unread.append(page)
     for page, document in _parse(project, unread, whole, jobs):
         if not document.failures:
-            portable = _moved(msgspec.to_builtins(document), shorten)
+            portable = to_portable(document, cache)
             cache.keep_from_files(key(page), portable, [str(page), *document.included])
         yield page, document
+
+
+def to_portable(document: Document, cache: Cache) -> Any:
+    """As plain data, with paths that hold if the project moves."""
+    return _moved(msgspec.to_builtins(document), cache.anchors.shorten)
+
+
+def from_portable(data: Any, cache: Cache) -> Document:
+    return msgspec.convert(_moved(data, cache.anchors.expand), Document)
 
 
 def _moved(document: dict[str, Any], convert: Callable[[str], str]) -> Any:

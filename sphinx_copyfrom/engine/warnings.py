@@ -1,6 +1,6 @@
 """Warnings about a whole project: what it holds, but no check or build would see."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from glob import glob
 from pathlib import Path
@@ -109,6 +109,17 @@ def shadowed_settings(project: Project) -> list[ProjectWarning]:
         for name in names[1:]
     )
     return unsuppressed(project, (ProjectWarning("shadowed-settings", text) for text in texts))
+
+
+def unseen_changes(problems: Sequence[str]) -> Iterator[ProjectWarning]:
+    if problems:
+        more = f" (and {len(problems) - 1} more)" if problems[1:] else ""
+        yield ProjectWarning(
+            "unseen-changes",
+            "pages were read as they are written, without all that conf.py and its extensions may "
+            f"change in them: {problems[0]}{more}; install what the docs need, or add "
+            "'copyfrom.unseen-changes' to suppress_warnings",
+        )
 
 
 def failed_includes(documents: Iterable[Document]) -> Iterator[ProjectWarning]:

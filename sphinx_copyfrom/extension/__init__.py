@@ -16,6 +16,7 @@ from .build import Build, block_content
 from .config import add_config_values, build_settings
 from .directive import CopyFromDirective
 from .documents import documents_of, objects_by_page, project_of
+from .hooks import watch_hooks
 from .hosting import HostedSphinx
 from .includes import guard_includes
 from .reading import stored_documents
@@ -45,6 +46,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.add_transform(reading.FindReferences)
     app.connect("env-before-read-docs", reading.set_aside_unreadable_pages, priority=900)
     app.connect("builder-inited", guard_includes, priority=900)
+    app.connect("builder-inited", watch_hooks, priority=900)
     app.connect("env-purge-doc", reading.forget_page)
     app.connect("env-merge-info", reading.merge_pages)
 
@@ -57,7 +59,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
 
     return {
         "version": __version__,
-        "env_version": 4,
+        "env_version": 5,
         "parallel_read_safe": True,
         "parallel_write_safe": True,
     }

@@ -1,4 +1,4 @@
-"""Keep each page's references on the build environment."""
+"""Keep what each page holds on the build environment."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,6 +11,7 @@ from sphinx.transforms import SphinxTransform
 
 from ..core.errors import CheckError
 from ..projects.discovery import Project
+from ..sources.built_blocks import IN_A_DOCSTRING, read_built_blocks
 from ..sources.code_blocks import scan_page
 from ..sources.decoding import open_page
 from ..sources.document import Document, ReadFailure
@@ -40,9 +41,12 @@ class FindReferences(SphinxTransform):
         found.code_blocks = scan_page(
             locator.source(str(path)), "markdown" if is_markdown else "rst"
         )
-        if found == Document():
-            return
         page = stored_documents(self.env).setdefault(self.env.docname, Document())
+        shown = _names_shown(self.document) if page.docstrings else set()
+        # For a row of its table, autosummary fetches a whole docstring too.
+        page.docstrings = [one for one in page.docstrings if one.path in shown or not one.text]
+        locator.taken.clear()
+        page.built_blocks = list(read_built_blocks(self.document, locator))
         page.references += found.references
         page.stray_markers += found.stray_markers
         page.failures += found.failures
@@ -50,6 +54,11 @@ class FindReferences(SphinxTransform):
         page.suppressions += found.suppressions
         for block in placeholders(self.document):
             block[DOCNAME] = self.env.docname
+
+
+def _names_shown(document: nodes.document) -> set[str]:
+    sources = {str(node.source) for node in document.findall(nodes.Element)}
+    return {source.rpartition(IN_A_DOCSTRING)[2] for source in sources}
 
 
 def placeholders(document: nodes.document) -> list[nodes.literal_block]:

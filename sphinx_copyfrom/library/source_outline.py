@@ -65,22 +65,30 @@ class _Reader:
         if len(words) > 1 and words[0] in ("def", "class"):
             self._scopes.append((column, words[1]))
             self.outline.definitions.append((".".join([*names, words[1]]), line))
-        elif all(token.type == tokenize.STRING for token in tokens):
-            with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
-                text = ast.literal_eval(" ".join(token.string for token in tokens))
-                if isinstance(text, str):
-                    self._add(assigned or names, text, _physical_lines(tokens))
+        elif text := _text_of(tokens):
+            self._add(assigned or names, text, _physical_lines(tokens))
         elif target := _ASSIGNMENT.match(" ".join(words)):
             self._assigned = [*(names[:-1] if words[0] == "self" else names), target[1]]
             text = "\n".join(comment.string[2:].removeprefix(" ") for comment in comments)
             self._add(self._assigned, text, [comment.start[0] for comment in comments])
+            if not names and "\n" in (text := _text_of(tokens[2:])):  # it may become a `__doc__`
+                self._add(None, text, _physical_lines(tokens[2:]))
 
-    def _add(self, names: Sequence[str], text: str, lines: Sequence[int]) -> None:
+    def _add(self, names: Sequence[str] | None, text: str, lines: Sequence[int]) -> None:
         if (cleaned := inspect.cleandoc(text)).strip():
             own = tuple(lines[_leading_blank_lines(text) - _leading_blank_lines(cleaned) :])
             self.outline.docstrings.setdefault(docstring_key(cleaned), []).append(own)
-            if MAY_HOLD_EXAMPLES.search(cleaned):
+            if names is not None and MAY_HOLD_EXAMPLES.search(cleaned):
                 self.outline.examples.append((".".join(names), own[0], cleaned))
+
+
+def _text_of(tokens: Sequence[tokenize.TokenInfo]) -> str:
+    """Empty unless the tokens are one string."""
+    if all(token.type == tokenize.STRING for token in tokens):
+        with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+            text = ast.literal_eval(" ".join(token.string for token in tokens))
+            return text if isinstance(text, str) else ""
+    return ""
 
 
 def _leading_blank_lines(text: str) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -37,8 +38,11 @@ CONF_NAMES = (
     "autodoc_member_order",
     "extensions",
     "include_patterns",
+    "rst_epilog",
+    "rst_prolog",
     "source_suffix",
 )
+_EXAMPLE = re.compile(r">>>|copy-from|\.\. +(test\w+|doctest|code\S*|include) ?::", re.IGNORECASE)
 _MARKDOWN_EXTENSIONS = {"myst_parser", "myst_nb"}
 
 
@@ -74,6 +78,16 @@ class Conf:
         return EXTENSION in self.strings("extensions")
 
     @property
+    def adds_examples(self) -> bool:
+        """Whether the text that it adds to each page may hold code or a reference."""
+        return any(map(_EXAMPLE.search, self.strings("rst_prolog") + self.strings("rst_epilog")))
+
+    @property
+    def may_change_pages(self) -> bool:
+        has_others = not all(map(is_followed, self.strings("extensions")))
+        return has_others or "setup" in self.names or self.adds_examples
+
+    @property
     def encoding(self) -> str:
         return str(self.names.get("source_encoding", "utf-8-sig"))
 
@@ -107,6 +121,11 @@ WITHOUT_SPHINX = Conf(
     }
 )
 """Stands in for the `conf.py` of a folder that has none."""
+
+
+def is_followed(module: str) -> bool:
+    """Whether our own reader knows what this extension does to a page."""
+    return module.partition(".")[0] in ("sphinx", "myst_parser", EXTENSION)
 
 
 def plain_names(names: Mapping[str, Any]) -> dict[str, Any]:

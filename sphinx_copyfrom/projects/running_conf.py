@@ -75,8 +75,9 @@ def _run(folder: Path, place: str, tags: Collection[str]) -> Iterator[Conf | Che
         return
     if more := extensions_of_setup(Path(file)):
         names["extensions"] = [*Conf(names).strings("extensions"), *more]
+    kept = {name: value for name, value in names.items() if name in CONF_NAMES or _OURS.match(name)}
     yield Conf(
-        plain_names({n: v for n, v in names.items() if n in CONF_NAMES or _OURS.match(n)}),
+        plain_names(kept | ({"setup": True} if "setup" in names else {})),
         tuple(os.path.abspath(folder / entry) for entry in sys.path if entry not in path),
         environment_changes(environment),
     )

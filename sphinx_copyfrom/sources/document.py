@@ -10,6 +10,8 @@ from .markers import Stray, Target
 
 PYTHON_LANGUAGES = {"", "default", "python", "py", "python3", "py3", "pycon", "python-console"}
 TEST_DIRECTIVES = ("doctest", "testcleanup", "testcode", "testoutput", "testsetup")
+# Directives of other extensions that run their own Python.
+CODE_RUNNERS = ("code-cell", "ipython", "jupyter-execute", "plot")
 
 
 @dataclass(frozen=True, order=True)
@@ -74,6 +76,14 @@ class CodeBlock:
     def text(self) -> str:
         return "\n".join(self.lines)
 
+    @property
+    def words(self) -> str:
+        return " ".join(self.text.split())
+
+    @property
+    def is_autodoc(self) -> bool:
+        return self.directive.startswith("auto") and not self.lines
+
     def attribute(self, name: str) -> str | None:
         return dict(self.attributes).get(name)
 
@@ -93,6 +103,15 @@ class CodeBlock:
 def line_ends_of(lines: Iterable[str]) -> tuple[str, ...]:
     ends = tuple(line[len(line.rstrip()) :] if line.strip() else "" for line in lines)
     return ends if any(ends) else ()
+
+
+@dataclass(frozen=True)
+class ShownDocstring:
+    """A docstring that autodoc put in a page, after the hooks had their turn."""
+
+    path: str
+    text: str  # empty if it has no code block
+    is_changed: bool  # whether a hook changed its code
 
 
 @dataclass(frozen=True)
@@ -246,18 +265,7 @@ class Document:
 
     cells: list[Cell] = field(default_factory=list)  # if it is a notebook
     is_from_sphinx: bool = False  # whether Sphinx read it, with its extensions and docstrings
+    docstrings: list[ShownDocstring] = field(default_factory=list)  # those that Sphinx showed
+    built_blocks: list[CodeBlock] = field(default_factory=list)  # those in Sphinx's tree
+    is_rewritten: bool = False  # whether a hook changed its text before Sphinx parsed it
     is_extra: bool = False  # it lies outside the docs, as a README does
-
-    def completed_by(self, whole: Self) -> Self:
-        """Sphinx finds only markers and comments. The rest comes from our own parse, `whole`."""
-        return replace(
-            whole,
-            is_from_sphinx=True,
-            references=self.references,
-            stray_markers=self.stray_markers,
-            # Sphinx sees a notebook only as the text that another extension made of it.
-            suppressions=whole.suppressions if whole.cells else self.suppressions,
-            failures=self.failures or whole.failures,
-            included=self.included,
-            failed_includes=[],  # Sphinx reports these itself
-        )

@@ -239,7 +239,7 @@ def test_no_example_or_later_check_sees_what_one_left_in_the_home_folder(site, h
 assert (D / 'notes.txt').read_text() == 'mine'
 (D / 'notes.txt').write_text('ours')
 (D / '.app').mkdir(); (D / '.app/table').write_text('x')
-open(D / '.cache/table', 'x')
+os.makedirs(D / '.cache', exist_ok=True); open(D / '.cache/table', 'x')
 shutil.rmtree(D / 'folder')
 log_in()
 """

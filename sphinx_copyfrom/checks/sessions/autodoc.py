@@ -53,7 +53,7 @@ def shown_objects(
         yield path, docstring
         if docstring.is_module and path not in within and ".. auto" in (docstring.text or ""):
             for inner in context.once(docstring_as_page, path).code_blocks:
-                if inner.directive.startswith("auto") and not inner.lines:
+                if inner.is_autodoc:
                     yield from shown_objects(inner, context, (*within, path))
 
 

@@ -2,10 +2,9 @@
 
 from ...examples.lines import has_prompts
 from ...projects.conf import Conf
-from ...sources.document import CodeBlock
+from ...sources.document import CODE_RUNNERS, CodeBlock
 from ...sources.prompts import starts_with_prompt
 
-_OTHER_TOOLS = ("code-cell", "ipython", "jupyter-execute", "plot")
 DESCRIPTIONS = {
     "doctest": "doctest blocks",
     "testcode": "testcode blocks",
@@ -30,7 +29,7 @@ def kind_of(block: CodeBlock) -> str | None:
         return "scripts"
     if any(starts_with_prompt(line) and line.strip() != ">>>" for line in block.lines):
         return "text"
-    return "other" if block.directive in _OTHER_TOOLS else None
+    return "other" if block.directive in CODE_RUNNERS else None
 
 
 def is_marker(block: CodeBlock) -> bool:

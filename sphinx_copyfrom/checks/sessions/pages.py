@@ -5,23 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...core.location import relative_path
-from ...sources.document import CodeBlock, Document
+from ...sources.document import Document
 from ..base import Check, Context
-from .autodoc import autodoc_questions, shown_objects
 from .building import Session, build_sessions, session_template
 from .kinds import kind_of
-from .pieces import Holder, Piece, docstring_pieces
+from .pieces import Piece, docstring_pieces
 from .running import SESSION_RULES, run_session
+from .shown import shown_by_autodoc
 from .status import Where, takes_part, where_is
 
 _TARGET = "<inline>"  # what reports and baselines call a page's own blocks
-
-
-def shown_by_autodoc(document: Document, context: Context) -> dict[CodeBlock, list[Holder]]:
-    directives = [b for b in document.code_blocks if b.directive.startswith("auto") and not b.lines]
-    context.library.ask(q for block in directives for q in autodoc_questions(block, context))
-    origins = context.library.origins
-    return {b: [Holder(*own, origins) for own in shown_objects(b, context)] for b in directives}
 
 
 def page_pieces(

@@ -18,8 +18,9 @@ from ..claims import in_packages
 from ..fixes.making import fix_of, only_a_guess, with_fixes
 from ..fixes.old_names import require_not_meant
 from ..sessions.building import Session
-from ..sessions.pages import page_sessions, shown_by_autodoc
+from ..sessions.pages import page_sessions
 from ..sessions.pieces import Holder, docstring_pieces
+from ..sessions.shown import shown_by_autodoc
 from ..targets import IMPORT_ERROR, unavailable
 from .blocks import new_follower, read_block, read_blocks
 from .following import dotted_words

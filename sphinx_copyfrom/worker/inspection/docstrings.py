@@ -29,9 +29,9 @@ def _is_plain_value(target: Any, package: str) -> bool:
     """A constant's `__doc__` is that of `int` or the like, whose example is not the library's."""
     kind, text = type(target), probe(target, "__doc__")
     foreign = str(probe(kind, "__module__")).partition(".")[0] != package
-    return (
-        foreign and isinstance(text, str) and text == kind.__doc__ and not inspect.isclass(target)
-    )
+    # A compiled class drops the signature from the text that its instances show.
+    is_its_types = isinstance(text, str) and text in (kind.__doc__, vars(kind).get("__doc__"))
+    return foreign and is_its_types and not inspect.isclass(target)
 
 
 def probe(target: Any, name: str) -> Any:
@@ -124,4 +124,20 @@ def definitions_of(target: Any) -> list[DefinitionSpec]:
             files = dict.fromkeys(method.__code__.co_filename for method in methods)
             for path in (probe(module, "__file__"), *files):
                 add(path, None, kind.__qualname__, lines.get(path) if type(path) is str else None)
+    if type(target) is types.FunctionType and target.__doc__ not in target.__code__.co_consts[:1]:
+        package = str(target.__module__).partition(".")[0]
+        for path, name in _named_strings(package, len(sys.modules)).get(id(target.__doc__), ()):
+            add(path, None, name)
     return sources
+
+
+@functools.lru_cache(maxsize=1)
+def _named_strings(package: str, modules_loaded: int) -> dict[int, list[tuple[Any, str]]]:
+    """By identity, the variables of a package that hold a text which it may give to `__doc__`."""
+    found: dict[int, list[tuple[Any, str]]] = {}
+    for dotted, module in list(sys.modules.items()):
+        if dotted.partition(".")[0] == package and type(module) is types.ModuleType:
+            for name, value in list(vars(module).items()):
+                if type(value) is str and "\n" in value:
+                    found.setdefault(id(value), []).append((vars(module).get("__file__"), name))
+    return found
