@@ -206,7 +206,8 @@ def _new_failures(report: Report, proposal: Proposal, root: Path) -> Iterator[tu
         cause = next((f for f in errors if f.path == entry.path and f.line >= entry.line), None)
         name = entry.target
         if entry.kind == "page":
-            name = relative_path(entry.path, proposal.docs)
+            is_in_docs = Path(entry.path).absolute().is_relative_to(proposal.docs.absolute())
+            name = relative_path(entry.path, proposal.docs if is_in_docs else root)
         yield (
             glob.escape(name),
             shorten(cause.message, 90, placeholder=" ...") if cause else "fails",

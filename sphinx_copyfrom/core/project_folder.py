@@ -5,6 +5,8 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from .location import relative_path
+
 _REPOSITORIES = (".git", ".hg")
 _TOP_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "copyfrom.toml")
 
@@ -40,3 +42,13 @@ def _is_shared(folder: Path) -> bool:
     """Such a folder holds much besides one project, even if it is a repository."""
     shared = (os.path.expanduser("~"), tempfile.gettempdir(), "/tmp", "/dev/shm")
     return any(Path(other).is_relative_to(folder) for other in shared) or folder == folder.parent
+
+
+def skip_names(files: Iterable[str], docs: Path) -> set[str]:
+    """What `skip` may call these pages. One outside the docs has its name in the project too."""
+    top = Path(project_folders(docs, ())[0])
+    return {
+        relative_path(file, folder)
+        for file in files
+        for folder in ((docs,) if Path(file).is_relative_to(docs) else (docs, top))
+    }

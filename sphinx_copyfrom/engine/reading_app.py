@@ -22,6 +22,7 @@ from ..projects.discovery import Project
 from ..sources.document import CODE_RUNNERS, Document
 from ..sources.source import Source
 from ..worker.execution import network
+from ..worker.guard.home import Home
 from ..worker.guard.writes import guard
 from ..worker.processes.folder import Folder
 from ..worker.protocol import FileRules
@@ -97,8 +98,8 @@ def read_changed_pages(
 
 
 def _protect(project: Project, scratch: str) -> None:
+    Home(scratch).create()
     guard.install(scratch)
-    guard.home.create()
     (folder := Folder(os.path.join(scratch, "job"))).create()
     os.environ["TMPDIR"] = tempfile.tempdir = folder.tmp
     protected = project_folders(project.root, project.conf.path)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..checks.base import Check, Context
-from ..core.location import display_path, relative_path
+from ..core.location import display_path
+from ..core.project_folder import skip_names
 from ..core.settings.schema import Settings
 from ..library.answers import Missing
 from ..projects.conf import EXTENSION, WITHOUT_SPHINX, Conf
@@ -153,7 +154,7 @@ def _unmatched_skips(
     references = [reference for page in documents.values() for reference in page.references]
     names = {name for r in references for name in (r.target, r.object_path)}
     files = {str(file) for path, page in documents.items() for file in (path, *page.included)}
-    names |= {relative_path(file, project.root) for file in files}
+    names |= skip_names(files, project.root)
     # A module that is skipped is never imported, so nobody knows which names it holds.
     packages = settings.packages or () if settings.run_docstrings else ()
     for pattern in settings.skip:

@@ -249,8 +249,12 @@ def test_a_cached_check_equals_one_without(site, seed):
 def test_each_kind_of_hidden_use_is_seen(site):
     knobs = start(site)
     in_package = ("decorated", "passed", "described", "rendered", "sized", "manifest", "sibling")
+    failed = []
     for name in (*in_package, *NAMES, "mode", "shift"):
-        write_library(site, knobs | {name: KNOBS[name][1]})
-        assert site.check().verdicts.count("failed") == 1, name
-        write_library(site, knobs)
-        assert "failed" not in site.check().verdicts
+        write_library(site, knobs | {name: KNOBS[name][1]})  # which turns the last one back
+        verdicts = site.check().verdicts
+        assert verdicts.count("failed") == 1, name
+        failed.append(verdicts.index("failed"))
+    assert len(set(failed)) == len(failed)
+    write_library(site, knobs)
+    assert "failed" not in site.check().verdicts

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...core.location import relative_path
+from ...core.project_folder import skip_names
 from ...sources.document import Document
 from ..base import Check, Context
 from .building import Session, build_sessions, session_template
@@ -40,7 +40,7 @@ def page_sessions(document: Document, context: Context) -> Iterator[Session]:
     ]
     package = next((name for name in imported if name in context.packages), "builtins")
     files = {(piece.shown_at or piece.block.location).path for piece in pieces}
-    names = [relative_path(file, context.root) for file in files]
+    names = skip_names(files, context.root)
     template = session_template(_TARGET, package, "builtins", names, context)
     yield from build_sessions(pieces, replace(template, subject=_TARGET), context)
 

@@ -1,0 +1,91 @@
+"""Where conf.py changes a page, the command and a build see what Sphinx's own doctest builder sees."""
+
+import pytest
+from support import function
+
+LIBRARY = function("good", ">>> 1\n1") + function("bad", ">>> 1 + 1\n@TWO@")
+REPLACE = "lambda *a: a[-1].__setitem__(slice(None), [s.replace({!r}, {!r}) for s in a[-1]])"
+SETUP = "def setup(app):\n    app.connect({!r}, {})\n"
+DIRECTIVE = """
+from docutils import nodes
+from docutils.parsers.rst import Directive
+class Sum(Directive):
+    def run(self):
+        return [nodes.doctest_block(">>> 1 + 1\\n3", ">>> 1 + 1\\n3")]
+def setup(app):
+    app.add_directive("sum", Sum)
+"""
+
+
+def replacing(event, old, new):
+    return SETUP.format(event, REPLACE.format(old, new))
+
+
+CASES = {
+    "an added example": (replacing("source-read", "@MORE@", ">>> 2\n3"), "@MORE@", 1),
+    "a removed example": (replacing("source-read", ">>> 2\n3", "Text."), ">>> 2\n3", 0),
+    "a completed example": (replacing("source-read", "@", "2"), ">>> 1 + 1\n@", 0),
+    "a spoilt example": (replacing("source-read", "+", "-"), ">>> 1 + 1\n2", 1),
+    "a directive's example": (DIRECTIVE, ".. sum::", 1),
+    "a prolog": ("rst_prolog = '.. testsetup:: *\\n\\n   n = 2'", ">>> n\n2", 0),
+    "a hidden member": (
+        SETUP.format("autodoc-skip-member", "lambda *a: a[2] == 'bad' or None"),
+        ".. automodule:: lib\n   :members:",
+        0,
+    ),
+    "a completed docstring": (
+        replacing("autodoc-process-docstring", "@TWO@", "2"),
+        ".. autofunction:: lib.bad",
+        0,
+    ),
+    "a spoilt docstring": (
+        replacing("autodoc-process-docstring", ">>> 1", ">>> 7"),
+        ".. autofunction:: lib.good",
+        1,
+    ),
+}
+
+
+def prepare(site, conf, page):
+    site.library(LIBRARY)
+    site.settings("like = 'sphinx-doctest'\npackages = ['lib']")
+    site.conf(
+        "import os, sys\nsys.path.insert(0, os.path.abspath('../src'))\n"
+        f"extensions += ['sphinx.ext.autodoc', 'sphinx.ext.doctest']\n{conf}"
+    )
+    site.write("docs/page.rst", f"Title\n=====\n\n>>> 0\n0\n\n{page}\n")
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_all_agree(site, name):
+    conf, page, failures = CASES[name]
+    prepare(site, conf, page)
+    assert site.build("doctest", "-Dcopyfrom_run=0").returncode == failures
+    checked = site.check()
+    assert [f.rule for f in checked.findings] == ["example-mismatch"] * failures
+    assert checked.report.warnings == ()
+    built = site.build("text")
+    assert (built.returncode, built.stderr.count("[example-mismatch]")) == (failures, failures)
+
+
+def test_a_reading_is_kept_until_a_file_that_a_hook_may_read_changes(site, log):
+    hook = f"(open({str(log)!r}, 'a').write('x'), open('../answer.txt').read())[1]"
+    conf = SETUP.format("source-read", f"lambda a, b, s: s.append(s.pop().replace('@', {hook}))")
+    prepare(site, conf, ">>> 1 + 1\n@")
+    site.write("answer.txt", "2")
+    assert site.check().findings == ()
+    calls = log.read_text()
+    assert (site.check().findings, log.read_text()) == ((), calls)
+    site.write("answer.txt", "3")
+    assert [f.rule for f in site.check().findings] == ["example-mismatch"]
+
+
+def test_a_hook_changes_no_file_and_what_was_not_seen_is_said(site):
+    notes = site.write("notes.txt", "mine")
+    conf = SETUP.format("source-read", f"lambda *_: open({str(notes)!r}, 'w')")
+    prepare(site, f"extensions.insert(0, 'absent_extension')\n{conf}", ">>> 1\n2")
+    checked = site.check()
+    assert [f.rule for f in checked.findings] == ["example-mismatch"]
+    (warning,) = checked.report.warnings
+    assert "absent_extension" in warning
+    assert notes.read_text() == "mine"
