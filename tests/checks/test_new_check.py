@@ -15,7 +15,7 @@ DESIGN = Path(__file__).parents[2] / "docs/design.md"
 
 @pytest.mark.slow
 def test_the_worked_example_works_in_every_front_end(site):
-    section = DESIGN.read_text().partition("## How to add a check")[2]
+    section = DESIGN.read_text().partition("## How to add a check")[2].partition("\n## ")[0]
     blocks = dict(re.findall(r"^:caption: (\S+)\n\n(.*?)^```", section, re.M | re.S))
     package = shutil.copytree(sphinx_copyfrom.__path__[0], site.root / "sphinx_copyfrom")
     check_file, registry, test_file = blocks

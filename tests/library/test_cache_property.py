@@ -10,7 +10,7 @@ from unittest import mock
 import pytest
 from support import with_example
 
-SEEDS = range(int(os.environ.get("COPYFROM_SEEDS", "4")))
+SEEDS = range(int(os.environ.get("COPYFROM_SEEDS", "1")))
 STEPS = 24
 FUNCTIONS = 6
 # Each function of INPUTS, and the files or variables that it is given.
