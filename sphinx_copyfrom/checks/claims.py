@@ -8,8 +8,8 @@ from ..core.findings import Finding
 from ..library.answers import Missing, Question, SignatureInfo, Unavailable
 from ..library.library import Library
 from ..sources.document import (
-    CodeBlock,
     Mention,
+    PageBlock,
     ParameterDescription,
     ParameterList,
     Signature,
@@ -19,7 +19,7 @@ from ..sources.document import (
 from .base import Tally
 
 _Claim = TypeVar(
-    "_Claim", Signature, ParameterList, ParameterDescription, TableColumn, CodeBlock, Mention
+    "_Claim", Signature, ParameterList, ParameterDescription, TableColumn, PageBlock, Mention
 )
 
 

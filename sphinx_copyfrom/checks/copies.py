@@ -18,7 +18,7 @@ from ..library.answers import DocstringInfo, Question
 from ..library.library import Library
 from ..projects.publishing import Publishing
 from ..sources.docstrings import find_blocks, name_to_write
-from ..sources.document import CodeBlock, Document
+from ..sources.document import Document, PageBlock, TextBlock
 from ..sources.markers import Target
 from .base import Check, Context
 from .claims import in_packages
@@ -49,10 +49,10 @@ class _Normalized(NamedTuple):
 class Copy:
     """A page's block, and the docstring's block that it may repeat."""
 
-    page_block: CodeBlock
+    page_block: PageBlock
     target: Target
     docstring: DocstringInfo
-    block: CodeBlock
+    block: TextBlock
     is_equal: bool
 
     def finding(self) -> Finding:
@@ -65,20 +65,20 @@ class Copy:
         )
 
 
-def possible_copies(document: Document, context: Context) -> Iterator[CodeBlock]:
+def possible_copies(document: Document, context: Context) -> Iterator[PageBlock]:
     # A single line is more likely a signature or a phrase than an example.
     blocks = (block for block in document.code_blocks if block.is_python and block.lines[1:])
     return in_packages(blocks, context.packages)
 
 
-def _replaceable(document: Document, context: Context) -> Iterator[CodeBlock]:
+def _replaceable(document: Document, context: Context) -> Iterator[PageBlock]:
     """A file such as a README has to repeat the code, since nothing expands a reference there."""
     blocks = [] if document.is_extra else possible_copies(document, context)
     publishing = context.once(_publishing, context.root)
     return (block for block in blocks if not publishing.shown_raw(block.location.path))
 
 
-def copy_questions(block: CodeBlock, context: Context) -> list[Question]:
+def copy_questions(block: PageBlock, context: Context) -> list[Question]:
     return [Question("docstring", name) for name in block.subject.names]
 
 
@@ -86,12 +86,12 @@ def _publishing(root: Path, context: Context) -> Publishing:
     return Publishing(root, context.conf)
 
 
-def _run(block: CodeBlock, context: Context) -> Iterator[Finding]:
+def _run(block: PageBlock, context: Context) -> Iterator[Finding]:
     if copy := next((c for c in copies_of(block, context.library) if c.is_equal), None):
         yield copy.finding()
 
 
-def copies_of(page_block: CodeBlock, library: Library) -> Iterator[Copy]:
+def copies_of(page_block: PageBlock, library: Library) -> Iterator[Copy]:
     """The block, paired with each example of the objects that it may be about."""
     ours = _normalize(page_block.dedented)
     for path in page_block.subject.names if ours.code else ():
@@ -106,7 +106,7 @@ def copies_of(page_block: CodeBlock, library: Library) -> Iterator[Copy]:
                 yield Copy(page_block, Target(path, name), docstring, block, is_equal)
 
 
-def nearest_copy(page_block: CodeBlock, library: Library) -> Copy | None:
+def nearest_copy(page_block: PageBlock, library: Library) -> Copy | None:
     words, nearest, best = _words(_normalize(page_block.dedented).code), None, NEAR
     for copy in copies_of(page_block, library):
         if copy.is_equal:
@@ -154,7 +154,7 @@ def _normalize(lines: tuple[str, ...]) -> _Normalized:
     return _Normalized(source, tuple(filter(None, remarks)), has_output)
 
 
-CHECK = Check[CodeBlock](
+CHECK = Check[PageBlock](
     name="claims",
     rules=(INLINE_COPY,),
     switches=("claims",),

@@ -8,7 +8,7 @@ from ..core.findings import Finding
 from ..core.report import CheckedReference
 from ..examples.example import Example
 from ..sources.docstrings import read_docstring
-from ..sources.document import CodeBlock, Reference
+from ..sources.document import Reference, TextBlock
 from .base import Check, Context
 from .references import ResolvedReference, docstring_questions, references_of, report_entry, resolve
 from .sessions.building import Session, build_sessions, module_setup, session_template
@@ -65,7 +65,7 @@ def _pieces_up_to(resolved: ResolvedReference, context: Context) -> list[Piece]:
     return pieces
 
 
-def _steers_or_lends(block: CodeBlock) -> bool:
+def _steers_or_lends(block: TextBlock) -> bool:
     is_hidden_code = block.directive == "invisible-code-block" and block.is_python
     return is_marker(block) or is_hidden_code or block.directive == "testcode"
 

@@ -14,7 +14,7 @@ from ..examples.display import show
 from ..library.answers import DocstringInfo, Question
 from ..library.origins import Origin, Origins
 from ..sources.docstrings import copyable_blocks, name_for, pick, read_docstring
-from ..sources.document import CodeBlock, Document, Reference
+from ..sources.document import Document, Reference, TextBlock
 from ..sources.markers import MENTION, Target, parse_line
 from ..worker.inspection.spelling import likely_meant
 from .base import Check, Context
@@ -49,10 +49,10 @@ AMBIGUOUS_NAME = Rule(
 @dataclass(frozen=True, kw_only=True)
 class ResolvedReference(Reference):
     docstring: DocstringInfo
-    blocks: tuple[CodeBlock, ...]  # the docstring's earlier Python blocks, and then the copied one
+    blocks: tuple[TextBlock, ...]  # the docstring's earlier Python blocks, and then the copied one
 
     @property
-    def block(self) -> CodeBlock:
+    def block(self) -> TextBlock:
         return self.blocks[-1]
 
 
@@ -123,7 +123,7 @@ def pick_block(
 
 
 def with_block(
-    reference: Reference, docstring: DocstringInfo, blocks: list[CodeBlock], block: CodeBlock
+    reference: Reference, docstring: DocstringInfo, blocks: list[TextBlock], block: TextBlock
 ) -> ResolvedReference:
     earlier = [other for other in blocks if other.is_python and other.start < block.start]
     return ResolvedReference(**vars(reference), docstring=docstring, blocks=(*earlier, block))
@@ -156,7 +156,7 @@ def too_long(reference: Reference) -> Finding:
 
 
 def missing_example(
-    reference: Reference, docstring: DocstringInfo, blocks: list[CodeBlock], origin: Origin | None
+    reference: Reference, docstring: DocstringInfo, blocks: list[TextBlock], origin: Origin | None
 ) -> Finding:
     lack = "no example in its docstring" if docstring.text else "no docstring, so no example"
     if blocks:
@@ -183,7 +183,7 @@ def missing_example(
     )
 
 
-def _missing_name(reference: Reference, blocks: list[CodeBlock], origin: Origin | None) -> Finding:
+def _missing_name(reference: Reference, blocks: list[TextBlock], origin: Origin | None) -> Finding:
     named = {block.name: block for block in blocks if block.name}
     unnamed = [block for block in blocks if not block.name]
     offer = [", ".join(map(repr, named))] if named else []
@@ -215,7 +215,7 @@ def _missing_name(reference: Reference, blocks: list[CodeBlock], origin: Origin 
 
 
 def _ambiguous_name(
-    reference: Reference, picked: list[CodeBlock], origin: Origin | None
+    reference: Reference, picked: list[TextBlock], origin: Origin | None
 ) -> Finding:
     return AMBIGUOUS_NAME.at(
         reference.location,
@@ -226,7 +226,7 @@ def _ambiguous_name(
     )
 
 
-def _name_line(block: CodeBlock, origin: Origin | None) -> Location | None:
+def _name_line(block: TextBlock, origin: Origin | None) -> Location | None:
     return origin.at(block.name_line or block.start) if origin else None
 
 

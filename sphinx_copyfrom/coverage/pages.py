@@ -8,7 +8,7 @@ from ..checks.sessions.autodoc import autodoc_options
 from ..checks.sessions.nested import docstring_as_page
 from ..engine.engine import Engine
 from ..library.answers import DocstringInfo, Exports, Question
-from ..sources.document import CodeBlock, Document, Listing, Mention, Signature, Subject
+from ..sources.document import Document, Listing, Mention, PageBlock, Signature, Subject
 from ..sources.mkdocstrings import read_mkdocstrings
 from ..sources.source import Source
 from .objects import PublicApi, PublicObject
@@ -67,7 +67,7 @@ class PageFinder:
         for name in [module, *(below if listing.members == "all" else ())]:
             yield from _members(name, modules[name], {"undoc-members": ""})
 
-    def _autodoc_members(self, directive: CodeBlock) -> Iterator[str]:
+    def _autodoc_members(self, directive: PageBlock) -> Iterator[str]:
         options = autodoc_options(directive, self._engine.context)
         if "members" in options:
             yield from self._members_of(directive.subject.names[0], options)

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from ..checks.usage.fragments import parse_fragment
 from ..core.location import Location
 from ..examples.uses import bound_names, code_of, needed_names
-from ..sources.document import CodeBlock, Document
+from ..sources.document import Document, PageBlock
 
 
 def later_uses(
-    documents: Iterable[Document], shares_names: Callable[[CodeBlock], bool]
+    documents: Iterable[Document], shares_names: Callable[[PageBlock], bool]
 ) -> dict[Location, str]:
     """By the block's location, the first later use of one of its names, in words."""
     found = {}

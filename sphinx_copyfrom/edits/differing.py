@@ -32,7 +32,7 @@ from ..examples.uses import (
 )
 from ..library.answers import DocstringInfo, Question
 from ..sources.docstrings import find_blocks
-from ..sources.document import CodeBlock, Document, Reference, Subject
+from ..sources.document import Document, PageBlock, Reference, Subject
 from .borrowing import later_uses
 from .files import Refusal
 from .pages import Pages
@@ -70,7 +70,7 @@ class _Chooser:
         self._needed = later_uses(
             pages.documents.values(), lambda b: b.is_python or b.directive.startswith("test")
         )
-        self.reasons: dict[CodeBlock, tuple[str, str]] = {}  # with the object's path
+        self.reasons: dict[PageBlock, tuple[str, str]] = {}  # with the object's path
 
     def choose(self) -> list[Copy]:
         pages, groups = self._pages, []
@@ -84,7 +84,7 @@ class _Chooser:
         chosen = {c.page_block: c for page, own in groups for c in self._pair(own, page)}
         return list(chosen.values())  # a file that several pages include repeats its blocks
 
-    def _placed_blocks(self, document: Document) -> list[tuple[CodeBlock, tuple[str, ...]]]:
+    def _placed_blocks(self, document: Document) -> list[tuple[PageBlock, tuple[str, ...]]]:
         return [
             (block, narrowed.subject.names)
             for block in document.code_blocks
@@ -96,7 +96,7 @@ class _Chooser:
         ]
 
     def _by_object(
-        self, blocks: Sequence[tuple[CodeBlock, tuple[str, ...]]]
+        self, blocks: Sequence[tuple[PageBlock, tuple[str, ...]]]
     ) -> dict[str, list[Copy]]:
         """Each block that is an example of its section's object, with each example of that."""
         library = self._pages.library
@@ -185,11 +185,11 @@ def _keywords(tree: ast.AST, name: str) -> set[str | None]:
     return {keyword.arg for call in own for keyword in call.keywords}
 
 
-def _is_introduced(block: CodeBlock) -> bool:
+def _is_introduced(block: PageBlock) -> bool:
     return bool(block.placement and block.placement.is_introduced)
 
 
-def _is_example_of(block: CodeBlock, path: str) -> bool:
+def _is_example_of(block: PageBlock, path: str) -> bool:
     """It uses the object, and is neither its signature nor its source."""
     tree, name = syntax_tree(code_of(block.dedented)), path.rpartition(".")[2]
     imports = dict(imports_of(tree))

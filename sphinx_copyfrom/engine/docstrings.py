@@ -19,7 +19,7 @@ from ..library.answers import DocstringInfo, Question
 from ..library.origins import Origins
 from ..library.walking import walk_docstrings
 from ..sources.docstrings import copyable_blocks, find_blocks, name_to_write
-from ..sources.document import CodeBlock, Document, Reference
+from ..sources.document import Document, Reference, TextBlock
 from .engine import Engine
 from .listing import read_target
 from .tasks import Task, make_report
@@ -101,7 +101,7 @@ def find_examples(
 
 
 def _examples(
-    path: str, docstring: DocstringInfo, origins: Origins, only: CodeBlock | None = None
+    path: str, docstring: DocstringInfo, origins: Origins, only: TextBlock | None = None
 ) -> Iterator[ResolvedReference]:
     blocks = (copyable_blocks if only else find_blocks)(docstring.text or "")
     for block in [only] if only else (block for block in blocks if block.is_python):

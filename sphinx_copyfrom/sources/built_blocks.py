@@ -6,14 +6,15 @@ from dataclasses import replace
 
 from docutils import nodes
 
-from .document import CodeBlock
+from ..core.location import Location
+from .document import PageBlock
 from .locating import Locator
 from .nodes import REQUEST
 
 IN_A_DOCSTRING = "docstring of "  # autodoc puts this in the `source` of the nodes that it makes
 
 
-def read_built_blocks(tree: nodes.document, locator: Locator) -> Iterator[CodeBlock]:
+def read_built_blocks(tree: nodes.document, locator: Locator) -> Iterator[PageBlock]:
     """Without those of docstrings, references and `literalinclude`, which have their own checks."""
     for node in tree.findall(nodes.TextElement):
         is_code = isinstance(node, nodes.literal_block | nodes.doctest_block)
@@ -22,11 +23,13 @@ def read_built_blocks(tree: nodes.document, locator: Locator) -> Iterator[CodeBl
         is_foreign = IN_A_DOCSTRING in str(node.source) or "source" in node
         text = str(node.get("test") or node.rawsource or node.astext()).strip("\n")
         if text.strip() and not is_foreign and not isinstance(node.parent, nodes.system_message):
-            yield replace(_block(node, text), location=locator.take_block(node, text))
+            yield _block(node, text, locator.take_block(node, text))
 
 
-def _block(node: nodes.Element, text: str) -> CodeBlock:
-    block = CodeBlock(lines=tuple(text.split("\n")), language=node.get("language", ""))
+def _block(node: nodes.Element, text: str, location: Location) -> PageBlock:
+    block = PageBlock(
+        lines=tuple(text.split("\n")), language=node.get("language", ""), location=location
+    )
     if "testnodetype" not in node:
         is_paragraph = isinstance(node, nodes.doctest_block)
         return replace(block, origin="paragraph" if is_paragraph else "literal")

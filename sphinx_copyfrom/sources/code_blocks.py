@@ -8,7 +8,7 @@ from itertools import accumulate, takewhile
 
 from docutils import nodes
 
-from .document import PYTHON_LANGUAGES, CodeBlock, Placement, Subject, line_ends_of
+from .document import PYTHON_LANGUAGES, PageBlock, Placement, Subject, line_ends_of
 from .fences import read_fence
 from .locating import Locator
 from .names import names_used
@@ -26,11 +26,11 @@ def read_code_blocks(
     locator: Locator,
     topics: Mapping[nodes.Element, tuple[str, ...]],
     placements: Mapping[nodes.Element, Placement],
-) -> Iterator[CodeBlock]:
+) -> Iterator[PageBlock]:
     """In the page's order, with a block of no lines where a build will put docstrings or a file."""
     for node in tree.findall(nodes.Element):
         if OBJECT in node.attributes and node[OBJECT][0].startswith("auto"):
-            yield CodeBlock(
+            yield PageBlock(
                 lines=(),
                 origin="directive",
                 directive=node[OBJECT][0],
@@ -39,7 +39,7 @@ def read_code_blocks(
                 subject=Subject(topics.get(node, ())),
             )
         elif node.get("directive") == "literalinclude":
-            yield CodeBlock(
+            yield PageBlock(
                 lines=(),
                 origin="directive",
                 directive=node["directive"],
@@ -54,14 +54,14 @@ def read_code_blocks(
                 yield replace(block, placement=placements.get(node))
 
 
-def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None) -> CodeBlock:
+def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None) -> PageBlock:
     text, language = node.astext().strip("\n"), node.get("language", "")
     if about is not None and language.lower() in PYTHON_LANGUAGES:
         about = (*about, *names_used(text, about))
     location = locator.take_block(node, text)
     above = locator.source(location.path).lines[max(location.line - _REACH, 0) : location.line - 1]
     above = [line.strip() for line in reversed(above) if line.strip()]
-    block = CodeBlock(
+    block = PageBlock(
         lines=tuple(text.split("\n")),
         language=language.removeprefix("{.").removesuffix("}"),
         line_ends=_line_ends(text.split("\n"), locator.source(location.path), location.line),
@@ -90,16 +90,14 @@ def _line_ends(lines: list[str], source: Source, first: int) -> tuple[str, ...]:
     )
 
 
-def scan_page(source: Source, markup: str | None) -> list[CodeBlock]:
+def scan_page(source: Source, markup: str | None) -> list[PageBlock]:
     blocks = scan_blocks(source.lines, "markdown" if markup == "markdown" else "rst")
-    return [
-        replace(block, location=source.span(block.numbers[0] + 1, block.text)) for block in blocks
-    ]
+    return [block.in_page(source.span(block.numbers[0] + 1, block.text)) for block in blocks]
 
 
 def with_scanned(
-    parsed: Iterable[CodeBlock], source: Source, markup: str | None, encoding: str
-) -> list[CodeBlock]:
+    parsed: Iterable[PageBlock], source: Source, markup: str | None, encoding: str
+) -> list[PageBlock]:
     """Add the blocks that only a reading of the plain lines finds."""
     # To Markdown, a fence that is indented under a MkDocs admonition is part of a literal block.
     blocks = [
@@ -115,7 +113,7 @@ def with_scanned(
     extra = [
         _as_missed(block)
         for block in scan_page(source, markup)
-        if taken.isdisjoint(number + 1 for number in block.numbers)
+        if taken.isdisjoint(block.location.line + n for n in range(max(len(block.lines), 1)))
     ]
     blocks = list(_with_included_comments(blocks, path, encoding))
     lines = [b.location.line if b.location.path == path else 0 for b in blocks]
@@ -126,7 +124,7 @@ def with_scanned(
     ]
 
 
-def _as_missed(block: CodeBlock) -> CodeBlock:
+def _as_missed(block: PageBlock) -> PageBlock:
     """A paragraph of prompts that the parser missed is text, unless a lost space is the cause."""
     if block.origin == "paragraph" and not block.lines[0][3:4].strip():
         return replace(block, origin="text")
@@ -134,16 +132,16 @@ def _as_missed(block: CodeBlock) -> CodeBlock:
 
 
 def _with_included_comments(
-    blocks: Iterable[CodeBlock], page: str, encoding: str
-) -> Iterator[CodeBlock]:
+    blocks: Iterable[PageBlock], page: str, encoding: str
+) -> Iterator[PageBlock]:
     """Only part of a file may be included, so a comment counts if the block beside it does."""
 
     @cache
-    def scanned(path: str) -> list[CodeBlock]:
+    def scanned(path: str) -> list[PageBlock]:
         markup = "markdown" if path.endswith(".md") else "rst"
         return scan_page(Source.for_display(path, encoding), markup)
 
-    def comments(run: Iterable[CodeBlock]) -> list[CodeBlock]:
+    def comments(run: Iterable[PageBlock]) -> list[PageBlock]:
         return list(takewhile(lambda block: block.origin == "comment", run))
 
     for block in blocks:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
-from .document import CodeBlock, line_ends_of
+from .document import TextBlock, line_ends_of
 from .prompts import starts_with_prompt
 from .syntaxes import scan_blocks
 from .syntaxes.text import Text
@@ -17,7 +17,7 @@ _SHOWN_DIRECTIVES = ("", "code", "code-block", "doctest", "sourcecode")
 
 
 @lru_cache(maxsize=4_000)
-def read_docstring(docstring: str) -> tuple[CodeBlock, ...]:
+def read_docstring(docstring: str) -> tuple[TextBlock, ...]:
     """All its blocks, hidden ones and markers too."""
     lines = docstring.split("\n")
     blocks = scan_blocks(lines, "docstring")
@@ -31,7 +31,7 @@ def read_docstring(docstring: str) -> tuple[CodeBlock, ...]:
     return tuple(replace(block, under_examples=under_examples[block.start]) for block in blocks)
 
 
-def find_blocks(docstring: str) -> list[CodeBlock]:
+def find_blocks(docstring: str) -> list[TextBlock]:
     """Those that a page can copy. The paragraphs of prompts together are one."""
     blocks = read_docstring(docstring)
     marked = [
@@ -44,7 +44,7 @@ def find_blocks(docstring: str) -> list[CodeBlock]:
     return sorted(marked + joined, key=lambda block: block.start)
 
 
-def copyable_blocks(docstring: str) -> list[CodeBlock]:
+def copyable_blocks(docstring: str) -> list[TextBlock]:
     """A block below `::` may hold anything, so it counts only if it is code and the only kind."""
     blocks = find_blocks(docstring)
     if any(block.is_python for block in blocks):
@@ -54,11 +54,11 @@ def copyable_blocks(docstring: str) -> list[CodeBlock]:
     return sorted(blocks + code, key=lambda block: block.start)
 
 
-def _is_bare(block: CodeBlock) -> bool:
+def _is_bare(block: TextBlock) -> bool:
     return block.origin in ("paragraph", "text", "literal") and starts_with_prompt(block.lines[0])
 
 
-def _joined(paragraphs: list[CodeBlock], written: list[str]) -> CodeBlock:
+def _joined(paragraphs: list[TextBlock], written: list[str]) -> TextBlock:
     numbers: list[int] = []
     lines: list[str] = []
     for paragraph in paragraphs:
@@ -91,7 +91,7 @@ def _does_something(code: str) -> bool:
     return False
 
 
-def pick(blocks: list[CodeBlock], name: str) -> list[CodeBlock]:
+def pick(blocks: list[TextBlock], name: str) -> list[TextBlock]:
     """The blocks that a reference's name selects. More than one means that it is ambiguous."""
     python = [block for block in blocks if block.is_python]
     if not name:
@@ -104,14 +104,14 @@ def pick(blocks: list[CodeBlock], name: str) -> list[CodeBlock]:
     return python[int(name) - 1 : int(name)]
 
 
-def name_for(blocks: list[CodeBlock], block: CodeBlock) -> str | None:
+def name_for(blocks: list[TextBlock], block: TextBlock) -> str | None:
     """What to write after the colon to pick this block: its name, else its number."""
     python = [other for other in blocks if other.is_python]
     number = str(python.index(block) + 1) if block in python else ""
     return next((n for n in (block.name, number) if n and pick(blocks, n) == [block]), None)
 
 
-def name_to_write(blocks: list[CodeBlock], block: CodeBlock) -> str | None:
+def name_to_write(blocks: list[TextBlock], block: TextBlock) -> str | None:
     """Like `name_for`, but empty where the bare path picks a block that has no name."""
     name = name_for(blocks, block)
     return "" if name != block.name and pick(blocks, "") == [block] else name

@@ -2,10 +2,10 @@
 
 import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Literal, Self
 
-from ..core.location import NOWHERE, Location
+from ..core.location import Location
 from .markers import Stray, Target
 
 PYTHON_LANGUAGES = {"", "default", "python", "py", "python3", "py3", "pycon", "python-console"}
@@ -60,18 +60,6 @@ class CodeBlock:
     attributes: tuple[tuple[str, str], ...] = ()  # a directive's options, or a fence's
     line_ends: tuple[str, ...] = ()  # the white space that ends each line, if any has some
 
-    # In a page:
-    location: Location = NOWHERE
-    subject: Subject = Subject()  # the objects whose examples it might repeat
-    placement: Placement | None = None
-    lead_in: str = ""  # the end of the line of prose above it
-
-    # In a docstring, whose lines count from 0. `Origins` finds them in a file when needed.
-    start: int = 0  # its directive or fence, or else its first line
-    numbers: tuple[int, ...] = ()  # the docstring's line for each of `lines`
-    name_line: int | None = None
-    under_examples: bool = False  # whether it stands under the heading "Examples"
-
     @property
     def text(self) -> str:
         return "\n".join(self.lines)
@@ -98,6 +86,28 @@ class CodeBlock:
     @property
     def dedented(self) -> tuple[str, ...]:
         return tuple(line.rstrip() for line in textwrap.dedent(self.text).split("\n"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageBlock(CodeBlock):
+    location: Location
+    subject: Subject = Subject()  # the objects whose examples it might repeat
+    placement: Placement | None = None
+    lead_in: str = ""  # the end of the line of prose above it
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextBlock(CodeBlock):
+    """One in plain lines, such as a docstring's. They count from 0."""
+
+    start: int  # its directive or fence, or else its first line
+    numbers: tuple[int, ...]  # the text's line for each of `lines`
+    name_line: int | None = None
+    under_examples: bool = False  # whether it stands under the heading "Examples"
+
+    def in_page(self, location: Location) -> PageBlock:
+        shared = {own.name: getattr(self, own.name) for own in fields(CodeBlock)}
+        return PageBlock(**shared, location=location)
 
 
 def line_ends_of(lines: Iterable[str]) -> tuple[str, ...]:
@@ -251,7 +261,7 @@ class Document:
     included: list[str] = field(default_factory=list)  # other files that it names, even missing
     failed_includes: list[ReadFailure] = field(default_factory=list)
 
-    code_blocks: list[CodeBlock] = field(default_factory=list)  # exact only for a whole page
+    code_blocks: list[PageBlock] = field(default_factory=list)  # exact only for a whole page
 
     # These are read only if a check needs the whole page.
     signatures: list[Signature] = field(default_factory=list)
@@ -266,6 +276,6 @@ class Document:
     cells: list[Cell] = field(default_factory=list)  # if it is a notebook
     is_from_sphinx: bool = False  # whether Sphinx read it, with its extensions and docstrings
     docstrings: list[ShownDocstring] = field(default_factory=list)  # those that Sphinx showed
-    built_blocks: list[CodeBlock] = field(default_factory=list)  # those in Sphinx's tree
+    built_blocks: list[PageBlock] = field(default_factory=list)  # those in Sphinx's tree
     is_rewritten: bool = False  # whether a hook changed its text before Sphinx parsed it
     is_extra: bool = False  # it lies outside the docs, as a README does

@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from ..core.location import Location
-from .document import CodeBlock, Document
+from .document import Document, PageBlock
 
 
 def merged(built: Document, own: Document) -> Document:
@@ -15,7 +15,7 @@ def merged(built: Document, own: Document) -> Document:
     if own.path and not own.cells:  # Sphinx sees a notebook only as another extension renders it
         blocks = list(_merged_blocks(blocks, built.built_blocks, built.is_rewritten))
         if built.docstrings and not any(block.is_autodoc for block in blocks):
-            blocks.append(CodeBlock(lines=(), directive="auto", location=Location(own.path, 1)))
+            blocks.append(PageBlock(lines=(), directive="auto", location=Location(own.path, 1)))
     return replace(
         own,
         is_from_sphinx=True,
@@ -30,11 +30,11 @@ def merged(built: Document, own: Document) -> Document:
 
 
 def _merged_blocks(
-    own: Sequence[CodeBlock], built: Sequence[CodeBlock], is_rewritten: bool
-) -> Iterator[CodeBlock]:
+    own: Sequence[PageBlock], built: Sequence[PageBlock], is_rewritten: bool
+) -> Iterator[PageBlock]:
     twins = _twins(own, built)
     shown = {at: built[number] for number, at in twins.items()}
-    generated: dict[int, list[CodeBlock]] = defaultdict(list)  # by the own block that they follow
+    generated: dict[int, list[PageBlock]] = defaultdict(list)  # by the own block that they follow
     last = -1
     for number, block in enumerate(built):
         if number in twins:
@@ -51,11 +51,11 @@ def _merged_blocks(
         yield from generated[at]
 
 
-def _would_be_in_the_tree(block: CodeBlock) -> bool:
+def _would_be_in_the_tree(block: PageBlock) -> bool:
     return bool(block.lines) and block.origin not in ("comment", "text")
 
 
-def _twins(own: Sequence[CodeBlock], built: Sequence[CodeBlock]) -> dict[int, int]:
+def _twins(own: Sequence[PageBlock], built: Sequence[PageBlock]) -> dict[int, int]:
     """For each built block, the own one that has the same words, or else nearly the same."""
     left: dict[str, deque[int]] = defaultdict(deque)
     for at, block in enumerate(own):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...library.answers import DocstringInfo, MemberList, Question
-from ...sources.document import CodeBlock
+from ...sources.document import PageBlock
 from ...worker.protocol import WITH_OVERRIDES, QuestionKind
 from ..base import Context
 from .nested import docstring_as_page
@@ -22,7 +22,7 @@ _OPTIONS = (
 )
 
 
-def autodoc_questions(directive: CodeBlock, context: Context) -> list[Question]:
+def autodoc_questions(directive: PageBlock, context: Context) -> list[Question]:
     allowed = context.settings.packages
     names = [
         name
@@ -46,7 +46,7 @@ def _members_question(kind: QuestionKind, path: str, context: Context) -> Questi
 
 
 def shown_objects(
-    directive: CodeBlock, context: Context, within: tuple[str, ...] = ()
+    directive: PageBlock, context: Context, within: tuple[str, ...] = ()
 ) -> Iterator[tuple[str, DocstringInfo]]:
     """With their dotted names. `within` names the modules whose docstrings hold the directive."""
     for path, docstring in _own_objects(directive, context):
@@ -57,7 +57,7 @@ def shown_objects(
                     yield from shown_objects(inner, context, (*within, path))
 
 
-def _own_objects(directive: CodeBlock, context: Context) -> Iterator[tuple[str, DocstringInfo]]:
+def _own_objects(directive: PageBlock, context: Context) -> Iterator[tuple[str, DocstringInfo]]:
     """An object that is missing gives none. Sphinx warns of that, and so does `usage`."""
     library = context.library
     for question in autodoc_questions(directive, context):
@@ -78,7 +78,7 @@ def _own_objects(directive: CodeBlock, context: Context) -> Iterator[tuple[str, 
             return
 
 
-def autodoc_options(directive: CodeBlock, context: Context) -> dict[str, str]:
+def autodoc_options(directive: PageBlock, context: Context) -> dict[str, str]:
     given = context.conf.names.get("autodoc_default_options")
     defaults = {n: v for n, v in given.items() if v is not False} if isinstance(given, dict) else {}
     options = {name: value if isinstance(value, str) else "" for name, value in defaults.items()}

@@ -129,7 +129,7 @@ def _has_escaped_newline(session: Session, place: Place) -> bool:
     """Whether two lines of the place's block stand on one line of the file."""
     if not (written := _written_lines(place)):
         return False
-    own = (p.block.numbers for p in session.pieces if p.holder is place.holder)
+    own = (p.numbers for p in session.pieces if p.holder is place.holder)
     numbers = next(numbers for numbers in own if place.offset in numbers)
     lines = written[numbers[0] : numbers[-1] + 1]
     return len(set(lines)) < len(lines)

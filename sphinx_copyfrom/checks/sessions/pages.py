@@ -39,7 +39,7 @@ def page_sessions(document: Document, context: Context) -> Iterator[Session]:
         piece.holder.docstring.module.partition(".")[0] for piece in pieces if piece.holder
     ]
     package = next((name for name in imported if name in context.packages), "builtins")
-    files = {(piece.shown_at or piece.block.location).path for piece in pieces}
+    files = {piece.start.path for piece in pieces}
     names = skip_names(files, context.root)
     template = session_template(_TARGET, package, "builtins", names, context)
     yield from build_sessions(pieces, replace(template, subject=_TARGET), context)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ...core.location import Location
+from ...core.location import NOWHERE, Location
 from ...library.answers import DocstringInfo
 from ...library.origins import Origins
 from ...sources.docstrings import read_docstring
-from ...sources.document import CodeBlock
+from ...sources.document import CodeBlock, PageBlock, TextBlock
 from .kinds import is_marker, kind_of
 
 
@@ -42,16 +42,27 @@ class Piece:
     def __len__(self) -> int:
         return max(len(self.block.lines), 1)
 
+    @property
+    def start(self) -> Location:
+        return self.shown_at or (
+            self.block.location if isinstance(self.block, PageBlock) else NOWHERE
+        )
+
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        """Of its lines in the holder."""
+        return self.block.numbers if isinstance(self.block, TextBlock) else ()
+
     @cached_property
     def places(self) -> list[Place]:
         """Of each line. Finding a docstring in its file is slow, so it waits until now."""
-        start, holder = self.shown_at or self.block.location, self.holder
+        start, holder = self.start, self.holder
         if self.setting:
             return [Place(start, setting=self.setting, offset=n) for n in range(len(self))]
         if not holder:
             return [Place(Location(start.path, start.line + n)) for n in range(len(self))]
         origin, places = holder.origins.of(holder.docstring), []
-        for index in self.block.numbers:
+        for index in self.numbers:
             written = origin.at(index) if origin else None
             location = self.shown_at or written or Location(holder.path, 0)
             places.append(Place(location, self.shown_at and written, "", holder, index))

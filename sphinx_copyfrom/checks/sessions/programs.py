@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 
-from ...core.location import NOWHERE
 from ...core.settings.schema import Settings
 from ...examples.directives import Options, read_directives
 from ...examples.doctest_lines import without_prose
 from ...examples.lines import has_prompts, is_directive
 from ...examples.output_comments import find_output_comments
 from ...examples.statements import Program, Statement, parse, parse_as_doctest
-from ...sources.document import CodeBlock
+from ...sources.document import CodeBlock, PageBlock
 from .kinds import kind_of
 from .skipping import sphinx_condition
 
@@ -33,7 +32,7 @@ def program_of(
     if not settings.strict_prompts:
         return parse(without_prose(lines) if kind_of(block) == "text" else lines, options)
     # Sphinx gets a reST page from docutils, which strips the end of each line.
-    is_rest_page = block.location != NOWHERE and not block.location.path.endswith(".md")
+    is_rest_page = isinstance(block, PageBlock) and not block.location.path.endswith(".md")
     ends = () if is_rest_page and settings.like in (None, "sphinx-doctest") else block.line_ends
     return parse_as_doctest(lines, ends, options)
 

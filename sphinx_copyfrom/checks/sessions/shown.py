@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...library.answers import DocstringInfo, Question
-from ...sources.document import CodeBlock, Document, ShownDocstring
+from ...sources.document import Document, PageBlock, ShownDocstring
 from ..base import Context
 from .autodoc import autodoc_questions, shown_objects
 from .pieces import Holder
@@ -13,7 +13,7 @@ from .pieces import Holder
 _Named = tuple[str, DocstringInfo]
 
 
-def shown_by_autodoc(document: Document, context: Context) -> dict[CodeBlock, list[Holder]]:
+def shown_by_autodoc(document: Document, context: Context) -> dict[PageBlock, list[Holder]]:
     directives = [block for block in document.code_blocks if block.is_autodoc]
     context.library.ask(q for block in directives for q in autodoc_questions(block, context))
     shown = {block: list(shown_objects(block, context)) for block in directives}
@@ -25,14 +25,14 @@ def shown_by_autodoc(document: Document, context: Context) -> dict[CodeBlock, li
 
 
 def _by_directive(
-    docstrings: Sequence[ShownDocstring], directives: Sequence[CodeBlock]
-) -> dict[CodeBlock, list[ShownDocstring]]:
+    docstrings: Sequence[ShownDocstring], directives: Sequence[PageBlock]
+) -> dict[PageBlock, list[ShownDocstring]]:
     """Autodoc shows a directive's own object first, and then its members."""
     places: dict[str, list[int]] = defaultdict(list)
     for at, directive in enumerate(directives):
         for name in directive.subject.names:
             places[name].append(at)
-    found: dict[CodeBlock, list[ShownDocstring]] = defaultdict(list)
+    found: dict[PageBlock, list[ShownDocstring]] = defaultdict(list)
     at = -1
     for docstring in docstrings if directives else ():
         at = next((later for later in places[docstring.path] if later > at), at)

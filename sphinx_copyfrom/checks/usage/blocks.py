@@ -11,7 +11,7 @@ import msgspec
 
 from ...examples.lines import Role, classify, has_prompts
 from ...library.cache.store import digest
-from ...sources.document import CodeBlock, Document
+from ...sources.document import CodeBlock, Document, PageBlock
 from ..base import Context
 from ..sessions.kinds import kind_of
 from .following import Follower
@@ -135,7 +135,7 @@ def _is_code(block: CodeBlock, fragment: Fragment) -> bool:
     """Output is often labelled as Python, and a block with no label may be anything."""
     statements = fragment.statements
     is_like_output = all(isinstance(s, ast.Expr | ast.AnnAssign | ast.Delete) for s in statements)
-    if is_like_output and _ANNOUNCES_OUTPUT.search(block.lead_in):
+    if is_like_output and isinstance(block, PageBlock) and _ANNOUNCES_OUTPUT.search(block.lead_in):
         return False
     nodes = (node for statement in statements for node in ast.walk(statement))
     if block.language not in ("", "default"):

@@ -11,7 +11,7 @@ from ...core.globs import matches_path
 from ...core.location import Location
 from ...library.answers import Question, Unavailable
 from ...sources.decoding import open_page
-from ...sources.document import CodeBlock, Document
+from ...sources.document import CodeBlock, Document, PageBlock
 from ...sources.source import Edit, Source, indent_of
 from ..base import Check, Context, Tally
 from ..claims import in_packages
@@ -144,7 +144,7 @@ def _in_blocks(document: Document, context: Context) -> Iterator[PlacedUse]:
                 yield replace(placed, shown_at=block.location)
 
 
-def _in_shown_file(directive: CodeBlock, page: Path, context: Context) -> Iterator[PlacedUse]:
+def _in_shown_file(directive: PageBlock, page: Path, context: Context) -> Iterator[PlacedUse]:
     """The whole file is read, since the part that the page shows depends on the rest."""
     name = directive.argument
     path = os.path.abspath(context.root / name[1:] if name.startswith("/") else page.parent / name)
@@ -165,7 +165,7 @@ def docstring_uses(holder: Holder, context: Context) -> Iterator[PlacedUse]:
             yield PlacedUse(item, piece.places[item.word.line].location)
 
 
-def _margin(block: CodeBlock) -> Location:
+def _margin(block: PageBlock) -> Location:
     at, indent = block.location, len(indent_of("".join(block.lines[:1])))
     return Location(at.path, at.line, max(at.column - indent, 1))
 

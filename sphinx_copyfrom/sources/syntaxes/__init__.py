@@ -8,7 +8,7 @@ add what its markup parser passed over.
 from collections.abc import Sequence
 from importlib import import_module
 
-from ..document import CodeBlock
+from ..document import TextBlock
 from .text import Markup, Parser, Text
 
 # Each of these modules has a function `parse`. The first that recognises a line reads it.
@@ -22,7 +22,7 @@ _MODULES = [
 _PARSERS: list[Parser] = [import_module(f"{__name__}.{name}").parse for name in _MODULES]
 
 
-def scan_blocks(lines: Sequence[str], markup: Markup) -> list[CodeBlock]:
+def scan_blocks(lines: Sequence[str], markup: Markup) -> list[TextBlock]:
     text, at = Text(lines, markup), 0
     while at < len(lines):
         is_blank = not text.lines[at] or at in text.closing_fences

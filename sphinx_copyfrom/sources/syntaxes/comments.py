@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from ..document import CodeBlock
+from ..document import TextBlock
 from .literal_blocks import is_read_line_by_line
 from .text import Text
 
@@ -56,7 +56,7 @@ def _extent(text: Text, at: int, opener: str, words: str) -> tuple[int, int, str
 
 def _add_without_lines(text: Text, at: int, directive: str, argument: str) -> None:
     text.blocks.append(
-        CodeBlock(
+        TextBlock(
             lines=(),
             start=at,
             numbers=(at,),
@@ -72,7 +72,7 @@ def _add_capture(text: Text, at: int, name: str) -> None:
     above = (n for n in reversed(range(at)) if text.lines[n] and text.indent(n) <= text.indent(at))
     captured = textwrap.dedent("\n".join(text.lines[next(above, -1) + 1 : at])).strip() + "\n"
     text.blocks.append(
-        CodeBlock(
+        TextBlock(
             lines=(f"{name} = {captured!r}",),
             start=at,
             numbers=(at,),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
-from ..document import PYTHON_LANGUAGES, CodeBlock, line_ends_of
+from ..document import PYTHON_LANGUAGES, TextBlock, line_ends_of
 from ..prompts import starts_with_prompt
 
 Markup = Literal["rst", "markdown", "docstring"]
@@ -26,7 +26,7 @@ class Text:
         self.markup, self.is_docstring = markup, markup == "docstring"
         self._written = [line.expandtabs() for line in lines]
         self.lines = [line.rstrip() for line in self._written]
-        self.blocks: list[CodeBlock] = []
+        self.blocks: list[TextBlock] = []
         self.closing_fences: set[int] = set()  # the last lines of fences that hold markup
         self.unclosed_fences: set[str] = set()  # whose end need not be looked for again
         self.rest_until = 0 if markup == "markdown" else len(lines)
@@ -82,7 +82,7 @@ class Text:
         if named:
             facts["attributes"] = tuple((m[1].lower(), m[2].strip()) for m in named.values())
         self.blocks.append(
-            CodeBlock(
+            TextBlock(
                 lines=tuple(self.lines[n][min(margin, self.indent(n)) :] for n in numbers),
                 line_ends=line_ends_of(self._written[n] for n in numbers),
                 numbers=tuple(numbers),
