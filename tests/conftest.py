@@ -1,5 +1,6 @@
 import compileall
 import os
+from pathlib import Path
 
 import hypothesis
 import pytest
@@ -27,6 +28,16 @@ def pytest_configure(config):
     compileall.compile_dir(sphinx_copyfrom.__path__[0], quiet=1)
     if os.name == "nt":
         config.pluginmanager.register(windows)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def empty_home(tmp_path_factory):
+    """Examples get a stand-in for the home folder, which takes longer to make for a full one."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, usual in {"PYENV_ROOT": ".pyenv", "XDG_CONFIG_HOME": ".config"}.items():
+            patch.setenv(name, os.environ.get(name) or str(Path.home() / usual))
+        patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+        yield
 
 
 @pytest.fixture

@@ -187,7 +187,7 @@ def test_show_explains_what_is_missing(site, target, status, words):
     site.library(
         with_example("step", ">>> 1"),
         function("shell", ".. code-block:: sh\n   :name: install\n\n   make"),
-        function("literal", "Like this::\n\n    literal()"),
+        function("literal", "Like this::\n\n    a picture"),
         "def bare(): pass",
     )
     site.settings("packages = ['lib']")

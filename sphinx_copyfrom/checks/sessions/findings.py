@@ -70,7 +70,8 @@ def _blame(session: Session, problem: Problem) -> tuple[Statement | None, int, P
     statements, line = session.example.statements, problem.line
     at = bisect_right(statements, line, key=lambda statement: statement.line)
     statement = statements[at - 1] if at else None
-    if statement:
+    # doctest names the first line of a statement, so a written one is reported there too.
+    if statement and (statement.is_whole or session.example.is_copied):
         own = range(statement.line, statement.line + statement.source.count("\n") + 1)
         frames = problem.error["frames"] if problem.error else []
         lines = [frame["line"] for frame in frames if frame["block"] == 0]
