@@ -13,8 +13,9 @@ from ..projects.discovery import default_folder, sphinx_root, sphinx_roots_in
 
 GENERATED = ("build", "dist", "env", "htmlcov", "node_modules", "site", "venv")
 _HISTORY = re.compile(
-    r"(api)?change(log|s)?(d|entries)?|history|news(fragments)?|rel(ease)?(s|notes?|log|history)"
-    r"|release|whatsnew|(migrat(ion|ing|e)|upgrad(e|ing))(guides?|notes)?(to|from)?v?|deprecations"
+    r"changelog\w*|(api)?change(log|s)?(d|entries)?|history|news(fragments)?"
+    r"|rel(ease)?(s|notes?|log|history)|release"
+    r"|whatsnew|(migrat(ion|ing|e)|upgrad(e|ing))(guides?|notes)?(to|from)?v?|deprecations"
 )
 _NO_PACKAGES = {
     "benchmarks",

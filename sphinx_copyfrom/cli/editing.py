@@ -36,6 +36,7 @@ def _sites(plan: Plan, paths: Sequence[str], config: str | None, **flags: Any) -
     from ..edits.pages import Pages
     from ..engine.configuration import open_projects
     from ..engine.engine import Engine
+    from ..engine.warnings import unseen_changes, unsuppressed
 
     projects, warnings = open_projects(paths, config, flag_layer(**flags))
     for warning in warnings:
@@ -46,6 +47,8 @@ def _sites(plan: Plan, paths: Sequence[str], config: str | None, **flags: Any) -
                 settings = replace(settings, run=settings.run and settings.dtypes)
             with Engine(project, settings, progress) as engine:
                 yield Pages(engine, plan)
+                for _, text in unsuppressed(project, unseen_changes(engine.unseen)):
+                    click.echo(f"warning: {printable(text)}", err=True)
 
 
 @click.command(short_help="Repair signatures, defaults, names and markers.")

@@ -173,6 +173,8 @@ class _Mender:
             if alike or (session.example.is_copied and _mismatches([finding], plan)):
                 with plan.fixing(finding := alike.pop(0) if alike else finding):
                     rewrites.append(self._rewrite(problem, finding))
+        if session.example.is_copied and session.example.with_module_names:
+            waiting.clear()  # these findings came from a run outside its module
         for finding in chain.from_iterable(waiting.values()):  # as below a statement that hangs
             plan.leave(finding, None if self._failure is None else self._blame())
         example, failing = self._with(rewrites)
@@ -225,6 +227,8 @@ class _Mender:
         statement, comment = self._at(problem.line)
         new = [line.rstrip() for line in self._output(statement, comment).rstrip().split("\n")]
         place, below = self._session.places[problem.line], 0
+        if place.setting:
+            raise Refusal(f"it is part of {place.setting}; edit what makes it")
         if comment:
             old, new = (
                 [f"#> {line}".rstrip() for line in side] for side in (comment.text.split("\n"), new)

@@ -59,7 +59,7 @@ class Engine:
         self._whole = any(check.needs_whole_page for check in self._checks)
         self._needs_packages = any(check.needs_packages for check in self._checks)
         self._other_documents: list[Document] = []  # pages that were not asked for
-        self._unseen: list[str] = []
+        self.unseen: list[str] = []  # why Sphinx could not show us all that hooks do
         self.extra_pages: list[Path] = []
         self._packages: Collection[str] = ()
         self._tasks: dict[Path, list[Task]] = {}
@@ -109,7 +109,7 @@ class Engine:
             self.expect(document.references if preload else ())
             self.progress("Reading pages", len(found), len(pages))
         by_sphinx = read_with_sphinx(self.project, pages, self.settings, self.library.cache)
-        self._unseen = by_sphinx.unseen
+        self.unseen = by_sphinx.unseen
         found |= {page: merged(built, found[page]) for page, built in by_sphinx.documents.items()}
         self.documents |= {page: found[page] for page in pages}
         self._read_extra_pages(checked)
@@ -334,7 +334,7 @@ class Engine:
         about_packages = package_warnings(documents, self.context) if self._needs_packages else ()
         found = [*about_packages, *unpublished(self.project, documents)]
         kept = {p: page for p, page in self.documents.items() if not self.settings.excludes(p)}
-        found += unseen_changes(self._unseen)
+        found += unseen_changes(self.unseen)
         found += failed_includes(kept.values())
         found += unmatched_globs(self.project, self._checks, self.context, kept)
         return unsuppressed(self.project, [*found, *settings_warnings(self.settings)])

@@ -5,8 +5,9 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,14 +41,18 @@ class _Nothing(Directive):
 
 
 class _Reader(Sphinx):
-    def __init__(self, root: Path, scratch: str) -> None:
+    def __init__(self, project: Project, scratch: str) -> None:
+        self._protect: Callable[[], None] | None = partial(_protect, project, scratch)
         self.unseen: list[str] = []
         self.own_directives: list[str] = []  # those that the project itself defines
-        out = os.path.join(scratch, "out")
+        root, out = project.root, os.path.join(scratch, "out")
         overrides = {"nb_execution_mode": "off", "nbsphinx_execute": "never"}
         super().__init__(root, root, out, out, "dummy", overrides, None, io.StringIO(), True)
 
     def setup_extension(self, extname: str) -> None:
+        if self._protect:  # the body of conf.py has run by now, and it may write as it always does
+            self._protect()
+            self._protect = None
         try:
             super().setup_extension(extname)
         except Exception as error:  # the others may still work
@@ -80,6 +85,9 @@ def _module_of(listener: Any) -> str:
 
 
 def _said(error: BaseException) -> str:
+    cause = error.__cause__ or error
+    if isinstance(cause, PermissionError) and cause.filename:
+        return f"they write {display_path(cause.filename)}, which a check may not change"
     return first_line(str(error).strip() or type(error).__name__, 200)
 
 
@@ -90,8 +98,7 @@ def read_changed_pages(
     network.install_guard()
     try:
         with patch_docutils(project.root), docutils_namespace():
-            app = _Reader(project.root, scratch)
-            _protect(project, scratch)
+            app = _Reader(project, scratch)
             yield _read(app, project, with_docstrings)
     except (Exception, SystemExit) as error:
         yield SphinxReading({}, [_said(error)], [])
@@ -104,11 +111,11 @@ def _protect(project: Project, scratch: str) -> None:
     os.environ["TMPDIR"] = tempfile.tempdir = folder.tmp
     protected = project_folders(project.root, project.conf.path)
     guard.enforce(FileRules(protected=protected, writable=None, copied=None, start=""), (), folder)
-    for name in CODE_RUNNERS:
-        directives.register_directive(name, _Nothing)
 
 
 def _read(app: _Reader, project: Project, with_docstrings: bool) -> SphinxReading:
+    for name in CODE_RUNNERS:
+        directives.register_directive(name, _Nothing)
     signs = [rf"{re.escape(name)}(\s?::|\}})" for name in app.own_directives]
     signs += [r"auto\w+(\s?::|\})"] * (with_docstrings and app.has_hook(_DOCSTRING_HOOKS))
     signs += [r"include(\s?::|\})"] * bool(signs or app.has_hook(("include-read",)))

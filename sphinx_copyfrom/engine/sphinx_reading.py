@@ -1,5 +1,6 @@
 """Have Sphinx read the pages that `conf.py` or an extension changes."""
 
+import os
 import threading
 from collections.abc import Sequence
 from contextlib import closing
@@ -15,6 +16,7 @@ from ..library.cache.project_files import EVERYTHING
 from ..library.cache.results import Cache
 from ..projects.discovery import Project
 from ..sources.document import Document
+from ..worker.tracing.variables import PER_RUN
 from .reading import from_portable, to_portable
 
 _SECONDS = 900
@@ -33,11 +35,14 @@ def read_with_sphinx(
     if not (pages and project.conf.may_change_pages):
         return SphinxReading({}, [], [])
     shorten, with_docstrings = cache.anchors.shorten, settings.run and settings.run_autodoc
-    plain = "hooks", shorten(str(project.root)), project.conf.names, with_docstrings
+    root, path = shorten(str(project.root)), os.environ.get("PYTHONPATH")
+    plain = "hooks", root, path, project.conf.names, with_docstrings
     if cache.from_files(plain):
         return SphinxReading({}, [], [])
-    # A hook may read any file of the project.
-    hooked = plain, [shorten(str(page)) for page in pages], cache.project.key(EVERYTHING)
+    # A hook may read any file of the project, and any variable.
+    variables = sorted(item for item in os.environ.items() if not PER_RUN.fullmatch(item[0]))
+    names = [shorten(str(page)) for page in pages]
+    hooked = plain, names, variables, cache.project.key(EVERYTHING)
     if (kept := cache.from_files(hooked)) is not None:
         expand = cache.anchors.expand
         documents = {Path(expand(page)): from_portable(own, cache) for page, own in kept}

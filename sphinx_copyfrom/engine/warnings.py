@@ -118,7 +118,7 @@ def unseen_changes(problems: Sequence[str]) -> Iterator[ProjectWarning]:
         yield ProjectWarning(
             "unseen-changes",
             "pages were read as they are written, without all that conf.py and its extensions may "
-            f"change in them: {problems[0]}{more}; install what the docs need, or add "
+            f"change in them: {problems[0]}{more}; install any extension that is missing, or add "
             "'copyfrom.unseen-changes' to suppress_warnings",
         )
 

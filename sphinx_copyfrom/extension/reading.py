@@ -45,8 +45,7 @@ class FindReferences(SphinxTransform):
         shown = _names_shown(self.document) if page.docstrings else set()
         # For a row of its table, autosummary fetches a whole docstring too.
         page.docstrings = [one for one in page.docstrings if one.path in shown or not one.text]
-        locator.taken.clear()
-        page.built_blocks = list(read_built_blocks(self.document, locator))
+        page.built_blocks = list(read_built_blocks(self.document))
         page.references += found.references
         page.stray_markers += found.stray_markers
         page.failures += found.failures

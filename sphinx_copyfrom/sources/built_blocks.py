@@ -1,6 +1,7 @@
 """The code blocks in Sphinx's tree of a page, which hooks and extensions may have changed."""
 
 import doctest
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,13 +9,12 @@ from docutils import nodes
 
 from ..core.location import Location
 from .document import PageBlock
-from .locating import Locator
 from .nodes import REQUEST
 
 IN_A_DOCSTRING = "docstring of "  # autodoc puts this in the `source` of the nodes that it makes
 
 
-def read_built_blocks(tree: nodes.document, locator: Locator) -> Iterator[PageBlock]:
+def read_built_blocks(tree: nodes.document) -> Iterator[PageBlock]:
     """Without those of docstrings, references and `literalinclude`, which have their own checks."""
     for node in tree.findall(nodes.TextElement):
         is_code = isinstance(node, nodes.literal_block | nodes.doctest_block)
@@ -23,13 +23,12 @@ def read_built_blocks(tree: nodes.document, locator: Locator) -> Iterator[PageBl
         is_foreign = IN_A_DOCSTRING in str(node.source) or "source" in node
         text = str(node.get("test") or node.rawsource or node.astext()).strip("\n")
         if text.strip() and not is_foreign and not isinstance(node.parent, nodes.system_message):
-            yield _block(node, text, locator.take_block(node, text))
+            yield _block(node, text, Location(os.path.abspath(tree["source"]), 1))
 
 
 def _block(node: nodes.Element, text: str, location: Location) -> PageBlock:
-    block = PageBlock(
-        lines=tuple(text.split("\n")), language=node.get("language", ""), location=location
-    )
+    lines, language = tuple(text.split("\n")), node.get("language", "")
+    block = PageBlock(lines=lines, language=language, location=location, is_generated=True)
     if "testnodetype" not in node:
         is_paragraph = isinstance(node, nodes.doctest_block)
         return replace(block, origin="paragraph" if is_paragraph else "literal")

@@ -94,6 +94,7 @@ class PageBlock(CodeBlock):
     subject: Subject = Subject()  # the objects whose examples it might repeat
     placement: Placement | None = None
     lead_in: str = ""  # the end of the line of prose above it
+    is_generated: bool = False  # whether a hook or an extension made it, so no file has its lines
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -44,7 +44,8 @@ def _merged_blocks(
     yield from generated[-1]
     for at, block in enumerate(own):
         if at in shown and shown[at].words != block.words:
-            yield replace(block, lines=shown[at].lines, line_ends=())
+            is_moved = len(shown[at].lines) != len(block.lines)
+            yield replace(block, lines=shown[at].lines, line_ends=(), is_generated=is_moved)
         # A tree also lacks markers, comments, and the code of directives that draw pictures.
         elif at in shown or not (is_rewritten and _would_be_in_the_tree(block)):
             yield block

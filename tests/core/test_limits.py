@@ -111,7 +111,8 @@ def test_docstrings_and_output(site):
     assert "cut off at 1 MB" in messages["large.rst"]
     assert "raised ValueError" in messages["raises.rst"]
     site.page("lib.wild", "lib.found")
-    assert site.check(skip={"lib.[elr]*": "done"}).verdicts[-3:-1] == ["failed", "passed"]
+    checked = site.check(skip={"lib.[elr]*": "done"}, doctest_flags=["NORMALIZE_WHITESPACE"])
+    assert checked.verdicts[-3:-1] == ["failed", "passed"]
 
 
 def test_reports():

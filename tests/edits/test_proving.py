@@ -133,7 +133,7 @@ def test_templates_and_examples_that_the_edit_would_break(site):
         "lent": "lib.other would no longer import (KeyError",
         "measures": "on an edited copy, the example printed other output",
     }.items():
-        assert reason in shown.stderr.partition(f"lib.{name} is stale")[2].split("\n")[1]
+        assert reason in shown.stderr.partition(f"lib.{name} printed")[2].split("\n")[1]
 
 
 def test_a_tag_that_breaks_the_import_is_not_written(site):

@@ -80,6 +80,38 @@ def test_a_reading_is_kept_until_a_file_that_a_hook_may_read_changes(site, log):
     assert [f.rule for f in site.check().findings] == ["example-mismatch"]
 
 
+def test_a_reading_follows_the_variables_that_a_hook_reads(site, monkeypatch):
+    hook = "lambda a, b, s: s.append(s.pop().replace('@', os.environ['ANSWER']))"
+    prepare(site, SETUP.format("source-read", hook), ">>> 1 + 1\n@")
+    for answer, rules in (("2", []), ("3", ["example-mismatch"])):
+        monkeypatch.setenv("ANSWER", answer)
+        assert site.check().rules == rules
+
+
+def test_generated_code_is_named_and_never_edited(site):
+    prepare(site, DIRECTIVE, ".. sum::")
+    page = site.read("docs/page.rst")
+    (finding,) = site.check().findings
+    assert finding.message.startswith("the code that conf.py or an extension puts in this page")
+    assert ">>> 1 + 1" in finding.detail
+    assert "edit what makes it" in site.cli("update", "docs").stdout
+    assert site.read("docs/page.rst") == page
+
+
+def test_a_hook_that_only_adds_a_comment_leaves_the_lines_known(site):
+    hook = "lambda *a: a[-1].extend(['', '..', '    processed'])"
+    prepare(site, SETUP.format("autodoc-process-docstring", hook), ".. autofunction:: lib.bad")
+    (finding,) = site.check(run_docstrings=True).findings
+    assert finding.origin.line == site.line_of(">>> 1 + 1")
+
+
+def test_setup_changes_no_file(site):
+    prepare(site, "def setup(app):\n    open(os.path.join(app.srcdir, 'page.rst'), 'w')", "")
+    (warning,) = site.check().report.warnings
+    assert "page.rst, which a check may not change" in warning
+    assert site.read("docs/page.rst").startswith("Title")
+
+
 def test_a_hook_changes_no_file_and_what_was_not_seen_is_said(site):
     notes = site.write("notes.txt", "mine")
     conf = SETUP.format("source-read", f"lambda *_: open({str(notes)!r}, 'w')")

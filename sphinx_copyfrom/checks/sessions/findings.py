@@ -107,7 +107,8 @@ def _detail(
     parts = [problem.detail]
     if problem.error:
         parts.append(draw_traceback(problem.error, describe))
-    elif statement and place.holder and not _written_lines(place):  # no line of a file shows it
+    elif statement and (place.setting or (place.holder and not _written_lines(place))):
+        # No line of a file shows the statement.
         parts.insert(
             0, f"{_describe(place)}: {'>>> ' * statement.echo}{first_line(statement.source)}"
         )

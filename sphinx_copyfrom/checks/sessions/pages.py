@@ -15,6 +15,7 @@ from .shown import shown_by_autodoc
 from .status import Where, takes_part, where_is
 
 _TARGET = "<inline>"  # what reports and baselines call a page's own blocks
+_GENERATED = "the code that conf.py or an extension puts in this page"
 
 
 def page_pieces(
@@ -25,7 +26,7 @@ def page_pieces(
     for block in document.code_blocks:
         for holder in shown.get(block, ()) if shown and not block.lines else ():
             yield from ((piece, "shown") for piece in docstring_pieces(holder, block.location))
-        yield Piece(block), where_is(document)
+        yield Piece(block, setting=_GENERATED * block.is_generated), where_is(document)
 
 
 def page_sessions(document: Document, context: Context) -> Iterator[Session]:

@@ -25,7 +25,7 @@ class Holder:
 class Place(NamedTuple):
     location: Location  # where it is reported
     origin: Location | None = None  # where it is written, if that is somewhere else
-    setting: str = ""  # if a setting holds it
+    setting: str = ""  # the name of what holds it, if that is no page or docstring
     holder: Holder | None = None
     offset: int = 0  # of the line in that docstring or setting, from 0
 
