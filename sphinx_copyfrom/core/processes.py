@@ -84,6 +84,19 @@ class ChildCall(Generic[T]):
             yield from unpack(self.process.stdout)
         self.process.wait()
 
+    def first(self, seconds: float) -> T | None:
+        """What it yields first, or None if it dies before that. The child is then closed."""
+        timer = threading.Timer(seconds, self.process.kill)
+        timer.start()
+        try:
+            item = next(iter(self), None)
+            if item is None and timer.finished.is_set():
+                raise TimeoutError(f"did not finish within {seconds} s")
+            return item
+        finally:
+            timer.cancel()
+            self.close()
+
     def close(self) -> None:
         self.process.kill()
         self.process.wait()

@@ -1,9 +1,7 @@
 """Have Sphinx read the pages that `conf.py` or an extension changes."""
 
 import os
-import threading
 from collections.abc import Sequence
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -61,12 +59,10 @@ def _read_in_child(project: Project, pages: Sequence[Path], with_docstrings: boo
     with TemporaryDirectory(prefix="copyfrom-", ignore_cleanup_errors=True) as scratch:
         brief = Project(project.root, project.conf, tuple(pages))
         call = partial(read_changed_pages, brief, scratch, with_docstrings)
-        with closing(ChildCall(call, cwd=project.root)) as child:
-            timer = threading.Timer(_SECONDS, child.process.kill)
-            timer.start()
-            try:
-                reading = next(iter(child), None)
-            finally:
-                timer.cancel()
+        child = ChildCall(call, cwd=project.root)
+        try:
+            reading = child.first(_SECONDS)
+        except TimeoutError as error:
+            return SphinxReading({}, [f"Sphinx {error}"], [])
     ending = f"Sphinx {how_it_ended(child.process.returncode)}"
     return reading or SphinxReading({}, [ending], [])

@@ -4,10 +4,8 @@ import codecs
 import os
 import re
 import sys
-import threading
 import traceback
 from collections.abc import Collection, Iterator
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -25,16 +23,11 @@ _OURS = re.compile(r"(sphinx_)?copy_?from_", re.IGNORECASE)  # misspelt names ar
 
 def run_conf(folder: Path, tags: Collection[str] = ()) -> Conf:
     place = display_path(folder / "conf.py")
-    with closing(ChildCall(partial(_run, folder, place, tags), cwd=folder)) as child:
-        timer = threading.Timer(_SECONDS, child.process.kill)
-        timer.start()
-        try:
-            conf = next(iter(child), None)
-            timed_out = timer.finished.is_set()
-        finally:
-            timer.cancel()
-    if conf is None and timed_out:
-        raise CheckError(f"{place} did not finish within {_SECONDS} s")
+    child = ChildCall(partial(_run, folder, place, tags), cwd=folder)
+    try:
+        conf = child.first(_SECONDS)
+    except TimeoutError as error:
+        raise CheckError(f"{place} {error}") from None
     if conf is None:
         ending = how_it_ended(child.process.returncode)
         raise CheckError(f"{place} could not be run: its process {ending}")
@@ -71,7 +64,12 @@ def _run(folder: Path, place: str, tags: Collection[str]) -> Iterator[Conf | Che
     except BaseException as error:
         lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
         line = lines[-1] if lines else getattr(error, "lineno", None)
-        yield CheckError(f"{place}:{line or 1}: {first_line(f'{type(error).__name__}: {error}')}")
+        said = first_line(f"{type(error).__name__}: {error}")
+        if isinstance(error, ModuleNotFoundError):
+            said += (
+                "; install it beside sphinx-copyfrom, since conf.py does not see the path setting"
+            )
+        yield CheckError(f"{place}:{line or 1}: {said}")
         return
     if more := extensions_of_setup(Path(file)):
         names["extensions"] = [*Conf(names).strings("extensions"), *more]

@@ -213,6 +213,7 @@ class _Reader:
 
         path, line = self._locator.rough(holder)
         line, source = self._locator.nearest(path, line + offset, holds), self._locator.source(path)
+        line = min(line, len(source.lines) or line)  # a hook may have made the page longer
         if len(MENTION.findall(source.line(line))) < 2:  # else two cells of a row share the line
             self._locator.taken.add((path, line))
         return source.span(line, clue)
