@@ -177,7 +177,7 @@ def test_show_gives_lines_that_work_when_pasted(site):
         ("lib.step:x", 1, "[missing-name]"),
         ("lib.step:2", 1, "Python blocks count from 1"),
         ("lib.shell:1", 1, "it has 'install'"),
-        ("lib.literal", 1, "fences and >>> lines are examples"),
+        ("lib.literal", 1, "only code-block, doctest"),
         ("lib.__main__.f", 1, "is never imported"),
         ("lbi.step", 1, "did you mean lib.step?"),
         ("not a path", 2, "dotted path"),
