@@ -9,8 +9,7 @@ import nox
 
 nox.options.sessions = ["quick"]
 nox.options.reuse_venv = "yes"
-# One worker more than there are cores, since many tests wait for a server or a time limit.
-PYTEST = ("pytest", "-q", "-n", str((os.cpu_count() or 1) + 1), "--dist", "worksteal")
+PYTEST = ("pytest", "-q", "-n", "auto", "--dist", "worksteal")
 # A test that hangs is named and ended, rather than holding up CI until its time runs out.
 TIME_LIMIT = ("-o", "faulthandler_timeout=600", "-o", "faulthandler_exit_on_timeout=true")
 LINTERS = (
