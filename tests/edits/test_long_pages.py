@@ -5,7 +5,7 @@ from click.testing import CliRunner
 from support import function, with_example
 
 from sphinx_copyfrom.cli import main
-from sphinx_copyfrom.edits import pages, updating
+from sphinx_copyfrom.edits import pages, rewrites, updating
 
 NUMBERS = range(60)
 CODE = ">>> import lib\n>>> value = lib.f{n}(1000)\n>>> print(value)\nNone"
@@ -74,8 +74,8 @@ def test_update_judges_and_parses_all_outputs_at_once(site, parsed, monkeypatch,
         original = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *given: calls.append(name) or original(*given))
 
-    for name in ("judge", "read_docstring"):
-        count(updating, name)
+    count(rewrites, "judge")
+    count(updating, "read_docstring")
     stale, right = ("".join(f">>> {n} + 1\n{n + more}\n" for n in NUMBERS) for more in (0, 1))
     whole = str(place == "whole docstring").lower()
     site.settings(f"packages = ['lib']\nrun-inline = true\nrun-docstrings = {whole}")
