@@ -21,11 +21,7 @@ from ..sources.document import Document, Reference
 from ..sources.source import Edit, Source, indent_of
 from .docstrings import Docstring, stripped
 from .files import Refusal, refusals
-from .outputs import (
-    RUNS,
-    fresh_pool,
-    words_of,
-)
+from .outputs import RUNS, fresh_pool, words_of
 from .pages import Pages, one_spaced
 from .plan import Plan
 from .proving import DocstringEdit, live_twins, question_for, unproven

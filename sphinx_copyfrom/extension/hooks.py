@@ -23,7 +23,8 @@ def watch_hooks(app: Sphinx) -> None:
         return stored_documents(app.env).setdefault(docname, Document()) if docname else Document()
 
     def note_text(app: Sphinx, *arguments: Any) -> None:
-        # We cannot watch this event, since a listener changes how Sphinx inserts other text.
+        # Any foreign hook of `include-read` counts as a change. Listening to that event
+        # ourselves would make Sphinx drop blank lines from the text that directives insert.
         modules = (
             getattr(one.handler, "__module__", "") for one in app.events.listeners["include-read"]
         )
@@ -32,8 +33,9 @@ def watch_hooks(app: Sphinx) -> None:
 
     def note_docstring(app: Sphinx, what: str, name: str, *rest: Any) -> None:
         old, text = "\n".join(before.pop()), "\n".join(rest[-1])
-        is_changed = old != text and _code_of(old) != _code_of(text)
-        page().docstrings.append(ShownDocstring(name, text if _code_of(text) else "", is_changed))
+        code = _code_of(text)
+        is_changed = old != text and _code_of(old) != code
+        page().docstrings.append(ShownDocstring(name, text if code else "", is_changed))
 
     notes = {
         "source-read": note_text,

@@ -26,7 +26,7 @@ def page_pieces(
     for block in document.code_blocks:
         for holder in shown.get(block, ()) if shown and not block.lines else ():
             yield from ((piece, "shown") for piece in docstring_pieces(holder, block.location))
-        yield Piece(block, setting=_GENERATED * block.is_generated), where_is(document)
+        yield Piece(block, setting=_GENERATED if block.is_generated else ""), where_is(document)
 
 
 def page_sessions(document: Document, context: Context) -> Iterator[Session]:
@@ -41,7 +41,7 @@ def page_sessions(document: Document, context: Context) -> Iterator[Session]:
     ]
     package = next((name for name in imported if name in context.packages), "builtins")
     files = {piece.start.path for piece in pieces}
-    names = skip_names(files, context.root)
+    names = skip_names(files, context.root) if context.settings.skip else ()
     template = session_template(_TARGET, package, "builtins", names, context)
     yield from build_sessions(pieces, replace(template, subject=_TARGET), context)
 
