@@ -12,6 +12,7 @@ from ..checks.sessions.building import Session
 from ..checks.sessions.pieces import Holder
 from ..core.findings import Finding
 from ..engine.engine import Engine
+from ..engine.warnings import unseen_changes, unsuppressed
 from ..examples.example import Example
 from ..examples.judging import Outcome, may_need_its_module
 from ..library.answers import Question
@@ -28,6 +29,9 @@ from .proving import DocstringEdit, live_twins, question_for, unproven
 from .rewrites import Mended, Mender, Rewrite, mismatches
 
 _BY_HAND = "markup runs through its output; edit it by hand"
+_MAY_BE_A_PLACEHOLDER = (
+    "a hook that could not be loaded may fill in this output; see the warning about unseen changes"
+)
 _Stale = tuple[Session, list[Finding]]  # with its mismatches
 
 
@@ -40,6 +44,10 @@ def plan_page_updates(pages: Pages) -> None:
         if findings := mismatches(engine.filter.apply(result.findings), plan):
             assert isinstance(part, Session)
             stale.append((part, findings))
+    if unsuppressed(engine.project, unseen_changes(engine.unseen)):
+        for finding in (finding for _, findings in stale for finding in findings):
+            plan.leave(finding, _MAY_BE_A_PLACEHOLDER)
+        return
     every = _mend(stale, engine, plan)
     _edit_pages([own for one in every for own in one.rewrites if not own.place.holder], pages)
     pages.verify()

@@ -105,6 +105,17 @@ def test_a_hook_that_only_adds_a_comment_leaves_the_lines_known(site):
     assert finding.origin.line == site.line_of(">>> 1 + 1")
 
 
+def test_update_keeps_output_that_a_missing_extension_may_fill_in(site):
+    missing = "extensions.append('absent_extension')\n"
+    prepare(site, missing, ">>> 1 + 1\n@TWO@")
+    done = site.cli("update", "docs")
+    assert (done.returncode, "may fill in this output" in done.stdout) == (1, True)
+    assert "@TWO@" in site.read("docs/page.rst")
+    prepare(site, f"{missing}suppress_warnings = ['copyfrom.unseen-changes']", ">>> 1 + 1\n3")
+    assert site.cli("update", "docs").returncode == 0
+    assert site.read("docs/page.rst").endswith(">>> 1 + 1\n2\n")
+
+
 def test_setup_changes_no_file(site):
     prepare(site, "def setup(app):\n    open(os.path.join(app.srcdir, 'page.rst'), 'w')", "")
     (warning,) = site.check().report.warnings
