@@ -46,17 +46,13 @@ class Context:
         return cast(R, self._memo[function, part])
 
 
-def no_library_parts(context: Context) -> tuple[()]:
-    return ()
-
-
 def _nothing(part: object, context: Context) -> tuple[()]:
     return ()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Check(Generic[P]):
-    """The engine takes the `parts` of each page, and calls `run` for each part.
+    """The engine takes the `parts` of each page or module, and calls `run` for each part.
 
     Before that, it gathers the `questions` and `examples` of all parts, so that the
     library can deal with them in batches.
@@ -64,8 +60,7 @@ class Check(Generic[P]):
 
     name: str  # of its test under pytest, which checks may share; empty if it only counts
     rules: tuple[Rule, ...]
-    parts: Callable[[Document, Context], Iterable[P]] = _nothing
-    library_parts: Callable[[Context], Iterable[P]] = no_library_parts  # those that are in no page
+    parts: Callable[[Document, Context], Iterable[P]]
     run: Callable[[P, Context], Iterable[Finding | CheckedReference | Record]]
     questions: Callable[[P, Context], Iterable[Question]] = _nothing
     # The questions that follow from the answers to `questions`.
@@ -82,3 +77,7 @@ class Check(Generic[P]):
     needs_whole_page: bool = True  # False if markers and comments will do, which is quicker
     needs_packages: bool = False  # True if it passes over all that is outside those
     subject_prefix: str = ""  # tells its findings from those of a check with the same rules
+
+    @property
+    def looks_at_pages(self) -> bool:
+        return "run_docstrings" not in self.switches

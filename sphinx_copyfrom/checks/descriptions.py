@@ -1,6 +1,5 @@
 """The descriptions of parameters that a page holds, or shows through autodoc and autosummary."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -11,12 +10,10 @@ from ..library.answers import DocstringInfo, Question, SignatureInfo
 from ..library.origins import OwnText
 from ..sources.docstring_parameters import read_descriptions
 from ..sources.document import Document, ParameterDescription, Subject, Suppression
-from ..sources.suppressions import COMMENT, read_suppression
+from ..sources.suppressions import comments_in_docstring
 from .base import Context
 from .claims import in_packages
 from .sessions.autodoc import autodoc_questions, shown_objects
-
-_COMMENT_LINE = re.compile(r"^ *(?:\.\.|%|(?=<!--))(.*copyfrom.*)$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -100,11 +97,7 @@ def _placed(
         placed = [replace(description, location=directive) for description in descriptions]
         return ShownDocstring(directive, path, is_own, path, info, tuple(placed), ())
     first, last = placed[0].location, placed[-1].location
-    comments = []
-    for match in _COMMENT_LINE.finditer(info.text or ""):
-        if COMMENT.fullmatch(match[1]):
-            line = text.lines.get(match.string.count("\n", 0, match.start()), first.line)
-            comments.append(read_suppression(match[1], Location(text.path, line), ()))
+    comments = comments_in_docstring(info.text or "", text.path, text.lines)
     location = replace(first, end_line=last.end_line)
     return ShownDocstring(location, text.name, True, path, info, tuple(placed), tuple(comments))
 

@@ -24,7 +24,6 @@ _MODULES = [
     "sessions.not_run",
     "usage.pages",
     "usage.examples",
-    "usage.docstrings",
     "dtypes.pages",
     "dtypes.docstrings",
 ]

@@ -65,6 +65,8 @@ class Finding:
     repair: Repair | None = field(default=None, compare=False)
     fixes: tuple[Fix, ...] = field(default=(), compare=False)  # alternatives, the best first
     why_no_fix: str | None = field(default=None, compare=False)
+    # The first line of the statement that holds `origin`, where a docstring's own run reports it.
+    statement: Location | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         for name in ("message", "suggestion", "help", "subject", "detail"):

@@ -9,7 +9,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Self
 
-from ..checks.base import Context, Part, no_library_parts
+from ..checks.base import Context, Part
+from ..checks.modules import read_modules
 from ..checks.registry import CHECKS, RULES
 from ..checks.targets import refusal
 from ..core.findings import Finding
@@ -21,7 +22,7 @@ from ..examples.example import Example
 from ..library.library import Library
 from ..projects.conf import WITHOUT_SPHINX
 from ..projects.discovery import NOTEBOOK, Project, notebooks_of
-from ..sources.document import Document, Reference
+from ..sources.document import Document, Reference, Suppression
 from ..sources.merging import merged
 from .baseline import Baseline, Scope
 from .filtering import FindingFilter, without_repeats
@@ -61,6 +62,7 @@ class Engine:
         self._other_documents: list[Document] = []  # pages that were not asked for
         self.unseen: list[str] = []  # why Sphinx could not show us all that hooks do
         self.extra_pages: list[Path] = []
+        self._comments_in_modules: list[Suppression] = []
         self._packages: Collection[str] = ()
         self._tasks: dict[Path, list[Task]] = {}
         self._results: dict[Task, Result] = {}
@@ -185,6 +187,7 @@ class Engine:
             self.settings, self.project.root, self.project.conf, self.library, packages, RULES
         )
         self.filter = FindingFilter(self.settings, self.documents)
+        self.filter.add(self._comments_in_modules)
         for task in chain.from_iterable(self._tasks.values()):
             self.filter.extend(task.comments, task.part.location)
         self.library.cache.project.note_pages(self.files_of(self.documents))
@@ -211,11 +214,11 @@ class Engine:
 
     @cached_property
     def library_tasks(self) -> list[Task]:
-        """The tasks that belong to no page. Only a check of the whole project has them."""
-        checks = self._checks if self.project.is_whole else []
-        return in_report_order(
-            Task(part, (check,)) for check in checks for part in check.library_parts(self.context)
-        )
+        """Those of the packages' docstrings. Only a check of the whole project has them."""
+        modules = list(read_modules(self.context)) if self.project.is_whole else []
+        self._comments_in_modules = [c for module in modules for c in module.suppressions]
+        self.filter.add(self._comments_in_modules)
+        return in_report_order(task for module in modules for task in self.tasks_of(module))
 
     def ask(self, tasks: Iterable[Task]) -> None:
         tasks, context = list(tasks), self.context
@@ -308,7 +311,7 @@ class Engine:
         checks = [
             check for check in self._checks if self.context.packages or not check.needs_packages
         ]
-        checks = [c for c in checks if with_library or c.library_parts is no_library_parts]
+        checks = [c for c in checks if with_library or c.looks_at_pages]
         rules = {rule.name for check in checks for rule in check.rules}
         prefixes = tuple(c.subject_prefix for c in CHECKS if c.subject_prefix and c not in checks)
 

@@ -17,6 +17,7 @@ from ..sources.document import Document, Suppression
 def without_repeats(findings: Sequence[Finding]) -> list[Finding]:
     """A fault in a docstring that a page shows is reported at the page, and not a second time."""
     shown = {(f.rule, f.origin.path, f.origin.line) for f in findings if f.origin}
+    shown |= {(f.rule, f.statement.path, f.statement.line) for f in findings if f.statement}
     return [f for f in findings if f.origin or (f.rule, f.path, f.line) not in shown]
 
 
@@ -27,17 +28,17 @@ class FindingFilter:
         self._cells = {str(path): page.cells for path, page in documents.items() if page.cells}
         self._severity = settings.severity
         self._comments: dict[str, list[Suppression]] = defaultdict(list)
-        for comment in (comment for page in documents.values() for comment in page.suppressions):
+        self.add(comment for page in documents.values() for comment in page.suppressions)
+
+    def add(self, comments: Iterable[Suppression]) -> None:
+        for comment in comments:
             if not suppression_problem(comment, RULES):
                 self._comments[comment.location.path].append(comment)
 
     def extend(self, comments: Iterable[Suppression], lines: Location) -> None:
         """Let comments cover these lines too, as one above an autodoc directive does."""
-        self._comments[lines.path] += (
-            replace(comment, first=lines.line, last=max(lines.line, lines.end_line))
-            for comment in comments
-            if not suppression_problem(comment, RULES)
-        )
+        last = max(lines.line, lines.end_line)
+        self.add(replace(c, location=lines, first=lines.line, last=last) for c in comments)
 
     def rated(self, findings: Iterable[Finding]) -> list[Finding]:
         """Drop duplicates and rules that are off, sort by place, and set each severity."""

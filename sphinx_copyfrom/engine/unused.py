@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..checks.base import Check, no_library_parts
+from ..checks.base import Check
 from ..checks.registry import CHECKS, RULES
 from ..checks.suppressions import UNUSED_SUPPRESSION, suppression_problem
 from ..core.findings import Finding
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # A flaky example passes at times, and `migrate` heeds a comment on a block that is nearly a copy.
 _NEVER_UNUSED = {"flaky-example", "inline-copy"}
-_PAGE_CHECKS = [check for check in CHECKS if check.library_parts is no_library_parts]
+_PAGE_CHECKS = [check for check in CHECKS if check.looks_at_pages]
 
 
 def unused_comments(

@@ -1,7 +1,8 @@
 """Read the comments that turn a rule off for the next line."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from ..core.location import Location
 from .document import Suppression
@@ -10,6 +11,7 @@ from .fences import closing_index, read_fence
 _WORDS = r"\s*copyfrom\s*[:：]\s*ignore\b"
 COMMENT = re.compile(rf"\s*(?:<!--)?{_WORDS}(.*?)(?:-->\s*)?", re.DOTALL | re.I)
 _RULES_AND_REASON = re.compile(r"\s*\[([^\]]*)\][\s:-]*(.*)", re.DOTALL)
+_COMMENT_LINE = re.compile(r"^ *(?:\.\.|%|(?=<!--))(.*copyfrom.*)$", re.MULTILINE)
 _SPANS_LINES = re.compile(r"\s*(\||\+[-=]|([^\w\s])\2{2})|.*\|")  # a table, or an overlined title
 _CODE_DIRECTIVE = re.compile(r"\s*\.\. (code|code-block|sourcecode|doctest|\w+-table|table)::")
 
@@ -23,6 +25,15 @@ def read_suppression(text: str, location: Location, lines: Sequence[str]) -> Sup
     while first <= len(lines) and _is_filler(lines[first - 1]):
         first += 1
     return Suppression(location, tuple(rules), reason, first, _last_line(lines, first))
+
+
+def comments_in_docstring(text: str, path: str, lines: Mapping[int, int]) -> Iterator[Suppression]:
+    """Each covers the whole docstring. `lines` has the file's line for each line of the text."""
+    for match in _COMMENT_LINE.finditer(text):
+        if COMMENT.fullmatch(match[1]):
+            first, last = min(lines.values()), max(lines.values())
+            place = Location(path, lines.get(text.count("\n", 0, match.start()), first))
+            yield replace(read_suppression(match[1], place, ()), first=first, last=last)
 
 
 def _is_filler(line: str) -> bool:

@@ -80,3 +80,18 @@ def test_a_page_outside_the_docs_is_skipped_however_it_is_reached(site, path):
         "like = 'doctest'\nextra-pages = ['README.md']\n[skip]\n'README.md' = 'a sketch'\n",
     )
     assert "skipped" in [r["verdict"] for r in site.json(path)["references"]]
+
+
+def test_a_copied_statement_of_several_lines_is_reported_once(site):
+    site.library(function("f", ">>> print(\n...     1 / 0,\n... )"))
+    site.page("lib.f")
+    assert site.check(packages=["lib"], run_docstrings=True).rules == ["example-failed"]
+
+
+def test_a_comment_in_a_docstring_covers_its_examples(site):
+    comment = ".. copyfrom: ignore[example-mismatch] it varies\n\n"
+    site.library(function("f", comment + ">>> 1\n2"), function("g", ">>> 2\n3"))
+    site.page()
+    checked = site.check(packages=["lib"], run_docstrings=True)
+    assert [f.subject for f in checked.findings] == ["<docstring> lib.g: 2"]
+    assert checked.report.suppressed == 1

@@ -8,10 +8,10 @@ from pathlib import Path
 from ...core.findings import Finding
 from ...core.location import Location
 from ...core.report import CheckedReference
-from ...library.answers import DocstringInfo, Question, Unavailable
-from ...library.source_outline import docstring_key
-from ...library.walking import walk_docstrings
+from ...library.answers import DocstringInfo, Question
+from ...sources.document import Document
 from ..base import Check, Context
+from ..modules import ModuleDocument, holders_of
 from ..targets import unavailable
 from .building import Session, build_sessions, module_setup, session_template
 from .kinds import kind_of
@@ -20,7 +20,6 @@ from .running import SESSION_RULES, run_session
 from .status import Where, takes_part
 
 _PREFIX = "<docstring>"
-_Found = list[tuple[str, DocstringInfo | Unavailable]]
 
 
 @dataclass(frozen=True)
@@ -29,19 +28,22 @@ class BrokenModule:
     finding: Finding
 
 
-def package_pieces(context: Context) -> Iterator[tuple[Piece, Where]]:
-    """Those of every docstring in the packages."""
-    for package in context.settings.packages or ():
-        found = context.once(_walk, package)
-        live = [(path, own) for path, own in found if isinstance(own, DocstringInfo)]
-        yield from ((piece, "docstring") for piece in _pieces_of(live, context))
-        yield from ((piece, "source") for piece in _pieces_of(_source_only(live, context), context))
+def module_pieces(document: Document) -> Iterator[tuple[Piece, Where]]:
+    for holder, where in holders_of(document):
+        yield from ((piece, where) for piece in docstring_pieces(holder))
+
+
+def module_sessions(document: Document, context: Context) -> Iterator[Session]:
+    return _sessions(module_pieces(document), context)
 
 
 def docstring_sessions(
     docstrings: Iterable[tuple[str, DocstringInfo]], context: Context
 ) -> Iterator[Session]:
-    return _sessions(((piece, "docstring") for piece in _pieces_of(docstrings, context)), context)
+    holders = (Holder(path, own, context.library.origins) for path, own in docstrings)
+    pieces = (piece for holder in holders for piece in docstring_pieces(holder))
+    kept = (p for p in pieces if not context.settings.excludes(Path(p.places[0].location.path)))
+    return _sessions(((piece, "docstring") for piece in kept), context)
 
 
 def _sessions(pieces: Iterable[tuple[Piece, Where]], context: Context) -> Iterator[Session]:
@@ -69,40 +71,12 @@ def _is_test(piece: Piece) -> bool:
     return bool(kind_of(piece.block)) and piece.block.directive not in ("testsetup", "testcleanup")
 
 
-def _pieces_of(
-    docstrings: Iterable[tuple[str, DocstringInfo]], context: Context
-) -> Iterator[Piece]:
-    for path, docstring in docstrings:
-        for piece in docstring_pieces(Holder(path, docstring, context.library.origins)):
-            if not context.settings.excludes(Path(piece.places[0].location.path)):
-                yield piece
-
-
-def _walk(package: str, context: Context) -> _Found:
-    return list(walk_docstrings(Question("members", package), context.library))
-
-
-def _source_only(
-    found: list[tuple[str, DocstringInfo]], context: Context
-) -> Iterator[tuple[str, DocstringInfo]]:
-    """The docstrings in these modules' files that no object carries."""
-    live = dict(found)
-    keys = {docstring_key(docstring.text) for docstring in live.values() if docstring.text}
-    for path, module in live.items():
-        written = context.library.origins.written_in(module) if module.is_module else ()
-        for name, docstring in written:
-            # A decorator may have changed the text, so the name is compared too.
-            if f"{path}.{name}" not in live and docstring_key(docstring.text or "") not in keys:
-                yield f"{path}.{name}", docstring
-
-
-def _parts(context: Context) -> Iterator[Session | BrokenModule]:
-    yield from _sessions(package_pieces(context), context)
-    for package in context.settings.packages or ():
-        for path, docstring in context.once(_walk, package):
-            if not isinstance(docstring, DocstringInfo):
-                finding = unavailable(Location(path, 0), path, docstring, context.library)
-                yield BrokenModule(finding.location, replace(finding, subject=f"{_PREFIX} {path}"))
+def _parts(document: Document, context: Context) -> Iterator[Session | BrokenModule]:
+    yield from module_sessions(document, context)
+    if isinstance(document, ModuleDocument) and document.failure:
+        name = document.module
+        finding = unavailable(Location(name, 0), name, document.failure, context.library)
+        yield BrokenModule(finding.location, replace(finding, subject=f"{_PREFIX} {name}"))
 
 
 def _run(part: Session | BrokenModule, context: Context) -> Iterable[CheckedReference | Finding]:
@@ -113,7 +87,7 @@ CHECK = Check[Session | BrokenModule](
     name="docstrings",
     rules=SESSION_RULES,
     switches=("run", "run_docstrings"),
-    library_parts=_parts,
+    parts=_parts,
     examples=lambda part, _: [part.example] if isinstance(part, Session) else [],
     run=_run,
     label=lambda part: part.target if isinstance(part, Session) else part.location.path,

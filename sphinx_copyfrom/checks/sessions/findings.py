@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...core.findings import Finding, Rule
 from ...core.wording import count, first_line
@@ -47,7 +48,7 @@ def session_finding(session: Session, problem: Problem) -> Finding:
     rule: Rule = FAILURES.get(problem.rule, FORGIVEN_DIFFERENCE)
     if rule.severity == "error" and _has_escaped_newline(session, place):
         hint = 'a \\n in the docstring became a line break; start it with r"""'
-    return rule.at(
+    finding = rule.at(
         place.location,
         message,
         help=hint,
@@ -57,6 +58,8 @@ def session_finding(session: Session, problem: Problem) -> Finding:
         cause=cause_of(problem.error),
         repair="update" if rule is EXAMPLE_MISMATCH else None,
     )
+    start = _place_at(session, statement.line).origin if statement else None
+    return replace(finding, statement=start)
 
 
 def _name_of(session: Session) -> str:

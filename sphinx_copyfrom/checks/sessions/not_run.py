@@ -7,7 +7,7 @@ from ...core.location import Location
 from ...core.report import NotRun
 from ...sources.document import Document
 from ..base import Check, Context
-from .docstrings import package_pieces
+from .docstrings import module_pieces
 from .kinds import kind_of
 from .pages import page_pieces
 from .pieces import Piece
@@ -25,12 +25,8 @@ def _in_page(document: Document, context: Context) -> Iterator[IdleBlock]:
     settings = context.settings
     # Docstrings are left to the count of the package, and are not imported only to be counted.
     with_autodoc = settings.run and settings.run_inline and not settings.run_docstrings
-    return _idle(page_pieces(document, context, with_autodoc), context)
-
-
-def _in_packages(context: Context) -> Iterator[IdleBlock]:
-    will_run = context.settings.run and context.settings.run_docstrings
-    return _idle(package_pieces(context) if will_run else (), context)
+    yield from _idle(page_pieces(document, context, with_autodoc), context)
+    yield from _idle(module_pieces(document) if settings.run else (), context)
 
 
 def _idle(pieces: Iterable[tuple[Piece, Where]], context: Context) -> Iterator[IdleBlock]:
@@ -48,7 +44,6 @@ CHECK = Check[IdleBlock](
     name="",
     rules=(),
     parts=_in_page,
-    library_parts=_in_packages,
     run=lambda block, _: [NotRun(reason=block.idle.reason, setting=block.idle.setting, count=1)],
     needs_whole_page=False,
 )

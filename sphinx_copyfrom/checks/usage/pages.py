@@ -17,7 +17,9 @@ from ..base import Check, Context, Tally
 from ..claims import in_packages
 from ..fixes.making import fix_of, only_a_guess, with_fixes
 from ..fixes.old_names import require_not_meant
+from ..modules import holders_of
 from ..sessions.building import Session
+from ..sessions.docstrings import module_sessions
 from ..sessions.pages import page_sessions
 from ..sessions.pieces import Holder, docstring_pieces
 from ..sessions.shown import shown_by_autodoc
@@ -110,10 +112,11 @@ def _matches(path: str, globs: tuple[str, ...]) -> bool:
 
 def page_uses(document: Document, context: Context) -> Iterator[PlacedUse]:
     settings = context.settings
-    if is_left_out(Location(document.path, 0), context):
+    if document.path and is_left_out(Location(document.path, 0), context):
         return
     runs = settings.run and settings.run_inline
     covered = lines_that_run(page_sessions(document, context) if runs else ())
+    covered |= lines_that_run(module_sessions(document, context) if settings.run else ())
     for signature in document.signatures if settings.claims else ():  # `claims` checks these
         at = signature.location
         if signature.origin != "directive":
@@ -127,12 +130,15 @@ def page_uses(document: Document, context: Context) -> Iterator[PlacedUse]:
         if not isinstance(use, Use):
             yield placed
         elif not is_ignored(use, context):
-            yield placed if use.package in packages else replace(placed, is_first=True)
+            is_first = use.package not in packages and not holders_of(document)
+            yield replace(placed, is_first=True) if is_first else placed
             packages.add(use.package)
 
 
 def _in_blocks(document: Document, context: Context) -> Iterator[PlacedUse]:
-    # With `run-docstrings`, another check reads all docstrings.
+    for holder, _ in holders_of(document):
+        yield from docstring_uses(holder, context)
+    # With `run-docstrings`, every docstring is read in its module.
     shown = {} if context.settings.run_docstrings else shown_by_autodoc(document, context)
     for block, items in zip(document.code_blocks, read_blocks(document, context), strict=True):
         start = _margin(block)
