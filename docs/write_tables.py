@@ -15,7 +15,7 @@ from sphinx_copyfrom.checks.registry import RULES, SNIPPET_LIBRARY
 from sphinx_copyfrom.cli import main
 from sphinx_copyfrom.compare.changes import ApiChange, ChangedValue, Comparison
 from sphinx_copyfrom.core.report import Count, NotRun, PromisedDtype
-from sphinx_copyfrom.core.settings.schema import Settings
+from sphinx_copyfrom.core.settings.schema import SETTINGS
 
 # The keys and their types come from the classes, so one that is added here or there alone fails.
 JSON: dict[str, tuple[Any, dict[str, str]]] = {
@@ -201,7 +201,7 @@ PAGES = {
         ("Key", "Default", "Meaning"),
         (
             (f"`{key.name.replace('_', '-')}`", key.metadata["default"], key.metadata["meaning"])
-            for key in fields(Settings)
+            for key in SETTINGS
         ),
     ),
 }

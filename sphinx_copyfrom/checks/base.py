@@ -1,7 +1,7 @@
 """What a check is."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, Protocol, Self, TypeVar, cast
 
@@ -37,6 +37,7 @@ class Context:
     library: Library
     packages: Collection[str]  # the names of the documented packages
     rules: Collection[str]  # the name of every rule
+    pages: Collection[Document] = ()
     _memo: dict[object, Any] = field(default_factory=dict)
 
     def once(self, function: Callable[[H, Self], R], part: H) -> R:
@@ -44,6 +45,17 @@ class Context:
         if (function, part) not in self._memo:
             self._memo[function, part] = function(part, self)
         return cast(R, self._memo[function, part])
+
+    def once_for(
+        self, function: Callable[[Document, Self], Iterable[R]], document: Document
+    ) -> list[R]:
+        """The same for a document, which cannot be hashed. The memo keeps it, and so its id."""
+        if (key := (function, id(document))) not in self._memo:
+            self._memo[key] = document, list(function(document, self))
+        return cast(list[R], self._memo[key][1])
+
+    def with_settings(self, settings: Settings) -> Self:
+        return replace(self, settings=settings, _memo={})
 
 
 def _nothing(part: object, context: Context) -> tuple[()]:

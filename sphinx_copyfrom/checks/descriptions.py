@@ -13,6 +13,7 @@ from ..sources.document import Document, ParameterDescription, Subject, Suppress
 from ..sources.suppressions import comments_in_docstring
 from .base import Context
 from .claims import in_packages
+from .modules import holders_of
 from .sessions.autodoc import autodoc_questions, shown_objects
 
 
@@ -47,7 +48,8 @@ def shown_docstrings(document: Document, context: Context) -> list[ShownDocstrin
     comments: dict[ShownDocstring, list[Suppression]] = defaultdict(list)
     for directive, path, info, descriptions in shown:
         docstring = _placed(directive, path, info, descriptions, context)
-        if not context.settings.excludes(Path(docstring.location.path)):
+        # In a module, text that was written for another object is checked with that one.
+        if docstring.location.line and not context.settings.excludes(Path(docstring.location.path)):
             comments[docstring] += (c for c in document.suppressions if c.covers(directive))
     return [replace(d, comments=(*d.comments, *above)) for d, above in comments.items()]
 
@@ -62,6 +64,9 @@ def _shown(document: Document, context: Context) -> Iterator[tuple[Location, str
         [question for block in directives for question in autodoc_questions(block, context)]
         + [Question("docstring", name) for row in rows for name in row.subject.names]
     )
+    for holder, where in holders_of(document):
+        if where in ("docstring", "unrun") and holder.docstring.definitions:
+            yield Location(holder.path, 0), holder.path, holder.docstring
     for block in directives:
         yield from ((block.location, *pair) for pair in shown_objects(block, context))
     found = []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..core.findings import Finding
-from ..core.report import CheckedReference
+from ..core.report import Block, CheckedReference
 from ..examples.example import Example
 from ..sources.docstrings import read_docstring
 from ..sources.document import Reference, TextBlock
@@ -14,7 +14,7 @@ from .references import ResolvedReference, docstring_questions, references_of, r
 from .sessions.building import Session, build_sessions, module_setup, session_template
 from .sessions.kinds import is_marker
 from .sessions.pieces import Holder, Piece
-from .sessions.rules import FAILURES, FLAKY_EXAMPLE, FORGIVEN_DIFFERENCE, IMPLICIT_NAME
+from .sessions.rules import FAILURES, FLAKY_EXAMPLE, IMPLICIT_NAME, NOTES
 from .sessions.running import run_session
 
 
@@ -70,25 +70,25 @@ def _steers_or_lends(block: TextBlock) -> bool:
     return is_marker(block) or is_hidden_code or block.directive == "testcode"
 
 
-def _session(reference: Reference, context: Context) -> Session | None:
+def session_of(reference: Reference, context: Context) -> Session | None:
     resolved = context.once(resolve, reference)
     return None if isinstance(resolved, Finding) else copied_session(resolved, context)
 
 
 def _examples(reference: Reference, context: Context) -> list[Example]:
-    session = context.once(_session, reference)
+    session = context.once(session_of, reference)
     return [session.example] if session else []
 
 
-def _run(reference: Reference, context: Context) -> Iterator[CheckedReference | Finding]:
-    if session := context.once(_session, reference):
+def _run(reference: Reference, context: Context) -> Iterator[CheckedReference | Finding | Block]:
+    if session := context.once(session_of, reference):
         entry = report_entry(reference, context.once(resolve, reference))
         yield from run_session(session, context, entry)
 
 
 CHECK = Check[Reference](
     name="examples",
-    rules=(*FAILURES.values(), IMPLICIT_NAME, FORGIVEN_DIFFERENCE, FLAKY_EXAMPLE),
+    rules=(*FAILURES.values(), *NOTES.values(), IMPLICIT_NAME, FLAKY_EXAMPLE),
     switches=("run",),
     parts=lambda document, context: [r for r in references_of(document, context) if r.run],
     questions=docstring_questions,

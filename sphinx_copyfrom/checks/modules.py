@@ -4,58 +4,163 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..core.project_folder import project_folders
 from ..library.answers import DocstringInfo, Question, Unavailable
-from ..library.source_outline import docstring_key
-from ..library.walking import walk_docstrings
+from ..library.source_outline import MAY_HOLD_EXAMPLES, docstring_key
+from ..library.walking import ModuleFiles, walk_docstrings
 from ..sources.document import Document, Suppression
 from ..sources.suppressions import comments_in_docstring
+from ..worker.tracing.traces import is_installed
 from .base import Context
 from .sessions.pieces import Holder
 from .sessions.status import Where
+from .sessions.tools import collected, is_ignored_by_pytest
+
+# A docstring with none of these describes no parameter.
+_DESCRIBES = (":param", ":arg", ":keyword", "@param", "Args", "Arguments", "Parameters")
 
 
 @dataclass
 class ModuleDocument(Document):
     module: str = ""
     holders: list[tuple[Holder, Where]] = field(default_factory=list)
-    failure: Unavailable | None = None  # why the module could not be imported
+    failure: Unavailable | None = None  # if it has examples to run, and cannot be imported
+    why_not_imported: str = ""
+    is_skipped: bool = False  # whether it is left out on purpose
+
+
+@dataclass
+class UnreadPackage(Document):
+    """An installed library. Its faults cannot be mended here, so its blocks are only listed."""
+
+    files: list[tuple[str, str]] = field(default_factory=list)  # each with its module's name
 
 
 def holders_of(document: Document) -> list[tuple[Holder, Where]]:
     return document.holders if isinstance(document, ModuleDocument) else []
 
 
-def read_modules(context: Context) -> Iterator[ModuleDocument]:
-    for package in context.settings.packages or () if context.settings.run_docstrings else ():
-        documents: dict[str, ModuleDocument] = {}
-        live: dict[str, DocstringInfo] = {}
-        for path, found in walk_docstrings(Question("members", package), context.library):
-            if isinstance(found, DocstringInfo):
-                live[path] = found
+def read_modules(context: Context) -> Iterator[Document]:
+    settings = context.settings
+    folders = project_folders(context.root, settings.path)
+    for package in settings.own_packages:
+        module_files = ModuleFiles(settings, package)
+        files = list(module_files.every())
+        is_own = any(
+            not is_installed(file) and any(map(Path(file).is_relative_to, folders))
+            for file, _ in files[:1]
+        )
+        if is_own or settings.run_docstrings:
+            yield from _Reader(package, module_files, context).read(files)
+        else:
+            yield UnreadPackage(files=files)
+
+
+def holders_in_file(file: str, module: str, context: Context) -> Iterator[Holder]:
+    """The docstrings with examples that a source file has. Nothing is imported."""
+    origins = context.library.origins
+    if MAY_HOLD_EXAMPLES.search(_text_of(file)):
+        for name, docstring in origins.in_file(file, module):
+            yield Holder(f"{module}.{name}".removesuffix("."), docstring, origins)
+
+
+def _text_of(file: str) -> str:
+    try:
+        return Path(file).read_text("utf-8", "replace")
+    except OSError:
+        return ""
+
+
+class _Reader:
+    def __init__(self, package: str, module_files: ModuleFiles, context: Context) -> None:
+        self._package, self._module_files, self._context = package, module_files, context
+        self._documents: dict[str, ModuleDocument] = {}
+        self._live: dict[str, DocstringInfo] = {}
+        self._failures: dict[str, Unavailable] = {}
+        self._where: Where = "docstring" if context.settings.run_docstrings else "unrun"
+
+    def read(self, files: list[tuple[str, str]]) -> Iterator[ModuleDocument]:
+        settings, origins = self._context.settings, self._context.library.origins
+        if settings.run_docstrings or settings.claims or settings.usage:
+            self._walk()
+        with_examples = [d for d in self._live.values() if MAY_HOLD_EXAMPLES.search(d.text or "")]
+        places = (
+            origin.at(0) for origin in map(origins.of, with_examples) if origin and origin.lines
+        )
+        carried = {(place.path, place.line) for place in places}
+        keys = {docstring_key(docstring.text or "") for docstring in with_examples}
+        for file, module in files:
+            for holder in holders_in_file(file, module, self._context):
+                if (file, holder.docstring.definitions[0].line) not in carried:
+                    is_live = (
+                        holder.path in self._live
+                        or docstring_key(holder.docstring.text or "") in keys
+                    )
+                    self._add_from_source(holder, file, is_live and not file.endswith(".pyi"))
+        yield from self._documents.values()
+
+    def _walk(self) -> None:
+        context = self._context
+        question = Question("members", self._package)
+        for path, found in walk_docstrings(question, context.library, self._is_left_out):
+            if not isinstance(found, DocstringInfo):
+                self._failures[path] = found
+                if path == self._package or not collected(context).ignores_import_errors:
+                    self._document(path).failure = found
+                continue
+            self._live[path] = found
+            is_excluded = any(
+                context.settings.excludes(Path(d.path)) for d in found.definitions[:1]
+            )
+            if not (is_excluded or is_ignored_by_pytest(found.module, context)):
+                self._add(Holder(path, found, context.library.origins), self._where)
             else:
-                yield ModuleDocument(path=path, module=path, failure=found)
-        for path, docstring, where in _with_source_only(live, context):
-            holder, module = Holder(path, docstring, context.library.origins), docstring.module
-            files = [place.path for place in docstring.definitions[:1]]
-            if not any(context.settings.excludes(Path(file)) for file in files):
-                document = documents.setdefault(module, ModuleDocument(module=module))
-                document.holders.append((holder, where))
-                document.suppressions += _comments(holder)
-        yield from documents.values()
+                del self._live[path]
 
+    def _is_left_out(self, module: str) -> bool:
+        """Importing a module may do anything, so one that has nothing to read is not imported."""
+        if self._context.settings.run_docstrings:
+            return is_ignored_by_pytest(module, self._context)
+        texts = [_text_of(str(file)) for file in self._module_files.of(module)]
+        return bool(texts) and not any(
+            MAY_HOLD_EXAMPLES.search(text) or any(word in text for word in _DESCRIBES)
+            for text in texts
+        )
 
-def _with_source_only(
-    live: dict[str, DocstringInfo], context: Context
-) -> Iterator[tuple[str, DocstringInfo, Where]]:
-    """The docstrings of objects, and then those in the modules' files that no object carries."""
-    yield from ((path, docstring, "docstring") for path, docstring in live.items())
-    keys = {docstring_key(docstring.text) for docstring in live.values() if docstring.text}
-    for path, module in live.items():
-        written = context.library.origins.written_in(module) if module.is_module else ()
-        for name, docstring in written:
-            # A decorator may have changed the text, so the name is compared too.
-            if f"{path}.{name}" not in live and docstring_key(docstring.text or "") not in keys:
-                yield f"{path}.{name}", docstring, "source"
+    def _add_from_source(self, holder: Holder, file: str, is_live: bool) -> None:
+        module = holder.docstring.module
+        if left_out := self._why_left_out(module, file):
+            document = self._document(module)
+            document.why_not_imported, document.is_skipped = left_out
+            self._add(holder, "unimported")
+        elif is_live:
+            self._add(holder, "template")
+        else:
+            self._add(holder, "source" if self._where == "docstring" else self._where)
+
+    def _why_left_out(self, module: str, file: str) -> tuple[str, bool] | None:
+        """The reason, and whether the user has asked for that."""
+        parts = module.split(".")
+        names = [".".join(parts[:end]) for end in range(1, len(parts) + 1)]
+        if self._context.settings.excludes(Path(file)):
+            return "in modules that the settings exclude", False
+        if "__main__" in parts:
+            return "in __main__.py, which is never imported", False
+        if reason := next(filter(None, map(self._module_files.why_skipped, names[1:])), None):
+            return reason, True
+        if is_ignored_by_pytest(module, self._context):
+            return "pytest ignores its module", True
+        if not self._failures.keys().isdisjoint(names):
+            return "in modules that cannot be imported here", False
+        return None
+
+    def _document(self, module: str) -> ModuleDocument:
+        return self._documents.setdefault(module, ModuleDocument(module=module))
+
+    def _add(self, holder: Holder, where: Where) -> None:
+        document = self._document(holder.docstring.module)
+        document.holders.append((holder, where))
+        document.suppressions += _comments(holder)
 
 
 def _comments(holder: Holder) -> Iterator[Suppression]:

@@ -21,7 +21,7 @@ _MODULES = [
     "examples",
     "sessions.pages",
     "sessions.docstrings",
-    "sessions.not_run",
+    "blocks",
     "usage.pages",
     "usage.examples",
     "dtypes.pages",

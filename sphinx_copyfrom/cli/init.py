@@ -8,7 +8,7 @@ import click
 
 from ..core.errors import CheckError
 from ..core.wording import printable
-from ..reports.summary import summary
+from ..reports.summary import summary_lines
 from .progress import progress_bar
 
 _MANY_EXAMPLES = 100
@@ -25,6 +25,7 @@ def init(no_run: bool) -> None:
     Exits 0 when the file is written, whatever fails, and 2 when it is not.
     """
     from ..adoption.proposing import FILE, as_toml, propose
+    from ..adoption.telling import found_lines
     from ..projects.discovery import default_folder
 
     with progress_bar() as bar:
@@ -46,37 +47,18 @@ def init(no_run: bool) -> None:
             os.unlink(FILE)
         raise CheckError(f"cannot write {FILE}: {error.strerror}") from None
 
-    tool, settings, report = proposal.tool, proposal.settings, proposal.report
+    report = proposal.report
     docs = os.path.relpath(proposal.docs)
     command = "copyfrom check" + f" {shlex.quote(docs)}" * (proposal.docs != default_folder())
-    packages = ", ".join(settings.get("packages", ()))
-    lines = [
-        f"Packages: {packages or 'none found; set packages, path and run-docstrings'}",
-        f"Pages: {', '.join([docs, *settings.get('extra-pages', ())])}",
-        f"Tool: {tool.name} ({tool.evidence})"
-        if tool.name
-        else "Tool: none, so only >>> examples run",
-        *(f"Out of reach: {thing}" for thing in tool.out_of_reach),
-    ]
-    if skipped := len(settings.get("skip", ())):
-        lines.append(f"Skipped: {skipped:,} that no tool ran before, and that fail; see [skip]")
+    lines = [*found_lines(proposal), ""]
     if report:
-        lines += [
-            f"Result: {summary(report)}",
-            "",
-            f"Wrote {FILE}. From now on, run:",
-            f"    {command}",
-        ]
+        lines += [*summary_lines(report), "", f"Wrote {FILE}. From now on, run:", f"    {command}"]
     else:
         lines += [f"Not tried: {proposal.problem}", ""]
         lines.append(f"Wrote {FILE} untried. Mend the above, delete that file and run init again.")
     if report and not report.ok:
-        if "working-copy" not in settings:
-            lines.append(
-                'Examples start in an empty folder. To use your files, add working-copy = ".".'
-            )
         lines += [
-            "To fail only on new faults, record the present ones:",
+            "That shows each error in full. To fail only on new ones, record those of today:",
             f"    {command} --write-baseline copyfrom-baseline.json",
             f'and add baseline = "copyfrom-baseline.json" near the top of {FILE}.',
         ]

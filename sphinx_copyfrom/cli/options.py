@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ import click
 from ..core.errors import CheckError
 from ..core.location import absolute_path
 from ..core.progress import Progress, silent
-from ..core.settings.schema import Settings
+from ..core.settings.schema import SETTINGS
 from ..projects.settings_files import Layer
 from ..reports import FORMATS
 
@@ -83,7 +83,7 @@ checking_options = _together(
                 "`", ""
             ),
         )
-        for setting in fields(Settings)
+        for setting in SETTINGS
         if setting.metadata.get("is_switch")
     )
 )

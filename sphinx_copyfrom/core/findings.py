@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from ..worker.protocol import Error
 from . import limits
 from .location import Location
 
@@ -40,6 +41,16 @@ class Fix:
         return self.doubt is None
 
 
+@dataclass(frozen=True)
+class Failure:
+    """How an example failed. `init` tells by this whether it is wrong, or only cannot run here."""
+
+    skip_key: str  # under `skip`, it keeps the statement from running; empty if none can
+    error: Error | None
+    is_plain: bool  # a script that runs only because it is whole
+    is_under_pytest: bool
+
+
 @dataclass(frozen=True, kw_only=True)
 class Finding:
     """One problem in a page. `message`, `help` and `detail` are for people: no code reads them."""
@@ -67,6 +78,7 @@ class Finding:
     why_no_fix: str | None = field(default=None, compare=False)
     # The first line of the statement that holds `origin`, where a docstring's own run reports it.
     statement: Location | None = field(default=None, compare=False)
+    failure: Failure | None = field(default=None, compare=False)  # if an example failed
 
     def __post_init__(self) -> None:
         for name in ("message", "suggestion", "help", "subject", "detail"):

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import reduce
 from operator import add
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, get_args
 
 from .findings import Finding
 
 Verdict = Literal["passed", "failed", "timeout", "crashed", "skipped"]
+# From the one that says least to the one that says most.
+BlockStatus = Literal["unchecked", "read", "skipped", "passed", "failed"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +73,21 @@ class Count:
 
 
 @dataclass(frozen=True, kw_only=True)
-class NotRun(Record):
+class Block(Record):
+    """One block of code, and what became of it. "read" means that its names were checked."""
+
+    path: str
+    line: int
+    end_line: int
+    language: str
+    status: BlockStatus
+    reason: str | None  # why it did not run, or not all of it
+    setting: str | None = None  # that would run it
+    is_python: bool = False  # of one that did not run
+
+
+@dataclass(frozen=True, kw_only=True)
+class NotRun:
     """How many Python blocks were not run for one reason, and the setting that would run them."""
 
     reason: str
@@ -113,11 +129,14 @@ class Report:
     uses_unverifiable: int = 0
     dtypes: tuple[PromisedDtype, ...] = ()
     counts: tuple[Count, ...] = ()
+    blocks: tuple[Block, ...] = ()
 
     @classmethod
     def of(cls, records: Sequence[Record], **others: Any) -> Self:
         tallies = Counter(record for record in records if isinstance(record, Tally))
+        blocks = _each_once(record for record in records if isinstance(record, Block))
         return cls(
+            blocks=blocks,
             claims_checked=tallies[Tally.CHECKED],
             claims_unverifiable=tallies[Tally.UNVERIFIABLE],
             uses_checked=tallies[Tally.USE_CHECKED],
@@ -126,7 +145,7 @@ class Report:
                 Count(tally.noun, number * tally.checked, number * tally.is_unverifiable)
                 for tally, number in tallies.items()
             ),
-            not_run=_by_reason(record for record in records if isinstance(record, NotRun)),
+            not_run=_not_run(blocks),
             dtypes=tuple(record for record in records if isinstance(record, PromisedDtype)),
             **others,
         )
@@ -141,11 +160,13 @@ def merged(reports: Sequence[Report]) -> Report:
     """One report for several projects. A docstring that two of them show is reported once."""
     names = [field.name for field in fields(Report)]
     total = Report(**{name: reduce(add, (getattr(r, name) for r in reports)) for name in names})
+    blocks = _each_once(total.blocks)
     return replace(
         total,
+        blocks=blocks,
         findings=tuple(dict.fromkeys(total.findings)),
         dtypes=tuple(dict.fromkeys(total.dtypes)),
-        not_run=_by_reason(total.not_run),
+        not_run=_not_run(blocks),
         counts=_by_noun(total.counts),
     )
 
@@ -158,8 +179,13 @@ def _by_noun(counts: Iterable[Count]) -> tuple[Count, ...]:
     return tuple(Count(noun, checked[noun], unverifiable[noun]) for noun in sorted(checked))
 
 
-def _by_reason(counts: Iterable[NotRun]) -> tuple[NotRun, ...]:
-    totals: Counter[tuple[str, str | None]] = Counter()
-    for item in counts:
-        totals[item.reason, item.setting] += item.count
+def _each_once(blocks: Iterable[Block]) -> tuple[Block, ...]:
+    """Several pages may show one block. The entry that says most is kept."""
+    ranks = {status: rank for rank, status in enumerate(get_args(BlockStatus))}
+    ordered = sorted(blocks, key=lambda block: (block.path, block.line, ranks[block.status]))
+    return tuple({(block.path, block.line): block for block in ordered}.values())
+
+
+def _not_run(blocks: Iterable[Block]) -> tuple[NotRun, ...]:
+    totals = Counter((b.reason or "", b.setting) for b in blocks if b.is_python)
     return tuple(NotRun(reason=r, setting=s, count=n) for (r, s), n in totals.most_common())

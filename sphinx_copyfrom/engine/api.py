@@ -39,7 +39,7 @@ def check_paths(
     warnings += dict.fromkeys(text for _, own in projects for text in selection.warnings(own))
     reports = [Report(warnings=tuple(warnings))]
     checked: set[Path] = set()
-    packages: list[object] = []  # the `packages` settings whose docstrings have been run
+    packages: list[object] = []  # those whose docstrings have been checked, and if they were run
     proves_nothing = not selection.select and not selection.ignore
     for project, own in projects:
         since = selection.changed_since
@@ -51,11 +51,11 @@ def check_paths(
             is_touched = (
                 changed is None or pages == list(engine.documents) or any(map(is_module, changed))
             )
-            with_library = is_touched and own.packages not in packages
+            with_library = is_touched and (own.own_packages, own.run_docstrings) not in packages
             reports.append(engine.check(replace(selection, pages=pages, with_library=with_library)))
             proves_nothing &= engine.proves_nothing()
             checked.update(engine.documents)
-            packages += [own.packages] if own.run_docstrings else []
+            packages += [(own.own_packages, own.run_docstrings)] * project.is_whole
     if proves_nothing:
         reports.append(Report(warnings=(nothing_proved(projects[0][1]).text,)))
     return merged(reports)

@@ -2,23 +2,25 @@
 
 import os
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..checks.registry import RULES
 from ..core.errors import CheckError
 from ..core.settings.presets import PRESETS, SPHINX_FLAGS
-from ..core.settings.schema import Settings
+from ..core.settings.schema import SETTINGS, Settings
 from ..core.settings.values import DOCTEST_FLAGS, BadValue
 from ..core.wording import did_you_mean
 from ..projects.conf import Conf
 from ..projects.discovery import Project, find_projects
+from ..projects.layout import project_root
 from ..projects.settings_files import Layer, conf_layer, file_layer
+from .found_settings import found_settings
 from .warnings import shadowed_settings
 
 StrPath = str | os.PathLike[str]
-_READERS = {field.name: field.metadata["read"] for field in fields(Settings)}
+_READERS = {field.name: field.metadata["read"] for field in SETTINGS}
 
 
 def load_settings(folder: Path, layers: Iterable[Layer] = (), file: Path | None = None) -> Settings:
@@ -49,7 +51,7 @@ def merge_layers(layers: Iterable[Layer], home: Path) -> Settings:
             values[name] = _READERS[name](value, layer.base)
         except BadValue as problem:
             raise CheckError(f"{layer.place}: {layer.spelling(name)} {problem}") from None
-    settings = Settings(**values)
+    settings = Settings(**values, given=frozenset(raw))
     if settings.working_copy and settings.working_dir:
         layer = raw["working_dir"][1]
         both = f"{layer.spelling('working_dir')} and {layer.spelling('working_copy')}"
@@ -98,7 +100,21 @@ def _doctest_flags(settings: Settings, conf: Conf) -> tuple[str, ...]:
 def project_settings(project: Project, config: StrPath | None, flags: Layer) -> Settings:
     layers = [conf_layer(project.conf.names, project.root), flags]
     settings = load_settings(project.root, layers, Path(config) if config else None)
+    if not (config or file_layer(project.root) or layers[0].values):
+        settings = _with_found_settings(project, flags)
     return with_conf_additions(settings, project.conf, project.root)
+
+
+def _with_found_settings(project: Project, flags: Layer) -> Settings:
+    """The packages that are found limit no reference, as the `packages` setting would."""
+    root = project_root(project.root)
+
+    def load(values: dict[str, Any]) -> Settings:
+        return merge_layers([Layer(values, "the project's layout", root), flags], project.root)
+
+    found = found_settings(root, project, load)
+    packages = tuple(found.pop("packages", ()))
+    return replace(load(found), found_packages=packages)
 
 
 def open_projects(
@@ -114,7 +130,9 @@ def open_projects(
         if project.other_pages and not project.notebooks:
             return False
         own = project_settings(project, config, flags)
-        has_more = not project.other_pages and (own.extra_pages or own.run_docstrings)
+        has_more = not project.other_pages and (
+            own.extra_pages or own.run_docstrings or own.found_packages
+        )
         return bool(has_more or (project.notebooks and own.usage))
 
     projects, warnings = find_projects(paths, tags, has_other_sources)

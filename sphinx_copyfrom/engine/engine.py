@@ -37,6 +37,7 @@ from .warnings import (
     ProjectWarning,
     failed_includes,
     package_warnings,
+    pytest_warnings,
     settings_warnings,
     unmatched_globs,
     unpublished,
@@ -178,14 +179,22 @@ class Engine:
         if packages is None:
             documents = (*self.documents.values(), *self._other_documents)
             packages = {r.object_path.partition(".")[0] for d in documents for r in d.references}
-            packages.update(self.settings.parameter_columns.values())
+            packages.update(self.settings.parameter_columns.values(), self.settings.found_packages)
         if packages != self._packages:  # every check of a claim or a name depends on these
             self._packages, pages = packages, list(self._tasks)
         for task in [task for page in pages for task in self._tasks.pop(page, ())]:
             self._results.pop(task, None)
         self.context = Context(
-            self.settings, self.project.root, self.project.conf, self.library, packages, RULES
+            self.settings,
+            self.project.root,
+            self.project.conf,
+            self.library,
+            packages,
+            RULES,
+            self.documents.values(),
         )
+        if not self.settings.run_docstrings:  # then a docstring that a page shows is read there
+            vars(self).pop("library_tasks", None)
         self.filter = FindingFilter(self.settings, self.documents)
         self.filter.add(self._comments_in_modules)
         for task in chain.from_iterable(self._tasks.values()):
@@ -337,7 +346,7 @@ class Engine:
         about_packages = package_warnings(documents, self.context) if self._needs_packages else ()
         found = [*about_packages, *unpublished(self.project, documents)]
         kept = {p: page for p, page in self.documents.items() if not self.settings.excludes(p)}
-        found += unseen_changes(self.unseen)
+        found += [*unseen_changes(self.unseen), *pytest_warnings(self.context)]
         found += failed_includes(kept.values())
         found += unmatched_globs(self.project, self._checks, self.context, kept)
         return unsuppressed(self.project, [*found, *settings_warnings(self.settings)])

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..checks.base import Check, Context
+from ..checks.sessions.tools import ask_pytest
 from ..core.location import display_path
 from ..core.project_folder import skip_names
 from ..core.settings.schema import Settings
-from ..library.answers import Missing
+from ..library.answers import ImportFailure, Missing
 from ..projects.conf import EXTENSION, WITHOUT_SPHINX, Conf
 from ..projects.discovery import NOT_A_PAGE, Project
 from ..projects.settings_files import settings_files
@@ -43,7 +44,7 @@ def nothing_proved(settings: Settings) -> ProjectWarning:
 
 def package_warnings(documents: Iterable[Document], context: Context) -> Iterator[ProjectWarning]:
     """Claims about other packages are passed over, so a wrong list must not go unnoticed."""
-    if not context.packages:
+    if not context.packages and context.settings.given & {"claims", "dtypes", "usage"}:
         what = "claim" if context.settings.claims else "name" if context.settings.usage else "dtype"
         text = f"no {what} was checked, since no reference names a package; set packages"
         yield ProjectWarning("no-packages", text)
@@ -99,6 +100,17 @@ def settings_warnings(settings: Settings) -> Iterator[ProjectWarning]:
         if not glob(pattern, recursive=True):
             text = f"extra-pages names {display_path(pattern)}, which matches no file"
             yield ProjectWarning("unmatched-glob", text)
+
+
+def pytest_warnings(context: Context) -> Iterator[ProjectWarning]:
+    answer = ask_pytest(context)
+    if isinstance(answer, ImportFailure) and answer.subject not in context.packages:
+        cause = answer.error["message"] if answer.error else "it crashed or hung"
+        yield ProjectWarning(
+            "no-pytest",
+            f"examples ran without the fixtures and flags of pytest, which did not start: {cause}; "
+            "install it and its plugins beside the library, or remove the pytest setting",
+        )
 
 
 def shadowed_settings(project: Project) -> list[ProjectWarning]:
@@ -157,7 +169,7 @@ def _unmatched_skips(
     names |= skip_names(files, project.root)
     # A module that is skipped is never imported, so nobody knows which names it holds.
     packages = settings.packages or () if settings.run_docstrings else ()
-    for pattern in settings.skip:
+    for pattern in (key for key in settings.skip if "#" not in key):
         path = pattern.partition(":")[0]  # a reference need not spell out its block's name
         if any(fnmatchcase(package, path.partition(".")[0]) for package in packages):
             continue

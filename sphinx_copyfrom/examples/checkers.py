@@ -49,7 +49,7 @@ def _as_the_tool_reads(expected: str, actual: str, rules: Rules) -> tuple[str, s
         return "".join(_BLANKLINE.sub("", want).split()), "".join(got.split())
     if rules.tool == "sybil" and "\t" in got:  # it keeps a page's tabs, which we have expanded
         want, got = (re.sub(r"[ \t]+", " ", text) for text in (want, got))
-    if rules.tool in ("doctest", "sphinx-doctest") or "+KEEP_TRAILING_WHITESPACE" in rules.flags:
+    if (rules.is_doctest and rules.tool != "sybil") or "+KEEP_TRAILING_WHITESPACE" in rules.flags:
         return want, got
     want, got = without_line_ends(want), without_line_ends(got)
     if rules.tool == "sybil" and "+ELLIPSIS" in rules.flags:

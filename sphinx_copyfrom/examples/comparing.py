@@ -1,5 +1,6 @@
 """Compare what one statement did with what is written below it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -22,6 +23,7 @@ from .matching import compare
 from .output_comments import compare_comment
 from .printed import is_cut, real_outputs
 from .problems import Problem, raised
+from .remarks import compare_remark
 from .rules import Difference, Rules
 from .statements import Statement
 
@@ -29,6 +31,19 @@ _TOOL_FLAGS = {
     "xdoctest": ("ELLIPSIS", "NORMALIZE_WHITESPACE", "DONT_ACCEPT_TRUE_FOR_1"),
     "pytest-examples": ("DONT_ACCEPT_BLANKLINE", "DONT_ACCEPT_TRUE_FOR_1"),
 }
+# These stand in for scipy-doctest's checker where that is not installed.
+_SCIPY_TOLERANCE = 1e-2
+_VARIES = re.compile(r"# ?([rR]andom|may vary)")
+_PLOTS = re.compile(
+    r"plt\.|imshow|\.(axis|bar|hist|plot|show|text|title|(set_)?[xyz](lim|label))|\bax\.set"
+)
+
+
+def _is_never_compared(statement: Statement, output: str) -> bool:
+    source, written = statement.source, statement.expected or ""
+    has_address = re.search(r"at 0x[0-9a-fA-F]+>", output)
+    is_marked = _VARIES.search(source + written) or written.lstrip().startswith("#")
+    return bool(has_address or is_marked or _PLOTS.search(source))
 
 
 class Comparer:
@@ -44,7 +59,16 @@ class Comparer:
         message = f"printed other output than {self._holder} shows"
         if wanted_error:
             message = f"did not raise {wanted_error.type or 'an exception'}"
-        return self._check_output(statement.expected or "", since, self._rules(statement), message)
+        rules, accepted = self._rules(statement), since[-1]["accepted"]
+        if accepted and not wanted_error:
+            return None
+        if accepted is False:  # the tool's own checker has had its say on floats
+            rules = replace(rules, flags=[flag for flag in rules.flags if flag != "+FLOAT_CMP"])
+        elif rules.tool == "scipy-doctest" and not wanted_error:
+            if _is_never_compared(statement, since[-1]["output"]):
+                return None
+            rules = replace(rules, tool=None, tolerance=rules.tolerance or _SCIPY_TOLERANCE)
+        return self._check_output(statement.expected or "", since, rules, message)
 
     def _check_error(
         self, statement: Statement, wanted: ExpectedError, error: Error, since: list[Finished]
@@ -135,6 +159,19 @@ class Comparer:
                     "write it in a #> comment below the print call, or remove the call",
                 )
                 yield replace(problem, line=line)
+
+    def wrong_remarks(
+        self, statement: Statement, calls: Mapping[int, list[Printed]]
+    ) -> Iterator[Problem]:
+        rules, start = replace(self._rules(statement), tool=None), statement.line
+        for remark in statement.remarks:
+            lines = range(start + remark.first, start + remark.last + 1)
+            printed = [call["text"] for line in lines for call in calls.get(line, [])]
+            if printed and (difference := compare_remark(remark.text, printed, rules)):
+                verb = "gave another value" if remark.is_value else "printed other output"
+                hint = "correct the comment or the code; write ... for output that varies"
+                problem = self._mismatch(f"{verb} than its comment shows", difference, hint)
+                yield replace(problem, line=start + remark.line, is_in_remark=True)
 
     def _rules(
         self, statement: Statement, forgiving: bool = True, for_comments: bool = False

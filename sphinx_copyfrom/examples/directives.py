@@ -9,7 +9,8 @@ from typing import Self
 from ..core.settings.values import DOCTEST_FLAGS
 from ..core.wording import did_you_mean
 
-_NAMES = ("SKIP", "REQUIRES", "TIMEOUT", "SOLO", "TOLERANCE", *DOCTEST_FLAGS)
+_OTHER_SKIPS = {"REMOTE_DATA": "it needs remote data", "SKIPBLOCK": "marked SKIPBLOCK"}
+_NAMES = ("SKIP", "REQUIRES", "TIMEOUT", "SOLO", "TOLERANCE", *_OTHER_SKIPS, *DOCTEST_FLAGS)
 _PLATFORMS = ("linux", "darwin", "win32", "posix", "nt", "cpython", "pypy")
 _CONDITION = re.compile(
     r"--[\w-]+|env:\w+([=!]=.*)?|module:\w+(\.\w+)*|" + "|".join(_PLATFORMS) + "|py[23]"
@@ -44,6 +45,8 @@ class Options:
         name, on = directive.name, directive.on
         if name == "SKIP":
             return replace(self, skip=(directive.argument or "marked SKIP") if on else None)
+        if name in _OTHER_SKIPS:
+            return replace(self, skip=_OTHER_SKIPS[name] if on else None)
         if name == "REQUIRES":
             named = _conditions(directive)
             kept = tuple(c for c in self.requires if (on or named) and c not in named)

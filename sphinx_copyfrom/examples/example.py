@@ -1,21 +1,32 @@
 """An example as a job for the worker."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..core.settings.schema import Settings
-from ..worker.protocol import RunExample, StatementSpec
+from ..worker.protocol import PytestItem, RunExample, StatementSpec
 from .directives import Options
 from .exceptions import expected_error
 from .problems import Problem
 from .statements import Statement
 
+WITH_OWN_CHECKER = ("doctestplus", "scipy-doctest")  # the worker calls it, if it is installed
 _PREPARES = re.compile(
     r"environ|putenv|unsetenv|sys\.(argv|modules|path)|chdir|patch|open\(|write_"
 )
 _EXPLAINED = re.compile(r"\bassert ")  # pytest adds the expression to a failed assert's message
 _DOCTEST_FILE = re.compile(r"<doctest [^<>\n]*\[\d+\]>")
+
+
+class Item(NamedTuple):
+    """The fields of `protocol.PytestItem`."""
+
+    file: str
+    test_file: str | None
+    docstring: str
+    line: int
 
 
 @dataclass(frozen=True)
@@ -41,6 +52,8 @@ class Example:
     tool: str | None = None  # the one whose matching is used in place of ours
     skipifs: tuple[str, ...] = ()  # Sphinx's conditions, which are decided before anything runs
     around_skipifs: tuple[str, ...] = ("", "")  # the code that runs before and after each
+    path: str = ""  # the dotted name of its docstring, if its tool may skip it by that
+    item: Item | None = None  # the test that pytest makes of it
 
     @property
     def tests(self) -> list[Statement]:
@@ -53,7 +66,18 @@ class Example:
             s.source for s in self.statements if not s.options.skip and s.role != "earlier"
         )
         before, *after = re.split(rf"\b(?:import(?:.*,)?|from) +{re.escape(self.package)}\b", code)
-        return bool(after and _PREPARES.search(before)) and not self.with_module_names
+        return bool(after and _PREPARES.search(before)) and not (
+            self.with_module_names or self.item
+        )
+
+    def statement_at(self, line: int) -> Statement | None:
+        at = bisect_right(self.statements, line, key=lambda statement: statement.line)
+        return self.statements[at - 1] if at else None
+
+    def flags_of(self, statement: Statement) -> list[str]:
+        """The names of those that are on."""
+        flags = {f[1:]: f for f in (*(f"+{n}" for n in self.flags), *statement.comparing.flags)}
+        return [name for name, flag in flags.items() if flag[0] == "+"]
 
     def work(self, settings: Settings, observe: bool) -> RunExample:
         conditions = {c for s in self.statements for c in s.options.requires + s.comparing.requires}
@@ -61,11 +85,11 @@ class Example:
             kind="run",
             module=self.module,
             shadowed_builtin=self.shadowed_builtin,
-            setup=_spec(Statement(0, settings.setup, Options(), role="setup", echo=False)),
+            setup=_spec(Statement(0, settings.setup, Options(), role="setup", echo=False), self),
             conditions=sorted(conditions),
             skipifs=list(self.skipifs),
             around_skipifs=list(self.around_skipifs),
-            statements=list(map(_spec, self.statements)),
+            statements=[_spec(statement, self) for statement in self.statements],
             name=self.name,
             prompt_name=self.prompt_name,
             with_module_names=self.with_module_names,
@@ -73,10 +97,15 @@ class Example:
             watch_prints=self.watch_prints,
             cwd=settings.working_dir,
             observe=observe,
+            tool=self.tool or "",
+            path=self.path,
+            item=PytestItem(**self.item._asdict()) if self.item else None,  # type: ignore[typeddict-item]
         )
 
 
-def _spec(statement: Statement) -> StatementSpec:
+def _spec(statement: Statement, example: Example) -> StatementSpec:
+    flags, has_checker = example.flags_of(statement), example.tool in WITH_OWN_CHECKER
+    shows, ignores = "SHOW_WARNINGS" in flags, "IGNORE_WARNINGS" in flags
     # doctest makes each statement a file of its own, which shows in warnings and logged tracebacks.
     shown_file = _DOCTEST_FILE.search(statement.expected or "")
     may_raise = expected_error(statement.expected) is not None
@@ -93,6 +122,12 @@ def _spec(statement: Statement) -> StatementSpec:
         "is_single": statement.is_single,
         "skip_reach": statement.skip_reach,
         "refused_host": statement.refused_host,
+        "left_out": statement.left_out,
+        "may_serve": statement.is_plain,
+        "shown_values": [remark.first for remark in statement.remarks if remark.is_value],
+        "warnings": "ignore" if ignores else "show" if shows else "",
+        "expected": statement.expected if has_checker else None,
+        "flags": flags if has_checker else [],
         "role": statement.role,
         "explain_asserts": any(_EXPLAINED.search(comment.text) for comment in statement.comments),
         "filename": shown_file[0] if shown_file and not may_raise else "",

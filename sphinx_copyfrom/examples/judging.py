@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -56,6 +56,8 @@ class Outcome:
     as_script: Problem | None = None  # how it failed, if it then passed inside its module
     stopped_at: int | None = None  # the line of a statement that hung or ended the process
     refused: tuple[int, str] | None = None  # the line and host, if the network guard ended it
+    ran: tuple[int, ...] = ()  # the lines of the statements that ran, and did not fail
+    excused: tuple[tuple[int, str], ...] = ()  # by line, why others proved nothing
 
     @property
     def ran_in_module(self) -> bool:
@@ -105,6 +107,8 @@ class _Judge:
         self._plan = Planned(event="plan", unmet=[], from_blocks=[], from_module=[])
         self._statement: Statement | None = None  # None during the setup setting
         self._run = 0
+        self._ran: set[int] = set()
+        self._warnings: dict[int, str] = {}  # by line
         self._skip_reason: str | None = None
         self._excused: dict[int, str] = {}  # by line, why a statement that failed is not to blame
         self._doubted: dict[int, str] = {}  # by line, why it would not be
@@ -133,7 +137,7 @@ class _Judge:
         verdict: Verdict = "passed"
         if self._problems:
             verdict = _VERDICTS.get(self._problems[0].rule, "failed")
-        elif state == "skipped" or self._excused or not self._run:
+        elif state == "skipped" or self._is_in_doubt() or not self._run:
             verdict = "skipped"
         reasons = [*self._excused.values(), self._skip_reason, *skips, "it has only setup code"]
         reason = next(filter(None, reasons))
@@ -147,11 +151,32 @@ class _Judge:
             tuple(self._plan["from_blocks"]),
             tuple(self._plan["from_module"]),
             ending["elapsed"],
-            notes=tuple(self._comparer.notes),
+            notes=(*self._comparer.notes, *self._unshown_warnings()),
             is_flaky=any(event["event"] == "flaky" for event in reply["events"]),
             stopped_at=stopped_at,
             refused=self._refused,
+            ran=tuple(sorted(self._ran - self._excused.keys())),
+            excused=tuple((self._why_each_is_skipped() | self._excused).items()),
         )
+
+    def _is_in_doubt(self) -> bool:
+        """What the settings leave out on purpose casts no doubt on the rest."""
+        meant = {first_line(statement.left_out) for statement in self._example.statements}
+        return not meant.issuperset(self._excused.values())
+
+    def _why_each_is_skipped(self) -> dict[int, str]:
+        return {s.line: why for s in self._example.tests if (why := self._why_not(s.options))}
+
+    def _unshown_warnings(self) -> Iterator[Problem]:
+        """An example that speaks of a warning is there to show it."""
+        for line, text in self._warnings.items():
+            statement = self._example.statement_at(line)
+            written = f"{statement.source}{statement.expected}" if statement else ""
+            if statement and statement.role == "test" and "warn" not in written.lower():
+                hint = "correct the example, or name the warning in a comment if it is meant"
+                yield Problem(
+                    "example-warning", f"made Python warn: {first_line(text)}", hint, line
+                )
 
     def _follow(
         self, events: list[Event], ending: Ending
@@ -168,6 +193,8 @@ class _Judge:
                     self._excused[self._statement.line] = first_line(event["excuse"])
             elif event["event"] == "print":
                 self._printed[event["line"]].append(event)
+            elif event["event"] == "warning":
+                self._warnings.setdefault(event["line"], event["text"])
             elif event["event"] == "refused":
                 self._refused_writes.append(event)
             elif event["event"] == "network":
@@ -197,6 +224,7 @@ class _Judge:
             self._doubted[line] = first_line(excuse)
         self._run += role == "test"
         if problem is None:
+            self._ran.add(line)
             return None
         if event["exiting"] and problem.error:  # its last words say why
             problem = replace(problem, detail=ending["stderr"].strip() or None)
@@ -218,7 +246,8 @@ class _Judge:
 
     def _why_not(self, options: Options) -> str | None:
         unmet = [condition for condition in options.requires if condition in self._plan["unmet"]]
-        return options.skip or (f"requires {', '.join(unmet)}" if unmet else None)
+        names = ", ".join(condition.removeprefix("installed:") for condition in unmet)
+        return options.skip or (f"requires {names}" if unmet else None)
 
     def _check(self, finish: Finished) -> Problem | None:
         statement, error = self._statement, finish["error"]
@@ -242,18 +271,14 @@ class _Judge:
         """Only at the end, since a later block may call a function that an earlier one defined."""
         failed = {*self._excused, *(problem.line for problem in self._problems)}
         for statement in self._example.statements:
-            if (
-                statement.shows_prints
-                and statement.role != "earlier"
-                and statement.line not in self._excused
-            ):
-                problems = list(
-                    self._comparer.wrong_comments(
-                        statement, self._printed, statement.line in failed
-                    )
-                )
-                if problems and statement.line in self._doubted:
-                    self._excused[statement.line] = self._doubted[statement.line]
-                    self._run -= 1
-                else:
-                    self._problems += problems
+            if statement.role == "earlier" or statement.line in self._excused:
+                continue
+            problems = list(self._comparer.wrong_remarks(statement, self._printed))
+            if statement.shows_prints:
+                has_failed = statement.line in failed
+                problems += self._comparer.wrong_comments(statement, self._printed, has_failed)
+            if problems and statement.line in self._doubted:
+                self._excused[statement.line] = self._doubted[statement.line]
+                self._run -= 1
+            else:
+                self._problems += problems

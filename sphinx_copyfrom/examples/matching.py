@@ -24,7 +24,7 @@ _BLANKLINE = re.compile(r"^[ \t]*<BLANKLINE>[^\S\n]*$", re.MULTILINE)
 
 def compare(expected: str, actual: str, rules: Rules) -> Difference | None:
     """None if the output matches."""
-    if "+IGNORE_WANT" in rules.flags:
+    if not {"+IGNORE_WANT", "+IGNORE_OUTPUT", "+IGNORE_OUTPUT_3"}.isdisjoint(rules.flags):
         return None
     for flag, prefix in _STRING_PREFIXES.items():
         if flag in rules.flags:

@@ -23,6 +23,7 @@ class Problem:
     error: Error | None = None
     detail: str | None = None
     followers: int = 0  # later statements that failed only because this one did
+    is_in_remark: bool = False  # output in a plain comment, which `update` does not rewrite
 
 
 def raised(error: Error, exiting: bool) -> Problem:
@@ -33,7 +34,7 @@ def raised(error: Error, exiting: bool) -> Problem:
         return Problem("example-failed", message, hint, error=error)
     hint = "an example has no standard input" if error["type"] == "EOFError" else FIX_CODE
     if error["name"] == "getfixture":
-        hint = "pytest's fixtures are out of reach; make the object in the setup setting"
+        hint = "only an example that pytest collects has its fixtures; see the pytest setting"
     return Problem("example-failed", f"raised {first_line(summary(error))}", hint, error=error)
 
 

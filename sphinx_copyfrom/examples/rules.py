@@ -15,7 +15,7 @@ class Rules:
     @property
     def is_doctest(self) -> bool:
         """Whether the tool runs prompts with the standard library's doctest."""
-        return self.tool in ("doctest", "sphinx-doctest", "sybil")
+        return self.tool in ("doctest", "doctestplus", "scipy-doctest", "sphinx-doctest", "sybil")
 
     @property
     def has_wildcards(self) -> bool:

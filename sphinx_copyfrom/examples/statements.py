@@ -11,6 +11,7 @@ from .doctest_lines import BadPrompt, classify_as_doctest
 from .lines import Line, classify, has_prompts
 from .lines import Role as LineRole
 from .output_comments import OutputComment
+from .remarks import Remark
 
 # An "earlier" block of a docstring runs only if the copied one needs its names.
 Role = Literal["test", "setup", "cleanup", "earlier"]
@@ -36,6 +37,10 @@ class Statement:
     is_single: bool = False  # whether it must compile as one statement, as in doctest
     skip_reach: int = 0  # if it asks to skip, the line at which the example goes on; 0 for none
     refused_host: str = ""  # it would not stop asking for this host, so it is left out
+    skip_key: str = ""  # the hash by which the `skip` setting may name it
+    left_out: str = ""  # the reason that the setting gives, if it does
+    is_plain: bool = False  # a script that was written for readers, and for no tool
+    remarks: tuple[Remark, ...] = ()  # of a plain script
 
 
 @dataclass(frozen=True)
@@ -120,6 +125,8 @@ class _Builder:
             Options().after(directive)  # checks its argument, on the line that holds it
             if directive.name == "TIMEOUT" and directive.on:
                 self.timeout = number(directive, 0.001)
+            if directive.name == "SKIPBLOCK":
+                self.lasting = self.lasting.after(directive)
             self.solo |= directive.name == "SOLO" and directive.on
         return found
 

@@ -25,7 +25,7 @@ from ..engine.warming import start_warming
 from ..engine.warnings import NOTHING_CHECKED, ProjectWarning, nothing_proved, shadowed_settings
 from ..library.cache.store import digest
 from ..reports.as_text import explanation
-from ..reports.summary import summary
+from ..reports.summary import block_lines, summary
 from ..sources.document import Reference
 from .config import build_settings
 from .documents import documents_of, project_of
@@ -116,7 +116,7 @@ class Build:
                 _log(finding)
             for name, text in self._warnings:
                 logger.warning("%s", printable(text), type="copyfrom", subtype=name)
-        logger.info("copyfrom: %s", summary(report))
+        logger.info("copyfrom: %s", "\n".join([summary(report), *block_lines(report.blocks)]))
         strict = stops_early and app.warningiserror and app._warncount > warned_before
         if strict or not report.ok:
             app.statuscode = 1  # raising would make Sphinx discard its environment

@@ -5,20 +5,19 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
-from dataclasses import fields
 from functools import cache
 from pathlib import Path
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from ..core.settings.schema import Settings
+from ..core.settings.schema import SETTINGS, Settings
 from ..engine.configuration import load_settings, with_conf_additions
 from ..projects.conf import CONF_NAMES, DOCTEST_NAMES, Conf, plain_names
 from ..projects.conf_syntax import searches_sys_path
 from ..projects.settings_files import CONF_PREFIX, Layer, conf_layer
 
-_NAMES = [CONF_PREFIX + field.name for field in fields(Settings)]
+_NAMES = [CONF_PREFIX + field.name for field in SETTINGS]
 
 
 def add_config_values(app: Sphinx) -> None:

@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..worker.protocol import CallSpec, Ending, Error, ParameterSpec, QuestionKind, Value
+from ..worker.protocol import (
+    CallSpec,
+    CollectedFile,
+    Ending,
+    Error,
+    ParameterSpec,
+    QuestionKind,
+    Value,
+)
 
 
 @dataclass(frozen=True, order=True)
@@ -117,6 +125,16 @@ class UseInfo:
 
 
 @dataclass(frozen=True)
+class Collected:
+    """What the project's pytest does with examples. Paths start at the folder that it runs in."""
+
+    files: dict[str, CollectedFile]
+    ignored: tuple[str, ...]  # files and folders
+    flags: tuple[str, ...]  # `doctest_optionflags`
+    ignores_import_errors: bool
+
+
+@dataclass(frozen=True)
 class ImportFailure:
     """Importing `subject` raised an error, or ended the process."""
 
@@ -126,4 +144,4 @@ class ImportFailure:
 
 
 Unavailable = Missing | ImportFailure
-Answer = DocstringInfo | MemberList | Exports | SignatureInfo | UseInfo | Unavailable
+Answer = DocstringInfo | MemberList | Exports | SignatureInfo | UseInfo | Collected | Unavailable

@@ -8,6 +8,7 @@ import msgspec
 from ..worker.protocol import QuestionSpec, Reply, WorkerAnswer
 from .answers import (
     Answer,
+    Collected,
     DocstringInfo,
     Exports,
     ImportFailure,
@@ -30,6 +31,7 @@ _ANSWER_TYPES: dict[str, type[Answer]] = {
     "signature": SignatureInfo,
     "missing": Missing,
     "use": UseInfo,
+    "collection": Collected,
 }
 _Modules = tuple[str, ...]
 
@@ -46,7 +48,7 @@ def describe(pool: Pool, cache: Cache, questions: Iterable[Question]) -> dict[Qu
 
     def ask(modules: _Modules, asked: list[Question]) -> Reply:
         specs = [QuestionSpec(kind=q.kind, path=q.path, symbols=list(q.symbols)) for q in asked]
-        return pool.describe(modules, specs)
+        return pool.describe(modules, specs, with_pytest=asked[0].kind == "collection")
 
     while waiting:
         batches, waiting = list(_spread(waiting, pool.settings.jobs)), defaultdict(list)

@@ -9,7 +9,7 @@ from ..core.settings.schema import Settings
 from ..examples.example import Example
 from ..examples.judging import Outcome
 from ..worker.protocol import Recording
-from .answers import Answer, DocstringInfo, Question, SignatureInfo, Unavailable
+from .answers import Answer, Collected, DocstringInfo, Exports, Question, SignatureInfo, Unavailable
 from .cache.results import Cache
 from .describing import describe, was_described
 from .interpreter import environment, probe
@@ -80,6 +80,22 @@ class Library:
 
     def signature(self, path: str, symbols: tuple[str, ...] = ()) -> SignatureInfo | Unavailable:
         return cast(SignatureInfo | Unavailable, self.answer(Question("signature", path, symbols)))
+
+    def exported_by(self, module: str) -> set[str]:
+        """The names that `from module import *` gives, as far as they are the library's own."""
+        packages = {module.partition(".")[0], *self.settings.own_packages}
+        answer = self.answer(Question("exports", module, tuple(sorted(packages))))
+        if not isinstance(answer, Exports):
+            return set()
+        public = {name for name in answer.objects if name[0] != "_"}
+        return public if answer.listed is None else set(answer.listed)
+
+    def collected(self, package: str) -> Collected | Unavailable:
+        """pytest is loaded beside this package. The `pytest` setting must be set."""
+        arguments = (self.settings.pytest or ())[1:]
+        return cast(
+            Collected | Unavailable, self.answer(Question("collection", package, arguments))
+        )
 
     def run(self, examples: Iterable[Example]) -> None:
         """Run many examples side by side. Equal ones run once."""

@@ -74,10 +74,23 @@ class Origins:
         """
         for source in holder.definitions[:1]:
             prefix = f"{source.name}." if source.name else ""
-            for name, line, text in self._outline(source.path).examples:
+            for name, docstring in self.in_file(source.path, holder.module):
                 if name.startswith(prefix) and name:
-                    place = Definition(source.path, line, "")
-                    yield name.removeprefix(prefix), DocstringInfo(text, holder.module, (place,))
+                    yield name.removeprefix(prefix), docstring
+
+    def in_file(self, path: str, module: str) -> Iterator[tuple[str, DocstringInfo]]:
+        """The same for a whole file. The module's own docstring has no name."""
+        for name, line, text in self._outline(path).examples:
+            yield name, DocstringInfo(text, module, (Definition(path, line, ""),))
+
+    def span(self, docstring: DocstringInfo, first: int, last: int) -> tuple[str, int, int] | None:
+        """The file, and its lines for these of a docstring, even if a decorator changed others."""
+        if not (origin := self.of(docstring)):
+            return None
+        own = None if origin.lines else self.own_text(docstring)
+        if own and first in own.lines:
+            return own.path, own.lines[first], own.lines[first] + last - first
+        return origin.definition.path, origin.at(first).line, origin.at(last).line
 
     def _find(self, sources: Sequence[Definition], docstring: str | None = None) -> Origin | None:
         fallback = None

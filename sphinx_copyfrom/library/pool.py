@@ -20,6 +20,7 @@ from ..worker.protocol import (
     Flaky,
     Job,
     Milestone,
+    PytestCommand,
     QuestionSpec,
     Recording,
     Replay,
@@ -52,7 +53,7 @@ class Pool:
         )
         self._lock = threading.Lock()
         self._closed = False
-        self._servers: dict[str, ForkServer] = {}
+        self._servers: dict[tuple[str, bool], ForkServer] = {}  # by package, and use of pytest
         self._idle: list[Supervisor] = []
         self._busy: set[Supervisor] = set()
 
@@ -76,13 +77,15 @@ class Pool:
     def preload(self, package: str) -> None:
         """Start importing a package, without waiting for it."""
         if self._forks and len(self._servers) < _SPARE_SERVERS:
-            with suppress(SupervisorLost), self._fork_server(package):
+            with suppress(SupervisorLost), self._fork_server(package, with_pytest=False):
                 pass
 
-    def describe(self, modules: Sequence[str], questions: list[QuestionSpec]) -> Reply:
+    def describe(
+        self, modules: Sequence[str], questions: list[QuestionSpec], *, with_pytest: bool = False
+    ) -> Reply:
         """The modules are imported first. The first of them is the package."""
         work = Describe(kind="describe", questions=questions)
-        return self._perform(self._job(work, modules, self._import_timeout))
+        return self._perform(self._job(work, modules, self._import_timeout, with_pytest))
 
     def run(self, example: Example, *, observe: bool = False) -> Reply:
         settings = self.settings
@@ -102,7 +105,8 @@ class Pool:
 
     def _example_job(self, example: Example, work: Work) -> Job:
         imported = "builtins" if example.prepares_its_import else example.package
-        return self._job(work, [imported], example.timeout or self.settings.timeout)
+        timeout = example.timeout or self.settings.timeout
+        return self._job(work, [imported], timeout, with_pytest=example.item is not None)
 
     def _perform(
         self,
@@ -132,7 +136,10 @@ class Pool:
     def _in_a_fork(self, job: Job, failed: Callable[[Reply], bool]) -> tuple[Reply | None, bool]:
         """The reply if a fork could be had, and whether the lack of threads may have spoilt it."""
         if self._forks:
-            with suppress(SupervisorLost), self._fork_server(job["modules"][0]) as server:
+            with (
+                suppress(SupervisorLost),
+                self._fork_server(job["modules"][0], with_pytest=bool(job["pytest"])) as server,
+            ):
                 if failure := server.await_import():
                     return failure, False
                 assert server.ready
@@ -152,7 +159,10 @@ class Pool:
             ending = Ending(event="exit", status=None, limit=0, elapsed=0, stderr="")
             return Reply(events=[Milestone(event="ready")], ending=ending)
 
-    def _job(self, work: Work, modules: Sequence[str], timeout: float | None) -> Job:
+    def _job(
+        self, work: Work, modules: Sequence[str], timeout: float | None, with_pytest: bool
+    ) -> Job:
+        folder, *arguments = self.settings.pytest or [""]
         return Job(
             work=work,
             modules=list(modules),
@@ -162,6 +172,7 @@ class Pool:
             record=self._record,
             network=self.settings.network,
             files=self._files,
+            pytest=PytestCommand(folder=folder, arguments=arguments) if with_pytest else None,
         )
 
     def _send(self, job: Job, idle: list[Supervisor], start: Callable[[], Supervisor]) -> Reply:
@@ -185,17 +196,17 @@ class Pool:
         return reply
 
     @contextmanager
-    def _fork_server(self, package: str) -> Iterator[ForkServer]:
+    def _fork_server(self, package: str, with_pytest: bool) -> Iterator[ForkServer]:
         with self._lock:
             self._refuse_if_closed()
-            if package not in self._servers:
+            if (key := (package, with_pytest)) not in self._servers:
                 unused = [name for name, server in self._servers.items() if not server.users]
                 for name in unused[:-_SPARE_SERVERS]:
                     self._servers.pop(name).close()
-                self._servers[package] = ForkServer(
-                    self.settings, lambda work: self._job(work, [package], None)
+                self._servers[key] = ForkServer(
+                    self.settings, lambda work: self._job(work, [package], None, with_pytest)
                 )
-            server = self._servers[package]
+            server = self._servers[key]
             server.users += 1
         try:
             yield server

@@ -63,6 +63,7 @@ class Runner:
             settings.tolerance,
             settings.rewrite,
             settings.working_dir,
+            example.item and settings.pytest and settings.pytest[1:],
         )
 
     def _run_repeatedly(self, example: Example) -> _Run:

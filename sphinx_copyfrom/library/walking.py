@@ -1,6 +1,7 @@
 """Find the docstrings of an object and of all that it holds, its submodules included."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
@@ -16,7 +17,7 @@ class ModuleFiles:
     """Where a package's modules lie, and whether the settings leave them out. Imports nothing."""
 
     def __init__(self, settings: Settings, package: str) -> None:
-        self._settings = settings
+        self._settings, self._package = settings, package
         self._folders = cache(lambda: locate(settings, [package]).get(package, []))
 
     def of(self, module: str) -> list[Path]:
@@ -28,8 +29,24 @@ class ModuleFiles:
             if f.is_file()
         ]
 
+    def every(self) -> Iterator[tuple[str, str]]:
+        """Each source file and stub, with the name of its module."""
+        for place in self._folders():
+            if os.path.isfile(place) and place.endswith(".py"):
+                yield place, self._package
+            for folder, children, files in os.walk(place):
+                children[:] = sorted(filter(str.isidentifier, set(children) - {"__pycache__"}))
+                package = self._package + folder[len(place) :].replace(os.sep, ".")
+                for name in sorted(name for name in files if name.endswith((".py", ".pyi"))):
+                    module = f"{package}.{name.partition('.')[0]}".removesuffix(".__init__")
+                    yield os.path.join(folder, name), module
+
     def is_skipped(self, module: str) -> bool:
-        return any(fnmatchcase(module, pattern) for pattern in self._settings.skip)
+        return bool(self.why_skipped(module))
+
+    def why_skipped(self, module: str) -> str | None:
+        reasons = (why for glob, why in self._settings.skip.items() if fnmatchcase(module, glob))
+        return next(reasons, None)
 
     def is_excluded(self, module: str) -> bool:
         files = self.of(module) if self._settings.exclude else []
@@ -37,7 +54,7 @@ class ModuleFiles:
 
 
 def walk_docstrings(
-    question: Question, library: Library
+    question: Question, library: Library, is_left_out: Callable[[str], bool] = lambda _: False
 ) -> Iterator[tuple[str, DocstringInfo | Unavailable]]:
     """Each docstring once, though an object may have several names, and wrappers."""
     module_files = ModuleFiles(library.settings, question.path.partition(".")[0])
@@ -66,5 +83,9 @@ def walk_docstrings(
         questions = [
             Question("module", name)
             for name in modules
-            if not (module_files.is_skipped(name) or module_files.is_excluded(name))
+            if not (
+                module_files.why_skipped(name)
+                or module_files.is_excluded(name)
+                or is_left_out(name)
+            )
         ]

@@ -3,13 +3,12 @@
 import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from ..core.settings.schema import Settings
+from ..core.settings.schema import SETTINGS
 
-_NAMES = {field.name for field in fields(Settings)}
+_NAMES = {field.name for field in SETTINGS}
 _OURS = r"(?i)(?:sphinx.)?copy.?from"
 _ANY_NAME = "|".join(name.replace("_", "[-_]") for name in _NAMES)
 _BARE_SETTING = re.compile(rf"^[ \t]*(?:{_ANY_NAME})(?=[ \t]*=)", re.MULTILINE)

@@ -115,7 +115,10 @@ class _SiteFile(pytest.File):
         site, engine = self.site, self.site.engine
         site.read()
         site.has_project_tests = True
-        named = [*before, *((task.name, task) for task in engine.library_tasks)]
+        named = [
+            *before,
+            *((task.name, task) for task in engine.library_tasks if task not in site.showing),
+        ]
         for page in (page for page in engine.extra_pages if page not in _files(engine)):
             named += [(f"{page.name}:{task.name}", task) for task in engine.tasks([page])]
         yield from self.tests(named)

@@ -7,7 +7,7 @@ from ..core.report import Report
 from ..core.wording import printable
 from .as_text import explanation
 from .identity import committed_path
-from .summary import summary
+from .summary import summary_lines
 
 _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 _SHOWN = 10  # annotations of each level in one step
@@ -21,7 +21,7 @@ def render_github(report: Report) -> str:
     levels["warning"] += len(report.warnings)
     if max(levels.values()) > _SHOWN:
         lines.append(f"GitHub annotates the first {_SHOWN} of each level. This log has them all.")
-    return "\n".join([*lines, summary(report), ""])
+    return "\n".join([*lines, *summary_lines(report), ""])
 
 
 def _command(finding: Finding) -> str:

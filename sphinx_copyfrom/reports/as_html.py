@@ -1,9 +1,10 @@
 """One self-contained page, with charts, filters and diffs."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import takewhile
+from itertools import groupby, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,15 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from ..core import limits
 from ..core.findings import Finding, worst_first
-from ..core.report import Report
+from ..core.location import display_path
+from ..core.report import Block, Report
 from ..core.wording import printable
 from ..library.cache.store import digest
 from .details import detail_lines
 from .dtype_grid import dtype_grid, exemptions
 from .groups import grouped, repair_hints
 from .identity import web_path
-from .summary import summary
+from .summary import block_lines, summary
 
 FOLDER = Path(__file__).parent
 Row = dict[str, Any]
@@ -67,11 +69,28 @@ def render_html(
         repairs=repair_hints(report.findings) if any(f.repair for f in report.findings) else [],
         warnings=["\n".join(map(printable, warning.split("\n"))) for warning in report.warnings],
         groups=[list(map(row, group)) for group in grouped(findings)],
+        reasons=list(block_lines(report.blocks)),
+        files=[
+            _file_row(path, list(own)) for path, own in groupby(report.blocks, lambda b: b.path)
+        ],
         listed=len(findings),
         total=len(report.findings),
         grid=dtype_grid(report.dtypes),
         exemptions=list(map(printable, exemptions(report.dtypes))),
     )
+
+
+def _file_row(path: str, blocks: Sequence[Block]) -> Row:
+    statuses = Counter(block.status for block in blocks)
+    return {
+        "path": printable(display_path(path)),
+        "outline": ", ".join(f"{number:,} {status}" for status, number in statuses.most_common()),
+        "idle": [
+            {"line": block.line, "status": block.status, "reason": printable(block.reason)}
+            for block in blocks
+            if block.reason
+        ],
+    }
 
 
 @cache

@@ -9,7 +9,15 @@ from ..core.location import NOWHERE, display_path
 from ..core.report import Report
 
 VERSION = 1
-_INTERNAL = ("cause", "repair", "fixes", "why_no_fix", "statement")  # no part of this format
+_INTERNAL = (
+    "cause",
+    "repair",
+    "fixes",
+    "why_no_fix",
+    "statement",
+    "failure",
+    "is_python",
+)  # no part of this format
 _IN_NOTEBOOKS = ("cell", "cell_line", "cell_column")
 
 

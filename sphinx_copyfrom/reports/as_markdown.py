@@ -7,7 +7,7 @@ from ..core.findings import worst_first
 from ..core.report import Report
 from ..core.wording import printable
 from .dtype_grid import exemptions
-from .summary import summary
+from .summary import block_lines, summary
 
 _MAX_ROWS = 300  # GitHub drops a summary of more than 1 MiB
 _MAX_CHARACTERS = 400
@@ -15,6 +15,8 @@ _MAX_CHARACTERS = 400
 
 def render_markdown(report: Report) -> str:
     lines = [f"## copyfrom: {'passed' if report.ok else 'failed'}", "", summary(report), ""]
+    if blocks := list(block_lines(report.blocks)):
+        lines += [*(f"    {line}" for line in blocks), ""]
     lines += [f"Warning: {code_span(warning)}\n" for warning in report.warnings]
     lines += [f"Exempt: {code_span(line)}\n" for line in exemptions(report.dtypes)]
     if not report.findings:

@@ -11,7 +11,7 @@ from ..sources.source import Source
 from .details import detail_lines
 from .dtype_grid import exemptions
 from .groups import grouped, rule_counts
-from .summary import summary
+from .summary import summary_lines
 
 Line = list[tuple[str, str]]  # pieces of text, each with the name of its style
 _WIDTH = 100  # of a quoted line
@@ -31,7 +31,9 @@ def report_lines(report: Report, *, in_colour: bool) -> Iterator[Line]:
         yield [("warning: ", "warning"), (printable(warning), "")]
     yield from ([(printable(f"exempt: {line}"), "dim")] for line in exemptions(report.dtypes))
     yield from ([(line, "")] for line in rule_counts(report.findings))
-    yield [(summary(report), "passed" if report.ok else "error")]
+    *lines, last = summary_lines(report)
+    yield from ([(line, "")] for line in lines)
+    yield [(last, "passed" if report.ok else "error")]
 
 
 def headline(finding: Finding) -> Line:

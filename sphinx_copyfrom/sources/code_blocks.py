@@ -66,6 +66,7 @@ def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None)
         language=language.removeprefix("{.").removesuffix("}"),
         line_ends=_line_ends(text.split("\n"), locator.source(location.path), location.line),
         location=location,
+        markup_lines=_markup_lines(locator.source(location.path), location.line),
         lead_in=next((line[-80:] for line in above if not _OPENS_BLOCK.match(line)), ""),
         subject=Subject(tuple(dict.fromkeys(about or ()))),
     )
@@ -79,6 +80,17 @@ def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None)
     if above and (fence := read_fence(above[0])):
         return replace(block, origin="fence", attributes=fence_attributes(fence.info))
     return block
+
+
+def _markup_lines(source: Source, first: int) -> tuple[int, int]:
+    """How many lines its fence or directive takes above its code, and below."""
+    for distance in range(1, min(_REACH, first)):
+        line = source.line(first - distance).strip()
+        if (fence := read_fence(line)) or line.startswith(".. "):
+            return (distance, int(bool(fence))) if fence or "::" in line else (0, 0)
+        if line[:1] not in ("", ":"):
+            break
+    return 0, 0
 
 
 def _line_ends(lines: list[str], source: Source, first: int) -> tuple[str, ...]:

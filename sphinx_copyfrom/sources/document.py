@@ -95,6 +95,7 @@ class PageBlock(CodeBlock):
     placement: Placement | None = None
     lead_in: str = ""  # the end of the line of prose above it
     is_generated: bool = False  # whether a hook or an extension made it, so no file has its lines
+    markup_lines: tuple[int, int] = field(default=(0, 0), compare=False)  # above it, and below
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,7 +109,8 @@ class TextBlock(CodeBlock):
 
     def in_page(self, location: Location) -> PageBlock:
         shared = {own.name: getattr(self, own.name) for own in fields(CodeBlock)}
-        return PageBlock(**shared, location=location)
+        markup = self.numbers[0] - self.start, int(self.origin == "fence")
+        return PageBlock(**shared, location=location, markup_lines=markup)
 
 
 def line_ends_of(lines: Iterable[str]) -> tuple[str, ...]:

@@ -5,13 +5,18 @@ from __future__ import annotations
 import re
 import sys
 import traceback
+import types
 from itertools import dropwhile
 
 from . import FOLDER
 from .protocol import Error, Frame
 
 _MISSING_NAME = re.compile(r"name '(\w+)' is not defined")  # Python 3.9 has no attribute for it
-_SKIPS = (("_pytest.outcomes", "Skipped"), ("unittest.case", "SkipTest"))
+_SKIPS = (
+    ("_pytest.outcomes", "Skipped"),
+    ("_pytest.outcomes", "XFailed"),
+    ("unittest.case", "SkipTest"),
+)
 _KEPT_FRAMES = 6  # at each end of a deep stack
 _KEPT_CHARACTERS = 100_000
 
@@ -40,6 +45,7 @@ def describe_error(error: BaseException) -> Error:
         "notes": [str(note) for note in notes] if isinstance(notes, list) else [],
         "members": _members(error),
         "name": missing_name(error),
+        "owner": _owner(error),
         "skips": _asks_to_skip(error),
         "frames": frames,
     }
@@ -48,6 +54,17 @@ def describe_error(error: BaseException) -> Error:
 def missing_name(error: BaseException | None) -> str | None:
     missing = _MISSING_NAME.match(_message(error)) if isinstance(error, NameError) else None
     return missing[1] if missing else None
+
+
+def _owner(error: BaseException) -> str:
+    if isinstance(error, ImportError):
+        return error.name or ""
+    if not isinstance(error, AttributeError) or getattr(error, "name", None) is None:
+        return ""
+    lacking = getattr(error, "obj", None)
+    if isinstance(lacking, types.ModuleType):
+        return str(vars(lacking).get("__name__", ""))
+    return str(getattr(lacking if isinstance(lacking, type) else type(lacking), "__module__", ""))
 
 
 def _asks_to_skip(error: BaseException) -> bool:

@@ -9,10 +9,10 @@ import os
 import sys
 import tempfile
 import traceback
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from os import _exit
-from typing import NoReturn
 
 from .errors import describe_error
 from .execution import execute, network
@@ -21,13 +21,24 @@ from .guard.writes import guard
 from .inspection import describe
 from .processes import bytecode, copies
 from .processes.folder import Folder
-from .protocol import Describe, Described, ImportFailed, Importing, Job, Milestone, Traced
+from .protocol import (
+    Describe,
+    Described,
+    ImportFailed,
+    Importing,
+    Job,
+    Milestone,
+    PytestCommand,
+    RunExample,
+    Trace,
+    Traced,
+)
 from .replaying.replay import replay
 from .tracing.recording import recorder
 from .tracing.traces import package_folders
 
 
-def main(root: str) -> NoReturn:
+def main(root: str) -> None:
     folder = Folder(root)
     with open(folder.job, encoding="utf-8") as file:
         job: Job = json.load(file)
@@ -50,46 +61,87 @@ def main(root: str) -> NoReturn:
     perform(job, folder)
 
 
-def perform(job: Job, folder: Folder, forked: bool = False) -> NoReturn:
-    status = 1
-    try:
+def perform(job: Job, folder: Folder, forked: bool = False) -> None:
+    """It ends the process."""
+    with _then_exit():
         os.environ["TMPDIR"] = tempfile.tempdir = folder.tmp
         if os.name == "nt":
             os.environ["TEMP"] = os.environ["TMP"] = folder.tmp
-        package, *submodules = job["modules"]
-        trace = None
-        if not forked:
-            recorder.start()
-            if not _import([package], folder):
-                _exit(0)
-            trace = recorder.take(importing=True)
-        work = job["work"]
-        if work["kind"] == "fork-server":
-            from .processes import fork_server
+        if forked:
+            _work(job, folder, None)
+        recorder.start()
+        if not _import(job["modules"][:1], folder):
+            return
 
-            folder.restart_clock()  # a fork server has no time limit
-            fork_server.serve(package, work["socket"], trace, partial(perform, forked=True))
+        def work() -> None:
+            _work(job, folder, recorder.take(importing=True))
+
+        if job["pytest"]:
+            _under_pytest(job["pytest"], folder, work)
         else:
-            if trace:
-                folder.record(Traced(event="trace", trace=trace))
-            guard.enforce(job["files"], package_folders(package), folder)
-            bytecode.leave_to_supervisor(folder, guard.protects)
-            _start_in_copy(job, folder)
-            recorder.start()
-            if _import(submodules, folder):
-                folder.restart_clock()
-                folder.record(Milestone(event="ready"))
-                if work["kind"] == "run":
-                    execute.run_example(work, package, execute.Session(work, folder))
-                elif work["kind"] == "replay":
-                    replay(work, package, folder)
-                else:
-                    _describe(work, folder)
+            work()
+
+
+@contextmanager
+def _then_exit() -> Iterator[None]:
+    status = 1
+    try:
+        yield
         status = 0
     except BaseException:
         traceback.print_exc()
     finally:
         _exit(status)  # neither wait for the library's threads nor run its exit handlers
+
+
+def _under_pytest(command: PytestCommand, folder: Folder, work: Callable[[], object]) -> None:
+    from .under_pytest import loading
+
+    folder.record(Importing(event="importing", module="pytest"))
+    try:
+        loading.load(command, work)
+    except BaseException as error:
+        cause = describe_error(error)
+        folder.record(ImportFailed(event="import-failed", error=cause, absent=False, similar=None))
+
+
+def _work(job: Job, folder: Folder, trace: Trace | None) -> None:
+    """`trace` is that of the import, unless a fork server has told it already."""
+    (package, *submodules), work = job["modules"], job["work"]
+    with _then_exit():
+        if work["kind"] == "fork-server":
+            from .processes import fork_server
+
+            folder.restart_clock()  # a fork server has no time limit
+            fork_server.serve(package, work["socket"], trace, partial(perform, forked=True))
+            return
+        if trace:
+            folder.record(Traced(event="trace", trace=trace))
+        guard.enforce(job["files"], package_folders(package), folder)
+        bytecode.leave_to_supervisor(folder, guard.protects)
+        _start_in_copy(job, folder)
+        recorder.start()
+        if not _import(submodules, folder):
+            return
+        folder.restart_clock()
+        folder.record(Milestone(event="ready"))
+        if work["kind"] == "run":
+            _run(work, package, folder)
+        elif work["kind"] == "replay":
+            replay(work, package, folder)
+        else:
+            _describe(work, folder)
+
+
+def _run(work: RunExample, package: str, folder: Folder) -> None:
+    session = execute.Session(work, folder)
+    run = partial(execute.run_example, work, package, session)
+    if work["item"]:
+        from .under_pytest.running import run_as_item
+
+        run_as_item(work["item"], session, run)
+    else:
+        run()
 
 
 def _start_in_copy(job: Job, folder: Folder) -> None:

@@ -16,7 +16,10 @@ ASKED_TO_SKIP = "it asked to be skipped"
 # classes inherit too. "module" is "members" for a module that a function of its name may hide.
 # "exports" asks for a module's functions and classes; its `symbols` are the documented packages.
 # "use" asks whether code could use a path, in which the part `CALLED` stands for a call's result.
-QuestionKind = Literal["docstring", "signature", "members", "inherited", "module", "exports", "use"]
+# "collection" asks what the project's pytest collects.
+QuestionKind = Literal[
+    "docstring", "signature", "members", "inherited", "module", "exports", "use", "collection"
+]
 CALLED = "()"
 # In `symbols`, this makes a list of members also give an undocumented method its base's docstring.
 WITH_OVERRIDES = "overrides"
@@ -46,10 +49,30 @@ class StatementSpec(TypedDict):
     is_single: bool  # whether it must compile as one statement, and may not exit, as in doctest
     skip_reach: int  # if it asks to skip, the line at which the example goes on; 0 for none
     refused_host: str  # it is not run, since it would not stop asking for this host
+    left_out: str  # why it is not run, if the settings skip it. Its names are then lost
+    may_serve: bool  # whether it is stopped if it starts a server
+    shown_values: list[int]  # the lines at which an expression starts whose value is printed
+    warnings: Literal["", "ignore", "show"]
+    expected: str | None  # the written output, if the tool's own checker is to judge it
+    flags: list[str]  # for that checker
     block: int
     role: str  # as `examples.statements` explains it
     explain_asserts: bool  # whether a failed assert has pytest's message
     filename: str  # to compile it under, if not the script's
+
+
+class PytestCommand(TypedDict):
+    folder: str
+    arguments: list[str]
+
+
+class PytestItem(TypedDict):
+    """The test that pytest makes of an example. Paths start at the folder of its command."""
+
+    file: str
+    test_file: str | None  # the module of tests that runs the file's examples, if there is one
+    docstring: str  # empty for a page
+    line: int
 
 
 class RunExample(TypedDict):
@@ -68,6 +91,9 @@ class RunExample(TypedDict):
     watch_prints: bool  # whether to report what `print` and `sys.stdout` are given
     cwd: str | None
     observe: bool  # whether to report the variables that it leaves behind
+    tool: str  # the value of `like` that it runs under, or nothing
+    path: str  # the dotted name of its docstring, if `__doctest_skip__` applies
+    item: PytestItem | None
 
 
 class Replay(TypedDict):
@@ -110,6 +136,7 @@ class Job(TypedDict):
     record: Recording | None
     network: bool
     files: FileRules
+    pytest: PytestCommand | None  # loaded after the package
 
 
 class Frame(TypedDict):
@@ -128,6 +155,7 @@ class Error(TypedDict):
     notes: list[str]
     members: list[str]  # of an exception group, each as its last line
     name: str | None  # the one that a NameError missed
+    owner: str  # the module that was not found, or that of the object which lacks an attribute
     skips: bool  # whether it is a test framework's request to skip
     frames: list[Frame]
 
@@ -245,6 +273,19 @@ class UseAnswer(TypedDict):
     has_receiver: bool
 
 
+class CollectedFile(TypedDict):
+    tool: str
+    test_file: str | None
+
+
+class CollectionAnswer(TypedDict):
+    status: Literal["collection"]
+    files: dict[str, CollectedFile]
+    ignored: list[str]
+    flags: list[str]
+    ignores_import_errors: bool
+
+
 class NeedsModule(TypedDict):
     """Ask again in a job that imports this module too."""
 
@@ -264,6 +305,7 @@ WorkerAnswer = Union[
     SignatureAnswer,
     MissingAnswer,
     UseAnswer,
+    CollectionAnswer,
     NeedsModule,
     Raised,
 ]
@@ -343,6 +385,7 @@ class Finished(TypedDict):
     stdout: str | None  # what went through `sys.stdout`, if that is watched
     echo: str  # the end of the output, if that is the value of an expression
     excuse: str  # why it is not to blame if it fails, such as a refused connection
+    accepted: bool | None  # the word of the tool's own checker on its output, if that was asked
     output: str
     cut: bool
 
@@ -357,6 +400,12 @@ class Printed(TypedDict):
     line: int  # of the call, from 0 in its block
     text: str
     is_verbatim: bool  # whether it is one piece of text, which no code formatter would lay out
+
+
+class Warned(TypedDict):
+    event: Literal["warning"]
+    line: int  # from 0 in the example
+    text: str
 
 
 class NetworkRefused(TypedDict):
@@ -441,6 +490,7 @@ Event = Union[
     Finished,
     Skipped,
     Printed,
+    Warned,
     NetworkRefused,
     Flaky,
     Traced,

@@ -16,6 +16,7 @@ from ..base import Context
 from ..claims import in_packages, look_up, signature_questions
 from ..descriptions import ShownDocstring, shown_docstrings
 from ..examples import example_of
+from ..modules import holders_of
 from ..references import docstring_questions, resolve
 from ..sessions.docstrings import docstring_sessions
 from ..sessions.pages import page_sessions
@@ -77,7 +78,8 @@ def page_promises(document: Document, context: Context) -> Iterator[Promises]:
 
 
 def docstring_promises(document: Document, context: Context) -> Iterator[Promises]:
-    shown = [d for d in shown_docstrings(document, context) if d.is_own]
+    every = () if holders_of(document) else shown_docstrings(document, context)
+    shown = [docstring for docstring in every if docstring.is_own]
     found = [(d, promises) for d in shown if (promises := _promises_in(d.descriptions))]
     references = tuple(document.references)
     inline = _inline(document, context) if found else ()

@@ -6,24 +6,26 @@ cut off at the block that it copies.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, reduce
 
 from ...core.location import NOWHERE, Location
 from ...core.settings.schema import Settings
 from ...examples.directives import BadDirective
 from ...examples.example import Example
 from ...examples.problems import Problem
+from ...examples.remarks import find_remarks
 from ...examples.statements import Program, Role, Statement
 from ...library.answers import DocstringInfo
+from ...library.cache.store import digest
 from ...sources.document import TEST_DIRECTIVES, CodeBlock
 from ..base import Context
 from .kinds import paragraph_group
 from .pieces import Holder, Piece, Place, docstring_pieces
 from .programs import is_script, program_of, whole, with_outputs
-from .skipping import skipped_program, skips_of, sybil_condition
+from .skipping import skipped_program, skips_of, sybil_condition, with_marker
 
 _SKIP_MARKER = re.compile(r"(next|start|end)\b\s*(.*)")
 _ROLES: dict[str, Role] = {"testsetup": "setup", "testcleanup": "cleanup"}
@@ -41,6 +43,9 @@ class Session:
     pieces: tuple[Piece, ...] = field(default=(), compare=False)
     # By the line of each testcode block, its testoutput.
     outputs: tuple[tuple[int, Piece], ...] = field(default=(), compare=False)
+    name: str = field(default="", compare=False)  # of its page or docstring in the `skip` setting
+    # By `skip_key`, the reasons that the setting gives for single statements.
+    recorded: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     @cached_property
     def places(self) -> list[Place]:
@@ -71,6 +76,8 @@ def session_template(
     reasons = (
         why for glob, why in settings.skip.items() if any(fnmatchcase(name, glob) for name in names)
     )
+    keys = ((key.rpartition("#"), why) for key, why in settings.skip.items())
+    recorded = {hashed: why for (name, _, hashed), why in keys if name in names}
     example = Example(
         package,
         module,
@@ -83,8 +90,17 @@ def session_template(
         # A block that shares its names with no other is meant to stand alone.
         with_module_names=not is_page and settings.share_names != "block",
         watch_prints=settings.strict_prompts or settings.output_comments,
+        path=target if settings.like == "doctestplus" and not is_page else "",
     )
-    return Session(example, target)
+    return Session(example, target, name="".join(names[:1]), recorded=recorded)
+
+
+def skip_key(piece: Piece, source: str | None = None) -> str:
+    """Of a script, or of one statement in a block. It changes with the code, but not the output."""
+    lines = [line.strip() for line in piece.block.lines]
+    if source is None:
+        return digest(lines)[:8]
+    return digest([line for line in lines if line.startswith(">>>")], source.split())[:8]
 
 
 def module_setup(module: str, pieces: Sequence[Piece], context: Context) -> list[Piece]:
@@ -126,9 +142,21 @@ def _grouped_units(
     generation = 0
     flags: tuple[str, ...] = ()
     skip: tuple[str, str] | None = None  # a marker's action and its condition
+    markers: list[CodeBlock] = []  # those of pytest's plugins that are in force
+    keys: list[str] = []
+    goes_on = False  # whether the next block shares the names of the last
     for number, piece in enumerate(pieces):
         block = piece.block
-        keys = [f"{generation} {name}" for name in _groups(block, number, context)]
+        if block.directive == "cont" or (
+            block.directive.startswith("doctest-") and not block.lines
+        ):
+            goes_on |= block.directive == "cont"
+            markers += [block] * (block.directive != "cont")
+            continue
+        is_output = block.directive == "testoutput" and context.settings.share_names == "block"
+        if not (keys and (goes_on or is_output or block.attribute("continuation") is not None)):
+            keys = [f"{generation} {name}" for name in _groups(block, number, context)]
+        goes_on = False
         if block.directive == "skip" and (marker := _SKIP_MARKER.match(block.argument)):
             skip = None if marker[1] == "end" else (marker[1], sybil_condition(marker[2], number))
         elif block.directive == "skip":
@@ -145,6 +173,9 @@ def _grouped_units(
             is_plain = is_script(block, context.settings)
             role = _ROLES.get(block.directive, "test")
             program = program_of(block, flags, context.settings, is_copied=is_copied)
+            program = _as_plain(program, block) if piece.is_plain else program
+            program = reduce(with_marker, markers, program)
+            markers = [marker for marker in markers if marker.directive.endswith("-all")]
             flags = flags if block.attribute("options") or is_plain else program.last_flags
             for reason, condition in skips_of(block):
                 program = skipped_program(program, reason, condition)
@@ -157,6 +188,18 @@ def _grouped_units(
             for key in keys:
                 groups[key].append(_Unit(piece, program, role))
     return groups
+
+
+def _as_plain(program: Program, block: CodeBlock) -> Program:
+    statements = (
+        replace(
+            statement,
+            is_plain=True,
+            remarks=tuple(find_remarks(block.dedented)) if statement.is_whole else (),
+        )
+        for statement in program.statements
+    )
+    return replace(program, statements=tuple(statements))
 
 
 def _groups(block: CodeBlock, number: int, context: Context) -> list[str]:
@@ -207,7 +250,8 @@ def _session(units: Sequence[_Unit], template: Session, context: Context) -> Ses
         own_line = line if own_line is None and unit.role == "test" else own_line
         for run in runs:
             placed = (_placed(one, unit, number, line, context.settings) for one in run)
-            statements += () if fault else placed
+            keyed = (_with_skip_key(one, unit.piece, template) for one in placed)
+            statements += () if fault else keyed
             pieces.append(unit.piece)
             line += len(unit.piece)
     tests = [unit.program for unit in units if unit.role != "earlier"]
@@ -221,6 +265,7 @@ def _session(units: Sequence[_Unit], template: Session, context: Context) -> Ses
         first_test_line=own_line or 0,
         timeout=max(program.timeout or 0 for program in tests) or None,
         solo=any(program.solo for program in tests),
+        watch_prints=template.example.watch_prints or any(s.remarks for s in statements),
         skipifs=skipifs,
         around_skipifs=tuple(str(code or "") for code in around) if skipifs else ("", ""),
     )
@@ -232,6 +277,13 @@ def _session(units: Sequence[_Unit], template: Session, context: Context) -> Ses
     )
 
 
+def _with_skip_key(statement: Statement, piece: Piece, template: Session) -> Statement:
+    if template.example.is_copied or piece.setting:
+        return statement
+    key = skip_key(piece, None if statement.is_whole else statement.source)
+    return replace(statement, skip_key=key, left_out=template.recorded.get(key, ""))
+
+
 def _placed(
     statement: Statement, unit: _Unit, number: int, start: int, settings: Settings
 ) -> Statement:
@@ -239,6 +291,9 @@ def _placed(
     line, reach = start + statement.line, start + len(unit.piece)
     if settings.like == "sybil":
         reach = line + 1
-    if settings.like == "doctest" or unit.role in ("setup", "earlier"):
+    if settings.like in ("doctest", "doctestplus", "scipy-doctest") or unit.role in (
+        "setup",
+        "earlier",
+    ):
         reach = 0
     return replace(statement, line=line, block=number, role=unit.role, skip_reach=reach)

@@ -1,23 +1,26 @@
 """Do the examples in a package's docstrings work, whether or not a page shows them?"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from ...core.findings import Finding
 from ...core.location import Location
-from ...core.report import CheckedReference
+from ...core.report import Block, CheckedReference
 from ...library.answers import DocstringInfo, Question
 from ...sources.document import Document
 from ..base import Check, Context
 from ..modules import ModuleDocument, holders_of
 from ..targets import unavailable
-from .building import Session, build_sessions, module_setup, session_template
+from .building import Session, module_setup, session_template
 from .kinds import kind_of
 from .pieces import Holder, Piece, docstring_pieces
+from .planning import plan_sessions
 from .running import SESSION_RULES, run_session
-from .status import Where, takes_part
+from .status import Where, is_plain_script, takes_part
+from .tools import run_of_module
 
 _PREFIX = "<docstring>"
 
@@ -48,23 +51,39 @@ def docstring_sessions(
 
 def _sessions(pieces: Iterable[tuple[Piece, Where]], context: Context) -> Iterator[Session]:
     """Each docstring runs alone, unless those of one file are to share their names."""
-    by_file = context.settings.share_names == "file"
-    units: dict[tuple[str, str], dict[str, list[Piece]]] = defaultdict(lambda: defaultdict(list))
+    units: dict[tuple[str, str], list[tuple[Piece, Where]]] = defaultdict(list)
     for piece, where in pieces:
-        if (holder := piece.holder) and takes_part(piece.block, where, context):
-            module = holder.docstring.module
-            units[module, module if by_file else holder.path][holder.path].append(piece)
-    context.library.ask(Question("docstring", module) for module, _ in units)
+        assert piece.holder
+        module = piece.holder.docstring.module
+        by_file = run_of_module(module, context).context.settings.share_names == "file"
+        units[module, module if by_file else piece.holder.path].append((piece, where))
+    context.library.ask(
+        Question("docstring", module)
+        for (module, _), own in units.items()
+        if own[0][1] != "unimported"
+    )
     for (module, target), every in units.items():
-        unit = {path: own for path, own in every.items() if any(map(_is_test, own))}
-        if not unit:
-            continue
-        ordered = sorted(unit.values(), key=lambda own: own[0].places[0].location)
-        own = [piece for pieces_of_one in ordered for piece in pieces_of_one]
-        package = next(iter(unit)).partition(".")[0]
-        template = session_template(target, package, module, [target, *unit], context)
-        template = replace(template, subject=f"{_PREFIX} {target}:")
-        yield from build_sessions(own + module_setup(module, own, context), template, context)
+        run = run_of_module(module, context)
+        tested = {p.holder for p, where in every if _is_test(p) and _may_run(p, where, run.context)}
+        every = [pair for pair in every if pair[0].holder in tested]
+        if len(tested) > 1:
+            every.sort(key=lambda pair: pair[0].places[0].location)
+        if every:
+            setup = module_setup(module, [piece for piece, _ in every], context)
+            yield from plan_sessions(
+                every, [run], partial(_template, module, target), context, setup
+            )
+
+
+def _may_run(piece: Piece, where: Where, context: Context) -> bool:
+    return takes_part(piece.block, where, context) or is_plain_script(piece.block, where, context)
+
+
+def _template(module: str, target: str, pieces: Sequence[Piece], context: Context) -> Session:
+    paths = list(dict.fromkeys(piece.holder.path for piece in pieces if piece.holder))
+    package = paths[0].partition(".")[0]
+    template = session_template(target, package, module, [target, *paths], context)
+    return replace(template, subject=f"{_PREFIX} {target}:")
 
 
 def _is_test(piece: Piece) -> bool:
@@ -72,14 +91,16 @@ def _is_test(piece: Piece) -> bool:
 
 
 def _parts(document: Document, context: Context) -> Iterator[Session | BrokenModule]:
-    yield from module_sessions(document, context)
+    yield from context.once_for(module_sessions, document)
     if isinstance(document, ModuleDocument) and document.failure:
         name = document.module
         finding = unavailable(Location(name, 0), name, document.failure, context.library)
         yield BrokenModule(finding.location, replace(finding, subject=f"{_PREFIX} {name}"))
 
 
-def _run(part: Session | BrokenModule, context: Context) -> Iterable[CheckedReference | Finding]:
+def _run(
+    part: Session | BrokenModule, context: Context
+) -> Iterable[CheckedReference | Finding | Block]:
     return [part.finding] if isinstance(part, BrokenModule) else run_session(part, context)
 
 

@@ -1,10 +1,9 @@
 """Put what went wrong in a session into words, at the line that is to blame."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...core.findings import Finding, Rule
+from ...core.findings import Failure, Finding, Rule
 from ...core.wording import count, first_line
 from ...examples.judging import Outcome
 from ...examples.problems import Problem
@@ -13,7 +12,7 @@ from ...worker.protocol import SETUP
 from ..tracebacks import cause_of, draw_traceback
 from .building import Session
 from .pieces import Place
-from .rules import EXAMPLE_MISMATCH, FAILURES, FLAKY_EXAMPLE, FORGIVEN_DIFFERENCE, IMPLICIT_NAME
+from .rules import EXAMPLE_MISMATCH, FAILURES, FLAKY_EXAMPLE, IMPLICIT_NAME, NOTES
 
 
 def findings_of(session: Session, outcome: Outcome) -> Iterator[Finding]:
@@ -34,7 +33,9 @@ def findings_of(session: Session, outcome: Outcome) -> Iterator[Finding]:
 def session_finding(session: Session, problem: Problem) -> Finding:
     statement, line, place = _blame(session, problem)
     name, hint = _name_of(session), problem.help
-    if problem.line == SETUP:
+    if problem.line == SETUP and session.example.item:
+        culprit, hint = f"a fixture or the setup code, before {name},", "correct that code"
+    elif problem.line == SETUP:
         culprit, hint = f"the setup code, before {name},", "correct the setup setting"
     elif place.setting:
         culprit, hint = place.setting, f"correct {place.setting}" if problem.error else hint
@@ -45,9 +46,12 @@ def session_finding(session: Session, problem: Problem) -> Finding:
     message = f"{culprit} {problem.message}"
     if problem.followers:
         message += f"; {count(problem.followers, 'later statement')} failed for want of its names"
-    rule: Rule = FAILURES.get(problem.rule, FORGIVEN_DIFFERENCE)
+    rule: Rule = (FAILURES | NOTES)[problem.rule]
     if rule.severity == "error" and _has_escaped_newline(session, place):
         hint = 'a \\n in the docstring became a line break; start it with r"""'
+    key = f"{session.name}#{statement.skip_key}" if statement and statement.skip_key else ""
+    if statement and statement.is_plain and rule.severity == "error" and not problem.is_in_remark:
+        hint = f'correct it; if it cannot run here, add "{key}" = "the reason" under [skip]'
     finding = rule.at(
         place.location,
         message,
@@ -56,10 +60,12 @@ def session_finding(session: Session, problem: Problem) -> Finding:
         detail=_detail(session, problem, statement, place),
         subject=_subject(session, statement, line),
         cause=cause_of(problem.error),
-        repair="update" if rule is EXAMPLE_MISMATCH else None,
+        repair="update" if rule is EXAMPLE_MISMATCH and not problem.is_in_remark else None,
     )
     start = _place_at(session, statement.line).origin if statement else None
-    return replace(finding, statement=start)
+    is_plain = bool(statement and statement.is_plain)
+    failure = Failure(key, problem.error, is_plain, session.example.item is not None)
+    return replace(finding, statement=start, failure=failure)
 
 
 def _name_of(session: Session) -> str:
@@ -70,9 +76,7 @@ def _blame(session: Session, problem: Problem) -> tuple[Statement | None, int, P
     """The statement that has the problem, and the line in it where an exception was raised."""
     if problem.line == SETUP:
         return None, SETUP, Place(session.location)
-    statements, line = session.example.statements, problem.line
-    at = bisect_right(statements, line, key=lambda statement: statement.line)
-    statement = statements[at - 1] if at else None
+    statement, line = session.example.statement_at(problem.line), problem.line
     # doctest names the first line of a statement, so a written one is reported there too.
     if statement and (statement.is_whole or session.example.is_copied):
         own = range(statement.line, statement.line + statement.source.count("\n") + 1)

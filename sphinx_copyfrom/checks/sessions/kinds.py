@@ -13,6 +13,7 @@ DESCRIPTIONS = {
     "text": "prompts in comments or other text",
     "other": "blocks for other tools",
 }
+_MARKERS = ("skip", "clear-namespace", "cont")
 
 
 def kind_of(block: CodeBlock) -> str | None:
@@ -33,7 +34,9 @@ def kind_of(block: CodeBlock) -> str | None:
 
 
 def is_marker(block: CodeBlock) -> bool:
-    return block.directive in ("skip", "clear-namespace")
+    return block.directive in _MARKERS or (
+        block.directive.startswith("doctest-") and not block.lines
+    )
 
 
 def paragraph_group(conf: Conf) -> str:

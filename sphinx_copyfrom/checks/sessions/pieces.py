@@ -38,6 +38,8 @@ class Piece:
     holder: Holder | None = None
     shown_at: Location | None = None
     setting: str = ""
+    is_plain: bool = False  # a script that runs because it is whole
+    is_loan: bool = False  # only one import of a block that does not run
 
     def __len__(self) -> int:
         return max(len(self.block.lines), 1)

@@ -48,6 +48,15 @@ FORGIVEN_DIFFERENCE = Rule(
     good=">>> raise KeyError('a')\nTraceback (most recent call last):\nKeyError: 'a'",
     file="docstring",
 )
+EXAMPLE_WARNING = Rule(
+    name="example-warning",
+    severity="warning",
+    summary="The example made Python warn, as of a coroutine that is never awaited.",
+    bad=">>> import asyncio\n>>> async def main():\n...     asyncio.sleep(0)\n>>> asyncio.run(main())",
+    good=">>> import asyncio\n>>> async def main():\n...     await asyncio.sleep(0)\n"
+    ">>> asyncio.run(main())",
+    file="docstring",
+)
 FLAKY_EXAMPLE = Rule(
     name="flaky-example",
     severity="warning",
@@ -56,4 +65,5 @@ FLAKY_EXAMPLE = Rule(
     good=">>> import random; random.seed(1)\n>>> random.random() < 0.5\nTrue",
     file="docstring",
 )
+NOTES = {rule.name: rule for rule in (EXAMPLE_WARNING, FORGIVEN_DIFFERENCE)}
 FAILURES = {r.name: r for r in (EXAMPLE_FAILED, EXAMPLE_MISMATCH, EXAMPLE_TIMEOUT, EXAMPLE_CRASHED)}

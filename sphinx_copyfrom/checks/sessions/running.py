@@ -4,20 +4,22 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ...core.findings import Finding
-from ...core.report import CheckedReference
+from ...core.report import Block, CheckedReference
 from ...examples.example import Example
 from ...examples.judging import Outcome
 from ...examples.problems import Problem
+from ...library.answers import Unavailable
 from ...library.library import Library
 from ..base import Context
 from ..targets import IMPORT_ERROR, MISSING_TARGET, unavailable
 from .building import Session
+from .extents import run_entries
 from .findings import findings_of
-from .rules import FAILURES, FLAKY_EXAMPLE, FORGIVEN_DIFFERENCE
+from .rules import FAILURES, FLAKY_EXAMPLE, NOTES
 
 SESSION_RULES = (
     *FAILURES.values(),
-    FORGIVEN_DIFFERENCE,
+    *NOTES.values(),
     FLAKY_EXAMPLE,
     MISSING_TARGET,
     IMPORT_ERROR,
@@ -26,7 +28,7 @@ SESSION_RULES = (
 
 def run_session(
     session: Session, context: Context, entry: CheckedReference | None = None
-) -> Iterator[CheckedReference | Finding]:
+) -> Iterator[CheckedReference | Finding | Block]:
     """`entry` is the report's entry for it so far, if it has one."""
     example, library, start = session.example, context.library, session.location
     entry = entry or CheckedReference(
@@ -38,14 +40,14 @@ def run_session(
         language="pycon",
         kind=example.written_in,
     )
-    outcome = library.outcome(example)
+    outcome = outcome_of(session, library)
     if not isinstance(outcome, Outcome):
         name = session.target if example.is_copied else example.package
         finding = replace(unavailable(start, name, outcome, library), subject=name)
         yield from (replace(entry, status=finding.rule), finding)
+        yield from run_entries(session, Outcome("skipped", f"{name} cannot be imported"))
         return
-    if not example.is_copied:
-        outcome = _without_losing_the_rest(example, outcome, library)
+    yield from run_entries(session, outcome)
     yield replace(
         entry,
         verdict=outcome.verdict,
@@ -56,6 +58,13 @@ def run_session(
         statements_skipped=outcome.statements_skipped,
     )
     yield from findings_of(session, outcome)
+
+
+def outcome_of(session: Session, library: Library) -> Outcome | Unavailable:
+    outcome = library.outcome(session.example)
+    if session.example.is_copied or not isinstance(outcome, Outcome):
+        return outcome
+    return _without_losing_the_rest(session.example, outcome, library)
 
 
 def _without_losing_the_rest(example: Example, outcome: Outcome, library: Library) -> Outcome:
@@ -87,6 +96,8 @@ def _without_losing_the_rest(example: Example, outcome: Outcome, library: Librar
                 notes=(*total.notes, *notes),
                 statements_run=again.statements_run,
                 statements_skipped=again.statements_skipped,
+                ran=again.ran,
+                excused=again.excused,
                 cached=total.cached and again.cached,
                 is_flaky=total.is_flaky or again.is_flaky,
             ),

@@ -16,12 +16,35 @@ def skips_of(block: CodeBlock) -> Iterator[tuple[str, str]]:
     """Each reason to skip a block, with a condition unless it is certain."""
     if (block.attribute("test") or "").startswith(("skip", "xfail")):
         yield f"its fence says test={block.attribute('test')!r}", ""
+    if block.attribute("notest") is not None:
+        yield "its fence says notest", ""
     if condition := block.attribute("skipif"):
         yield "", sphinx_condition(condition)
     if (least := block.attribute("requires")) and re.fullmatch(r"\d+(\.\d+)+", least):
         yield "", _other_version(f">={least}")
     if (versions := block.attribute("pyversion")) and block.directive == "doctest":
         yield "", _other_version(versions)
+
+
+def with_marker(program: Program, marker: CodeBlock) -> Program:
+    """Under a marker such as `doctest-skip` or `doctest-requires`."""
+    name, requires = (
+        marker.directive.removesuffix("-all"),
+        marker.argument.replace(",", " ").split(),
+    )
+    if name == "doctest-requires":
+        conditions = tuple(f"installed:{requirement}" for requirement in requires)
+        statements = (
+            replace(s, options=replace(s.options, requires=s.options.requires + conditions))
+            for s in program.statements
+        )
+        return replace(program, statements=tuple(statements))
+    if name == "doctest-skip" and requires:  # it names a platform
+        return skipped_program(program, "", f"__import__('sys').platform in {requires}")
+    is_remote = name == "doctest-remote-data"
+    return skipped_program(
+        program, "it needs remote data" if is_remote else "a marker skips it", ""
+    )
 
 
 def _other_version(specifier: str) -> str:

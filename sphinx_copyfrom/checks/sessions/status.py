@@ -6,9 +6,23 @@ from ...sources.document import CodeBlock, Document
 from ..base import Context
 from .kinds import DESCRIPTIONS, is_marker, kind_of, paragraph_group
 
-# "extra" is a page outside the docs, "shown" a docstring that autodoc puts in a page, and "source"
-# a docstring that no object carries.
-Where = Literal["page", "extra", "notebook", "shown", "docstring", "source"]
+Where = Literal[
+    "page",
+    "extra",  # a page outside the docs
+    "notebook",
+    "shown",  # a docstring that autodoc puts in a page
+    "docstring",
+    "source",  # a docstring that no object carries
+    "unrun",  # any docstring, while run-docstrings is off
+    "unimported",  # a docstring of a module that is not imported
+    "template",  # a docstring as it is written, where code changes it or moves it
+]
+_IN_PAGE = ("page", "extra", "notebook", "shown")
+_NEVER = {
+    "notebook": "blocks in notebooks",
+    "unimported": "in modules that are not imported",
+    "template": "in docstrings that code rewrites",
+}
 
 
 class Idle(NamedTuple):
@@ -20,25 +34,27 @@ def where_is(document: Document) -> Where:
     return "notebook" if document.cells else "extra" if document.is_extra else "page"
 
 
-def why_idle(block: CodeBlock, where: Where, context: Context) -> Idle | None:
-    """None if the block runs. It must have a kind."""
+def why_idle(block: CodeBlock, where: Where, context: Context, also: str = "") -> Idle | None:
+    """None if the block runs. It must have a kind. `also` is one more kind that runs."""
     settings, kind = context.settings, kind_of(block) or "other"
-    description, is_in_page = DESCRIPTIONS[kind], where not in ("docstring", "source")
-    if where == "notebook":
-        return Idle("blocks in notebooks")
+    description, is_in_page = DESCRIPTIONS[kind], where in _IN_PAGE
+    if where in _NEVER:
+        return Idle(_NEVER[where])
     if kind == "other":
         return Idle(description)
     if not settings.run:
         return Idle("running is off", "run = true")
     needs = ["run-inline = true"] * (is_in_page and not settings.run_inline)
-    needs += [f'"{kind}" in run-blocks'] * (kind not in _kinds_that_run(where, context))
+    needs += ["run-docstrings = true"] * (where == "unrun")
+    needs += [f'"{kind}" in run-blocks'] * (kind not in {also, *_kinds_that_run(where, context)})
     if needs:
         return Idle(description, " and ".join(needs))
     if where == "shown" and not settings.run_autodoc:
         return Idle("blocks in docstrings that autodoc shows", "run-autodoc = true")
     if where == "source" and not settings.source_docstrings:
         return Idle("blocks in docstrings that only the source has", "source-docstrings = true")
-    if is_in_page and block.origin == "paragraph" and not paragraph_group(context.conf):
+    is_sphinx = is_in_page and settings.like in (None, "sphinx-doctest")
+    if is_sphinx and block.origin == "paragraph" and not paragraph_group(context.conf):
         return Idle(description, "doctest_test_doctest_blocks in conf.py")
     # Under Sybil, people write `python3` to keep a block from running.
     if kind == "scripts" and block.language not in (settings.script_languages or [block.language]):
@@ -51,6 +67,14 @@ def why_idle(block: CodeBlock, where: Where, context: Context) -> Idle | None:
 def takes_part(block: CodeBlock, where: Where, context: Context) -> bool:
     """Whether it belongs in a session, as code or as a marker that steers the code."""
     return not why_idle(block, where, context) if kind_of(block) else is_marker(block)
+
+
+def is_plain_script(block: CodeBlock, where: Where, context: Context) -> bool:
+    """Whether it is a script that runs only if it is whole."""
+    chosen = context.settings.run_blocks or ()
+    if "whole-scripts" not in chosen or "scripts" in chosen or where == "shown":
+        return False
+    return kind_of(block) == "scripts" and not why_idle(block, where, context, also="scripts")
 
 
 def _kinds_that_run(where: Where, context: Context) -> set[str]:

@@ -98,6 +98,14 @@ def read_block(block: CodeBlock, follower: Follower) -> Iterator[Use | Fault]:
         )
 
 
+def is_read_as_python(block: CodeBlock) -> bool:
+    """A block that names no language counts only if it is plainly code."""
+    if not _may_be_python(block):
+        return False
+    is_named = block.language not in ("", "default") or kind_of(block)
+    return bool(is_named) or _is_code(block, parse_fragment(_split(block.lines)[0]))
+
+
 def _may_be_python(block: CodeBlock) -> bool:
     if not block.lines or block.directive == "testoutput" or _OTHER_CELL.match(block.lines[0]):
         return False

@@ -1,9 +1,10 @@
-"""Are the names and calls right in a page's prose, and in those of its blocks that do not run?"""
+"""Are the names and calls right in the prose and the blocks of a page or a module?"""
 
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
+from itertools import chain
 from pathlib import Path
 
 from ...core.findings import Finding, Fix
@@ -18,6 +19,7 @@ from ..claims import in_packages
 from ..fixes.making import fix_of, only_a_guess, with_fixes
 from ..fixes.old_names import require_not_meant
 from ..modules import holders_of
+from ..references import docstring_questions, resolve
 from ..sessions.building import Session
 from ..sessions.docstrings import module_sessions
 from ..sessions.pages import page_sessions
@@ -27,6 +29,7 @@ from ..targets import IMPORT_ERROR, unavailable
 from .blocks import new_follower, read_block, read_blocks
 from .following import dotted_words
 from .judging import corrected_questions, is_ignored, judge, stays_missing, use_questions
+from .running import is_settled_at
 from .uses import BAD_CALL, BAD_CODE, UNKNOWN_NAME, Fault, Use, Word
 
 RULES = (UNKNOWN_NAME, BAD_CALL, BAD_CODE)
@@ -41,6 +44,7 @@ class PlacedUse:
     shown_at: Location | None = None  # the directive, if it is in a docstring or another file
     in_code: bool = True
     is_first: bool = False  # whether it is the page's first use of its package
+    sessions: Sequence[Session] = field(default=(), compare=False)  # those that may run its line
 
     def __hash__(self) -> int:
         """A site has thousands of uses, so only a few fields are hashed."""
@@ -58,7 +62,10 @@ class PlacedUse:
 
     def judged(self, context: Context) -> Iterator[Finding | Tally]:
         for result in judge(self.item, context):
-            yield self._finding(result, context) if isinstance(result, Fault) else result
+            if not isinstance(result, Fault):
+                yield result
+            elif not is_settled_at(self.locate(result.word), result, self.sessions, context):
+                yield self._finding(result, context)
 
     def _finding(self, fault: Fault, context: Context) -> Finding:
         own = self.locate(fault.word)
@@ -84,24 +91,10 @@ class PlacedUse:
             yield fix_of(file, [edit], fault.message, in_code=self.in_code)
 
 
-def lines_that_run(sessions: Iterable[Session]) -> set[tuple[str, int]]:
-    """A line under a condition is left out, since it may not run on this machine."""
-    lines: set[tuple[str, int]] = set()
-    for session in (session for session in sessions if not session.example.skip):
-        for statement in session.example.statements:
-            if not (statement.options.skip or statement.options.requires or statement.skip_if):
-                end = statement.line + statement.source.count("\n") + 1
-                places = (
-                    p.origin or p.location
-                    for p in session.places[statement.line : end]
-                    if not p.setting
-                )
-                lines.update((place.path, place.line) for place in places)
-    return lines
-
-
 def is_left_out(location: Location, context: Context) -> bool:
     globs = context.settings.usage_exclude
+    if location.path.endswith((".py", ".pyi")):
+        globs += context.settings.exclude
     return bool(globs) and _matches(location.path, globs)
 
 
@@ -114,9 +107,12 @@ def page_uses(document: Document, context: Context) -> Iterator[PlacedUse]:
     settings = context.settings
     if document.path and is_left_out(Location(document.path, 0), context):
         return
-    runs = settings.run and settings.run_inline
-    covered = lines_that_run(page_sessions(document, context) if runs else ())
-    covered |= lines_that_run(module_sessions(document, context) if settings.run else ())
+    sessions: list[Session] = []
+    if settings.run and settings.run_inline:
+        sessions += context.once_for(page_sessions, document)
+    if settings.run and settings.run_docstrings:
+        sessions += context.once_for(module_sessions, document)
+    covered: set[tuple[str, int]] = set()
     for signature in document.signatures if settings.claims else ():  # `claims` checks these
         at = signature.location
         if signature.origin != "directive":
@@ -127,6 +123,7 @@ def page_uses(document: Document, context: Context) -> Iterator[PlacedUse]:
         own, use = placed.locate(placed.item.word), placed.item
         if (own.path, own.line) in covered or is_left_out(own, context):
             continue
+        placed = replace(placed, sessions=sessions) if sessions else placed
         if not isinstance(use, Use):
             yield placed
         elif not is_ignored(use, context):
@@ -136,8 +133,10 @@ def page_uses(document: Document, context: Context) -> Iterator[PlacedUse]:
 
 
 def _in_blocks(document: Document, context: Context) -> Iterator[PlacedUse]:
-    for holder, _ in holders_of(document):
-        yield from docstring_uses(holder, context)
+    for holder, where in holders_of(document):
+        if where != "template":
+            read = context.once(_read_with_pages, None)
+            yield from docstring_uses(holder, context, read, with_module=where != "unimported")
     # With `run-docstrings`, every docstring is read in its module.
     shown = {} if context.settings.run_docstrings else shown_by_autodoc(document, context)
     for block, items in zip(document.code_blocks, read_blocks(document, context), strict=True):
@@ -150,12 +149,29 @@ def _in_blocks(document: Document, context: Context) -> Iterator[PlacedUse]:
                 yield replace(placed, shown_at=block.location)
 
 
+def _read_with_pages(_: None, context: Context) -> set[tuple[str | None, int]]:
+    """The blocks of docstrings that are read where a page shows them: each text, and first line."""
+    found: set[tuple[str | None, int]] = set()
+    for page in () if context.settings.run_docstrings else context.pages:
+        for holder in chain.from_iterable(shown_by_autodoc(page, context).values()):
+            found.update((holder.docstring.text, p.numbers[0]) for p in docstring_pieces(holder))
+        context.library.ask(q for r in page.references for q in docstring_questions(r, context))
+        for resolved in (context.once(resolve, reference) for reference in page.references):
+            if not isinstance(resolved, Finding):
+                found.update((resolved.docstring.text, line) for line in resolved.block.numbers)
+    return found
+
+
+def shown_language(directive: CodeBlock) -> str:
+    """Of the file that a `literalinclude` shows."""
+    return directive.attribute("language") or Path(directive.argument).suffix[1:] or "none"
+
+
 def _in_shown_file(directive: PageBlock, page: Path, context: Context) -> Iterator[PlacedUse]:
     """The whole file is read, since the part that the page shows depends on the rest."""
     name = directive.argument
     path = os.path.abspath(context.root / name[1:] if name.startswith("/") else page.parent / name)
-    language = directive.attribute("language") or Path(name).suffix[1:] or "none"
-    block = CodeBlock(lines=(), language=language)
+    block = CodeBlock(lines=(), language=shown_language(directive))
     source = block.is_python and open_page(Path(path), context.conf.encoding)
     if isinstance(source, Source):  # Sphinx reports a file that it cannot read
         block = replace(block, lines=tuple(source.lines))
@@ -163,12 +179,19 @@ def _in_shown_file(directive: PageBlock, page: Path, context: Context) -> Iterat
             yield PlacedUse(item, Location(path, 1, 1), shown_at=directive.location)
 
 
-def docstring_uses(holder: Holder, context: Context) -> Iterator[PlacedUse]:
+def docstring_uses(
+    holder: Holder,
+    context: Context,
+    read_elsewhere: Collection[tuple[str | None, int]] = (),
+    with_module: bool = True,
+) -> Iterator[PlacedUse]:
+    """Without `with_module`, the module's names are not used, so it need not be imported."""
     follower = None
     for piece in docstring_pieces(holder):
-        follower = follower or new_follower(context, holder.docstring.module)
-        for item in read_block(piece.block, follower):
-            yield PlacedUse(item, piece.places[item.word.line].location)
+        follower = follower or new_follower(context, holder.docstring.module * with_module)
+        items = list(read_block(piece.block, follower))
+        if (holder.docstring.text, piece.numbers[0]) not in read_elsewhere:
+            yield from (PlacedUse(item, piece.places[item.word.line].location) for item in items)
 
 
 def _margin(block: PageBlock) -> Location:

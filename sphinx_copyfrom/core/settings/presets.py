@@ -2,6 +2,13 @@
 
 SPHINX_FLAGS = ("DONT_ACCEPT_TRUE_FOR_1", "ELLIPSIS", "IGNORE_EXCEPTION_DETAIL")
 _PROMPTS = ["doctest", "prompts", "text"]
+_DOCTEST: dict[str, object] = {
+    "run-inline": True,
+    "run-docstrings": True,
+    "run-blocks": _PROMPTS,
+    "strict-prompts": True,
+    "share-names": "page",
+}
 PRESETS: dict[str, dict[str, object]] = {
     "sphinx-doctest": {
         "run-inline": True,
@@ -11,12 +18,11 @@ PRESETS: dict[str, dict[str, object]] = {
         "doctest-flags": SPHINX_FLAGS,
         "module-name": "",
     },
-    "doctest": {
-        "run-inline": True,
-        "run-docstrings": True,
-        "run-blocks": _PROMPTS,
-        "strict-prompts": True,
-        "share-names": "page",
+    "doctest": _DOCTEST,
+    "doctestplus": {**_DOCTEST, "doctest-flags": ("ELLIPSIS", "NORMALIZE_WHITESPACE")},
+    "scipy-doctest": {
+        **_DOCTEST,
+        "doctest-flags": ("ELLIPSIS", "IGNORE_EXCEPTION_DETAIL", "NORMALIZE_WHITESPACE"),
     },
     "sybil": {
         "run-inline": True,
@@ -33,5 +39,11 @@ PRESETS: dict[str, dict[str, object]] = {
         "run-blocks": ["scripts"],
         "share-names": "block",
         "output-comments": True,
+    },
+    "markdown": {
+        "run-inline": True,
+        "run-blocks": ["scripts", "testcode"],
+        "script-languages": ["py", "python", "python3"],
+        "share-names": "block",
     },
 }

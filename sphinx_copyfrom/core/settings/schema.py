@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -35,8 +35,15 @@ class Settings:
         None,
         values.one_of(*PRESETS),
         "none",
-        "Run and match as this tool does: `sphinx-doctest`, `doctest`, `sybil` or "
-        "`pytest-examples`.",
+        "Run and match as this tool does: `sphinx-doctest`, `doctest`, `doctestplus`, "
+        "`scipy-doctest`, `sybil`, `pytest-examples` or `markdown`.",
+    )
+    pytest: tuple[str, ...] | None = _setting(
+        None,
+        values.command,
+        "none",
+        "The arguments with which pytest runs examples. Those that it collects get its fixtures, "
+        "flags and filters.",
     )
     python: str = _setting(
         sys.executable,
@@ -100,7 +107,8 @@ class Settings:
         {},
         values.skips,
         "none",
-        "Table of glob to reason. Examples whose target or page matches are shown and not run.",
+        "Table of glob to reason. Examples whose target or page matches are shown and not run. "
+        "A key that ends in `#` and a hash skips one script or statement.",
     )
     severity: Mapping[str, str] = _setting(
         {}, values.severities, "per rule", "Table of rule to `error`, `warning`, `note` or `off`."
@@ -124,7 +132,7 @@ class Settings:
     baseline: str | None = _setting(
         None, values.file_or_off, "none", "A file of known findings, which then fail nothing."
     )
-    claims: bool = _switch(False, "Also check signatures, lists, tables and stated defaults.")
+    claims: bool = _switch(True, "Check signatures, lists, tables and stated defaults.")
     ignore_parameters: tuple[str, ...] = _setting(
         (), values.words, "none", "Parameters that pages may omit."
     )
@@ -134,9 +142,7 @@ class Settings:
         "none",
         "Table of column header to the package whose parameters it lists.",
     )
-    usage: bool = _switch(
-        False, "Also check the names and calls in prose and in code that is not run."
-    )
+    usage: bool = _switch(True, "Check the names and calls in prose and in code, by reading them.")
     ignore_names: tuple[str, ...] = _setting(
         (), values.words, "none", "Globs of dotted names that pages mention on purpose."
     )
@@ -173,9 +179,10 @@ class Settings:
     )
     run_blocks: tuple[str, ...] | None = _setting(
         None,
-        values.some_of("doctest", "testcode", "prompts", "scripts", "text"),
+        values.some_of("doctest", "testcode", "prompts", "scripts", "whole-scripts", "text"),
         "`doctest` and `prompts`",
-        "The kinds of block that run: `doctest`, `testcode`, `prompts`, `scripts` and `text`.",
+        "The kinds of block that run: `doctest`, `testcode`, `prompts`, `scripts`, "
+        "`whole-scripts` and `text`.",
     )
     script_languages: tuple[str, ...] = _setting(
         (), values.words, "every name of Python", "The only languages whose `scripts` run."
@@ -238,6 +245,15 @@ class Settings:
         "The requirement that installs that change, with `{}` for what the group found.",
     )
 
+    # These two are no settings.
+    given: frozenset[str] = frozenset()  # the names of those that the user has set
+    found_packages: tuple[str, ...] = ()  # in a project with no settings, those that it holds
+
+    @property
+    def own_packages(self) -> tuple[str, ...]:
+        """Those whose docstrings are checked, whether or not a page shows them."""
+        return self.found_packages if self.packages is None else self.packages
+
     @property
     def tool(self) -> str | None:
         """The one whose matching is used. Of doctest's kin, only xdoctest reads prompts loosely."""
@@ -245,3 +261,6 @@ class Settings:
 
     def excludes(self, path: Path) -> bool:
         return matches_path(path, self.exclude)
+
+
+SETTINGS = [setting for setting in fields(Settings) if setting.metadata]

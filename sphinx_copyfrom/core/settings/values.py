@@ -26,7 +26,10 @@ DOCTEST_FLAGS = (
     "FAIL_FAST",
     "FLOAT_CMP",
     "IGNORE_EXCEPTION_DETAIL",
+    "IGNORE_OUTPUT",
+    "IGNORE_OUTPUT_3",
     "IGNORE_WANT",
+    "IGNORE_WARNINGS",
     "IGNORE_WHITESPACE",
     "KEEP_TRAILING_WHITESPACE",
     "NORMALIZE_WHITESPACE",
@@ -35,6 +38,7 @@ DOCTEST_FLAGS = (
     "REPORT_NDIFF",
     "REPORT_ONLY_FIRST_FAILURE",
     "REPORT_UDIFF",
+    "SHOW_WARNINGS",
 )
 _SWITCHES = {"1": True, "true": True, "0": False, "false": False}
 
@@ -147,6 +151,11 @@ def file_or_off(value: Any, base: Path) -> str | None:
 
 def words(value: Any, _: Path) -> tuple[str, ...]:
     return tuple(_items(value))
+
+
+def command(value: Any, base: Path) -> tuple[str, ...] | None:
+    """The folder that it runs in, and then its arguments."""
+    return None if value is False else (str(base), *_items(value))
 
 
 def interpreter(value: Any, base: Path) -> str:

@@ -14,6 +14,8 @@ from .text import Markup, Parser, Text
 # Each of these modules has a function `parse`. The first that recognises a line reads it.
 _MODULES = [
     "prompts",
+    "includes",
+    "plugin_markers",
     "directives",
     "comments",
     "fences",

@@ -25,7 +25,7 @@ def parse(text: Text, at: int) -> int | None:
         language = marker[2] or "none"
         text.add(range(at + 1, end), origin="comment", directive=_INVISIBLE, language=language)
     elif marker:
-        _add_without_lines(text, at, directive=marker[1], argument=marker[2] or "")
+        text.add_marker(at, marker[1], marker[2] or "")
         return at + 1 if is_rest else end
     elif is_rest and (capture := _CAPTURE.fullmatch(words)):
         _add_capture(text, at, capture[1])
@@ -52,19 +52,6 @@ def _extent(text: Text, at: int, opener: str, words: str) -> tuple[int, int, str
     if not words and at + 1 < end and _MARKER.fullmatch(lines[at + 1].strip()):
         return at + 1, end, lines[at + 1].strip()
     return at, end, words
-
-
-def _add_without_lines(text: Text, at: int, directive: str, argument: str) -> None:
-    text.blocks.append(
-        TextBlock(
-            lines=(),
-            start=at,
-            numbers=(at,),
-            origin="comment",
-            directive=directive,
-            argument=argument,
-        )
-    )
 
 
 def _add_capture(text: Text, at: int, name: str) -> None:

@@ -8,6 +8,7 @@ from .text import Text
 
 _INFO = re.compile(r"\{([\w:-]+)\}\s*(.*)|\{?\.?([\w+-]*).*")
 _ATTRIBUTE = re.compile(r"""([\w-]+)=(?:"([^"]*)"|'([^']*)')""")
+_WORDS = re.compile(r"\b(notest|continuation)\b")  # those of pytest-markdown-docs
 
 
 def parse(text: Text, at: int) -> int | None:
@@ -43,7 +44,8 @@ def parse(text: Text, at: int) -> int | None:
 
 
 def fence_attributes(info: str) -> tuple[tuple[str, str], ...]:
-    return tuple((name, one or other) for name, one, other in _ATTRIBUTE.findall(info))
+    pairs = tuple((name, one or other) for name, one, other in _ATTRIBUTE.findall(info))
+    return pairs + tuple((word, "") for word in _WORDS.findall(_ATTRIBUTE.sub("", info)))
 
 
 def _underlines_a_title(text: Text, at: int) -> bool:

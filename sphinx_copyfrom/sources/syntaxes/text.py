@@ -67,6 +67,19 @@ class Text:
             at = following + 1
         return at
 
+    def add_marker(self, at: int, name: str, argument: str = "") -> None:
+        """A marker holds no code. It says something about the blocks around it."""
+        self.blocks.append(
+            TextBlock(
+                lines=(),
+                start=at,
+                numbers=(at,),
+                origin="comment",
+                directive=name,
+                argument=argument,
+            )
+        )
+
     def add(self, content: range, options: range = range(0), **facts: Any) -> None:
         """Add a block of these lines, unless all are blank. `facts` are its other fields."""
         if not (filled := [n for n in content if self.lines[n]]):

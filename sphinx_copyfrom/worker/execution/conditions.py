@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.util
 import io
 import os
+import platform
 import re
 import sys
 from contextlib import redirect_stdout
@@ -35,6 +36,28 @@ class Skipifs:
         return value
 
 
+def _is_importable(module: str) -> bool:
+    try:
+        return module in sys.modules or importlib.util.find_spec(module) is not None
+    except (ImportError, ValueError):
+        return False
+
+
+def is_installed(requirement: str) -> bool:
+    """It names a module or a distribution, perhaps with versions, as `numpy>=2` does."""
+    if re.fullmatch(r"[\w.]+", requirement) and _is_importable(requirement):
+        return True
+    from importlib import metadata
+
+    try:
+        wanted = importlib.import_module("packaging.requirements").Requirement(requirement)
+        is_python = wanted.name == "python"
+        version = platform.python_version() if is_python else metadata.version(wanted.name)
+    except (ImportError, ValueError):
+        return False
+    return bool(wanted.specifier.contains(version, prereleases=True))
+
+
 def is_met(condition: str) -> bool:
     kind, _, subject = condition.partition(":")
     if kind == "env":
@@ -44,8 +67,7 @@ def is_met(condition: str) -> bool:
             return (value == comparison[1]) == (comparison[0] == "==")
         return bool(value)
     if kind == "module":
-        try:
-            return subject in sys.modules or importlib.util.find_spec(subject) is not None
-        except ImportError:
-            return False
+        return _is_importable(subject)
+    if kind == "installed":
+        return is_installed(subject)
     return condition in (sys.platform, os.name, sys.implementation.name, "py3")

@@ -12,6 +12,7 @@ import sys
 import types
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from importlib.machinery import ModuleSpec
 from itertools import groupby
 from os import getpid
@@ -37,20 +38,27 @@ from ..protocol import (
     Traced,
     Variable,
     VaryingPaths,
+    Warned,
     needs_the_network,
 )
 from ..tracing.recording import recorder
-from . import network, variables
+from . import network, serving, variables
 from .conditions import Skipifs, is_met
+from .dialects import Dialect, why_module_skips
 from .excuses import Excuses
 from .names import ImplicitNames, Usage, module_names
 from .printing import Echoes, StdoutCopy, reporting_print
-from .script import Rewrite, Script, Statement
+from .script import SHOW, Rewrite, Script, Statement
 from .threads import ThreadErrors
+from .warning_watch import watch_warnings, with_warnings
 
 
 def run_example(work: RunExample, package: str, session: Session) -> None:
     folder = session.folder
+    if work["path"] and (reason := why_module_skips(module_names(work["module"]), work["path"])):
+        session.fail_to_start(import_module("unittest").SkipTest(reason))
+        return
+    watch_warnings(folder.script, session.warned)
     if work["observe"]:
         names = variables.varying_paths(folder.root, package)
         session.record(VaryingPaths(event="paths", names=names))
@@ -119,6 +127,9 @@ class Session:
         self.skipifs: Skipifs | None = None
         self.namespace = self._make_namespace(work)
         self._excuses = Excuses(self.namespace)
+        self.dialect = Dialect(work["tool"])
+        may_serve = any(spec["may_serve"] for spec in work["statements"])
+        self._servers = serving.ServerWatch() if may_serve else None
         self._skipping = (0, "")  # up to which line a request to skip reaches, and its reason
         sys.argv[:] = [folder.script]
         sys.displayhook = self._echoes = Echoes()
@@ -134,6 +145,8 @@ class Session:
             sys.stdout = self._stdout
         if work["watch_prints"] and any(not s["echo"] for s in work["statements"]):
             self.namespace["print"] = reporting_print(folder.script, self._printed)
+        if any(spec["shown_values"] for spec in work["statements"]):
+            self.namespace[SHOW] = self._show
 
     def _make_namespace(self, work: RunExample) -> dict[str, Any]:
         main = types.ModuleType("__main__")
@@ -160,6 +173,21 @@ class Session:
         block, line = self.script.place(script_line)
         if block != SETUP:
             self.record(Printed(event="print", line=line, text=text, is_verbatim=is_verbatim))
+
+    def _show(self, value: object) -> None:
+        if value is not None:
+            self._printed(sys._getframe(1).f_lineno, repr(value), False)
+
+    def warned(self, script_line: int, text: str) -> None:
+        block, line = self.script.place(max(script_line, 1))
+        if block != SETUP:
+            self.record(Warned(event="warning", line=line, text=text))
+
+    def fail_to_start(self, error: BaseException) -> None:
+        """A fixture raised, or asked for the example to be skipped."""
+        self.record(Started(event="start", index=SETUP))
+        self._record_finish(error, describe_error(error), [], "")
+        self.record(Traced(event="trace", trace=recorder.take()))
 
     def record(self, event: Event) -> None:
         if getpid() == self._pid:  # not from a process that the example forked
@@ -212,7 +240,9 @@ class Session:
                 error: BaseException | None = bad_condition
                 more = True
             else:
-                with self._lent_name(statement):
+                if self._servers:
+                    self._servers.is_on = statement.may_serve
+                with self._lent_name(statement), with_warnings(statement.warnings):
                     error, more = await self._run_one(statement)
             if may_exit and statement is last:
                 self._threads.wait()
@@ -223,6 +253,10 @@ class Session:
             if clean_exit and at_the_end and not (statement.may_raise or statement.is_single):
                 error = None
             error = self._threads.take() if error is None else error
+            if self._servers and self._servers.take():
+                self._excuses.lose(statement, serving.REASON)
+                self.record(Skipped(event="skip", excuse=serving.REASON))
+                continue
             facts = self._finish(statement, error)
             if error is not None and not statement.may_raise:
                 if getpid() != self._pid:
@@ -253,6 +287,9 @@ class Session:
             reason = needs_the_network(statement.refused_host)
             self._excuses.lose(statement, reason, FileNotFoundError)
             return reason
+        if reason := statement.left_out or self.dialect.why_skipped(statement.source):
+            self._excuses.lose(statement, reason)
+            return reason
         end, reason = self._skipping
         if statement.line >= end:
             return ""
@@ -282,20 +319,37 @@ class Session:
 
     def _finish(self, statement: Statement, error: BaseException | None) -> Error | None:
         facts = None if error is None else self.script.place_frames(describe_error(error))
+        unbound = sorted(Usage([statement]).bound - self.namespace.keys()) if facts else []
+        excuse = self._excuse(statement, error, facts)
+        self._record_finish(error, facts, unbound, excuse, statement)
+        return facts
+
+    def _record_finish(
+        self,
+        error: BaseException | None,
+        facts: Error | None,
+        unbound: list[str],
+        excuse: str,
+        statement: Statement | None = None,
+    ) -> None:
+        stdout, accepted = self._stdout.take() if self._stdout else None, None
+        if statement and statement.expected is not None and stdout is not None and not error:
+            source, flags = statement.source, statement.flags
+            accepted = self.dialect.accepts(source, statement.expected, stdout, flags)
         self.record(
             Finished(
                 event="finish",
                 error=facts,
                 exiting=isinstance(error, SystemExit),
-                unbound=sorted(Usage([statement]).bound - self.namespace.keys()) if facts else [],
-                stdout=self._stdout.take() if self._stdout else None,
+                unbound=unbound,
+                stdout=stdout,
                 echo=self._echoes.take(),
-                excuse=self._excuse(statement, error, facts),
+                excuse=excuse,
+                accepted=accepted,
                 output="",
                 cut=False,
             )
         )
-        return facts
 
     async def _run_one(self, statement: Statement) -> tuple[BaseException | None, bool]:
         """What it raised, and whether part of it was left to run."""

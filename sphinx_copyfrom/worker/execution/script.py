@@ -15,6 +15,7 @@ from importlib import import_module
 from ..protocol import Error, StatementSpec
 
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
+SHOW = "__copyfrom_show__"  # the function that reports the value of an expression
 Rewrite = Callable[[ast.stmt], ast.stmt]  # gives a changed copy
 
 
@@ -31,7 +32,9 @@ class Statement:
         self.line, self.skip_reach = spec["line"], spec["skip_reach"]
         self.is_single, self.refused_host = spec["is_single"], spec["refused_host"]
         self.first_line, self.filename = first_line, spec["filename"]
-        self.explain_asserts = spec["explain_asserts"]
+        self.explain_asserts, self.shown_values = spec["explain_asserts"], spec["shown_values"]
+        self.left_out, self.may_serve = spec["left_out"], spec["may_serve"]
+        self.expected, self.flags, self.warnings = spec["expected"], spec["flags"], spec["warnings"]
         self.pieces: list[tuple[ast.stmt, types.CodeType]] = []
         self.syntax_error: Exception | None = None
 
@@ -60,6 +63,7 @@ class Script:
                 tree = self._parse(statement)
                 if statement.explain_asserts:
                     _explain_asserts(tree, statement.source)
+                _show_values(tree, [statement.first_line + n for n in statement.shown_values])
                 for node in tree.body:
                     body = [self._rewrite(node) if self._rewrite else node]
                     unit = ast.Interactive(body) if statement.echo else ast.Module(body, [])
@@ -116,6 +120,13 @@ class Script:
     def place(self, line: int) -> tuple[int, int]:
         start, block = [entry for entry in self._starts if entry[0] <= line][-1]
         return block, line - start
+
+
+def _show_values(tree: ast.Module, lines: list[int]) -> None:
+    for node in ast.walk(tree) if lines else ():
+        if isinstance(node, ast.Expr) and node.lineno in lines:
+            call = ast.Call(ast.Name(SHOW, ast.Load()), [node.value], [])
+            node.value = ast.fix_missing_locations(ast.copy_location(call, node.value))
 
 
 def _explain_asserts(tree: ast.Module, source: str) -> None:

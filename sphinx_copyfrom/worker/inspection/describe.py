@@ -31,6 +31,10 @@ def describe(question: QuestionSpec) -> WorkerAnswer:
     """Imports nothing. If the path needs a submodule, the answer names it for another job."""
     path = question["path"]
     try:
+        if question["kind"] == "collection":
+            from ..under_pytest.collecting import list_collected
+
+            return list_collected()
         if question["kind"] == "use":
             return describe_use(path)
         if question["kind"] not in ("module", "exports"):

@@ -130,7 +130,7 @@ class Folder:
                 count = max(end - start, 0)
                 event["output"] = _read(self.stdout, start, min(count, KEPT_OUTPUT_BYTES))
                 event["cut"] = count > KEPT_OUTPUT_BYTES
-            start = start if event["event"] in ("print", "refused") else end
+            start = start if event["event"] in ("print", "refused", "warning") else end
             events.append(event)
         return events
 

@@ -1,6 +1,5 @@
 """Where a project keeps its packages, its docs and its README."""
 
-import glob
 import os
 import re
 import sys
@@ -9,14 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..projects.discovery import default_folder, sphinx_root, sphinx_roots_in
+from ..core.project_folder import project_folders
+from .discovery import default_folder, sphinx_root, sphinx_roots_in
 
 GENERATED = ("build", "dist", "env", "htmlcov", "node_modules", "site", "venv")
-_HISTORY = re.compile(
-    r"changelog\w*|(api)?change(log|s)?(d|entries)?|history|news(fragments)?"
-    r"|rel(ease)?(s|notes?|log|history)|release"
-    r"|whatsnew|(migrat(ion|ing|e)|upgrad(e|ing))(guides?|notes)?(to|from)?v?|deprecations"
-)
+_BUILD_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _NO_PACKAGES = {
     "benchmarks",
     "build",
@@ -35,24 +31,28 @@ _NO_PACKAGES = {
 }
 
 
+def project_root(docs: Path) -> Path:
+    """The nearest folder that builds a package. A repository may hold several."""
+    top = Path(project_folders(docs, ())[0])
+    inside = [folder for folder in (docs, *docs.parents) if folder.is_relative_to(top)]
+    return next((f for f in inside if any((f / name).is_file() for name in _BUILD_FILES)), top)
+
+
 def find_packages(root: Path) -> tuple[list[str], str]:
     """Their names, and the folder that holds them."""
-    project = re.sub(
-        r"[-.]", "_", str(pyproject(root).get("project", {}).get("name", root.name))
-    ).lower()
+    metadata = pyproject(root)
+    project = re.sub(r"[-.]", "_", str(metadata.get("project", {}).get("name", root.name))).lower()
+    declared = metadata.get("tool", {}).get("setuptools", {}).get("py-modules", [])
     for folder in ("src", "lib", "python", "."):
-        packages = [file.parent.name for file in (root / folder).glob("*/__init__.py")]
-        modules = [file.stem for file in (root / folder).glob("*.py")]
         if folder != "." and (root / folder / "__init__.py").exists():
             continue
-        modules = (
-            modules if folder == "src" else [name for name in modules if name.lower() == project]
-        )
-        names = [
-            name for name in packages or modules if name.isidentifier() and name not in _NO_PACKAGES
-        ]
-        if names:
-            return sorted(names), folder
+        names = {file.parent.name for file in (root / folder).glob("*/__init__.py")}
+        # Modules and namespace packages. Beside the build files, most are scripts and data.
+        others = {path.name.removesuffix(".py") for path in (root / folder).glob("*.py")}
+        others |= {file.parent.name for file in (root / folder).glob("*/*.py")}
+        names |= {n for n in others if folder == "src" or n.lower() == project or n in declared}
+        if found := sorted(n for n in names - _NO_PACKAGES if n.isidentifier() and n != "__main__"):
+            return found, folder
     for folder in ("src", "."):  # a namespace package, such as `company.tool`
         files = (root / folder).glob("*/*/__init__.py")
         names = [
@@ -82,18 +82,6 @@ def find_text_files(root: Path) -> Iterator[Path]:
             children.clear()
         names = (name for name in sorted(files) if not name.endswith((".py", ".pyc")))
         yield from (Path(folder, name).relative_to(root) for name in names)
-
-
-def find_histories(root: Path) -> list[str]:
-    """Globs of the changelogs and upgrade guides, or of the folders that hold them."""
-    found = set()
-    for file in find_text_files(root):
-        names = (*file.parent.parts, file.stem)
-        words = (re.sub(r"[^a-z]", "", name.lower()) for name in names)
-        depth = next((n for n, word in enumerate(words, 1) if _HISTORY.fullmatch(word)), 0)
-        if depth and file.suffix.lower() in ("", ".ipynb", ".md", ".rst", ".txt"):
-            found.add(glob.escape("/".join(file.parts[:depth])))
-    return sorted(found)
 
 
 def find_interpreter(root: Path) -> str | None:

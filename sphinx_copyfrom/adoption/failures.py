@@ -1,0 +1,50 @@
+"""Tell an example that is wrong from one that cannot run here."""
+
+import re
+from collections.abc import Collection
+
+from ..core.findings import Finding
+from ..worker.protocol import Error
+
+VARIES = "print something else in each run"
+_BAD_CALL = re.compile(r"\(\) (got|missing|takes)")
+_SKETCH = re.compile(r"\.\.\.|<\w")
+_CAUSES = {
+    "NameError": "use a name that the page never defines",
+    "ModuleNotFoundError": "import a module that is not installed",
+    "FileNotFoundError": "need a file that is not there",
+    "EOFError": "wait for input",
+    "SyntaxError": "are sketches that do not compile",
+    "SystemExit": "exit the program",
+}
+
+
+def why_it_cannot_run(finding: Finding, library_names: Collection[str]) -> str | None:
+    """The cause, as a predicate. None if the finding is a fault: a wrong output, name or call."""
+    if finding.rule == "example-timeout":
+        return "do not finish"
+    if finding.rule == "example-crashed":
+        return "crash"
+    error = finding.failure and finding.failure.error
+    if not error or _is_a_fault(error, library_names):
+        return None
+    return _CAUSES.get(error["type"], "raise an error, as for want of a service or of data")
+
+
+def _is_a_fault(error: Error, library_names: Collection[str]) -> bool:
+    kind, message = error["type"], error["message"]
+    is_raised_by_the_example = all(frame["block"] is not None for frame in error["frames"])
+    if kind == "NameError":
+        return error["name"] in library_names  # its import is missing
+    if kind == "SyntaxError":
+        return not any(_SKETCH.search(frame["text"] or "") for frame in error["frames"])
+    if kind == "ModuleNotFoundError":
+        return (
+            is_raised_by_the_example
+            and "." in error["owner"]
+            and error["owner"].partition(".")[0] in library_names
+        )
+    if kind == "AttributeError":
+        return is_raised_by_the_example and error["owner"] not in ("__main__", "builtins")
+    is_wrong_use = kind in ("AssertionError", "ImportError") or _BAD_CALL.search(message)
+    return is_raised_by_the_example and bool(is_wrong_use)

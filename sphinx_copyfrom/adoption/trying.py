@@ -1,0 +1,111 @@
+"""Try the settings, and add what the examples turn out to need."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from textwrap import shorten
+from typing import Any
+
+from ..core.findings import Finding
+from ..core.location import relative_path
+from ..core.report import Report
+from ..sources.histories import is_history
+from .failures import VARIES, why_it_cannot_run
+from .tool import Tool
+
+_MOST_ROUNDS = 5  # a statement that is left out may make a later one fail
+_MANY_LOST_IMPORTS = 3  # then they are the docs' convention, and no slips
+
+
+@dataclass
+class Trial:
+    root: Path
+    tool: Tool
+    settings: dict[str, Any]
+    check: Callable[[dict[str, Any]], Report]  # with these settings
+    exports: dict[str, set[str]]  # by package
+    recorded: list[tuple[str, Finding]] = field(default_factory=list)  # each with its cause
+    assumed: list[str] = field(default_factory=list)  # the imports that were added to `setup`
+
+    def run(self) -> Report:
+        report = self.check(self.settings)
+        if imports := list(self._assumed_imports(report)):
+            self.assumed = imports
+            self.settings["setup"] = "\n".join(filter(None, [self.settings.get("setup"), *imports]))
+            report = self.check(self.settings)
+        if any(map(self._may_need_files, _errors(report))):
+            in_copy = self.check({**self.settings, "working-copy": "."})
+            if len(_errors(in_copy)) < len(_errors(report)):
+                self.settings["working-copy"], report = ".", in_copy
+        before = None
+        for _ in range(_MOST_ROUNDS):
+            is_recording = self._record(report, before)
+            # A second look shows which outputs vary, since a failure always runs again.
+            if not (is_recording or (before is None and any(map(self._is_new, _errors(report))))):
+                break
+            before, report = report, self.check(self.settings)
+        return report
+
+    def _assumed_imports(self, report: Report) -> Iterator[str]:
+        failures = (finding.failure for finding in _errors(report) if finding.failure)
+        lacking = Counter(failure.error["name"] for failure in failures if failure.error)
+        for package, names in self.exports.items():
+            if package in lacking:
+                yield f"import {package}"
+            if sum(lacking[name] for name in names) >= _MANY_LOST_IMPORTS:
+                yield f"from {package} import *"
+
+    def _may_need_files(self, finding: Finding) -> bool:
+        if not (error := finding.failure and finding.failure.error):
+            return finding.failure is not None and not self._is_new(finding)
+        if error["type"] == "ModuleNotFoundError":
+            return any(self.root.glob(f"{error['owner'].partition('.')[0]}*"))
+        return error["type"].endswith(("NotFoundError", "OSError")) or not self._is_new(finding)
+
+    def _is_new(self, finding: Finding) -> bool:
+        """Whether it is the failure of an example that no tool ran before."""
+        failure, tool = finding.failure, self.tool
+        if not failure or not failure.skip_key or failure.is_under_pytest:
+            return False
+        page = Path(relative_path(finding.path, self.root))
+        if failure.is_plain or ("pytest" in self.settings and tool.name != "sphinx-doctest"):
+            return True
+        if page.suffix in (".py", ".pyi"):
+            return not tool.runs_docstrings or "pytest" in self.settings
+        is_extra = page.as_posix() in self.settings.get("extra-pages", ())
+        return not (tool.runs(page) or (tool.runs_docs and not is_extra))
+
+    def _record(self, report: Report, before: Report | None) -> bool:
+        """Put what cannot run here under `skip`. Returns whether there was any."""
+        names = {*self.exports, *(name for own in self.exports.values() for name in own)}
+        earlier = {(f.path, f.line): f.detail for f in before.findings} if before else {}
+        skip, number = self.settings.setdefault("skip", {}), len(self.recorded)
+        for finding in _errors(report):
+            key, cause = finding.failure.skip_key if finding.failure else "", None
+            if self._is_new(finding):
+                cause = why_it_cannot_run(finding, names)
+                detail = earlier.get((finding.path, finding.line), finding.detail)
+                if finding.rule == "example-mismatch" and detail != finding.detail:
+                    cause = VARIES
+                if is_history(Path(relative_path(finding.path, self.root))):
+                    cause = "are about old versions"
+            elif finding.rule == "import-error" and "." in finding.path and not finding.line:
+                is_collected = self.tool.runs_docstrings and "pytest" not in self.settings
+                key, cause = (
+                    finding.path,
+                    None if is_collected else "lie in a module that does not import",
+                )
+            if cause and key not in skip:
+                said = finding.message.removeprefix("this example ").partition("; ")[0]
+                skip[key] = (
+                    "its output varies"
+                    if cause == VARIES
+                    else shorten(said, 90, placeholder=" ...")
+                )
+                self.recorded.append((cause, finding))
+        return len(self.recorded) > number
+
+
+def _errors(report: Report) -> list[Finding]:
+    return [finding for finding in report.findings if finding.severity == "error"]

@@ -1,0 +1,179 @@
+"""List every block that no session runs, with the reason, so that none is passed over in silence."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ..core.location import Location
+from ..core.report import Block
+from ..library.cache.store import digest
+from ..sources.docstrings import read_docstring
+from ..sources.document import CodeBlock, Document
+from ..sources.source import Source
+from ..sources.syntaxes import scan_blocks
+from ..sources.syntaxes.includes import FOREIGN_INCLUDE, is_foreign_include
+from .base import Check, Context
+from .modules import ModuleDocument, UnreadPackage, holders_in_file
+from .sessions.docstrings import module_sessions
+from .sessions.extents import entry_of
+from .sessions.kinds import kind_of
+from .sessions.pages import page_pieces, page_sessions
+from .sessions.pieces import Piece
+from .sessions.status import Idle, Where, is_plain_script, why_idle
+from .sessions.tools import run_of_module, runs_of_page
+from .usage.blocks import is_read_as_python
+from .usage.pages import is_left_out, shown_language
+
+_SHELL = re.compile(
+    r"(ba|z|c|k|fi|power|pw)?sh(ell)?([-_]?session)?|console|terminal|bat(ch)?|cmd|doscon|ps1(con)?"
+)
+_SHOWS_CODE = (
+    "",
+    "code",
+    "code-block",
+    "code-tab",
+    "sourcecode",
+    "literalinclude",
+    "parsed-literal",
+)
+_RUNS_COMMANDS = ("command-output", "program-output", "prompt")
+_OUTSIDE = Idle("in the docstrings of a package outside the project", "run-docstrings = true")
+
+
+@dataclass(frozen=True)
+class Listing:
+    location: Location
+    blocks: tuple[Block, ...]
+
+
+def _parts(document: Document, context: Context) -> Iterator[Listing]:
+    if isinstance(document, UnreadPackage):
+        blocks = _unread_package(document, context)
+    elif isinstance(document, ModuleDocument):
+        blocks = tuple(_in_module(document, context))
+    else:
+        blocks = tuple(_in_page(document, context))
+    if blocks:
+        yield Listing(Location(blocks[0].path, 0), blocks)
+
+
+def _in_page(document: Document, context: Context) -> Iterator[Block]:
+    settings = context.settings
+    runs = settings.run and settings.run_inline
+    sessions = context.once_for(page_sessions, document) if runs else ()
+    taken = {
+        p.block for s in sessions for p in (*s.pieces, *dict(s.outputs).values()) if not p.is_loan
+    }
+    own = runs_of_page(document.path, not document.is_extra, context)[0].context
+    # Docstrings are not imported only to be counted, and those of the packages have a listing.
+    with_autodoc = runs and not settings.own_packages
+    for piece, where in [*page_pieces(document, context, with_autodoc), *_included(document)]:
+        if piece.block not in taken and _is_code(piece.block):
+            yield _entry(piece, where, own)
+
+
+def _included(document: Document) -> Iterator[tuple[Piece, Where]]:
+    """A page that was not parsed whole lacks the blocks of the files that it includes."""
+    for file in () if document.path else document.included:
+        if file.endswith((".md", ".rst", ".txt")):
+            lines = Source.for_display(file).lines
+            for block in scan_blocks(lines, "markdown" if file.endswith(".md") else "rst"):
+                yield Piece(block.in_page(Location(file, block.numbers[0] + 1))), "page"
+
+
+def _in_module(document: ModuleDocument, context: Context) -> Iterator[Block]:
+    runs = context.settings.run and context.settings.run_docstrings
+    sessions = context.once_for(module_sessions, document) if runs else ()
+    taken = {(p.holder, p.block) for s in sessions for p in (*s.pieces, *dict(s.outputs).values())}
+    own = run_of_module(document.module, context).context
+    for holder, where in document.holders:
+        for block in filter(_is_code, read_docstring(holder.docstring.text or "")):
+            if (holder, block) not in taken:
+                entry = _entry(Piece(block, holder), where, own)
+                if where == "unimported" and kind_of(block):
+                    status = "skipped" if document.is_skipped else entry.status
+                    entry = replace(entry, status=status, reason=document.why_not_imported)
+                yield entry
+
+
+def _is_code(block: CodeBlock) -> bool:
+    if kind_of(block) or block.directive in (FOREIGN_INCLUDE, "literalinclude", *_RUNS_COMMANDS):
+        return True
+    return bool(block.lines) and block.origin != "comment" and block.directive in _SHOWS_CODE
+
+
+def _entry(piece: Piece, where: Where, context: Context) -> Block:
+    block, entry = piece.block, entry_of(piece, "unchecked")
+    if block.directive == FOREIGN_INCLUDE or any(map(is_foreign_include, block.lines)):
+        return replace(entry, reason="includes of other tools, whose files are not read")
+    if block.directive == "literalinclude":
+        entry = replace(entry, language=shown_language(block))
+        block = CodeBlock(lines=("pass",), language=entry.language, origin="fence")
+        idle: Idle | None = Idle("files that literalinclude shows")
+    elif is_plain_script(block, where, context):
+        idle = Idle("fragments")
+    elif kind_of(block):
+        idle = why_idle(block, where, context) or Idle("setup and output that no example uses")
+    else:
+        idle = Idle("blocks that name no language" if block.is_python else "blocks for other tools")
+    is_python = is_read_as_python(block)
+    if not (is_python or kind_of(block)):
+        return replace(entry, reason=_what_else(block))
+    assert idle
+    entry = replace(entry, reason=idle.reason, setting=idle.setting, is_python=True)
+    if is_python and where != "template" and not (unread := _why_unread(entry, context)):
+        return replace(entry, status="read")
+    return (
+        replace(entry, reason=f"{idle.reason} ({unread})")
+        if is_python and where != "template"
+        else entry
+    )
+
+
+def _what_else(block: CodeBlock) -> str:
+    if _SHELL.fullmatch(block.language.lower()) or block.directive in _RUNS_COMMANDS:
+        return "shell blocks"
+    is_text = block.is_python or block.language in ("none", "text", "txt", "output")
+    return "blocks of text or output" if is_text else "blocks in other languages"
+
+
+def _why_unread(entry: Block, context: Context) -> str:
+    if not context.settings.usage:
+        return "usage is off"
+    if not context.packages:
+        return "packages is not set"
+    return "excluded" if is_left_out(Location(entry.path, 0), context) else ""
+
+
+def _unread_package(package: UnreadPackage, context: Context) -> tuple[Block, ...]:
+    """A large package has thousands, so the whole list is cached."""
+    cache = context.library.cache
+    key = "blocks", digest(package.files)
+    if (kept := cache.from_files(key)) is None:
+        holders = (
+            h for file, module in package.files for h in holders_in_file(file, module, context)
+        )
+        pieces = (Piece(b, h) for h in holders for b in read_docstring(h.docstring.text or ""))
+        entries = (entry_of(piece, "unchecked") for piece in pieces if _is_code(piece.block))
+        kept = [(e.path, e.line, e.end_line, e.language) for e in entries]
+        cache.keep_from_files(key, kept, [file for file, _ in package.files])
+    return tuple(
+        Block(
+            path=path,
+            line=line,
+            end_line=end,
+            language=language,
+            status="unchecked",
+            **_OUTSIDE._asdict(),
+        )
+        for path, line, end, language in kept
+    )
+
+
+CHECK = Check[Listing](
+    name="",
+    rules=(),
+    parts=_parts,
+    run=lambda listing, _: listing.blocks,
+    needs_whole_page=False,
+)

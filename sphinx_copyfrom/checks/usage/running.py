@@ -1,0 +1,53 @@
+"""What running a line has settled. Reading must not contradict it, nor report it a second time."""
+
+import ast
+from collections.abc import Iterable
+
+from ...core.location import Location
+from ...examples.judging import Outcome
+from ...examples.uses import syntax_tree
+from ..base import Context
+from ..sessions.building import Session
+from ..sessions.running import outcome_of
+from .uses import UNKNOWN_NAME, Fault
+
+_MAY_NOT_RUN = (
+    *(ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.If, ast.IfExp, ast.Match, ast.BoolOp),
+    *(ast.For, ast.AsyncFor, ast.While, ast.Try, ast.TryStar),
+    *(ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
+)
+
+
+def is_settled_at(
+    place: Location, fault: Fault, sessions: Iterable[Session], context: Context
+) -> bool:
+    return any(
+        is_settled(session, line, fault, context)
+        for session in sessions
+        for line, own in enumerate(session.places)
+        if not own.setting
+        and (at := own.origin or own.location).line == place.line
+        and at.path == place.path
+    )
+
+
+def is_settled(session: Session, line: int, fault: Fault, context: Context) -> bool:
+    """Whether this line of the session ran well, or else failed by this very fault."""
+    statement, outcome = session.example.statement_at(line), outcome_of(session, context.library)
+    if statement is None or not isinstance(outcome, Outcome):
+        return False
+    offset = line - statement.line
+    if fault.word.text not in "".join(statement.source.split("\n")[offset : offset + 1]):
+        return False
+    if statement.line in outcome.ran:
+        nodes = (n for n in ast.walk(syntax_tree(statement.source)) if isinstance(n, _MAY_NOT_RUN))
+        return not any(node.lineno <= offset + 1 <= (node.end_lineno or 0) for node in nodes)
+    for error in (p.error for p in outcome.problems if p.line == statement.line and p.error):
+        if error["type"] == "SyntaxError":
+            return fault.rule.name == "bad-code"
+        frames = [frame["line"] for frame in error["frames"] if frame["block"] == 0]
+        is_named = fault.word.text in error["message"]
+        return is_named or (
+            fault.rule is not UNKNOWN_NAME and error["type"] == "TypeError" and line in frames
+        )
+    return False

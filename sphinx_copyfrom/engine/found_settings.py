@@ -1,0 +1,65 @@
+"""The settings that a project's layout suggests. `init` starts from them, as does a check with none."""
+
+import glob
+import re
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from ..core.settings.schema import Settings
+from ..library.answers import DocstringInfo
+from ..library.library import Library
+from ..projects.discovery import Project, all_pages
+from ..projects.layout import GENERATED, find_interpreter, find_packages, find_readme
+from ..sources.source import Source
+
+
+def found_settings(
+    root: Path, docs: Project, load: Callable[[dict[str, Any]], Settings]
+) -> dict[str, Any]:
+    """Paths start at `root`. `load` makes settings of such values."""
+    packages, source = find_packages(root)
+    pages = all_pages(docs)
+    # Where the root stands in for a docs folder, some of its folders hold no docs.
+    folders = {page.relative_to(root).parts[0] for page in pages} if docs.root == root else set()
+    found: dict[str, Any] = {
+        "python": find_interpreter(root),
+        "packages": packages,
+        "path": [source] * bool(packages),
+        "extra-pages": _readme(root, pages),
+        "exclude": sorted(folders & {*GENERATED, "test", "tests"}),
+    }
+    found = {key: value for key, value in found.items() if value}
+    # A checkout may lack compiled or generated files that the installed copy has.
+    installed = {key: value for key, value in found.items() if key != "path"}
+    if packages and not _imports(load(found), docs) and _imports(load(installed), docs):
+        return installed
+    # Other projects install modules in a namespace package too.
+    if namespaces := [name for name in packages if _is_namespace(root / source / name)]:
+        found["exclude"] = [
+            *found.get("exclude", ()),
+            *(f"/**/site-packages/{n}" for n in namespaces),
+        ]
+    return found
+
+
+def _readme(root: Path, pages: list[Path]) -> list[str]:
+    """A page that includes the README checks it already, with that page's setup."""
+    if not (readme := find_readme(root)) or readme in pages:
+        return []
+    include = re.compile(
+        rf"include(::|\}}) *(\.\./)+{re.escape(readme.name)}\s*$(?!\s*:(start|end)-)", re.MULTILINE
+    )
+    is_included = any(include.search(Source.for_display(str(page)).text) for page in pages)
+    return [] if is_included else [glob.escape(readme.name)]
+
+
+def _imports(settings: Settings, docs: Project) -> bool:
+    with closing(Library(settings, docs.root)) as library:
+        answers = map(library.docstring, settings.packages or ())
+        return all(isinstance(answer, DocstringInfo) for answer in answers)
+
+
+def _is_namespace(folder: Path) -> bool:
+    return folder.is_dir() and not (folder / "__init__.py").exists()

@@ -1,0 +1,96 @@
+"""Run an example in place of the test that pytest makes of it, between its setup and teardown."""
+
+from __future__ import annotations
+
+import doctest
+import inspect
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+from unittest import SkipTest
+
+from ..execution.execute import Session
+from ..protocol import PytestItem
+from .collecting import example_of
+from .loading import sessions
+
+
+def run_as_item(wanted: PytestItem, session: Session, run: Callable[[], None]) -> None:
+    (pytest_session,) = sessions
+    config, errors, has_run = pytest_session.config, [], []
+    folder = str(config.invocation_params.dir)
+
+    class Plugin:
+        def pytest_runtest_makereport(self, call: Any) -> None:
+            if call.excinfo:
+                errors.append(call.excinfo.value)
+
+    def run_with(names: dict[str, Any]) -> None:
+        has_run.append(True)
+        session.namespace.update({n: v for n, v in names.items() if not n.startswith("__")})
+        run()
+
+    start = os.getcwd()
+    os.chdir(folder)  # test modules may look for pages as they are imported
+    items = pytest_session.perform_collect([wanted["test_file"] or wanted["file"]])
+    item = _choose(items, wanted)
+    os.chdir(start)
+    if item is None:  # pytest's tool finds no example in this file
+        run()
+        return
+    if item.get_closest_marker("xfail") and not hasattr(item, "callspec"):
+        session.fail_to_start(SkipTest("pytest expects it to fail"))
+        return
+    config.pluginmanager.register(Plugin())
+    _replace_test(item, session, run_with)
+    item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+    if errors and not has_run:
+        session.fail_to_start(errors[0])
+    elif not has_run:
+        run()
+
+
+def _choose(items: Sequence[Any], wanted: PytestItem) -> Any:
+    """Any item of the file will do where none is the example's own: they share their fixtures."""
+    if wanted["test_file"]:
+        path = os.path.realpath(wanted["file"])
+        items = [i for i in items if example_of(i) and os.path.realpath(example_of(i).path) == path]
+    else:
+        items = [item for item in items if not hasattr(item, "originalname")]  # no ordinary tests
+    for item in items if wanted["docstring"] else ():
+        text = getattr(getattr(item, "dtest", None), "docstring", None)
+        if inspect.cleandoc(text or "").split() == wanted["docstring"].split():
+            return item
+    above = [item for item in items if _start_line(item) <= wanted["line"]]
+    return max(above, key=_start_line, default=items[0] if items else None)
+
+
+def _start_line(item: Any) -> int:
+    return int(getattr(example_of(item) or item, "start_line", 0))
+
+
+def _replace_test(item: Any, session: Session, run_with: Callable[[dict[str, Any]], None]) -> None:
+    if not hasattr(item, "dtest"):
+        item.runtest = lambda: run_with(_names_of(item))
+        return
+    # Plugins wrap doctest's own runner in their setup, so only that innermost step is replaced.
+    original, runner = doctest.DocTestRunner.run, item.runner
+
+    def run(self: object, test: doctest.DocTest, *_: object, **__: object) -> doctest.TestResults:
+        doctest.DocTestRunner.run = original  # type: ignore[method-assign]
+        session.dialect.follow(test, getattr(item.config, "dt_config", None))
+        run_with(test.globs)
+        return doctest.TestResults(0, 1)
+
+    doctest.DocTestRunner.run = run  # type: ignore[method-assign]
+    item.runtest = lambda: runner.run(item.dtest, out=[])
+
+
+def _names_of(item: Any) -> dict[str, Any]:
+    if hasattr(item, "example"):  # Sybil
+        return dict(item.example.namespace)
+    hook = getattr(item.config.hook, "pytest_markdown_docs_globals", None)
+    if not (hook and hasattr(item, "test_definition")):
+        return {}
+    asked = {name: item.fixture_request.getfixturevalue(name) for name in item.fixturenames}
+    return {**{name: value for names in hook() for name, value in names.items()}, **asked}
