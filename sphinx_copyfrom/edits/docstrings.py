@@ -3,7 +3,6 @@
 import ast
 import copy
 import inspect
-import io
 import re
 import tokenize
 import warnings
@@ -16,12 +15,15 @@ from typing import Self
 from ..core.location import Location, display_path
 from ..library.answers import DocstringInfo, Question
 from ..library.origins import Origins
-from ..sources.source import Edit, Source, indent_of
+from ..library.source_outline import docstring_literals
+from ..sources.source import Edit, indent_of
 from ..worker.tracing.traces import is_installed
 from .files import Refusal
 from .plan import Plan
 
 _OPENING = re.compile(r"""([rRuU]?)(\"\"\"|''')""")
+_NOT_ONE_STRING = "its docstring is written in several parts, or has just been edited"
+_literals = lru_cache(maxsize=8)(docstring_literals)
 GENERATED = "its docstring is made at run time or in compiled code; edit what makes it"
 
 
@@ -59,22 +61,18 @@ class Docstring:
         self._text, self._twins = docstring.text or "", origin.twins
         self._open(origin.lines)
 
-    def _open(self, numbers: Sequence[int]) -> None:
-        self._numbers = numbers
-        literals = _literals(self.file)
-        at = bisect_left(literals, numbers[-1], key=lambda literal: literal[1])
-        own = (
-            (start, end) for first, _, start, end in literals[at : at + 1] if first <= numbers[0]
-        )
-        self.start, self._end = next(own, (0, 0))
-        if not self._end:
-            raise Refusal("its docstring is written in several parts, or has just been edited")
+    def _open(self, numbers: tuple[int, ...]) -> None:
+        if not (literal := _literals(self.file.text).get(numbers)):
+            raise Refusal(_NOT_ONE_STRING)
+        self._numbers, (line, column) = numbers, literal.start
+        self.start = self.file.offset(line) + column
+        self._end = self.start + len(literal.string)
         opening = _OPENING.match(self.file.text, self.start)
         if not opening:
             raise Refusal("its docstring is not in triple quotes; edit it by hand")
         self._is_raw, self._quotes = opening[1].lower() == "r", opening[2]
         if stripped(self.text_after([])) != stripped(self._text):
-            raise Refusal("its docstring is written in several parts, or has just been edited")
+            raise Refusal(_NOT_ONE_STRING)
 
     def twins(self) -> list[Self]:
         """Each docstring of the file that has this text, if there are several."""
@@ -104,11 +102,7 @@ class Docstring:
         return Location(str(self.file.path), self._numbers[line])
 
     def text_after(self, edits: Iterable[Edit]) -> str:
-        parts, done = [], self.start
-        for edit in sorted(set(edits)):
-            parts += [self.file.text[done : edit.start], edit.text]
-            done = edit.end
-        literal = "".join([*parts, self.file.text[done : self._end]])
+        literal = self.file.text_after(edits, self.start, self._end)
         try:
             with warnings.catch_warnings(action="ignore"):
                 return inspect.cleandoc(ast.literal_eval(literal))
@@ -150,19 +144,6 @@ class Docstring:
         text = text.replace("\\", "\\\\").replace(self._quotes, f"\\{self._quotes[0]}" * 3)
         text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
         return text.encode(self.file.encoding, "backslashreplace").decode(self.file.encoding)
-
-
-@lru_cache(maxsize=8)
-def _literals(file: Source) -> list[tuple[int, int, int, int]]:
-    """The first and last line of each string, and its offsets."""
-    found = []
-    with suppress(tokenize.TokenError, SyntaxError):
-        for token in tokenize.generate_tokens(io.StringIO(file.text).readline):
-            if token.type == tokenize.STRING:
-                (first, left), (last, _) = token.start, token.end
-                start = file.offset(first) + left
-                found.append((first, last, start, start + len(token.string)))
-    return found
 
 
 def stripped(text: str) -> list[str]:

@@ -5,12 +5,14 @@ Files are tokenized and not parsed, because the library's Python may be newer th
 
 import ast
 import inspect
+import io
 import re
 import tokenize
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import IO
 
 from .cache.store import digest
 
@@ -33,13 +35,19 @@ def docstring_key(docstring: str) -> str:
 
 
 def read_outline(path: str) -> Outline:
+    return _read(lambda: tokenize.open(path)).outline
+
+
+def docstring_literals(code: str) -> dict[tuple[int, ...], tokenize.TokenInfo]:
+    """Each docstring that is written as one string, by the lines that an `Outline` gives it."""
+    return _read(lambda: io.StringIO(code)).literals
+
+
+def _read(open_text: Callable[[], IO[str]]) -> "_Reader":
     reader = _Reader()
     statement: list[tokenize.TokenInfo] = []
     comments: list[tokenize.TokenInfo] = []
-    with (
-        suppress(OSError, SyntaxError, ValueError, tokenize.TokenError),
-        tokenize.open(path) as file,
-    ):
+    with suppress(OSError, SyntaxError, ValueError, tokenize.TokenError), open_text() as file:
         for token in tokenize.generate_tokens(file.readline):
             if token.type == tokenize.NEWLINE and statement:
                 reader.read(statement, comments)
@@ -48,12 +56,13 @@ def read_outline(path: str) -> Outline:
                 statement.append(token)
             elif token.string.startswith("#:") and not statement:  # Sphinx's doc comment
                 comments.append(token)
-    return reader.outline
+    return reader
 
 
 class _Reader:
     def __init__(self) -> None:
         self.outline = Outline()
+        self.literals: dict[tuple[int, ...], tokenize.TokenInfo] = {}
         self._scopes: list[tuple[int, str]] = []  # the column and name of each open definition
         self._assigned: list[str] = []  # the dotted name that the last statement set, in parts
 
@@ -66,18 +75,25 @@ class _Reader:
             self._scopes.append((column, words[1]))
             self.outline.definitions.append((".".join([*names, words[1]]), line))
         elif text := _text_of(tokens):
-            self._add(assigned or names, text, _physical_lines(tokens))
+            self._add(assigned or names, text, tokens)
         elif target := _ASSIGNMENT.match(" ".join(words)):
             self._assigned = [*(names[:-1] if words[0] == "self" else names), target[1]]
             text = "\n".join(comment.string[2:].removeprefix(" ") for comment in comments)
-            self._add(self._assigned, text, [comment.start[0] for comment in comments])
+            self._add(self._assigned, text, comments)
             if not names and "\n" in (text := _text_of(tokens[2:])):  # it may become a `__doc__`
-                self._add(None, text, _physical_lines(tokens[2:]))
+                self._add(None, text, tokens[2:])
 
-    def _add(self, names: Sequence[str] | None, text: str, lines: Sequence[int]) -> None:
+    def _add(
+        self, names: Sequence[str] | None, text: str, tokens: list[tokenize.TokenInfo]
+    ) -> None:
+        """`tokens` are either strings or comments."""
         if (cleaned := inspect.cleandoc(text)).strip():
+            is_string = tokens[0].type == tokenize.STRING
+            lines = _physical_lines(tokens) if is_string else [token.start[0] for token in tokens]
             own = tuple(lines[_leading_blank_lines(text) - _leading_blank_lines(cleaned) :])
             self.outline.docstrings.setdefault(docstring_key(cleaned), []).append(own)
+            if is_string and len(tokens) == 1:
+                self.literals[own] = tokens[0]
             if names is not None and MAY_HOLD_EXAMPLES.search(cleaned):
                 self.outline.examples.append((".".join(names), own[0], cleaned))
 
