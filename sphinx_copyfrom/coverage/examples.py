@@ -13,7 +13,7 @@ from ..examples.example import Example
 from ..examples.judging import Outcome
 from ..examples.proof import statements_that_ran
 from ..examples.statements import Statement
-from ..examples.uses import imports_of, syntax_tree, used_paths, uses_name
+from ..examples.uses import ends_alike, imports_of, syntax_tree, used_paths
 from ..library.answers import MemberList, Question
 from ..sources.docstrings import find_blocks
 from .objects import PublicApi, PublicObject
@@ -123,4 +123,4 @@ def _uses(statements: Sequence[Statement], names: Iterable[str]) -> bool:
     trees = [syntax_tree(statement.source) for statement in statements]
     imports = [pair for tree in trees for pair in imports_of(tree)]
     paths = {path for tree in trees for path in used_paths(tree, imports)}
-    return any(uses_name(paths, name) for name in names)
+    return any(ends_alike(path, name) for name in names for path in paths)

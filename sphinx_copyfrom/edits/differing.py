@@ -22,8 +22,9 @@ from ..examples.judging import Outcome
 from ..examples.lines import Role, classify, has_prompts
 from ..examples.proof import statements_that_ran
 from ..examples.uses import (
+    block_tree,
     bound_names,
-    code_of,
+    ends_alike,
     imports_of,
     needed_names,
     syntax_tree,
@@ -157,7 +158,7 @@ class _Chooser:
         if outcome.from_blocks:
             raise Refusal("the docstring's example needs an earlier block of the docstring")
         ran = syntax_tree("\n".join(s.source for s in statements_that_ran(example, outcome)))
-        if not uses_name(used_paths(ran), copy.target.object_path):
+        if not uses_name(ran, copy.target.object_path):
             raise Refusal("no statement that runs in the docstring's example uses it")
 
 
@@ -169,19 +170,19 @@ def example_to_run(copy: Copy, context: Context) -> Example:
 
 def _shows_the_same(copy: Copy) -> bool:
     """The example is much like the block or extends it, and passes the object the same keywords."""
-    ours, theirs = (syntax_tree(code_of(b.dedented)) for b in (copy.page_block, copy.block))
+    ours, theirs = block_tree(copy.page_block.dedented), block_tree(copy.block.dedented)
     name = copy.target.object_path
     if not _keywords(ours, name) <= _keywords(theirs, name):
         return False
     kept = set(map(ast.dump, theirs.body))
     lost = [statement for statement in ours.body if ast.dump(statement) not in kept]
-    keeps_each_use = not any(uses_name(used_paths(statement), name) for statement in lost)
+    keeps_each_use = not any(uses_name(statement, name) for statement in lost)
     return likeness(copy) > NEAR or (keeps_each_use and len(lost) < len(ours.body) / 2)
 
 
 def _keywords(tree: ast.AST, name: str) -> set[str | None]:
     calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
-    own = (call for call in calls if uses_name(used_paths(call.func), name))
+    own = (call for call in calls if uses_name(call.func, name))
     return {keyword.arg for call in own for keyword in call.keywords}
 
 
@@ -191,11 +192,11 @@ def _is_introduced(block: PageBlock) -> bool:
 
 def _is_example_of(block: PageBlock, path: str) -> bool:
     """It uses the object, and is neither its signature nor its source."""
-    tree, name = syntax_tree(code_of(block.dedented)), path.rpartition(".")[2]
+    tree, name = block_tree(block.dedented), path.rpartition(".")[2]
     imports = dict(imports_of(tree))
     # `numpy.sum` is no use of `lib.sum`.
     others = {full.partition(".")[0] for full in imports.values()} - {path.partition(".")[0]}
-    if not uses_name((p for p in used_paths(tree) if p.partition(".")[0] not in others), name):
+    if not any(ends_alike(p, name) for p in used_paths(tree) if p.partition(".")[0] not in others):
         return False
     if any(getattr(statement, "name", "") == name for statement in tree.body):
         return False
@@ -210,7 +211,7 @@ def _is_example_of(block: PageBlock, path: str) -> bool:
 
 def _is_call_of(statement: ast.stmt, name: str) -> bool:
     call = getattr(statement, "value", None)
-    return isinstance(call, ast.Call) and uses_name(used_paths(call.func), name)
+    return isinstance(call, ast.Call) and uses_name(call.func, name)
 
 
 def _require_nothing_lost(copy: Copy) -> None:
@@ -227,7 +228,7 @@ def _require_nothing_lost(copy: Copy) -> None:
     comments = (line.comment for line in classify(block.dedented) if line.role is not Role.OUTPUT)
     if any(w not in copy.block.text for w in _NON_ASCII_WORD.findall(" ".join(comments))):
         raise Refusal("its translated comments would be lost")
-    bound = bound_names(syntax_tree(code_of(block.dedented)))
+    bound = bound_names(block_tree(block.dedented))
     kept = set(re.findall(r"\w+", copy.block.text))
     if lost := bound.intersection(placement.quoted_words) - kept:
         raise Refusal(f"the text beside it speaks of its name {min(lost)}")

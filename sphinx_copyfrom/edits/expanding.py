@@ -18,7 +18,8 @@ from ..sources.fences import LINE_PREFIX, Fence, closing_index, read_fence
 from ..sources.markers import MENTION
 from ..sources.source import Edit, Source, indent_of
 from .files import Refusal, refusals
-from .pages import Pages, fences_at, is_rest_at, one_spaced
+from .pages import Pages, one_spaced
+from .plan import PlannedEdit
 
 _CONTAINER = re.compile(r"(\s*)(?:\.\. [\w:-]+::|\.\. \[[^\]]+\]|:[^:]+:)\s+")
 _OUR_OPTION = re.compile(r"[\s>]*:?(no-run|script):.*")
@@ -48,7 +49,7 @@ def plan_expansion(pages: Pages, resolutions: Resolutions) -> None:
             with plan.attempt(reference.location, f"{reference.target} is not expanded"):
                 if reference in refused:
                     raise Refusal(refused[reference])
-                plan.add(reference.location, "expanded", {pages.file(path): [edit]})
+                plan.add(PlannedEdit(reference.location, "expanded", {pages.file(path): [edit]}))
     pages.verify()
 
 
@@ -75,8 +76,8 @@ def _expansion(pages: Pages, reference: Reference, shown: Shown) -> Edit:
     line = file.line(number)
     marker = MENTION.search(line)
     head = line[: marker.start()] if marker and not shares_its_line(file, number) else "|"
-    fences = fences_at(pages, reference.location.path, number)
-    is_rest = is_rest_at(pages, reference.location.path, number)
+    fences = pages.fences_at(reference.location.path, number)
+    is_rest = pages.is_rest_at(reference.location.path, number)
     options, last = [":force:"] if _has_lexer_errors(shown) else [], number
     if directive := re.fullmatch(r"(.*)\.\.\s+", head):
         head = directive[1]

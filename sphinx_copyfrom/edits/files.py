@@ -13,6 +13,7 @@ from ..core.findings import Refusal as Refusal
 from ..sources.source import Edit, Source
 
 T = TypeVar("T")
+COLLIDES = "another edit touches the same text; run the command again"
 CHANGED = "the file changed after it was read; run the command again"
 
 

@@ -16,6 +16,7 @@ from ..sources.document import Reference
 from ..sources.source import Edit, Source
 from .docstrings import Docstring
 from .pages import Pages, ParseSummary
+from .plan import PlannedEdit
 from .proving import DocstringEdit, question_for, unproven
 
 
@@ -98,13 +99,8 @@ class _Fixer:
         for line in (edit.location.line for edit in fix.edits if not fix.in_code):
             if is_title(file, line):
                 self._require_own_title(line, place)
-        self._plan.add(
-            place,
-            f"fixed: {fix.summary}",
-            {file: edits},
-            in_code=fix.in_code,
-            new_target=fix.new_target if is_new_reference else None,
-        )
+        summary, target = f"fixed: {fix.summary}", fix.new_target if is_new_reference else None
+        self._plan.add(PlannedEdit(place, summary, {file: edits}, fix.in_code, new_target=target))
         self._mended.update((place, rule) for rule in fix.also_mends)
 
     def _require_wanted(self, fix: Fix, finding: Finding) -> None:
@@ -186,4 +182,4 @@ class _Fixer:
                 if change in refused:
                     raise Refusal(refused[change])
                 edits = {change.docstring.file: [change.edit]}
-                self._plan.add(findings[0].location, f"fixed: {fix.summary}", edits)
+                self._plan.add(PlannedEdit(findings[0].location, f"fixed: {fix.summary}", edits))

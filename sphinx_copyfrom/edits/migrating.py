@@ -21,8 +21,8 @@ from .borrowing import later_uses
 from .differing import choose_differing, difference_message, example_to_run
 from .docstrings import Docstring
 from .files import Refusal
-from .pages import Pages, ParseSummary, is_rest_at, one_spaced
-from .plan import Remark
+from .pages import Pages, ParseSummary, one_spaced
+from .plan import PlannedEdit, Remark
 from .proving import DocstringEdit, failure_of, live_twins, unproven
 
 _DIRECTIVE = re.compile(r"([\s*+-]*?)\.\.\s+(?:code-block|code|sourcecode|doctest)\s?::.*", re.I)
@@ -63,7 +63,9 @@ def plan_migration(pages: Pages, *, tag: bool, prefer_docstring: bool = False) -
             summary = f"replaced with COPY-FROM: {target}"
             summary += "; the page's code differed, and is dropped" if differs else ""
             dropped = _difference(copy) if differs else None
-            plan.add(place, summary, edits, in_code=True, dropped=dropped, new_target=target)
+            plan.add(
+                PlannedEdit(place, summary, edits, in_code=True, dropped=dropped, new_target=target)
+            )
     pages.verify()
 
 
@@ -169,7 +171,7 @@ def _replacement(pages: Pages, copy: Copy, target: str) -> Edit:
     while top > 0 and (not file.line(top).strip() or _OPTION.fullmatch(file.line(top))):
         top -= 1
     options = _options(file.lines[top : first - 1], copy)
-    is_rest, opener = is_rest_at(pages, path, first), file.line(top)
+    is_rest, opener = pages.is_rest_at(path, first), file.line(top)
     if is_rest and (directive := _DIRECTIVE.fullmatch(opener)):
         lines = [f"{directive[1]}COPY-FROM: {target}"]
         lines = [f"{directive[1]}.. copy-from:: {target}", *options] if options else lines

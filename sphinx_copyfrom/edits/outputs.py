@@ -33,7 +33,7 @@ _MIN_SECRET_LENGTH = 8
 VARIES = "write ... for the part that varies"
 
 
-class Printed:
+class RunOutput:
     """What the statements of an example printed in one run."""
 
     def __init__(self, example: Example, run: Reply) -> None:

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 from pathlib import Path
 
@@ -52,7 +52,7 @@ class Pages:
         self.project, self.library, self.context = engine.project, engine.library, engine.context
         self._first_change = len(plan.changes)  # the earlier ones belong to other projects
         self._readings: dict[str, list[tuple[Path, Inclusion]]] = {}
-        self._inclusions: dict[Path, list[Inclusion]] = {}
+        self._inclusions_of, self._text = cache(self._find_inclusions), cache(self._read_text)
         self._unedited: dict[str, ParseSummary] = {}
         has_claims = any(
             d.signatures or any(b.subject.names for b in d.code_blocks)
@@ -109,15 +109,13 @@ class Pages:
         texts = ((page, self._text(page)) for page in self.project.other_pages)
         return {page: text for page, text in texts if _INCLUDE.search(text)}
 
-    def _inclusions_of(self, page: Path) -> list[Inclusion]:
-        if page not in self._inclusions:
-            self._inclusions[page] = []
-            with suppress(Exception):  # a check reports the page that cannot be parsed
-                tree = parse_text(self.project, page, self._text(page), self.project.markup(page))
-                self._inclusions[page] = inclusions_of(tree)
-        return self._inclusions[page]
+    def _find_inclusions(self, page: Path) -> list[Inclusion]:
+        with suppress(Exception):  # a check reports the page that cannot be parsed
+            tree = parse_text(self.project, page, self._text(page), self.project.markup(page))
+            return inclusions_of(tree)
+        return []
 
-    def _text(self, page: Path) -> str:
+    def _read_text(self, page: Path) -> str:
         return Source.for_display(str(page), self.project.conf.encoding).text
 
     def reading_at(self, path: str, number: int) -> Inclusion | None:
@@ -125,20 +123,29 @@ class Pages:
         own = (one for _, one in self.readings(path) if one.markup != "literal")
         return next((one for one in own if number in one.lines(self.file(path).text)), None)
 
+    def is_rest_at(self, path: str, number: int) -> bool:
+        fences = self.fences_at(path, number)
+        return fences is None or any(fence.info == "{eval-rst}" for fence in fences)
+
+    def fences_at(self, path: str, number: int) -> list[Fence] | None:
+        """The fences that are open at a line. None if the line is not read as Markdown."""
+        file, reading = self.file(path), self.reading_at(path, number)
+        if not reading or reading.markup != "markdown":
+            return None
+        first = reading.lines(file.text).start
+        return fences_above(file, first)[number - first]
+
     def require_unlinked(self, path: str, number: int) -> None:
         """Refuse to change a title that a link points to, since its anchor would change."""
         title = self.file(path).line(number).strip("# \t")
         slug = re.sub(r"[^\w\u4e00-\u9fff\- ]", "", title.lower()).replace(" ", "-")
         link = re.compile(rf"`{re.escape(title)}`_|:ref:`[^`]*{re.escape(title)}>?`|#{slug}[)>]")
-        for page, text in self._texts.items():
+        for page in self.documents:
+            text = self._text(page)
             is_near = str(page) == path or Path(path).stem in text or ":ref:" in text
             if (title in text or f"#{slug}" in text) and is_near and (found := link.search(text)):
                 place = Location(str(page), text.count("\n", 0, found.start()) + 1)
                 raise Refusal(f"the link at {place} needs this title; correct both by hand")
-
-    @cached_property
-    def _texts(self) -> dict[Path, str]:
-        return {page: self._text(page) for page in self.documents}
 
     def parse(self, path: str, edits: Sequence[Edit] = ()) -> ParseSummary:
         """Parse each part of the file that a page holds. What two parts share counts once."""
@@ -267,17 +274,3 @@ def _cell_text(cell: nodes.Node) -> str:
 
 def one_spaced(code: str) -> str:
     return " ".join(code.split())
-
-
-def is_rest_at(pages: Pages, path: str, number: int) -> bool:
-    fences = fences_at(pages, path, number)
-    return fences is None or any(fence.info == "{eval-rst}" for fence in fences)
-
-
-def fences_at(pages: Pages, path: str, number: int) -> list[Fence] | None:
-    """The fences that are open at a line. None if the line is not read as Markdown."""
-    file, reading = pages.file(path), pages.reading_at(path, number)
-    if not reading or reading.markup != "markdown":
-        return None
-    first = reading.lines(file.text).start
-    return fences_above(file, first)[number - first]

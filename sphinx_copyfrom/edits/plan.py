@@ -12,6 +12,7 @@ from ..core.location import Location, display_path
 from ..sources.source import Edit, Source
 from .files import (
     CHANGED,
+    COLLIDES,
     Refusal,
     encoded,
     open_for_editing,
@@ -76,22 +77,13 @@ class Plan:
             self._files[real] = open_for_editing(Path(real), self._data[real], encoding)
         return self._files[real]
 
-    def add(
-        self,
-        place: Location,
-        summary: str,
-        edits: Mapping[Source, Sequence[Edit]],
-        *,
-        in_code: bool = False,
-        dropped: str | None = None,
-        new_target: str | None = None,
-    ) -> None:
-        for file, own in edits.items():
+    def add(self, change: PlannedEdit) -> None:
+        for file, own in change.edits.items():
             if any(edit.collides(other) for edit in own for other in self._beside(file, edit)):
-                raise Refusal("another edit touches the same text; run the command again")
+                raise Refusal(COLLIDES)
             require_encodable(file, "".join(edit.text for edit in own))
-        if self._insert(edits):
-            self.changes.append(PlannedEdit(place, summary, edits, in_code, dropped, new_target))
+        if self._insert(change.edits):
+            self.changes.append(change)
 
     def _beside(self, file: Source, edit: Edit) -> list[Edit]:
         """The planned edits on either side. No other can collide with it, since none overlap."""

@@ -19,7 +19,7 @@ from ..library.library import Library
 from ..sources.source import Edit, Source
 from ..worker.processes.copies import VARIABLE
 from .docstrings import Docstring, stripped
-from .files import Refusal, encoded, refusals
+from .files import COLLIDES, Refusal, encoded, refusals
 from .plan import Plan
 
 _PLACEHOLDER = re.compile(r"[{}%$]")
@@ -66,7 +66,7 @@ def edited_library(engine: Engine, edits: Mapping[Source, Iterable[Edit]]) -> It
         for number, (file, own) in enumerate(edits.items()):
             ordered = sorted(set(own))
             if any(map(Edit.collides, ordered, ordered[1:])):
-                raise Refusal("another edit touches the same text; run the command again")
+                raise Refusal(COLLIDES)
             copy = Path(folder, f"{number}.py")
             copy.write_bytes(encoded(file, ordered))
             copies[str(file.path)] = str(copy)

@@ -24,12 +24,7 @@ from ..examples.statements import Statement
 from ..worker.protocol import SETUP, Reply
 from .failures import below_a_failure, first_failure
 from .files import Refusal
-from .outputs import (
-    VARIES,
-    Printed,
-    require_lasting,
-    require_no_loss,
-)
+from .outputs import VARIES, RunOutput, require_lasting, require_no_loss
 from .plan import Plan
 
 _MARKUP = re.compile(r"\s*(>>>|\.\.\.( |$)|```|~~~)")
@@ -83,7 +78,7 @@ class Mender:
     def __init__(self, session: Session, runs: Sequence[Reply], settings: Settings) -> None:
         self._session, self._runs, self._settings = session, runs, settings
         self._statements, self._outputs = session.example.statements, dict(session.outputs)
-        self._printed = [Printed(session.example, run) for run in runs]
+        self._printed = [RunOutput(session.example, run) for run in runs]
         # A block that cannot be read did not run, which is as bad as one that raised.
         lines = [first_failure(session.example, runs), *(f.line for f in session.example.faults)]
         self._failure = min((line for line in lines if line is not None), default=None)

@@ -21,10 +21,10 @@ from ..sources.docstrings import read_docstring
 from ..sources.document import Document, Reference
 from ..sources.source import Edit, Source, indent_of
 from .docstrings import Docstring, stripped
-from .files import Refusal, refusals
+from .files import COLLIDES, Refusal, refusals
 from .outputs import RUNS, fresh_pool, words_of
 from .pages import Pages, one_spaced
-from .plan import Plan
+from .plan import Plan, PlannedEdit
 from .proving import DocstringEdit, live_twins, question_for, unproven
 from .rewrites import Mended, Mender, Rewrite, mismatches
 
@@ -121,7 +121,7 @@ def _edit_pages(rewrites: Iterable[Rewrite], pages: Pages) -> None:
             edit = _page_edit(rewrite, pages.file(rewrite.anchor.path))
             # Each page that includes a file runs its examples again.
             if by_file[rewrite.anchor.path].setdefault(edit.start, (rewrite, edit))[1] != edit:
-                raise Refusal("another edit touches the same text; run the command again")
+                raise Refusal(COLLIDES)
     unmarked = {
         (block.location.path, block.location.line + number)
         for document in pages.documents.values()
@@ -140,8 +140,8 @@ def _edit_pages(rewrites: Iterable[Rewrite], pages: Pages) -> None:
             with plan.fixing(own.finding):
                 if own in refused:
                     raise Refusal(refused[own])
-                changes = {pages.file(path): [edit]}
-                plan.add(own.finding.location, "updated the output", changes, in_code=True)
+                place, changes = own.finding.location, {pages.file(path): [edit]}
+                plan.add(PlannedEdit(place, "updated the output", changes, in_code=True))
 
 
 def _page_edit(rewrite: Rewrite, file: Source) -> Edit:
@@ -192,7 +192,7 @@ def _edit_docstrings(every: Sequence[Mended], engine: Engine, plan: Plan) -> Non
                 made.add(change)
                 text = f"updated the output of {own.docstring.path}".removesuffix(" of ")
                 place = own.docstring.place(rewrite.place.offset)
-                plan.add(place, text, {own.docstring.file: [own.edit]})
+                plan.add(PlannedEdit(place, text, {own.docstring.file: [own.edit]}))
 
 
 def _open(holder: Holder, engine: Engine, plan: Plan) -> Docstring:

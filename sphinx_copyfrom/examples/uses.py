@@ -26,6 +26,10 @@ def code_of(lines: tuple[str, ...]) -> str:
     return "\n".join("" if line.role is Role.OUTPUT else line.code for line in classify(lines))
 
 
+def block_tree(lines: tuple[str, ...]) -> ast.Module:
+    return syntax_tree(code_of(lines))
+
+
 def imports_of(tree: ast.AST) -> Iterator[tuple[str, str]]:
     """Each name that an import binds, with its full path. `from lib import *` binds "*"."""
     for node in ast.walk(tree):
@@ -114,6 +118,10 @@ def used_paths(tree: ast.AST, imports: Iterable[tuple[str, str]] = ()) -> set[st
     return paths
 
 
-def uses_name(paths: Iterable[str], name: str) -> bool:
-    """Whether some path ends as this dotted name does. A method's receiver may be anything."""
-    return any(path.rpartition(".")[2] == name.rpartition(".")[2] for path in paths)
+def uses_name(tree: ast.AST, name: str) -> bool:
+    return any(ends_alike(path, name) for path in used_paths(tree))
+
+
+def ends_alike(path: str, name: str) -> bool:
+    """Only the last parts are compared, since a method's receiver may be anything."""
+    return path.rpartition(".")[2] == name.rpartition(".")[2]
