@@ -36,14 +36,14 @@ _Indent = (
 
 
 @dataclass
-class Outline:
+class PageOutline:
     listings: list[Listing] = field(default_factory=list)
     placements: dict[nodes.Element, Placement] = field(default_factory=dict)
 
 
 def read_outline(
     tree: nodes.document, topics: Mapping[nodes.Element, tuple[str, ...]], page_text: str
-) -> Outline:
+) -> PageOutline:
     """`topics` has the names of each directive's object."""
     reader = _Reader(topics, TitleReader(page_text))
     reader.read(tree, ())
@@ -52,7 +52,7 @@ def read_outline(
 
 class _Reader:
     def __init__(self, topics: Mapping[nodes.Element, tuple[str, ...]], titles: TitleReader):
-        self.outline, self._topics, self._titles = Outline(), topics, titles
+        self.outline, self._topics, self._titles = PageOutline(), topics, titles
 
     def read(self, holder: nodes.Element, about: tuple[str, ...], label: str = "") -> None:
         """Read a section or a directive's body. `label` is "examples" or "other" below one."""

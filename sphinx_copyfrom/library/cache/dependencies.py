@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache
 from typing import TypedDict
 
 from ...worker.protocol import Trace
@@ -10,7 +10,7 @@ from ...worker.tracing.traces import is_installed
 from .anchors import Anchors
 from .facts import Facts
 from .files import Files
-from .outlines import MODULE_LINE
+from .fingerprints import MODULE_LINE
 from .project_files import DATA, EVERYTHING
 from .sources import Sources
 from .store import Store, digest
@@ -43,23 +43,19 @@ class Dependencies:
         self._strict = strict
         self._store, self._files, self._facts, self._anchors = store, files, facts, anchors
         self._sources = Sources(store, files)
-        self._validity: dict[tuple[str, bool], bool] = {}
+        self._group_holds = cache(self._check_group)
         self._imports: dict[tuple[int, bool], tuple[Trace, str | None]] = {}
         self._created_folders: set[str] = set()
-        self._package_of = lru_cache(maxsize=None)(_package_of)
+        self._package_of = cache(_package_of)
 
     def hold(self, needs: Needs) -> bool:
         return all(self._group_holds(key, needs["docstrings"]) for key in needs["groups"])
 
-    def _group_holds(self, key: str, docstrings: bool) -> bool:
-        if (key, docstrings) not in self._validity:
-            group: Group | None = self._store.get(key)
-            self._validity[key, docstrings] = (
-                group is not None
-                and self.facts_hold(group["facts"])
-                and self._code_holds(group, docstrings)
-            )
-        return self._validity[key, docstrings]
+    def _check_group(self, key: str, docstrings: bool) -> bool:
+        group: Group | None = self._store.get(key)
+        if group is None:
+            return False
+        return self.facts_hold(group["facts"]) and self._code_holds(group, docstrings)
 
     def facts_hold(self, facts: Iterable[Fact]) -> bool:
         return all(self._facts.holds(*fact) for fact in facts)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from functools import cache
 
 from ...worker.tracing.observations import listing, presence
 from ...worker.tracing.variables import PER_RUN
@@ -28,20 +29,14 @@ class Facts:
     ) -> None:
         self.project = project
         self._files, self._anchors, self._variables = files, anchors, variables
-        self._values: dict[tuple[str, str], str] = {}
-        self._predates_check: dict[tuple[str, str], bool] = {}
-
-    def value(self, kind: str, subject: str) -> str:
-        if (kind, subject) not in self._values:
-            self._values[kind, subject] = self._find(kind, subject)
-        return self._values[kind, subject]
+        self.value, self.predates_check = cache(self._value), cache(self._predates_check)
 
     def holds(self, kind: str, subject: str, value: str) -> bool:
         if kind == "snapshot":
             return self.project.holds(subject, value)
         return self.value(kind, subject) == value
 
-    def _find(self, kind: str, subject: str) -> str:
+    def _value(self, kind: str, subject: str) -> str:
         if kind == "variable":  # hashed, since it may be a secret
             text = self._variables.get(subject)
             return digest(text and self._anchors.shorten_within(text))
@@ -59,17 +54,15 @@ class Facts:
             return presence(path)
         if kind == "listing":
             return listing(path)
-        with_contents = kind in _TREES and _TREES[kind][1]
-        summarize = self._files.contents if with_contents else self._files.names
-        return summarize(path, self._paths(kind, path))
+        files = self._paths(kind, path)
+        if kind in _TREES and _TREES[kind][1]:
+            return digest([(file[len(path) :], self._files.hash(file)) for file in files])
+        return digest([file[len(path) :] for file in files])
 
-    def predates_check(self, kind: str, subject: str) -> bool:
+    def _predates_check(self, kind: str, subject: str) -> bool:
         """Whether the fact's files last changed before this check began."""
-        if (kind, subject) not in self._predates_check:
-            paths = self._paths(kind, self._anchors.expand(subject))
-            files = (path for path in paths if not os.path.isdir(path))
-            self._predates_check[kind, subject] = all(map(self._files.predates_check, files))
-        return self._predates_check[kind, subject]
+        paths = self._paths(kind, self._anchors.expand(subject))
+        return all(self._files.predates_check(path) for path in paths if not os.path.isdir(path))
 
     def _paths(self, kind: str, path: str) -> list[str]:
         if kind == "importable names":

@@ -6,9 +6,10 @@ import re
 import stat
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from ...worker.processes.file_times import change_time_ns
-from .store import Store, digest
+from .store import Store
 
 _NATIVE = re.compile(r"\.(so(\.\d+)*|pyd|dll|dylib)$")
 _NEVER_WALKED = {"__pycache__", "node_modules", "site-packages"}
@@ -28,6 +29,13 @@ def is_module(name: str) -> bool:
 
 def hash_bytes(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
+
+
+def hash_file(path: str | os.PathLike[str]) -> str | None:
+    """None if it cannot be read."""
+    with suppress(OSError, ValueError), open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+    return None
 
 
 class Files:
@@ -54,12 +62,12 @@ class Files:
             if not stat.S_ISREG(status.st_mode):
                 return "no file"
             changed = change_time_ns(path, status)
-            stamp = f"{status.st_size} {status.st_mtime_ns} {changed} {status.st_ino}"
-            if path in self._known and self._known[path][0] == stamp:
-                return self._known[path][1]
-            with open(path, "rb") as file:
-                value = hashlib.file_digest(file, "sha256").hexdigest()[:32]
         except (OSError, ValueError):
+            return "no file"
+        stamp = f"{status.st_size} {status.st_mtime_ns} {changed} {status.st_ino}"
+        if path in self._known and self._known[path][0] == stamp:
+            return self._known[path][1]
+        if (value := hash_file(path)) is None:
             return "no file"
         if self.predates_check(path):
             self._known[path], self._has_new_hashes = [stamp, value], True
@@ -79,12 +87,6 @@ class Files:
         if root not in self._walks:
             self._walks[root] = sorted(_walk(root, set())) if os.path.isdir(root) else [root]
         return [path for path in self._walks[root] if wanted(path)]
-
-    def names(self, root: str, paths: list[str]) -> str:
-        return digest([path[len(root) :] for path in paths])
-
-    def contents(self, root: str, paths: list[str]) -> str:
-        return digest([(path[len(root) :], self.hash(path)) for path in paths])
 
     def save(self) -> None:
         if self._has_new_hashes:

@@ -9,7 +9,7 @@ import stat
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from ...core.errors import CheckError
@@ -43,7 +43,7 @@ class ProjectFiles:
         self._store, self._files, self._anchors, self._folders = store, files, anchors, folders
         self._generated: dict[str, list[str]] = {}  # by name
         self._crowded: set[str] = set()
-        self._snapshots: dict[str, dict[str, str]] = {}
+        self._snapshot = cache(self._take_snapshot)
         self._holds: dict[tuple[str, str], bool] = {}
         # Remembered, since another command may not know them.
         self._known = {kind: set(store.get(kind) or ()) for kind in ("pages", "outputs")}
@@ -101,15 +101,13 @@ class ProjectFiles:
         path = Path(short_path)
         return not self._known["outputs"].isdisjoint(map(str, (path, *path.parents)))
 
-    def _snapshot(self, scope: str) -> dict[str, str]:
-        if scope not in self._snapshots:
-            paths = self._paths
-            if scope == DATA:
-                paths = [path for path in paths if not path.endswith(_ACCOUNTED_FOR)]
-            elif scope != EVERYTHING:
-                paths = [path for top in self._generated.get(scope, ()) for path in _below(top)]
-            self._snapshots[scope] = {self._anchors.shorten(p): self._state(p) for p in paths}
-        return self._snapshots[scope]
+    def _take_snapshot(self, scope: str) -> dict[str, str]:
+        paths = self._paths
+        if scope == DATA:
+            paths = [path for path in paths if not path.endswith(_ACCOUNTED_FOR)]
+        elif scope != EVERYTHING:
+            paths = [path for top in self._generated.get(scope, ()) for path in _below(top)]
+        return {self._anchors.shorten(path): self._state(path) for path in paths}
 
     def _state(self, path: str) -> str:
         link = ""

@@ -6,10 +6,11 @@ A file's text is stored with the result, so nothing is parsed until the file cha
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from .files import Files, hash_bytes
-from .outlines import Outline, outline
+from .fingerprints import Fingerprints, fingerprints
 from .store import Store
 
 
@@ -26,7 +27,7 @@ class Sources:
     def __init__(self, store: Store, files: Files) -> None:
         self._store, self._files = store, files
         self._kept: set[str] = set()
-        self._changes: dict[tuple[str, str], SourceChange | None] = {}
+        self.change = cache(self._change)
 
     def keep(self, path: str) -> str:
         """Store the file's text, and return its hash."""
@@ -37,15 +38,10 @@ class Sources:
                 self._store.put(f"text {file_hash}", data.decode("latin-1"))
         return file_hash
 
-    def change(self, path: str, old_hash: str) -> SourceChange | None:
+    def _change(self, path: str, old_hash: str) -> SourceChange | None:
         """None if module-level code changed, or if the versions cannot be compared."""
-        if (path, old_hash) not in self._changes:
-            self._changes[path, old_hash] = self._compare(path, old_hash)
-        return self._changes[path, old_hash]
-
-    def _compare(self, path: str, old_hash: str) -> SourceChange | None:
-        new = self._outline(self._files.hash(path), lambda: self._read(path))
-        old = new and self._outline(old_hash, lambda: self._kept_text(old_hash))
+        new = self._fingerprints(self._files.hash(path), lambda: self._read(path))
+        old = new and self._fingerprints(old_hash, lambda: self._kept_text(old_hash))
         if not old or not new or old["skeleton"] != new["skeleton"]:
             return None
         docstrings = zip(old["docstrings"], new["docstrings"], strict=False)
@@ -61,16 +57,18 @@ class Sources:
         text = self._read(path) if is_same else self._kept_text(old_hash)
         if text is not None and not any(name.encode() in text for name in names):
             return False
-        found = self._outline(old_hash, lambda: text)
+        found = self._fingerprints(old_hash, lambda: text)
         return found is None or any(
             any(name in values for name in names) and any(first <= line <= last for line in lines)
             for first, last, values in found["values"]
         )
 
-    def _outline(self, file_hash: str, read: Callable[[], bytes | None]) -> Outline | None:
-        found: Outline | None = self._store.get(f"outline {file_hash}")
-        if found is None and (data := read()) is not None and (found := outline(data)):
-            self._store.put(f"outline {file_hash}", found)
+    def _fingerprints(
+        self, file_hash: str, read: Callable[[], bytes | None]
+    ) -> Fingerprints | None:
+        found: Fingerprints | None = self._store.get(f"fingerprints {file_hash}")
+        if found is None and (data := read()) is not None and (found := fingerprints(data)):
+            self._store.put(f"fingerprints {file_hash}", found)
         return found
 
     def _kept_text(self, file_hash: str) -> bytes | None:

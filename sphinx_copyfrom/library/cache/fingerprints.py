@@ -11,7 +11,7 @@ MODULE_LINE = 0  # stands for the code outside functions, among the first lines 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-class Outline(TypedDict):
+class Fingerprints(TypedDict):
     """Hashes of a module's parts. Equal skeletons have the same functions in the same order."""
 
     skeleton: str  # everything except function bodies and the examples of plain functions
@@ -21,13 +21,13 @@ class Outline(TypedDict):
     values: list[tuple[int, int, list[str]]]  # the same with the names that are used as values
 
 
-def outline(source: bytes) -> Outline | None:
+def fingerprints(source: bytes) -> Fingerprints | None:
     """None if our Python cannot compile it."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
             compile(tree, "", "exec", dont_inherit=True)  # a stray `break` fails the whole import
-        found = Outline(skeleton="", docstrings=[], functions=[], positions=[], values=[])
+        found = Fingerprints(skeleton="", docstrings=[], functions=[], positions=[], values=[])
         found["docstrings"] = _remove_docstrings(tree)
         _remove_bodies(tree, found)
         _describe(tree, MODULE_LINE, MODULE_LINE, found)
@@ -37,7 +37,7 @@ def outline(source: bytes) -> Outline | None:
         return None
 
 
-def _describe(code: ast.AST, first: int, last: int, found: Outline) -> None:
+def _describe(code: ast.AST, first: int, last: int, found: Fingerprints) -> None:
     nodes = list(ast.walk(code))
     found["positions"].append((first, last, digest([getattr(n, "lineno", 0) for n in nodes])))
     # Calling a function, or reaching into it for something else, does not touch its docstring.
@@ -75,7 +75,7 @@ def _prose(docstring: str) -> str:
     return "\n".join(filter(str.strip, lines))
 
 
-def _remove_bodies(node: ast.AST, found: Outline) -> None:
+def _remove_bodies(node: ast.AST, found: Fingerprints) -> None:
     for child in ast.iter_child_nodes(node):
         if isinstance(child, _Function):
             first = min(part.lineno for part in [child, *child.decorator_list])
