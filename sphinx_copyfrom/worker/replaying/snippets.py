@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import copy
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from .arrays import Caster, arrays_in, is_array
 from .calls import Call, Slot
@@ -30,14 +31,14 @@ def write_snippet(
             code, package = caster.expression(arrays[0], dtype)
             lines += [f"import {package}"] if package and f"import {package}" not in lines else []
             item = place if is_array(value) else ast.Name("item")
-            new = _Substitute({"x": item, "dtype": ast.Constant(dtype)}).visit(_parse(code))
+            new = _filled_in(code, {"x": item, "dtype": ast.Constant(dtype)})
             if item is not place:
                 new = ast.ListComp(new, [ast.comprehension(item, place, [], 0)])
         elif isinstance(place, ast.Attribute) and place.attr != "dtype":  # `lib.float32`
             new = ast.Attribute(place.value, dtype)
         else:
             new = ast.Constant(dtype)
-        _Replace(place, new).generic_visit(node)
+        _Replace({place: new}).generic_visit(node)
     for statement in kept:
         text = ast.unparse(statement)
         is_import = isinstance(statement, (ast.Import, ast.ImportFrom))
@@ -64,21 +65,16 @@ def _place(node: ast.Call, slot: Slot, call: Call) -> ast.expr | None:
     return None if any(isinstance(arg, ast.Starred) for arg in before) else before[-1]
 
 
-def _parse(code: str) -> ast.expr:
-    return ast.parse(code.strip(), mode="eval").body
-
-
-class _Substitute(ast.NodeTransformer):
-    def __init__(self, names: Mapping[str, ast.expr]) -> None:
-        self._names = names
-
-    def visit_Name(self, node: ast.Name) -> ast.expr:
-        return self._names.get(node.id, node)
+def _filled_in(code: str, values: Mapping[str, ast.expr]) -> Any:
+    """The expression, with these values in the place of their names."""
+    tree = ast.parse(code.strip(), mode="eval").body
+    names = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
+    return _Replace({name: values.get(name.id, name) for name in names}).visit(tree)
 
 
 class _Replace(ast.NodeTransformer):
-    def __init__(self, old: ast.expr, new: ast.expr) -> None:
-        self._old, self._new = old, new
+    def __init__(self, replacements: Mapping[ast.AST, ast.AST]) -> None:
+        self._replacements = replacements
 
     def visit(self, node: ast.AST) -> ast.AST:
-        return self._new if node is self._old else self.generic_visit(node)
+        return self._replacements.get(node) or self.generic_visit(node)

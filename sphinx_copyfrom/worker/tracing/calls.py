@@ -6,19 +6,13 @@ import sys
 import threading
 import types
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Any
 
 from .native import ThreadCounter
 
 
-class Calls(Protocol):
-    def start(self) -> None: ...
-
-    def stop(self) -> list[types.CodeType] | None:
-        """What ran since `start`; None if something may have been missed."""
-
-
-def call_collector() -> Calls:
+def call_collector() -> _Monitored | _Profiled:
+    """Its `stop` returns what ran since its `start`, or None if something may have been missed."""
     return _Monitored() if hasattr(sys, "monitoring") else _Profiled()
 
 
