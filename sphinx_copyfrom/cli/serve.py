@@ -75,7 +75,7 @@ def serve(
         hint = "install the preview extra: pip install 'sphinx-copyfrom[preview]'"
         raise CheckError(f"serve needs {', '.join(absent)}; {hint}")
     from ..engine.configuration import merge_layers
-    from ..preview.live.live_site import LiveOptions
+    from ..preview.live.messages import LiveOptions
     from ..preview.live.server import serve_live
     from ..preview.pulls.server import serve_sites
     from ..preview.web import ServerOptions

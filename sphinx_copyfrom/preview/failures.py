@@ -32,9 +32,15 @@ def explain(error: BaseException) -> str:
     own = [frame for frame in frames if not frame.filename.startswith(_INTERNAL_PATHS)]
     shown = own if own or isinstance(cause, SyntaxError) else frames[-3:]
     lines = [*traceback.format_list(shown[-20:]), *traceback.format_exception_only(cause)]
-    if isinstance(error, SphinxError) and "Traceback" not in str(error):
+    if isinstance(error, SphinxError) and not _quotes_its_cause(error):
         lines.insert(0, str(error).strip().partition("\n")[0] + "\n\n")
     return "".join(lines).rstrip()
+
+
+def _quotes_its_cause(error: BaseException) -> bool:
+    """Sphinx puts the frames of an error in `conf.py` into its own message."""
+    frames = traceback.extract_tb(error.__cause__.__traceback__ if error.__cause__ else None)
+    return any(f'"{frame.filename}", line {frame.lineno}' in str(error) for frame in frames)
 
 
 def files_in(error: BaseException) -> set[str]:

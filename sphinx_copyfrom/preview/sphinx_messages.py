@@ -8,7 +8,7 @@ from functools import cache
 from ..core.findings import Finding
 from ..library.source_outline import Outline, read_outline
 
-RULE = "sphinx"  # no rule of ours, so no setting or comment turns it off
+_RULE = "sphinx"  # no rule of ours, so no setting or comment turns it off
 _MESSAGE = re.compile(
     r"(?:(?P<path>[^\n]+?)(?::docstring of (?P<name>[^\s:]+))?(?::(?P<line>\d*))?: )??"
     r"(?P<level>WARNING|ERROR|SEVERE|CRITICAL): (?P<text>.*)",
@@ -16,28 +16,39 @@ _MESSAGE = re.compile(
 )
 
 
-def read_messages(texts: Iterable[str]) -> tuple[list[Finding], list[str]]:
-    """Each text is what Sphinx wrote for one message. Those that name no file stay text."""
+def read_messages(texts: Iterable[str], folder: str = "") -> tuple[list[Finding], list[str]]:
+    """Each text is what Sphinx wrote for one message.
+
+    One that names no file becomes a finding about `folder`. With no folder, it stays text.
+    """
     findings, others, outline = [], [], cache(read_outline)
-    for text in dict.fromkeys(text.strip() for text in texts):
+    for text in filter(None, dict.fromkeys(map(str.strip, texts))):
         match = _MESSAGE.fullmatch(text)
-        if not (match and match["path"] and os.path.isfile(match["path"])):
-            others += [f"Sphinx: {text}"] if text else []
-            continue
-        first, _, rest = match["text"].partition("\n")
-        name, line = match["name"], int(match["line"] or 0)
-        findings.append(
-            Finding(
-                rule=RULE,
-                severity="warning" if match["level"] == "WARNING" else "error",
-                path=os.path.abspath(match["path"]),
-                line=_line_in_file(outline(match["path"]), name, line) if name else line,
-                message=f"in the docstring of {name}: {first}" if name else first,
-                detail=rest.strip("\n") or None,
-                subject=name or "",  # no baseline holds these
+        if match and (path := match["path"]) and os.path.isfile(path):
+            name, line = match["name"] or "", int(match["line"] or 0)
+            line = _line_in_file(outline(path), name, line) if name else line
+            findings.append(
+                _finding(os.path.abspath(path), line, name, *match.group("level", "text"))
             )
-        )
+        elif folder:
+            level, words = match.group("level", "text") if match and not path else ("WARNING", text)
+            findings.append(_finding(folder, 0, "", level, words))
+        else:
+            others.append(f"Sphinx: {text}")
     return findings, others
+
+
+def _finding(path: str, line: int, name: str, level: str, text: str) -> Finding:
+    first, _, rest = text.partition("\n")
+    return Finding(
+        rule=_RULE,
+        severity="warning" if level == "WARNING" else "error",
+        path=path,
+        line=line,
+        message=f"in the docstring of {name}: {first}" if name else first,
+        detail=rest.strip("\n") or None,
+        subject=name,  # no baseline holds these
+    )
 
 
 def _line_in_file(outline: Outline, name: str, line: int) -> int:

@@ -25,3 +25,16 @@ def test_levels_and_places(site):
     ]
     assert (findings[1].message, findings[1].detail) == ("Unexpected title.", "WARNING: text")
     assert others == ["Sphinx: WARNING: html_static_path entry does not exist"]
+
+
+def test_messages_that_name_no_file_are_given_to_a_folder():
+    texts = ["ERROR: no theme\n\nmore", "gone.rst:3: ERROR: x", "WARNING: y", "no level", "\n"]
+    findings, others = read_messages(texts, "docs")
+    assert [(f.severity, f.message, f.detail) for f in findings] == [
+        ("error", "no theme", "more"),
+        ("warning", "gone.rst:3: ERROR: x", None),
+        ("warning", "y", None),
+        ("warning", "no level", None),
+    ]
+    assert {(f.path, f.line) for f in findings} == {("docs", 0)}
+    assert others == []

@@ -3,7 +3,7 @@
 import os
 import queue
 
-from sphinx_copyfrom.preview.live.watching import Sources, Watcher
+from sphinx_copyfrom.preview.live.watching import WatchedPaths, Watcher
 
 
 def test_a_file_behind_a_symlink_is_reported_under_each_name(site):
@@ -21,7 +21,7 @@ def test_a_file_behind_a_symlink_is_reported_under_each_name(site):
     for name, target in links.items():
         (site.docs / name).symlink_to(target)
     reports = queue.SimpleQueue()
-    watcher = Watcher(Sources(frozenset([str(site.docs)])), ["*/data"], reports.put)
+    watcher = Watcher(WatchedPaths(frozenset([str(site.docs)])), ["*/data"], reports.put)
 
     def expect(*names):
         seen = set()
@@ -61,7 +61,7 @@ def test_a_file_behind_a_symlink_is_reported_under_each_name(site):
 def test_only_the_builds_own_unchanged_rewrites_are_ignored(site):
     own, output = site.write("docs/own.txt", "same"), site.write("docs/output.txt", "same")
     reports = queue.SimpleQueue()
-    sources = Sources(frozenset([str(site.docs)]))
+    sources = WatchedPaths(frozenset([str(site.docs)]))
     watcher = Watcher(sources, [], reports.put, lambda path: path == str(output))
     seen = []
     try:

@@ -46,7 +46,7 @@ class BuildProcess:
         start: StartBuild = channel.first_message
         self._channel, self._start = channel, start
         missed = resume(start.work) if start.may_resume else set()
-        self._build = LiveBuild(start.root, [start.flags], start.config)
+        self._build = LiveBuild(start.options.root, [start.options.flags], start.options.config)
         self._publisher = Publisher(start.work / "html", start.served)
         self._detector = RestartDetector()
         self._environment: dict[str, str] = {}
@@ -73,13 +73,13 @@ class BuildProcess:
     def work(self) -> None:
         nocolor()
         distrust_stale_caches()
+        options, work = self._start.options, self._start.work
         try:
-            with patch_docutils(self._start.root), docutils_namespace():
+            with patch_docutils(options.root), docutils_namespace():
                 self._environment = dict(os.environ)  # with what Sphinx itself has just set
                 self._channel.progress("Starting Sphinx")
-                start, progress = self._start, self._channel.progress
                 self._sphinx = Application(
-                    start.root, start.work, self._build, start.sphinx, progress
+                    options.root, work, self._build, options.sphinx, self._channel.progress
                 )
                 self._detector.update(self._sphinx.app)
                 self._report_sources()  # before the first read, which may hang in an import

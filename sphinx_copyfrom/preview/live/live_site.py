@@ -5,14 +5,11 @@ import os
 import shutil
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from pathlib import Path
 
 from ...core.wording import printable
 from ...library.cache.files import is_module
-from ...projects.conf import SphinxOptions
-from ...projects.settings_files import Layer
 from ...reports.summary import summary
 from .channel import Child
 from .messages import (
@@ -21,6 +18,7 @@ from .messages import (
     EditsWritten,
     Failed,
     FilesChanged,
+    LiveOptions,
     PagesChecked,
     PagesRead,
     Published,
@@ -34,20 +32,10 @@ from .messages import (
     WatchFiles,
 )
 from .state import Role, State
-from .watching import Sources, Watcher
+from .watching import WatchedPaths, Watcher
 
 _MAX_VIEWED = 8
 _ECHO_SECONDS = 1  # how long after a build the files that it wrote may still be reported
-
-
-@dataclass(frozen=True)
-class LiveOptions:
-    root: Path
-    flags: Layer
-    config: Path | None = None
-    unwatched: Sequence[str] = ()
-    watched: Sequence[str] = ()
-    sphinx: SphinxOptions = field(default_factory=SphinxOptions)
 
 
 class LiveSite:
@@ -80,7 +68,9 @@ class LiveSite:
         self.served.mkdir()
         root, work = _real([self._options.root]), _real([self._work, self._sphinx_work])
         self._watcher = Watcher(
-            Sources(root | _real(self._options.watched), files=self._settings_files, excluded=work),
+            WatchedPaths(
+                root | _real(self._options.watched), files=self._settings_files, excluded=work
+            ),
             self._options.unwatched,
             lambda paths: loop.call_soon_threadsafe(self._changed, paths),
             self._may_be_output,
@@ -160,10 +150,7 @@ class LiveSite:
         )
         self._builder.send(
             StartBuild(
-                root=self._options.root,
-                flags=self._options.flags,
-                config=self._options.config,
-                sphinx=self._options.sphinx,
+                options=self._options,
                 work=work,
                 served=self.served,
                 serial=self._serial,
@@ -251,7 +238,7 @@ class LiveSite:
         library = _real(message.library)
         self._library = sorted({*self._library, *library})
         trees = library | _real(message.folders)
-        sources = Sources(
+        sources = WatchedPaths(
             trees=frozenset(filter(os.path.isdir, trees)),
             code=_real(message.path),
             files=_real(message.files) | frozenset(filter(os.path.isfile, trees)),

@@ -25,11 +25,19 @@ class ReadPage(NamedTuple):
     objects: Sequence[str] = ()  # the full names of those that it describes
 
 
-class StartBuild(NamedTuple):
+class LiveOptions(NamedTuple):
+    """What `copyfrom serve` was given."""
+
     root: Path
     flags: Layer
     config: Path | None
+    unwatched: Sequence[str]
+    watched: Sequence[str]
     sphinx: SphinxOptions
+
+
+class StartBuild(NamedTuple):
+    options: LiveOptions
     work: Path
     served: Path
     serial: int

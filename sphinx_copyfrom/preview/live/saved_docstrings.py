@@ -1,4 +1,8 @@
-"""Read an edited docstring from its saved file, long before the library is imported again."""
+"""Read an edited docstring from its saved file, long before the library is imported again.
+
+The writer waits for this, so the file is parsed: that is quicker than reading its `Outline`, and
+a file that does not parse changes no page.
+"""
 
 import ast
 import inspect

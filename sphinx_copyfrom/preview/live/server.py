@@ -20,7 +20,8 @@ from ...core.location import display_path
 from ...library.cache.store import digest
 from ...reports.as_html import render_html
 from .. import render_page, script, web
-from .live_site import LiveOptions, LiveSite
+from .live_site import LiveSite
+from .messages import LiveOptions
 from .resuming import kept_folder
 from .views import Views
 

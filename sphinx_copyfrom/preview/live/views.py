@@ -1,16 +1,18 @@
 """Turn the server's state into what one page shows."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from ...core.findings import Finding, worst_first
+from ...core.location import Location
 from ...reports.as_html import Row, finding_row
 from ...sources.document import Reference
 from ..places import PageIndex, anchor
-from .editor import editor_link
 from .messages import Badge, ReadPage, badge_class
 from .state import State
 
@@ -67,7 +69,7 @@ class Views:
             "state": badge.state,
             "reason": badge.reason,
             "origin": badge.origin and str(badge.origin),
-            "editor": editor_link(self._editor, badge.origin),
+            "editor": self._editor_link(badge.origin),
             "findings": [
                 [self._row(replace(f, **vars(reference.location))) for f in badge.findings]
                 for reference in references
@@ -79,9 +81,16 @@ class Views:
 
     def _editor_links(self, finding: Finding) -> Row:
         return {
-            "editor": editor_link(self._editor, finding.location),
-            "origin_editor": editor_link(self._editor, finding.origin),
+            "editor": self._editor_link(finding.location),
+            "origin_editor": self._editor_link(finding.origin),
         }
+
+    def _editor_link(self, location: Location | None) -> str | None:
+        """The address that opens a file in the writer's editor."""
+        if not (location and os.path.isfile(location.path)):
+            return None
+        path = quote(os.fsencode(Path(location.path).absolute().as_posix()), safe="/:")
+        return self._editor.replace("{line}", str(location.line or 1)).replace("{path}", path)
 
 
 def _files(page: ReadPage) -> list[str]:

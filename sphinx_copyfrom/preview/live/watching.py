@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -11,7 +10,7 @@ from typing import Self
 import watchfiles
 
 from ...core.globs import across_folders, matches_path
-from ...library.cache.files import hash_bytes, is_module
+from ...library.cache.files import hash_file, is_module
 
 _SKIPPED_FOLDERS = {"__pycache__", "_build", "node_modules", "site-packages"}
 _TEMP_FILES = ("~", "#", ".log", ".pyc", ".swp", ".swx", ".tmp", "___jb_tmp___", "___jb_old___")
@@ -21,7 +20,7 @@ _State = tuple[int, int, int]
 
 
 @dataclass(frozen=True)
-class Sources:
+class WatchedPaths:
     """What to watch. Symlinks in these paths must be resolved already."""
 
     trees: frozenset[str] = frozenset()  # folders in which every file is watched
@@ -29,8 +28,10 @@ class Sources:
     files: frozenset[str] = frozenset()
     excluded: frozenset[str] = frozenset()
 
-    def __or__(self, other: Self) -> "Sources":
-        return Sources(**{name: paths | vars(other)[name] for name, paths in vars(self).items()})
+    def __or__(self, other: Self) -> "WatchedPaths":
+        return WatchedPaths(
+            **{name: paths | vars(other)[name] for name, paths in vars(self).items()}
+        )
 
 
 class Watcher:
@@ -38,7 +39,7 @@ class Watcher:
 
     def __init__(
         self,
-        sources: Sources,
+        sources: WatchedPaths,
         ignored: Sequence[str],
         changed: Callable[[set[str]], object],
         may_be_output: Callable[[str], bool] = lambda _: True,
@@ -55,7 +56,7 @@ class Watcher:
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
-    def add(self, sources: Sources, since: int) -> None:
+    def add(self, sources: WatchedPaths, since: int) -> None:
         """Watch more. A newly watched file counts as changed if written after `since` (in ns)."""
         if self._sources | sources != self._sources:
             self._sources, self._since = self._sources | sources, since
@@ -134,9 +135,7 @@ class Watcher:
 
     def _should_report(self, path: str) -> bool:
         """False if the build keeps rewriting a file unchanged, which would never end."""
-        content = None
-        with suppress(OSError):
-            content = hash_bytes(Path(path).read_bytes())
+        content = hash_file(path)
         last, repeats = self._contents.get(path, ("", 0))
         is_repeat = content == last and self._may_be_output(path)
         self._contents[path] = content, repeats + 1 if is_repeat else 0
@@ -157,7 +156,7 @@ class Watcher:
     def _is_ignored(self, path: str) -> bool:
         return path in self._scanned.excluded or matches_path(path, self._ignored)
 
-    def _scan(self, sources: Sources) -> tuple[dict[str, str], dict[str, _State]]:
+    def _scan(self, sources: WatchedPaths) -> tuple[dict[str, str], dict[str, _State]]:
         """A file behind a symlink is watched under both names: Sphinx knows it by either."""
         folders: dict[str, str] = {}
         files, self._linked, self._targets = set(sources.files), set(), set()

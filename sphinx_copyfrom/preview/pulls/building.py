@@ -19,7 +19,7 @@ from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from ...core.errors import CheckError
 from ...core.findings import Finding
-from ...core.location import display_path
+from ...core.location import display_path, relative_path
 from ...core.processes import ChildCall
 from ...core.report import Report
 from ...core.settings.schema import Settings
@@ -29,8 +29,8 @@ from ...library.cache.files import is_module
 from ...library.cache.store import digest
 from ..failures import explain
 from ..source_lines import record_source_lines, without_source_lines
+from ..sphinx_messages import read_messages
 from .checkouts import Checkout, ChosenLibrary
-from .warning_stream import WarningStream
 
 
 @dataclass(frozen=True)
@@ -98,9 +98,23 @@ class _PinnedFinder(MetaPathFinder):
         return PathFinder.find_spec(name, self._folders[name]) if name in self._folders else None
 
 
+class _WarningStream:
+    """Sphinx writes each message in one call. They are kept, and go on to the build's log."""
+
+    def __init__(self) -> None:
+        self.texts: list[str] = []
+
+    def write(self, text: str) -> None:
+        self.texts.append(text)
+        sys.stderr.write(text)
+
+    def flush(self) -> None:
+        sys.stderr.flush()
+
+
 def _build_here(root: Path, library: ChosenLibrary, work: Path) -> BuiltSite:
     checkout, build = Path.cwd(), _FixedSettingsBuild(library.settings)
-    warnings = WarningStream()
+    warnings = _WarningStream()
     app = HostedSphinx(root, work, build, warnings)
     record_source_lines(app.builder)
     docstrings = _record_docstrings(app)
@@ -128,8 +142,8 @@ def _build_here(root: Path, library: ChosenLibrary, work: Path) -> BuiltSite:
             docstrings=digest(docstrings[name]),
             codes=[codes.get((r.location.path, r.location.line)) for r in document.references],
         )
-    home = app.config.root_doc + suffix
-    html, messages = work / "html", warnings.findings(root)
+    html, home = work / "html", app.config.root_doc + suffix
+    messages, _ = read_messages(warnings.texts, relative_path(root, Path.cwd()))
     return BuiltSite(checkout, html, pages, build.report, library.description, home, messages)
 
 

@@ -2,14 +2,12 @@
 
 import posixpath
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from html import unescape
-from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
 
-from ...library.cache.files import hash_bytes
+from ...library.cache.files import hash_file
 from .building import BuiltSite
 
 # Error boxes are ignored: failures are listed as findings, and flaky ones would change the page.
@@ -44,7 +42,7 @@ def file_hashes(built: BuiltSite, address: str) -> dict[str, str | None]:
     """The hash of each image, download and static file that a page links to, by URL."""
     folder = built.html / posixpath.dirname(address)
     names = _FILE.findall(built.pages[address].body)
-    return {name: _file_hash(folder / unquote(unescape(name))) for name in names}
+    return {name: hash_file(folder / unquote(unescape(name))) for name in names}
 
 
 def _appearance(built: BuiltSite, address: str) -> object:
@@ -55,7 +53,7 @@ def _cause(before: BuiltSite, after: BuiltSite, address: str) -> str | None:
     old, new = before.pages[address], after.pages[address]
 
     def differ(files: list[str]) -> bool:
-        return any(_file_hash(before.source / f) != _file_hash(after.source / f) for f in files)
+        return any(hash_file(before.source / f) != hash_file(after.source / f) for f in files)
 
     if differ(new.files[:1]):
         return None
@@ -63,9 +61,3 @@ def _cause(before: BuiltSite, after: BuiltSite, address: str) -> str | None:
         return "indirect"
     is_docstring = (old.codes, old.docstrings) != (new.codes, new.docstrings)
     return "docstring" if is_docstring else "indirect"
-
-
-def _file_hash(file: Path) -> str | None:
-    with suppress(OSError):
-        return hash_bytes(file.read_bytes())
-    return None

@@ -31,13 +31,10 @@ class Repository:
 
     def commit(self, flag: str, ref: str) -> str:
         """Resolve a ref. `origin/<ref>` is tried too, since CI often has no local branches."""
+        flags = ("--verify", "--end-of-options")
         for name in (ref, f"origin/{ref}"):
-            try:
-                return git(
-                    self.top, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}"
-                )
-            except GitError:
-                continue
+            with suppress(GitError):
+                return git(self.top, "rev-parse", *flags, f"{name}^{{commit}}")
         raise CheckError(f"{flag} {ref} names no commit of this repository; {FETCH}")
 
     def branch(self, ref: str) -> str | None:
