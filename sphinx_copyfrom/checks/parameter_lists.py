@@ -9,7 +9,14 @@ from ..library.answers import SignatureInfo
 from ..sources.document import ParameterList, ParameterName
 from ..worker.inspection.spelling import likely_meant
 from .base import Check, Context, Tally
-from .claims import in_packages, is_about_an_object, look_up, signature_questions, tallied
+from .claims import (
+    is_about_an_object,
+    is_called_another_way,
+    look_up,
+    page_claims,
+    signature_questions,
+    tallied,
+)
 from .signatures.comparing import RECEIVERS, CallForm, call_forms
 from .signatures.drawing import marked
 from .signatures.parsing import ARGS, KWARGS, POSITIONAL_ONLY
@@ -30,7 +37,7 @@ def _run(listed: ParameterList, context: Context) -> Iterable[Finding | Tally]:
         listed.subject, context.library
     ):
         return [Tally.UNVERIFIABLE]
-    if not (forms := call_forms(info)):
+    if not (forms := call_forms(info)) or is_called_another_way(name, info):
         return [Tally.UNVERIFIABLE]
     return tallied(_findings(listed, name, forms, context.settings), info, context.library)
 
@@ -104,7 +111,7 @@ CHECK = Check[ParameterList](
     name="claims",
     rules=(PARAMETER_LIST,),
     switches=("claims",),
-    parts=lambda document, context: in_packages(document.parameter_lists, context.packages),
+    parts=lambda document, context: page_claims(document.parameter_lists, document, context),
     questions=lambda listed, _: signature_questions(listed.subject),
     run=_run,
     needs_packages=True,

@@ -8,7 +8,7 @@ from ..library.answers import SignatureInfo
 from ..sources.document import Document, TableColumn
 from ..worker.inspection.spelling import closest, likely_meant
 from .base import Check, Context, Tally
-from .claims import in_packages, look_up, signature_questions, tallied
+from .claims import in_packages, look_up, page_claims, signature_questions, tallied
 from .parameter_lists import no_such_parameter, real_signature, unknown_parameters
 from .signatures.comparing import CallForm, call_forms
 
@@ -26,10 +26,12 @@ def _columns(document: Document, context: Context) -> Iterator[TableColumn]:
     tied = {header.casefold(): name for header, name in context.settings.parameter_columns.items()}
     for column in document.table_columns:
         if package := tied.get(column.header.casefold()):
-            yield from in_packages([column], [package])
+            yield from page_claims(in_packages([column], [package]), document, context)
 
 
 def _run(column: TableColumn, context: Context) -> Iterable[Finding | Tally]:
+    if column.subject.is_old:
+        return [Tally.UNVERIFIABLE]
     name, info = look_up(column.subject, context.library)
     if not isinstance(info, SignatureInfo) or not (forms := call_forms(info)):
         return [Tally.UNVERIFIABLE]

@@ -7,7 +7,7 @@ from ..library.answers import Question, SignatureInfo
 from ..sources.document import Document, ParameterDescription
 from ..sources.stated_defaults import StatedDefault, stated_defaults
 from .base import Check, Context, Tally
-from .claims import in_packages, is_about_an_object, look_up, signature_questions
+from .claims import is_about_an_object, look_up, page_claims, signature_questions
 from .default_values import UNKNOWN, as_python, is_right, literal, may_be_value_of
 from .fixes.making import with_fixes
 from .fixes.stated_defaults import default_fix
@@ -95,7 +95,7 @@ def _is_literal(stated: StatedDefault) -> bool:
 
 
 def _page_defaults(document: Document, context: Context) -> Iterator[ParameterDescription]:
-    return filter(stated_defaults, in_packages(document.parameter_descriptions, context.packages))
+    return filter(stated_defaults, page_claims(document.parameter_descriptions, document, context))
 
 
 CHECK = Check[ParameterDescription](

@@ -83,6 +83,7 @@ class SignatureInfo:
     added: list[str]  # those that only a decorator takes
     docstring_signatures: list[str]  # compiled code may have no others
     members: list[str]
+    bases: list[str]  # the names of all the classes that a class derives from
     symbols: dict[str, Value | None]
     definitions: tuple[Definition, ...]
 

@@ -21,6 +21,7 @@ from .document import (
     Signature,
     Subject,
 )
+from .history import Age, age_of, is_said_to_be_gone
 from .locating import Locator
 from .names import FIELD, NAME, bullet_names, names_in, parameters_heading, plain_text
 from .standins import OBJECT
@@ -69,6 +70,7 @@ class _Reader:
         self._locator, self._found = locator, found
         self._module = ""
         self._enclosing: tuple[str, ...] = ()  # the names of the class whose body this is
+        self._enclosing_unqualified = ""  # that class's name, if the page sets no module
         self._owner: tuple[str, ...] = ()  # those of the class that the page is about
         self._topic: _Topic | None = None
         self._body_of: _Topic | None = None  # the directive whose body this is
@@ -99,7 +101,8 @@ class _Reader:
         elif isinstance(node, nodes.field_list):
             self._fields(node)
         elif isinstance(node, nodes.table):
-            subject = Subject(tuple(name for names in self._latest.values() for name in names))
+            latest = tuple(name for names in self._latest.values() for name in names)
+            subject = Subject(latest, is_old=age_of(node) is Age.PAST)
             self._found.table_columns += read_columns(node, subject, self._locator)
             self._directives_in(node)
         elif isinstance(node, nodes.system_message):
@@ -141,37 +144,48 @@ class _Reader:
         if role in ("module", "currentmodule", "automodule"):
             self._module, self._owner = "" if argument == "None" else argument, ()
             self.block_topics[node] = (argument,)
+            self._found.modules.append(argument)
             if role == "module":
-                location, subject = self._locator.take(node, argument), Subject((argument,))
+                location = self._locator.take(node, argument)
+                subject = Subject((argument,), is_old=age_of(node) is Age.PAST)
                 self._found.signatures.append(Signature(location, subject, "directive", role=role))
             self.visit_children(node)
             return
         names: tuple[str, ...] = ()
+        subject, is_autodoc = Subject(), role.startswith("auto")
         for text in _separate(argument):
             if match := _SIGNATURE.fullmatch(text):
                 names = self._full_names(match[1], module or self._module)
-                location, subject = self._locator.take(node, text), Subject(names)
+                location = self._locator.take(node, text)
+                unqualified = "" if module or self._module else self._unqualified(match[1])
+                subject = Subject(names, "", unqualified, is_old=age_of(node) is Age.PAST)
                 written = match[2].strip() if match[2].lstrip()[:1] in "(（" else ""
-                if role.startswith("auto") and not written:
+                if is_autodoc and not written:
                     self._found.mentions.append(Mention(location, subject))
                 else:
                     kind = role.removeprefix("auto")
                     value = dict(node["options"]).get("value", "").strip()
+                    signature = Signature(
+                        location, subject, "directive", written, kind, value=value
+                    )
                     self._found.signatures.append(
-                        Signature(location, subject, "directive", written, kind, value=value)
+                        replace(
+                            signature, is_autodoc=is_autodoc, may_be_gone=is_said_to_be_gone(node)
+                        )
                     )
         self.block_topics[node] = names
         self._drop_label_title(names)
         is_class = role.removeprefix("auto") in ("class", "exception")
         if is_class or (role == "function" and not self._enclosing and not self._owner):
             self._owner = names
-        outer, enclosing = self._body_of, self._enclosing
+        outer, enclosing = self._body_of, (self._enclosing, self._enclosing_unqualified)
         # Code below a directive is an example, and not the signature again.
-        self._body_of = self._turn_to(_Topic(Subject(names), _section_of(node), has_fence=True))
-        self._enclosing = names if is_class else enclosing
+        self._body_of = self._turn_to(_Topic(subject, _section_of(node), has_fence=True))
+        if is_class:
+            self._enclosing, self._enclosing_unqualified = names, subject.unqualified
         self.visit_children(node)
         self.close_list()
-        self._body_of, self._enclosing = outer, enclosing
+        self._body_of, (self._enclosing, self._enclosing_unqualified) = outer, enclosing
         if outer and node.children:  # with no body, what follows it may be its description
             self._turn_to(outer)
 
@@ -184,6 +198,11 @@ class _Reader:
         meanings += [f"{module}.{name}"] if module and not meanings else []
         meanings += [name] if "." in name else []
         return tuple(dict.fromkeys(meanings))
+
+    def _unqualified(self, name: str) -> str:
+        outer = self._enclosing_unqualified
+        own = outer.rpartition(".")[2]
+        return f"{outer}.{name.removeprefix(f'{own}.')}" if outer else name
 
     def _title(self, node: nodes.TextElement) -> None:
         if not isinstance(node.parent, nodes.section) and not isinstance(node, nodes.rubric):
@@ -212,6 +231,7 @@ class _Reader:
             subject, written = Subject((dotted[0],)), ""
         else:
             return
+        subject = replace(subject, is_old=age_of(node) is Age.PAST)
         self._turn_to(_Topic(subject, _section_of(node)))
         if written:
             location = self._locator.take(node, raw)
@@ -348,7 +368,8 @@ class _Reader:
             if is_definition := text.startswith(("def ", "class ", "async ")):
                 written = re.sub(r":\s*(\.\.\.)?$", "", written)
             location = self._locator.take(node, text, 1)
-            found.append(Signature(location, topic.subject, "fence", written, "", is_definition))
+            subject = replace(topic.subject, is_old=age_of(node) is Age.PAST)
+            found.append(Signature(location, subject, "fence", written, "", is_definition))
         self._drop_label_title(topic.subject.names if found else ())
         self._found.signatures += found
 

@@ -36,6 +36,8 @@ class Subject:
     names: tuple[str, ...] = ()  # the dotted paths that it may have, the likeliest first
     # The title `step()` names a method only if the page's own object, `owner`, is a class.
     owner: str = ""
+    unqualified: str = ""  # the name that a directive gives it where the page sets no module
+    is_old: bool = False  # the page tells of it as it was in an earlier version
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,8 @@ class Signature:
     role: str = ""  # of a directive, such as "function"
     is_definition: bool = False  # a fence that starts with `def` or `class`, and so is no call
     value: str = ""  # a directive's `:value:` option
+    is_autodoc: bool = False  # it is written on an autodoc directive, to replace the real one
+    may_be_gone: bool = False  # the directive has a note such as `versionremoved`
 
 
 @dataclass(frozen=True)
@@ -209,6 +213,7 @@ class DottedName:
     location: Location
     text: str  # as written, so an underscore may have a backslash before it
     module: str = ""  # the current one, if a role such as :meth:`Cart.add` names a class's member
+    may_be_absent: bool = False  # the text calls it old, or says that it names no Python object
 
 
 @dataclass(frozen=True)
@@ -273,6 +278,8 @@ class Document:
     mentions: list[Mention] = field(default_factory=list)
     listings: list[Listing] = field(default_factory=list)
     dotted_names: list[DottedName] = field(default_factory=list)
+    old_blocks: list[Location] = field(default_factory=list)  # code for an earlier version
+    modules: list[str] = field(default_factory=list)  # those that its directives name
 
     cells: list[Cell] = field(default_factory=list)  # if it is a notebook
     is_from_sphinx: bool = False  # whether Sphinx read it, with its extensions and docstrings

@@ -21,6 +21,7 @@ from .claims import read_claims
 from .code_blocks import read_code_blocks, scan_page, with_scanned
 from .decoding import open_page
 from .document import Document, ReadFailure
+from .history import mark_history, read_old_blocks
 from .includes import IncludeLog, include_log
 from .locating import Locator
 from .markers import MENTION, visible
@@ -78,6 +79,9 @@ def read_tree(tree: nodes.document, source: Source, encoding: str, *, whole: boo
     document.failures += include_log(tree).refused
     document.failed_includes = include_log(tree).failed
     if whole:  # a line may hold a marker, a claim and code, so each reader gets every line
+        locator.taken.clear()
+        mark_history(tree)
+        document.old_blocks += read_old_blocks(tree, locator)
         locator.taken.clear()
         topics = read_claims(tree, locator, document)
         locator.taken.clear()

@@ -7,8 +7,10 @@ from docutils import nodes
 
 from ..core.location import Location
 from .document import DottedName
+from .history import Age, age_of
 from .locating import Locator
-from .standins import ABOUT_OLD_VERSIONS, OBJECT
+from .old_wording import calls_old
+from .standins import OBJECT
 
 _WORD = r"[A-Za-z_](?:\w|\\_)*+"
 _NAME = re.compile(rf"(?<![\w.@$#\\-]){_WORD}(?:\.{_WORD})++", re.ASCII)
@@ -35,17 +37,23 @@ _MODULE_DIRECTIVES = ("module", "currentmodule", "automodule")
 _LABEL = re.compile(rf"{_OTHER_ROLE}`[^`<]*(<[^`]*>)`")
 # What follows only the start of a name: `lib.Conv{1,2}D`, `lib.read_*`, `lib.tar-1.0`.
 _GOES_ON = re.compile(r"[{@]|\[\w|-\w|<\w|\.\d|\.{2}|…")
+# Loggers and entry points have dotted names too.
+_OTHER_KIND = r"(?:logger|entry[ -]point)s?"
+_KIND_BEFORE = re.compile(rf"\b{_OTHER_KIND}(?: group)?(?: named| called)?\s+`*$")
+_KIND_AFTER = re.compile(rf"`*\s+{_OTHER_KIND}\b")
 
 
 def read_dotted_names(tree: nodes.Element, locator: Locator) -> Iterator[DottedName]:
-    module = ""
+    module, fixtures = "", _fixtures(tree)
     for node, text in _texts(tree):
         if OBJECT in node.attributes and node[OBJECT][0] in _MODULE_DIRECTIVES:
             module = node[OBJECT][1]
         if not _NAME.search(text):
             continue
         lines = zip(text.split("\n"), _only_prose(text).split("\n"), strict=True)
+        line_end = -1
         for offset, (written, line) in enumerate(lines):
+            line_start, line_end = line_end + 1, line_end + 1 + len(written)
             found = [match for match in _NAME.finditer(line) if _is_whole(match, written)]
             if not found:
                 continue
@@ -59,7 +67,23 @@ def read_dotted_names(tree: nodes.Element, locator: Locator) -> Iterator[DottedN
                         place.path, place.line, column, place.line, column + len(match[0])
                     )
                     is_short = _ROLE_START.search(line, 0, match.start()) and match[0][0].isupper()
-                    yield DottedName(location, match[0], module if is_short else "")
+                    span = line_start + match.start(), line_start + match.end()
+                    is_on_fixture = match[0].rpartition(".")[0] in fixtures
+                    may_be_absent = is_on_fixture or _may_be_absent(text, *span, age_of(node))
+                    yield DottedName(location, match[0], module if is_short else "", may_be_absent)
+
+
+def _fixtures(tree: nodes.Element) -> set[str]:
+    """Those that the page's tests take. A pytest plugin may name one after its package."""
+    code = "\n".join(block.astext() for block in tree.findall(nodes.FixedTextElement))
+    taken = re.findall(r"\bdef test\w*(\([^()]*)", code)
+    return {name for text in taken for name in re.findall(r"[(,]\s*(\w+)", text)}
+
+
+def _may_be_absent(text: str, start: int, end: int, age: Age) -> bool:
+    if _KIND_BEFORE.search(text, max(start - 40, 0), start) or _KIND_AFTER.match(text, end):
+        return True
+    return age is Age.PAST or calls_old(text, start, in_note=age is Age.CHANGE)
 
 
 def _margin(line: str) -> int:
@@ -69,7 +93,7 @@ def _margin(line: str) -> int:
 def _texts(tree: nodes.Element) -> Iterator[tuple[nodes.Element, str]]:
     """Each piece of published text, as it was written."""
     for node in tree.children:
-        if not isinstance(node, nodes.Element) or ABOUT_OLD_VERSIONS in node.attributes:
+        if not isinstance(node, nodes.Element):
             continue
         if OBJECT in node.attributes:
             yield node, ""

@@ -143,7 +143,7 @@ class _VersionNote(_ReadInto):
         paragraph.source, paragraph.line = self.state_machine.get_source_and_line(self.lineno)
         found = [paragraph, *super().run()] if text else super().run()
         for node in found if self.name.lower() != "versionadded" else ():
-            cast(nodes.Element, node)[ABOUT_OLD_VERSIONS] = True
+            cast(nodes.Element, node)[ABOUT_OLD_VERSIONS] = self.name.lower()
         return found
 
 

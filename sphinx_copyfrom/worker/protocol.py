@@ -221,6 +221,7 @@ class SignatureAnswer(TypedDict):
     added: list[str]
     docstring_signatures: list[str]
     members: list[str]
+    bases: list[str]
     symbols: dict[str, Value | None]
     definitions: list[DefinitionSpec]
 

@@ -41,7 +41,7 @@ def test_a_proxy_and_a_method_behind_a_generic_alias_raise_no_alarm(site):
         .. automethod:: lib.Box.text.pad
         .. py:method:: lib.Box.text.pad(width)
 
-        ``lib.request`` has ``lib.request.user``, but ``lib.Box.text.trim`` is gone.
+        ``lib.request`` has ``lib.request.user``, but not ``lib.Box.text.trim``.
     """
     assert found(site, text, claims=True, usage=True) == [(7, "unknown-name", "lib.Box.text.trim")]
 

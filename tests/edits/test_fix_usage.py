@@ -82,9 +82,9 @@ def test_an_old_name_that_is_meant_stays(site):
     pages = {
         "wrapped.rst": "What was ``lib.Scale`` in the first release\nis ``scale`` today.\n",
         "row.md": "| Then | Now |\n|---|---|\n| `lib.adam` | `lib.Adam` |\n",
-        "gone.md": "`lib.scales` was removed.\n",
+        "gone.md": "Do not call `lib.scales`. It was removed.\n",
         "comment.md": "```python\ny = lib.scale(1, factors=2)  # write factor now\n```\n",
-        "both.md": "```python\n# old\ny = lib.Scale(1)\n# new\ny = lib.scale(1)\n```\n",
+        "both.md": "```python\n# in old code\ny = lib.Scale(1)\n# new\ny = lib.scale(1)\n```\n",
     }
     for name, text in pages.items():
         site.write(f"docs/{name}", text)

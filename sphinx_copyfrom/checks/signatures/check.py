@@ -8,11 +8,18 @@ from dataclasses import replace
 from functools import partial
 
 from ...core.findings import Finding, Fix, Refusal, Rule
-from ...library.answers import Missing, Question, SignatureInfo
+from ...library.answers import ImportFailure, Missing, Question, SignatureInfo
 from ...sources.document import Document, Signature
 from ...sources.source import Source
 from ..base import Check, Context, Tally
-from ..claims import in_packages, is_about_an_object, look_up, signature_questions, tallied
+from ..claims import (
+    is_about_an_object,
+    is_called_another_way,
+    look_up,
+    page_claims,
+    signature_questions,
+    tallied,
+)
 from ..fixes.making import fix_of, only_a_guess, with_fixes
 from ..fixes.markers import rename
 from ..targets import IMPORT_ERROR, respelled, unavailable
@@ -24,6 +31,7 @@ from .comparing import (
     confirms_defaults,
     guess_in,
 )
+from .conventions import hides_constructor, lists_only_arguments, written_bases
 from .defaults import agrees
 from .drawing import marked, one_line
 from .parsing import parse_signature, trailing_typo
@@ -64,15 +72,16 @@ WRONG_KIND = Rule(
 
 
 _CALLABLE_ROLES = ("function", "method", "classmethod", "staticmethod")
+_MEMBER_ROLES = ("method", "classmethod", "staticmethod", "attribute", "property")
 _DECORATOR_ROLES = ("decorator", "decoratormethod")
 # Words that stand for an argument, such as `iterable-or-mapping`.
-_PLACEHOLDER = re.compile(r"\(.*\)|<.*>|[a-z]+(-[a-z]+)+|[\w ]*\.\.\.")
+_PLACEHOLDER = re.compile(r"\(.*\)|<.*>|[a-z]+(-[a-z]+)+|[\w ]*(\.\.\.|…)[\w ]*")
 _OPERATORS = {"len", "iter", "next", "str", "repr", "bool", "hash", "reversed"}
 _NOUNS = {"enum": "class", "value": "plain value"}
 
 
 def _claims(document: Document, context: Context) -> Iterator[SignatureClaim]:
-    signatures = list(in_packages(document.signatures, context.packages))
+    signatures = list(page_claims(document.signatures, document, context))
     variants = defaultdict(set)
     for s in signatures:
         variants[s.origin, s.role, s.subject.names].update([s.text] if s.text else [])
@@ -98,12 +107,18 @@ def _run(claim: SignatureClaim, context: Context) -> Iterable[Finding | Tally]:
     name, answer = look_up(signature.subject, library, claim.symbols)
     if not is_about_an_object(signature.subject, library) or _is_prose(claim):
         return [Tally.UNVERIFIABLE]
+    if _is_member_of_no_class(signature):
+        return [Tally.UNVERIFIABLE]
     is_member = name.rpartition(".")[0] == signature.subject.owner
     if (signature.origin, signature.text) == ("title", "()") and not is_member:
         claim = replace(claim, parsed=None)  # outside a class's page, `f()` is only a label
     if not isinstance(answer, SignatureInfo):
         if isinstance(answer, Missing) and _may_be_right(signature, name, answer):
             return [Tally.UNVERIFIABLE]
+        if isinstance(answer, ImportFailure) and _lacks_an_extra(answer, context.packages):
+            return [Tally.UNVERIFIABLE]
+        if written_bases(claim, None, []):
+            claim = replace(claim, parsed=None)
         gone = unavailable(
             claim.location, name, answer, library, MISSING_OBJECT, "this part of the page"
         )
@@ -113,6 +128,14 @@ def _run(claim: SignatureClaim, context: Context) -> Iterable[Finding | Tally]:
             )
         return [Tally.CHECKED, gone, *_parameter_findings(claim, name, [], context)]
     forms, may_omit = call_forms(answer), context.settings.ignore_parameters
+    if bases := written_bases(claim, answer, forms):
+        return [Tally.CHECKED if set(bases) <= set(answer.bases) else Tally.UNVERIFIABLE]
+    if hides_constructor(claim) and answer.kind in ("class", "enum"):
+        return [Tally.UNVERIFIABLE]
+    if lists_only_arguments(claim) and is_called_another_way(name, answer):
+        return [Tally.UNVERIFIABLE]
+    if signature.is_autodoc:
+        forms = [replace(form, none_is_open=True) for form in forms]
     found = _parameter_findings(claim, name, forms, context)
     found += _wrong_kind(signature, name, answer)
     if _value_agrees(signature, answer) is False:
@@ -209,9 +232,28 @@ def _is_prose(claim: SignatureClaim) -> bool:
     return bool(claim.parsed and pattern and re.match(pattern, claim.parsed.rest))
 
 
+def _is_member_of_no_class(signature: Signature) -> bool:
+    """With no module and no class, `.. method:: close()` is not the function `lib.close`."""
+    name = signature.subject.unqualified
+    return bool(name) and "." not in name and signature.role in _MEMBER_ROLES
+
+
+def _lacks_an_extra(failure: ImportFailure, packages: Collection[str]) -> bool:
+    """Whether a submodule needs another package, which is not installed here."""
+    error = failure.error
+    if not error or "." not in failure.subject:
+        return False
+    if absent := re.match(r"No module named '(\w+)", error["message"]):
+        return absent[1] not in packages
+    is_import_error = error["type"].rpartition(".")[2] in ("ImportError", "ModuleNotFoundError")
+    return is_import_error and bool(
+        re.search(r"(?i)install|require", error["message"].partition("(")[0])
+    )
+
+
 def _may_be_right(signature: Signature, name: str, missing: Missing) -> bool:
     is_attribute = signature.role in ("attribute", "property") or not signature.text
-    if missing.on_instances or (missing.dynamic and is_attribute):
+    if missing.on_instances or signature.may_be_gone or (missing.dynamic and is_attribute):
         return True
     last = name.rpartition(".")[2]
     is_prose = last.istitle() or last in _OPERATORS  # such as "Notes(advanced)" or "len(items)"
@@ -244,6 +286,8 @@ def _wrong_kind(signature: Signature, name: str, info: SignatureInfo) -> Iterato
     role, kind = signature.role, info.kind
     capital = name.rpartition(".")[2].lstrip("_")[:1].isupper()
     is_class, is_data = kind in ("class", "enum"), kind in ("property", "value")
+    if role in _CALLABLE_ROLES and info.constant and info.constant["text"] == "None":
+        return  # a hook, which a subclass or the user sets
     if signature.origin != "directive":
         wrong, hint = bool(signature.text) and is_data, "write it without brackets"
     elif role in _CALLABLE_ROLES + _DECORATOR_ROLES:

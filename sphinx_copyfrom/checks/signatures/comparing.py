@@ -20,6 +20,7 @@ from .parsing import (
 )
 
 RECEIVERS = ("self", "cls")
+_FOR_THE_REST = re.compile(r"(kw)?args|arguments|options|opts|param(eter)?s|(same_as|see)_\w+")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,10 @@ class CallForm:
     # A page may show these or leave them out, and give them any default.
     supplied: Collection[str] = ()  # by a decorator
     added: Collection[str] = ()  # to the parameters, by a decorator
+    none_is_open: bool = False  # whether a page may show the value that a `None` default stands for
+
+    def may_show_any(self, default: Value) -> bool:
+        return self.none_is_open and default["text"] == "None"
 
     def takes(self, kind: str) -> bool:
         return any(parameter.kind == kind for parameter in self.parameters)
@@ -147,6 +152,9 @@ def _faults(
         for name, parameter in shown.items()
         if name not in live and parameter.is_named and not _is_accepted(parameter, form)
     ]
+    is_summed_up = bool(unknown) and _stands_for_the_rest(unknown[-1], shown, absent)
+    if is_summed_up:
+        unknown.pop()
     if partial:  # an overload may name an argument after its type, as in `Fraction(string)`
         unknown = [n for n in unknown if shown[n].default or list(shown).index(n) >= len(live)]
     for name in unknown:
@@ -165,13 +173,20 @@ def _faults(
     yield from _default_faults(shown, live, form)
     kinds = {parameter.kind for parameter in written.parameters if parameter.name not in live}
     stands_for_more = any(kind in kinds and not form.takes(kind) for kind in (ARGS, KWARGS))
-    if written.abbreviated or written.values or stands_for_more:
+    if written.abbreviated or written.values or stands_for_more or is_summed_up:
         return
     if required := [name for name in absent if live[name].is_required]:
         yield _omission(required, "it omits the required", wrong=True)
     optional = [n for n in absent if n not in required and n not in may_omit and n[0] != "_"]
-    if optional:
+    if optional and KWARGS not in kinds:
         yield _omission(optional, "it omits")
+
+
+def _stands_for_the_rest(name: str, shown: Mapping[str, Parameter], absent: list[str]) -> bool:
+    """As the last word does in `Environment([options])`."""
+    is_last = name == list(shown)[-1] and shown[name].default is None
+    is_word = is_last and bool(_FOR_THE_REST.fullmatch(name))
+    return is_word and len(absent) > 2 and not closest(name, absent, 0.8)
 
 
 def pair_up(parameters: Sequence[Parameter], form: CallForm) -> dict[str, Parameter]:
@@ -236,7 +251,7 @@ def _default_faults(
         if parameter.default and real.is_required and not form.from_docstring:
             text = f"{name!r} is required, and has no default"
             yield SignatureFault(True, text, (name,), (f"+{name}=",), is_of_default=True)
-        elif parameter.default and real.default:
+        elif parameter.default and real.default and not form.may_show_any(real.default):
             said, right = parameter.default["text"], real.default["text"]
             if agrees(said, real.default, form.symbols) is False:
                 text, key = f"{name!r} defaults to {right}, not {said}", f"{name}={right}!={said}"

@@ -126,7 +126,7 @@ def _is_right(text: str, real: Parameter, form: CallForm) -> bool:
     assert real.default
     is_whole = text and (_compiles(text) or not (text.count("'") % 2 or text.count('"') % 2))
     verdict = agrees(" ".join(text.split("\n")), real.default, form.symbols)
-    return bool(is_whole) and verdict is not False
+    return bool(is_whole) and (verdict is not False or form.may_show_any(real.default))
 
 
 def written_default(real: Parameter, quote: str) -> str:

@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from ...examples.uses import bindings, own_names
+from ...sources.old_wording import old_lines
 from ...worker.protocol import CALLED
 from .fragments import Fragment
 from .uses import Call, Use, Word
@@ -25,6 +26,7 @@ _MAX_MEANINGS = 8
 _MAX_PATH = 300  # characters
 _CAUGHT = re.compile(r"\b((Attribute|Import|ModuleNotFound|Type)Error|(Base)?Exception)\b")
 _EXPECTS_FAILURE = re.compile(r"raises|suppress|ShouldRaise", re.IGNORECASE)
+_REGISTERS = re.compile(r"(def|define|declare|register|add|create|install|new)(_\w+)?")
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _BRANCHING = (ast.If, ast.For, ast.AsyncFor, ast.While, ast.Try, ast.TryStar, ast.Match)
@@ -48,6 +50,7 @@ class Follower:
         self._earlier: Scope = {}
         self._starred: list[str] = []  # modules whose names were all imported
         self._added: set[str] = set()  # paths that the page sets, or tests for
+        self._registered: set[str] = set()  # names that the page asks the library to make
         self._globals: set[str] = set()  # names that some function may rebind
         self._lines: Sequence[str] = ()
         self._uses: list[Use] = []
@@ -69,7 +72,11 @@ class Follower:
         for name, meanings in scope.items():
             before = meanings if self._is_one_program else self._earlier.get(name, meanings)
             self._earlier[name] = _either(meanings, before)
-        return [replace(use, may_fail=True) if self._is_added(use) else use for use in self._uses]
+        old = old_lines(fragment.lines)
+        return [
+            replace(use, may_fail=True) if use.word.line in old or self._is_added(use) else use
+            for use in self._uses
+        ]
 
     def _is_added(self, use: Use) -> bool:
         return any(f"{path}.".startswith(f"{a}.") for a in self._added for path in use.paths)
@@ -93,6 +100,8 @@ class Follower:
             self._is_guarded = before
 
     def _add(self, use: Use) -> None:
+        if made := tuple(word.text for word in use.attributes if word.text in self._registered):
+            use = replace(use, registered=made)
         self._uses.append(replace(use, may_fail=True) if self._is_guarded else use)
 
     def _body(self, nodes: Iterable[ast.AST | None], scope: Scope) -> None:
@@ -163,6 +172,10 @@ class Follower:
         match node:
             case ast.Call(ast.Name("hasattr" | "setattr"), [_, ast.Constant(str(name)), *_]):
                 self._added.update(f"{path}.{name}" for path in values[0])
+            case ast.Call(
+                ast.Name(called) | ast.Attribute(_, called), [ast.Constant(str(name)), *_]
+            ):
+                self._registered.update([name] if _REGISTERS.fullmatch(called) else ())
 
     def _call(self, node: ast.Call, stands_alone: bool) -> Call:
         plain = [argument for argument in node.args if not isinstance(argument, ast.Starred)]

@@ -86,7 +86,7 @@ def _faults(use: Use, question: Question, context: Context) -> list[Fault] | Non
     if info.outcome != "missing" or index < 0:  # the line that bound the root has that fault
         return None
     name, holder = parts[info.depth], _plain(".".join(parts[: info.depth]))
-    if _PLACEHOLDER.fullmatch(name) and not info.is_slip:
+    if name in use.registered or (_PLACEHOLDER.fullmatch(name) and not info.is_slip):
         return None
     if use.is_mention and (info.is_key or _ENDINGS.intersection([name.lower(), parts[-1].lower()])):
         return None

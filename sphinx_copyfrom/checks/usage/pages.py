@@ -17,6 +17,7 @@ from ..base import Check, Context, Tally
 from ..claims import in_packages
 from ..fixes.making import fix_of, only_a_guess, with_fixes
 from ..fixes.old_names import require_not_meant
+from ..history import is_in_history_file, is_in_old_block
 from ..sessions.building import Session
 from ..sessions.pages import page_sessions
 from ..sessions.pieces import Holder, docstring_pieces
@@ -127,6 +128,8 @@ def page_uses(document: Document, context: Context) -> Iterator[PlacedUse]:
         if not isinstance(use, Use):
             yield placed
         elif not is_ignored(use, context):
+            if placed.in_code and is_in_old_block(placed.shown_at or own, document, context):
+                placed = replace(placed, item=replace(use, may_fail=True))
             yield placed if use.package in packages else replace(placed, is_first=True)
             packages.add(use.package)
 
@@ -174,11 +177,14 @@ def _in_prose(document: Document, context: Context) -> Iterator[PlacedUse]:
     for name in document.dotted_names:
         root, *attributes = dotted_words(name.text, 0, 0)
         if (package := root.text.replace("\\", "")) in context.packages:
-            use = Use(root, (package,), tuple(attributes), is_mention=True)
-            yield PlacedUse(use, name.location, in_code=False)
+            meaning = package
         elif name.module.partition(".")[0] in context.packages:
-            use = Use(root, (f"{name.module}.{package}",), tuple(attributes), is_mention=True)
-            yield PlacedUse(use, name.location, in_code=False)
+            meaning = f"{name.module}.{package}"
+        else:
+            continue
+        may_fail = name.may_be_absent or is_in_history_file(name.location, document, context)
+        use = Use(root, (meaning,), tuple(attributes), is_mention=True, may_fail=may_fail)
+        yield PlacedUse(use, name.location, in_code=False)
 
 
 def _in_autodoc(document: Document, context: Context) -> Iterator[PlacedUse]:

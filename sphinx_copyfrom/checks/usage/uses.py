@@ -54,7 +54,8 @@ class Use:
     call: Call | None = None
     is_mention: bool = False  # a name alone, which may also be a file's or a web site's
     is_import: bool = False  # later lines use its last attribute as a plain name
-    may_fail: bool = False  # the page expects or guards against its failure
+    may_fail: bool = False  # the page expects or guards against its failure, or tells of the past
+    registered: tuple[str, ...] = ()  # its attributes that the page made, as by `define("inch")`
 
     @cached_property
     def paths(self) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..errors import describe_error
 from ..protocol import WITH_OVERRIDES, NeedsModule, QuestionSpec, Raised, WorkerAnswer
+from .accessors import may_be_member
 from .attributes import (
     ABSENT,
     attribute,
@@ -22,7 +23,7 @@ from .attributes import (
 from .docstrings import definitions_of, description, probe
 from .exports import list_exports
 from .members import list_members
-from .signatures import describe_signature, may_exist_on_instances
+from .signatures import describe_signature
 from .spelling import closest, likely_meant
 from .uses import describe_use
 
@@ -62,7 +63,7 @@ def _walk(question: QuestionSpec) -> WorkerAnswer:
                 "depth": depth,
                 "similar": likely_meant(name, names_of(parent, private=name.startswith("_"))),
                 "definitions": definitions_of(parent),
-                "on_instances": kind == "signature" and may_exist_on_instances(parent, name),
+                "on_instances": kind == "signature" and may_be_member(parent, name),
                 "dynamic": inspect.isclass(parent) and hasattr(parent, "__getattr__"),
             }
         if kind == "signature" and is_unbound_proxy(found):

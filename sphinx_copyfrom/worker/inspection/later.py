@@ -106,10 +106,10 @@ def _takes_any_name(kind: type) -> bool:
     # The other special methods, such as `__setstate__`, only copy what is there.
     methods = [own[n] for n in own if not str(n).startswith("__") or n in _CONSTRUCTORS]
     codes = (probe(layers_of(method)[0], "__code__") for method in methods)
-    return any(_sets_computed_names(code) for code in codes if isinstance(code, types.CodeType))
+    return any(sets_computed_names(code) for code in codes if isinstance(code, types.CodeType))
 
 
-def _sets_computed_names(code: types.CodeType) -> bool:
+def sets_computed_names(code: types.CodeType) -> bool:
     """As `setattr(self, key, value)` and `self.__dict__.update(values)` do."""
     if not code.co_argcount or {"setattr", "__setattr__", "vars", "__dict__"}.isdisjoint(
         code.co_names

@@ -22,6 +22,12 @@ from .values import encode
 from .wrappers import changed_by_wrappers
 
 _ABSENT = object()
+# Python passes an operator's arguments by position. `__x` is the older way to write `x, /`.
+_OPERATOR = re.compile(
+    r"__((get|set|del)(item|attr)|contains|missing|a?exit|eq|ne|[lg][te]"
+    r"|[ri]?(add|sub|mul|matmul|truediv|floordiv|mod|pow|and|or|xor|[lr]shift))__"
+)
+_PRIVATE_PARAMETER = re.compile(r"(_[A-Z]\w*)?__[a-z]\w*(?<!__)")
 _UNBOUND = (types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType)
 
 
@@ -52,6 +58,7 @@ def describe_signature(
         "added": added,
         "docstring_signatures": [] if signatures else _written_signatures(target, name),
         "members": [member for member in dir(target) if member[0] != "_"] if has_members else [],
+        "bases": [base.__name__ for base in target.__mro__[1:]] if isinstance(target, type) else [],
         "symbols": {symbol: _look_up(symbol, target, parent, package) for symbol in symbols},
         "definitions": definitions_of(target),
     }
@@ -114,8 +121,13 @@ def _parameters(target: Any, parent: Any, name: str) -> list[ParameterSpec]:
         expressions = default_expressions(parameter, target, parent, name)
         return encode(parameter.default, expressions, files)
 
+    def kind(parameter: inspect.Parameter) -> str:
+        is_unnamed = _OPERATOR.fullmatch(name) or _PRIVATE_PARAMETER.fullmatch(parameter.name)
+        by_position = is_unnamed and parameter.kind is parameter.POSITIONAL_OR_KEYWORD
+        return "POSITIONAL_ONLY" if by_position else parameter.kind.name
+
     return [
-        {"name": p.name, "kind": p.kind.name, "default": default(p)}
+        {"name": p.name, "kind": kind(p), "default": default(p)}
         for p in signature_of(target).parameters.values()
     ]
 
