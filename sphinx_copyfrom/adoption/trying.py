@@ -10,7 +10,7 @@ from typing import Any
 from ..core.findings import Finding
 from ..core.location import relative_path
 from ..core.report import Report
-from ..sources.histories import is_history
+from ..sources.old_wording import is_history_name
 from .failures import VARIES, why_it_cannot_run
 from .tool import Tool
 
@@ -88,7 +88,8 @@ class Trial:
                 detail = earlier.get((finding.path, finding.line), finding.detail)
                 if finding.rule == "example-mismatch" and detail != finding.detail:
                     cause = VARIES
-                if is_history(Path(relative_path(finding.path, self.root))):
+                page = Path(relative_path(finding.path, self.root))
+                if page.suffix != ".py" and any(map(is_history_name, page.with_suffix("").parts)):
                     cause = "are about old versions"
             elif finding.rule == "import-error" and "." in finding.path and not finding.line:
                 is_collected = self.tool.runs_docstrings and "pytest" not in self.settings

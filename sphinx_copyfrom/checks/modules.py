@@ -155,7 +155,7 @@ class _Reader:
         return None
 
     def _document(self, module: str) -> ModuleDocument:
-        return self._documents.setdefault(module, ModuleDocument(module=module))
+        return self._documents.setdefault(module, ModuleDocument(module=module, modules=[module]))
 
     def _add(self, holder: Holder, where: Where) -> None:
         document = self._document(holder.docstring.module)
