@@ -46,7 +46,7 @@ _COMMENTS = {
     "run-inline": "Run the examples in pages.",
     "run-docstrings": "Run every docstring of the packages.",
     "source-docstrings": "Also those that no object carries, such as an attribute's.",
-    "run-blocks": "The kinds of block that run. A whole script is one that defines all that it uses.",
+    "run-blocks": "The kinds of block that run. A whole script defines all that it uses.",
     "share-names": "Where blocks see one another's names.",
     "strict-prompts": "As in xdoctest, output is compared only where some is written.",
     "output-comments": "The old tests do not compare what the examples print.",
@@ -54,7 +54,7 @@ _COMMENTS = {
     "working-copy": "Some examples use the project's files, so each starts in a copy of them.",
     "setup": "Runs before each example.",
     "cleanup": "Runs after each page or docstring.",
-    "skip": "These cannot run here. Each key names one script or statement, and lapses when that changes.",
+    "skip": "These cannot run here. A key names one script or statement, until that is edited.",
 }
 
 

@@ -1,4 +1,4 @@
-"""List every block that no session runs, with the reason, so that none is passed over in silence."""
+"""List each block that no session runs, with the reason, so none is passed over in silence."""
 
 import re
 from collections.abc import Iterator

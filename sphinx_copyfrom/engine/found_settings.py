@@ -1,4 +1,4 @@
-"""The settings that a project's layout suggests. `init` starts from them, as does a check with none."""
+"""The settings that a project's layout suggests, for `init` and for a check that has none."""
 
 import glob
 import re

@@ -26,7 +26,8 @@ _DOES_SOMETHING = (
     ast.ClassDef,
 )
 _OPENS_A_SCRIPT = re.compile(
-    r"\s*(import \w|from [\w.]+ import |(async )?def |class |@|print\b|(with|for|if) |[\w.]+( = |\())"
+    r"\s*(import \w|from [\w.]+ import |(async )?def |class |@|print\b"
+    r"|(with|for|if) |[\w.]+( = |\())"
 )
 
 

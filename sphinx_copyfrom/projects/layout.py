@@ -55,11 +55,11 @@ def find_packages(root: Path) -> tuple[list[str], str]:
             return found, folder
     for folder in ("src", "."):  # a namespace package, such as `company.tool`
         files = (root / folder).glob("*/*/__init__.py")
-        names = [
+        outer = [
             f.parts[-3] for f in files if folder == "src" or "_".join(f.parts[-3:-1]) == project
         ]
-        if names := sorted(filter(str.isidentifier, set(names))):
-            return names, folder
+        if found := sorted(filter(str.isidentifier, set(outer))):
+            return found, folder
     return [], "."
 
 

@@ -42,7 +42,7 @@ def language_of(block: CodeBlock) -> str:
 
 
 def in_blocks(piece: Piece) -> Iterator[tuple[Piece, int]]:
-    """A copy joins a docstring's paragraphs of prompts. Yield each, with its offset in the piece."""
+    """A copy joins a docstring's paragraphs of prompts. Yield each, with its offset."""
     block, holder = piece.block, piece.holder
     if not (holder and isinstance(block, TextBlock) and block.origin == "paragraph"):
         yield piece, 0

@@ -52,7 +52,8 @@ EXAMPLE_WARNING = Rule(
     name="example-warning",
     severity="warning",
     summary="The example made Python warn, as of a coroutine that is never awaited.",
-    bad=">>> import asyncio\n>>> async def main():\n...     asyncio.sleep(0)\n>>> asyncio.run(main())",
+    bad=">>> import asyncio\n>>> async def main():\n...     asyncio.sleep(0)\n"
+    ">>> asyncio.run(main())",
     good=">>> import asyncio\n>>> async def main():\n...     await asyncio.sleep(0)\n"
     ">>> asyncio.run(main())",
     file="docstring",

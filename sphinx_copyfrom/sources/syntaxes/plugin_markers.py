@@ -5,7 +5,8 @@ import re
 from .text import Text
 
 _DOCTESTPLUS = re.compile(
-    r"\s*(?:\.\.|<!--) +(doctest-(?:skip|requires|remote-data)(?:-all)?)\s*(?:::\s*(.*?))?\s*(?:-->)?"
+    r"\s*(?:\.\.|<!--) +(doctest-(?:skip|requires|remote-data)(?:-all)?)"
+    r"\s*(?:::\s*(.*?))?\s*(?:-->)?"
 )
 _CODEBLOCKS = re.compile(r"\s*<!--[-\s]*(?:pytest-codeblocks:|pytest\.mark\.)([\w-]+)(.*?)-+->")
 # Each marker of pytest-codeblocks, as the one of pytest-doctestplus that means the same.

@@ -11,7 +11,7 @@ _ABOUT_THE_FUTURE = (DeprecationWarning, PendingDeprecationWarning, FutureWarnin
 
 
 def watch_warnings(script: str, report: Callable[[int, str], None]) -> None:
-    """`report` gets the script's line and the text. Filters apply first, as they do for a reader."""
+    """`report` gets the script's line and the text. Filters apply first, as for a reader."""
     show = warnings.showwarning
 
     def note(
