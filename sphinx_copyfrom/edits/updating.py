@@ -17,6 +17,7 @@ from ..examples.example import Example
 from ..examples.judging import Outcome, may_need_its_module
 from ..library.answers import Question
 from ..library.library import Library
+from ..projects.discovery import all_pages
 from ..sources.docstrings import read_docstring
 from ..sources.document import Document, Reference
 from ..sources.source import Edit, Source, indent_of
@@ -29,9 +30,6 @@ from .proving import DocstringEdit, live_twins, question_for, unproven
 from .rewrites import Mended, Mender, Rewrite, mismatches
 
 _BY_HAND = "markup runs through its output; edit it by hand"
-_MAY_BE_A_PLACEHOLDER = (
-    "a hook that could not be loaded may fill in this output; see the warning about unseen changes"
-)
 _Stale = tuple[Session, list[Finding]]  # with its mismatches
 
 
@@ -44,9 +42,7 @@ def plan_page_updates(pages: Pages) -> None:
         if findings := mismatches(engine.filter.apply(result.findings), plan):
             assert isinstance(part, Session)
             stale.append((part, findings))
-    if unsuppressed(engine.project, unseen_changes(engine.unseen)):
-        for finding in (finding for _, findings in stale for finding in findings):
-            plan.leave(finding, _MAY_BE_A_PLACEHOLDER)
+    if _is_unsafe(stale, engine, plan):
         return
     every = _mend(stale, engine, plan)
     _edit_pages([own for one in every for own in one.rewrites if not own.place.holder], pages)
@@ -55,7 +51,35 @@ def plan_page_updates(pages: Pages) -> None:
 
 
 def plan_updates(references: Sequence[Reference], engine: Engine, plan: Plan) -> None:
-    _edit_docstrings(_mend(_stale_copies(references, engine, plan), engine, plan), engine, plan)
+    stale, project = _stale_copies(references, engine, plan), engine.project
+    if stale and project.conf.may_change_pages and not engine.documents:
+        engine.project = replace(project, pages=tuple(all_pages(project)))
+        engine.read()  # to learn what the hooks do
+    if _is_unsafe(stale, engine, plan):
+        return
+    shown = (one for page in engine.documents.values() for one in page.docstrings)
+    changed = {one.path for one in shown if one.is_changed}
+    kept = []
+    for session, findings in stale:
+        if changed.isdisjoint(piece.holder.path for piece in session.pieces if piece.holder):
+            kept.append((session, findings))
+            continue
+        for finding in findings:
+            plan.leave(finding, "a hook changes this docstring's code; edit it by hand")
+    _edit_docstrings(_mend(kept, engine, plan), engine, plan)
+
+
+def _is_unsafe(stale: Sequence[_Stale], engine: Engine, plan: Plan) -> bool:
+    """Whether any output may be a placeholder. If so, all are left, with the reason."""
+    if not unsuppressed(engine.project, unseen_changes(engine.unseen)):
+        return False
+    why = (
+        f"a hook that could not be loaded may fill in this output ({engine.unseen[0]}); "
+        "mend that, or add 'copyfrom.unseen-changes' to suppress_warnings"
+    )
+    for finding in (finding for _, findings in stale for finding in findings):
+        plan.leave(finding, why)
+    return True
 
 
 def _stale_copies(references: Sequence[Reference], engine: Engine, plan: Plan) -> list[_Stale]:

@@ -22,10 +22,9 @@ from ..library.library import Library
 from ..projects.conf import WITHOUT_SPHINX
 from ..projects.discovery import NOTEBOOK, Project, notebooks_of
 from ..sources.document import Document, Reference
-from ..sources.merging import merged
 from .baseline import Baseline, Scope
 from .filtering import FindingFilter, without_repeats
-from .reading import load_pages
+from .reading import joined, load_pages
 from .selection import EVERYTHING, Selection
 from .shards import Shard
 from .sphinx_reading import read_with_sphinx
@@ -60,6 +59,7 @@ class Engine:
         self._needs_packages = any(check.needs_packages for check in self._checks)
         self._other_documents: list[Document] = []  # pages that were not asked for
         self.unseen: list[str] = []  # why Sphinx could not show us all that hooks do
+        self.has_hooks = False  # whether they may change pages, by the content of any file
         self.extra_pages: list[Path] = []
         self._packages: Collection[str] = ()
         self._tasks: dict[Path, list[Task]] = {}
@@ -108,21 +108,35 @@ class Engine:
             found[page] = document
             self.expect(document.references if preload else ())
             self.progress("Reading pages", len(found), len(pages))
-        by_sphinx = read_with_sphinx(self.project, pages, self.settings, self.library.cache)
-        self.unseen = by_sphinx.unseen
-        found |= {page: merged(built, found[page]) for page, built in by_sphinx.documents.items()}
-        self.documents |= {page: found[page] for page in pages}
+        self.documents |= self._as_sphinx_reads({page: found[page] for page in pages})
         self._read_extra_pages(checked)
         if self.infers_packages:
             # A page must not go unchecked because only other pages' references name its package.
             self._other_documents = [other for _, other in self._load(self.project.other_pages)]
         self._documents_changed(pages)
 
-    def read_again(self, pages: Collection[Path], gone: Collection[Path] = ()) -> None:
-        """Parse these pages in this process and without the cache, so unsaved text is seen."""
+    def _as_sphinx_reads(
+        self, own: dict[Path, Document], unsaved: Mapping[str, str] | None = None
+    ) -> dict[Path, Document]:
+        project, cache = self.project, self.library.cache
+        reading = read_with_sphinx(project, own, self.settings, cache, unsaved)
+        self.has_hooks |= reading.has_hooks
+        again = tuple(f"{relative_path(page, project.root)}: " for page in own if self.unseen)
+        earlier = [problem for problem in self.unseen if not problem.startswith(again)]
+        self.unseen = list(dict.fromkeys(earlier + reading.unseen))
+        return own | {
+            page: joined(project, page, built, own.get(page), cache if unsaved is None else None)
+            for page, built in reading.documents.items()
+        }
+
+    def read_again(
+        self, pages: Collection[Path], gone: Collection[Path] = (), unsaved: Mapping[str, str] = {}
+    ) -> None:
+        """Read these pages without the cache. Call it with `unsaved` laid over the files."""
         extra = sorted(set(pages).difference(self.project.pages))
         own = [page for page in pages if page not in extra]
-        self.documents.update(load_pages(self.project, own, self._whole, None, 1))
+        parsed = dict(load_pages(self.project, own, self._whole, None, 1))
+        self.documents |= self._as_sphinx_reads(parsed, unsaved)
         self.documents |= self._load_extra(extra, cached=False)
         for page in gone:
             del self.documents[page]
@@ -156,8 +170,11 @@ class Engine:
         # The cache knows each file as it first saw it, so a page that comes again is parsed anew.
         is_first = not self.documents
         wholes = dict(self._load(pages, cached=is_first))
-        for page, document in read.items():
-            own = merged(document, wholes[page]) if page in wholes else document
+        cache = self.library.cache if is_first else None
+        for page, built in read.items():
+            own = (
+                joined(self.project, page, built, wholes[page], cache) if page in wholes else built
+            )
             # Sphinx reports a missing include itself.
             self.documents[page] = replace(own, is_from_sphinx=True, failed_includes=[])
         for page in set(gone).difference(self.extra_pages):

@@ -26,6 +26,7 @@ class FindingFilter:
     def __init__(self, settings: Settings, documents: Mapping[Path, Document]) -> None:
         self._cells = {str(path): page.cells for path, page in documents.items() if page.cells}
         self._severity = settings.severity
+        self._rewritten = {line for page in documents.values() for line in page.rewritten_lines}
         self._comments: dict[str, list[Suppression]] = defaultdict(list)
         for comment in (comment for page in documents.values() for comment in page.suppressions):
             if not suppression_problem(comment, RULES):
@@ -42,10 +43,30 @@ class FindingFilter:
     def rated(self, findings: Iterable[Finding]) -> list[Finding]:
         """Drop duplicates and rules that are off, sort by place, and set each severity."""
         return [
-            replace(self._with_cell(finding), severity=cast(Severity, severity))
+            replace(
+                self._with_cell(self._without_unsafe_fixes(finding)),
+                severity=cast(Severity, severity),
+            )
             for finding in sorted(dict.fromkeys(findings), key=lambda f: (f.path, f.line))
             if (severity := self._severity.get(finding.rule, finding.severity)) != "off"
         ]
+
+    def _without_unsafe_fixes(self, finding: Finding) -> Finding:
+        """A line that a hook changed does not hold the text that was checked."""
+        if not self._rewritten:
+            return finding
+        if Location(finding.path, finding.line) in self._rewritten:
+            finding = replace(finding, column=0, end_line=0, end_column=0)
+        places = [finding.location, *(e.location for fix in finding.fixes for e in fix.edits)]
+        lines = (
+            Location(at.path, n)
+            for at in places
+            for n in range(at.line, max(at.line, at.end_line) + 1)
+        )
+        if self._rewritten.isdisjoint(lines) or not (finding.fixes or finding.why_no_fix):
+            return finding
+        why = "conf.py or an extension changes this text; edit it, or what changes it, by hand"
+        return replace(finding, fixes=(), repair=None, why_no_fix=why)
 
     def _with_cell(self, finding: Finding) -> Finding:
         """Nobody sees the lines of a notebook's file, so every report must name the cell."""

@@ -17,6 +17,8 @@ from ..library.cache.results import Cache
 from ..projects.conf import SYNTAX_NAMES
 from ..projects.discovery import Project
 from ..sources.document import Document
+from ..sources.merging import merged
+from ..sources.rewriting import read_rewritten
 
 _PAGES_PER_PROCESS = 100  # fewer would not repay its start
 _Pages = Iterator[tuple[Path, Document]]
@@ -29,14 +31,7 @@ def load_pages(
     if cache is None or not pages:
         yield from _parse(project, pages, whole, jobs)
         return
-    shorten = cache.anchors.shorten
-    versions = [import_module(name).__version__ for name in ("docutils", "myst_parser")]
-    syntax = [project.conf.names.get(name) for name in SYNTAX_NAMES]
-
-    def key(page: Path) -> object:
-        places = shorten(str(page)), shorten(str(project.root))
-        return "page", places, project.markup(page), whole, versions, syntax
-
+    key = _keys(project, whole, cache)
     unread = []
     for page in pages:
         if kept := cache.from_files(key(page)):
@@ -48,6 +43,45 @@ def load_pages(
             portable = to_portable(document, cache)
             cache.keep_from_files(key(page), portable, [str(page), *document.included])
         yield page, document
+
+
+def _keys(project: Project, whole: bool, cache: Cache) -> Callable[[Path], object]:
+    shorten = cache.anchors.shorten
+    versions = [import_module(name).__version__ for name in ("docutils", "myst_parser")]
+    syntax = [project.conf.names.get(name) for name in SYNTAX_NAMES]
+
+    def key(page: Path) -> object:
+        places = shorten(str(page)), shorten(str(project.root))
+        return "page", places, project.markup(page), whole, versions, syntax
+
+    return key
+
+
+def joined(
+    project: Project, page: Path, built: Document, own: Document | None, cache: Cache | None
+) -> Document:
+    """Sphinx's reading with our own parse, which is made again if a hook changed the text."""
+    if own is None or (built.rewritten and (own.path or own.failures) and project.markup(page)):
+        own = _load_rewritten(project, page, built, cache)
+    return merged(built, own)
+
+
+def _load_rewritten(project: Project, page: Path, built: Document, cache: Cache | None) -> Document:
+    texts = [file.text for file in built.rewritten]
+    key = cache and (_keys(project, True, cache)(page), texts)
+    if cache and (kept := cache.from_files(key)):
+        return from_portable(kept, cache)
+    from ..sources.parsing import read_page  # slow to import, and not needed with a full cache
+
+    read = partial(read_page, project, page, whole=True)
+    document = read_rewritten(read, page, built.rewritten, project.conf.encoding)
+    if cache and not document.failures:
+        cache.keep_from_files(key, to_portable(document, cache), [str(page), *document.included])
+    return document
+
+
+def with_moved_paths(document: Document, convert: Callable[[str], str]) -> Document:
+    return msgspec.convert(_moved(msgspec.to_builtins(document), convert), Document)
 
 
 def to_portable(document: Document, cache: Cache) -> Any:

@@ -2,35 +2,24 @@
 
 import io
 import os
-import re
-import sys
-import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import partial
+from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 from docutils.parsers.rst import Directive, directives
 from sphinx.application import Sphinx
-from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from ..core.location import display_path
-from ..core.project_folder import project_folders
 from ..core.wording import first_line
 from ..projects.conf import EXTENSION, is_followed
-from ..projects.discovery import Project
-from ..sources.document import CODE_RUNNERS, Document
-from ..sources.source import Source
-from ..worker.execution import network
-from ..worker.guard.home import Home
-from ..worker.guard.writes import guard
-from ..worker.processes.folder import Folder
-from ..worker.protocol import FileRules
-from .sphinx_reading import SphinxReading
+from ..projects.protecting import protect
+from ..sources.document import CODE_RUNNERS
+from ..sources.unsaved import unsaved_text
+from .sphinx_reading import Request
 
-_TEXT_HOOKS = ("source-read", "include-read")
-_DOCSTRING_HOOKS = ("autodoc-process-docstring", "autodoc-skip-member")
+_FIRST, _LAST = -20_000, 20_000  # priorities, beyond those with which our extension watches hooks
 
 
 class _Nothing(Directive):
@@ -40,27 +29,64 @@ class _Nothing(Directive):
         return []
 
 
-class _Reader(Sphinx):
-    def __init__(self, project: Project, scratch: str) -> None:
-        self._protect: Callable[[], None] | None = partial(_protect, project, scratch)
-        self.unseen: list[str] = []
+class Problems(list[str]):
+    """What could not be loaded or read, and why."""
+
+    has_refused_write = False
+
+    @contextmanager
+    def noted(self, prefix: str = "") -> Iterator[None]:
+        """Go on after an error, since the other hooks and pages may still work."""
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            cause = error.__cause__ or error
+            said = first_line(str(error).strip() or type(error).__name__)
+            if isinstance(cause, PermissionError) and cause.filename:
+                self.has_refused_write = True
+                said = f"they write {display_path(cause.filename)}, which a check may not change"
+            self.append(prefix + said)
+
+
+class Reader(Sphinx):
+    def __init__(self, request: Request, root: Path, scratch: str, problems: Problems) -> None:
+        """`root` is the docs folder, or a copy of it."""
+        self._request, self._scratch, self._problems = request, scratch, problems
         self.own_directives: list[str] = []  # those that the project itself defines
-        root, out = project.root, os.path.join(scratch, "out")
+        out = os.path.join(scratch, "out")
         overrides = {"nb_execution_mode": "off", "nbsphinx_execute": "never"}
         super().__init__(root, root, out, out, "dummy", overrides, None, io.StringIO(), True)
+        for name in CODE_RUNNERS:
+            directives.register_directive(name, _Nothing)
+        self.builder.create_template_bridge()  # hooks render pages with it
+        self.builder.templates.init(self.builder, dirs=[])
+        self.connect("source-read", _before_hooks, priority=_FIRST)
+        self.connect("source-read", _after_hooks, priority=_LAST)
+        self.env.find_files(self.config, self.builder)
 
     def setup_extension(self, extname: str) -> None:
-        if self._protect:  # the body of conf.py has run by now, and it may write as it always does
-            self._protect()
-            self._protect = None
-        try:
+        # The body of conf.py has run by now, and it may write as it always does.
+        protect(self._request.project.root, self._request.project.conf.path, self._scratch)
+        with self._problems.noted():
             super().setup_extension(extname)
-        except Exception as error:  # the others may still work
-            self.unseen.append(_said(error))
 
     def preload_builder(self, name: str) -> None:
-        """Sphinx calls this once the extensions of `conf.py` are loaded."""
+        """Sphinx calls this once the extensions of `conf.py` are loaded, and then `setup`."""
         self.setup_extension(EXTENSION)
+        if callable(self.config.setup):
+            self.config.setup = self._tolerant(self.config.setup)
+
+    def connect(self, event: str, callback: Any, priority: int = 500) -> int:  # type: ignore[override,unused-ignore]
+        is_start = event in ("config-inited", "builder-inited")
+        return super().connect(event, self._tolerant(callback) if is_start else callback, priority)
+
+    def _tolerant(self, function: Callable[..., Any]) -> Any:
+        @wraps(function)
+        def call(*arguments: Any) -> None:
+            with self._problems.noted():
+                function(*arguments)
+
+        return call
 
     def add_directive(self, name: str, cls: Any, override: bool = False) -> None:
         file = getattr(getattr(getattr(cls, "run", None), "__code__", None), "co_filename", "")
@@ -75,7 +101,7 @@ class _Reader(Sphinx):
         listeners[:] = [one for one in listeners if _module_of(one).startswith(kept)]
         super()._init_builder()
 
-    def has_hook(self, events: tuple[str, ...]) -> bool:
+    def has_hook(self, *events: str) -> bool:
         listeners = (one for event in events for one in self.events.listeners[event])
         return not all(is_followed(_module_of(one)) for one in listeners)
 
@@ -84,70 +110,12 @@ def _module_of(listener: Any) -> str:
     return str(getattr(listener.handler, "__module__", ""))
 
 
-def _said(error: BaseException) -> str:
-    cause = error.__cause__ or error
-    if isinstance(cause, PermissionError) and cause.filename:
-        return f"they write {display_path(cause.filename)}, which a check may not change"
-    return first_line(str(error).strip() or type(error).__name__, 200)
+def _before_hooks(app: Sphinx, docname: str, source: list[str]) -> None:
+    """Many hooks act only in an HTML build, which is the one that people read."""
+    if (text := unsaved_text(app.env.doc2path(docname))) is not None:
+        source[0] = text.replace("\r\n", "\n")
+    vars(app.builder).update(name="html", format="html")
 
 
-def read_changed_pages(
-    project: Project, scratch: str, with_docstrings: bool
-) -> Iterator[SphinxReading]:
-    sys.dont_write_bytecode = True
-    network.install_guard()
-    try:
-        with patch_docutils(project.root), docutils_namespace():
-            app = _Reader(project, scratch)
-            yield _read(app, project, with_docstrings)
-    except (Exception, SystemExit) as error:
-        yield SphinxReading({}, [_said(error)], [])
-
-
-def _protect(project: Project, scratch: str) -> None:
-    Home(scratch).create()
-    guard.install(scratch)
-    (folder := Folder(os.path.join(scratch, "job"))).create()
-    os.environ["TMPDIR"] = tempfile.tempdir = folder.tmp
-    protected = project_folders(project.root, project.conf.path)
-    guard.enforce(FileRules(protected=protected, writable=None, copied=None, start=""), (), folder)
-
-
-def _read(app: _Reader, project: Project, with_docstrings: bool) -> SphinxReading:
-    for name in CODE_RUNNERS:
-        directives.register_directive(name, _Nothing)
-    signs = [rf"{re.escape(name)}(\s?::|\}})" for name in app.own_directives]
-    signs += [r"auto\w+(\s?::|\})"] * (with_docstrings and app.has_hook(_DOCSTRING_HOOKS))
-    signs += [r"include(\s?::|\})"] * bool(signs or app.has_hook(("include-read",)))
-    has_hooks = bool(signs) or app.has_hook(_TEXT_HOOKS) or project.conf.adds_examples
-    documents: dict[Path, Document] = {}
-    app.env.find_files(app.config, app.builder)
-    for page in project.pages if has_hooks else ():
-        docname, text = (
-            app.env.path2doc(page),
-            Source.for_display(str(page), project.conf.encoding).text,
-        )
-        try:
-            is_changed = project.conf.adds_examples or any(re.search(s, text) for s in signs)
-            if docname and (is_changed or _is_rewritten(app, docname, text)):
-                documents[page] = _read_page(app, docname)
-        except Exception as error:
-            app.unseen.append(f"{display_path(page)}: {_said(error)}")
-    modules = (getattr(extension.module, "__file__", "") for extension in app.extensions.values())
-    included = (file for document in documents.values() for file in document.included)
-    files = [str(project.root / "conf.py"), *filter(None, modules), *included]
-    return SphinxReading(documents, app.unseen, files, has_hooks)
-
-
-def _is_rewritten(app: Sphinx, docname: str, text: str) -> bool:
-    app.env.prepare_settings(docname)
-    app.emit("source-read", docname, source := [text])
-    return source != [text]
-
-
-def _read_page(app: Sphinx, docname: str) -> Document:
-    app.emit("env-purge-doc", app.env, docname)
-    app.builder.read_doc(docname)
-    files = (os.path.normpath(app.srcdir / file) for file in app.env.dependencies.get(docname, ()))
-    document: Document = vars(app.env).get("copyfrom_documents", {}).get(docname, Document())
-    return replace(document, included=sorted(files))
+def _after_hooks(app: Sphinx, docname: str, source: list[str]) -> None:
+    vars(app.builder).update(name="dummy", format="")

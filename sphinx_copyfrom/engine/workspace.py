@@ -22,7 +22,8 @@ class Workspace:
 
     Tell it what changed with `edit`, `changed_on_disk`, `adopt` and `refresh_library`. Then ask
     for `findings` or a `report`. A page is parsed and checked only when an answer needs it, and
-    again only after a change of the page or of a file that it includes. Paths are absolute.
+    again only after a change of the page or of a file that it includes. If hooks change pages, a
+    change of any other file counts too. Paths are absolute.
 
     It is not thread-safe. After a change of the settings or of `conf.py`, make a new one.
     """
@@ -152,6 +153,8 @@ class Workspace:
         gone = engine.documents.keys() - self.pages
         if not changed <= engine.files_of(outdated) | set(map(str, self.pages)):
             engine.forget_results()  # a check may read such a file, as for `literalinclude`
+            if engine.has_hooks:  # and so may a hook
+                outdated |= engine.documents.keys() & engine.project.pages
         self._parse((outdated | new) - gone, gone)
 
     def _reading(self, pages: Iterable[Path], files: set[str]) -> set[Path]:
@@ -161,4 +164,4 @@ class Workspace:
     def _parse(self, pages: set[Path], gone: Collection[Path] = ()) -> None:
         if pages or gone:
             with laid_over(self._unsaved):
-                self.engine.read_again(sorted(pages), gone)
+                self.engine.read_again(sorted(pages), gone, self._unsaved)

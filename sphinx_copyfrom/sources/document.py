@@ -126,6 +126,14 @@ class ShownDocstring:
 
 
 @dataclass(frozen=True)
+class RewrittenFile:
+    """The text that Sphinx parsed in place of a page or an included file."""
+
+    path: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Signature:
     """A directive, a title or a fence that names an object, and may show its parameters."""
 
@@ -278,5 +286,6 @@ class Document:
     is_from_sphinx: bool = False  # whether Sphinx read it, with its extensions and docstrings
     docstrings: list[ShownDocstring] = field(default_factory=list)  # those that Sphinx showed
     built_blocks: list[PageBlock] = field(default_factory=list)  # those in Sphinx's tree
-    is_rewritten: bool = False  # whether a hook changed its text before Sphinx parsed it
+    rewritten: list[RewrittenFile] = field(default_factory=list)  # a file's last entry counts
+    rewritten_lines: list[Location] = field(default_factory=list)  # no fix may touch these
     is_extra: bool = False  # it lies outside the docs, as a README does

@@ -10,10 +10,10 @@ from .document import Document, PageBlock
 
 
 def merged(built: Document, own: Document) -> Document:
-    """Sphinx decides what the page holds. Claims and prose come from our own parse."""
+    """Sphinx decides what the page holds. Claims and prose come from our parse of the same text."""
     blocks = own.code_blocks
     if own.path and not own.cells:  # Sphinx sees a notebook only as another extension renders it
-        blocks = list(_merged_blocks(blocks, built.built_blocks, built.is_rewritten))
+        blocks = list(_merged_blocks(blocks, built.built_blocks))
         if built.docstrings and not any(block.is_autodoc for block in blocks):
             blocks.append(PageBlock(lines=(), directive="auto", location=Location(own.path, 1)))
     return replace(
@@ -29,9 +29,7 @@ def merged(built: Document, own: Document) -> Document:
     )
 
 
-def _merged_blocks(
-    own: Sequence[PageBlock], built: Sequence[PageBlock], is_rewritten: bool
-) -> Iterator[PageBlock]:
+def _merged_blocks(own: Sequence[PageBlock], built: Sequence[PageBlock]) -> Iterator[PageBlock]:
     twins = _twins(own, built)
     shown = {at: built[number] for number, at in twins.items()}
     generated: dict[int, list[PageBlock]] = defaultdict(list)  # by the own block that they follow
@@ -44,10 +42,9 @@ def _merged_blocks(
     yield from generated[-1]
     for at, block in enumerate(own):
         if at in shown and shown[at].words != block.words:
-            is_moved = len(shown[at].lines) != len(block.lines)
+            is_moved = block.is_generated or len(shown[at].lines) != len(block.lines)
             yield replace(block, lines=shown[at].lines, line_ends=(), is_generated=is_moved)
-        # A tree also lacks markers, comments, and the code of directives that draw pictures.
-        elif at in shown or not (is_rewritten and _would_be_in_the_tree(block)):
+        else:  # a tree lacks markers, comments, and the code of directives that draw pictures
             yield block
         yield from generated[at]
 

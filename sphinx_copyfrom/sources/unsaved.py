@@ -18,7 +18,7 @@ def laid_over(texts: Mapping[str, str]) -> Iterator[None]:
     """Meanwhile, in this thread, each of these absolute paths holds its text."""
     if texts:
         _redirect_includes()
-    token = _TEXTS.set(texts)
+    token = _TEXTS.set({**(_TEXTS.get() or {}), **texts})
     try:
         yield
     finally:

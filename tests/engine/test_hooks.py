@@ -1,7 +1,9 @@
 """Where conf.py changes a page, the command and a build see what Sphinx's own doctest builder sees."""
 
+from pathlib import Path
+
 import pytest
-from support import function
+from support import files_of, function, sphinx_findings
 
 LIBRARY = function("good", ">>> 1\n1") + function("bad", ">>> 1 + 1\n@TWO@")
 REPLACE = "lambda *a: a[-1].__setitem__(slice(None), [s.replace({!r}, {!r}) for s in a[-1]])"
@@ -116,11 +118,88 @@ def test_update_keeps_output_that_a_missing_extension_may_fill_in(site):
     assert site.read("docs/page.rst").endswith(">>> 1 + 1\n2\n")
 
 
-def test_setup_changes_no_file(site):
-    prepare(site, "def setup(app):\n    open(os.path.join(app.srcdir, 'page.rst'), 'w')", "")
-    (warning,) = site.check().report.warnings
-    assert "page.rst, which a check may not change" in warning
-    assert site.read("docs/page.rst").startswith("Title")
+@pytest.mark.parametrize(
+    ("conf", "words"),
+    [
+        ("extensions.append('absent_extension')", "absent_extension"),
+        (replacing("autodoc-process-docstring", "@TWO@", "2"), "a hook changes this docstring"),
+    ],
+)
+def test_update_of_a_target_keeps_a_placeholder(site, conf, words):
+    prepare(site, conf, ".. autofunction:: lib.bad")
+    done = site.cli("update", "lib.bad")
+    assert (done.returncode, words in done.stdout) == (1, True)
+    assert "@TWO@" in site.read("src/lib/__init__.py")
+
+
+def test_what_setup_writes_is_read_and_changes_no_file(site):
+    conf = """
+def setup(app):
+    (app.srcdir / "made").mkdir()
+    (app.srcdir / "made/part.txt").write_text(">>> 1 + 1\\n3\\n")
+    page = app.srcdir / "other.rst"
+    page.write_text(page.read_text().replace("@", "2"))
+"""
+    prepare(site, conf, ".. include:: made/part.txt\n\n.. include:: ../README.rst")
+    site.write("README.rst", "Text.\n\n>>> 5\n6\n")
+    site.write("docs/other.rst", ">>> 1 + 1\n@\n")
+    before, checked = files_of(site.root), site.check()
+    assert [(f.path, f.line) for f in checked.findings] == [
+        (str(site.root / "README.rst"), 3),
+        (str(site.docs / "page.rst"), 7),
+    ]
+    assert (checked.report.warnings, files_of(site.root)) == ((), before)
+
+
+CLAIMS = """\
+Title
+=====
+
+{% for n in range(3) %}
+Text.
+{% endfor %}
+
+{% if false %}
+.. py:function:: lib.removed(x)
+
+See ``lib.removed``.
+{% endif %}
+
+.. py:function:: lib.scale(x, factor={{ 1 + 2 }})
+
+See ``lib.{{ "scal" }}``, in this line.
+
+And ``lib.scael``, in that one.
+
+.. include:: part.txt
+   :start-after: cut
+"""
+
+
+def test_claims_and_prose_are_read_as_hooks_leave_them(site):
+    site.library("def scale(x, factor=2): pass")
+    site.settings("packages = ['lib']\nclaims = true\nusage = true")
+    site.conf(
+        f"""
+        def render(app, docname, source):
+            if app.builder.format == "html":
+                source[0] = app.builder.templates.render_string(source[0], {{}})
+        def setup(app):
+            app.connect("source-read", render)
+            app.connect("include-read", {REPLACE.format("lib.OLD", "lib.scale and lib.gone")})
+        """
+    )
+    site.write("docs/page.rst", CLAIMS)
+    site.write("docs/part.txt", "lib.before\n\ncut\n\nUse\tlib.OLD. \n")
+    expected = [("page.rst", 14, False), ("page.rst", 16, False), ("page.rst", 18, True)]
+    for _ in ("read", "cached"):
+        findings = site.check().findings
+        found = [(Path(f.path).name, f.line, bool(f.fixes)) for f in findings]
+        assert found == [*expected, ("part.txt", 5, False)]
+    assert "lib.gone" in findings[-1].subject
+    assert sphinx_findings(site.build()) == [(f.path, f.line, f.rule, f.message) for f in findings]
+    site.cli("fix", "--unsafe", "docs")
+    assert site.read("docs/page.rst") == CLAIMS.replace("scael", "scale")
 
 
 def test_a_hook_changes_no_file_and_what_was_not_seen_is_said(site):

@@ -122,3 +122,19 @@ def test_a_reference_to_another_package_turns_on_its_claims_in_every_page(site, 
     assert workspace.findings([claim]) == []
     workspace.edit(site.docs / "page.rst", "COPY-FROM: json.dumps")
     assert places(workspace.findings([claim])) == [("a.rst", 1, "missing-object")]
+
+
+def test_hooks_change_unsaved_and_saved_text_too(site, open_workspace):
+    hook = "s.append(s.pop().replace('@', (app.srcdir / 'name.txt').read_text()))"
+    site.conf(f"def setup(app):\n    app.connect('source-read', lambda app, _, s: {hook})")
+    name, page = site.write("docs/name.txt", "good"), site.write("docs/a.rst", "Text.")
+    workspace = open_workspace(run=False, claims=True)
+    assert workspace.report().findings == ()
+    workspace.edit(page, "COPY-FROM: lib.@\n\n.. py:function:: lib.@s()\n")
+    assert places(workspace.findings([page])) == [("a.rst", 3, "missing-object")]
+    name.write_text("gone")
+    workspace.changed_on_disk([name])
+    assert [rule for _, _, rule in places(workspace.findings([page]))] == [
+        "missing-target",
+        "missing-object",
+    ]

@@ -43,9 +43,9 @@ class Cache:
         self.project = ProjectFiles(self._store, self._files, self.anchors, folders)
         self.project.note_outputs(filter(None, [settings.cache_dir]))
         self.project.note_pages(filter(None, [settings.baseline]))
-        facts = Facts(self._files, self.project, self.anchors, variables)
+        self.facts = Facts(self._files, self.project, self.anchors, variables)
         self._dependencies = Dependencies(
-            self._store, self._files, facts, self.anchors, settings.strict_cache
+            self._store, self._files, self.facts, self.anchors, settings.strict_cache
         )
 
     def close(self) -> None:
