@@ -63,10 +63,11 @@ def references_of(document: Document, context: Context) -> list[Reference]:
     """With those in the docstrings that it shows, unless Sphinx has found them already."""
     settings, found = context.settings, list(document.references)
     reads_docstrings = settings.claims or settings.usage or (settings.run and settings.run_autodoc)
-    if document.is_from_sphinx or not reads_docstrings:
+    if not reads_docstrings:
         return found
-    for holders in shown_by_autodoc(document, context).values():
-        found += (reference for holder in holders for reference in _references_in(holder))
+    for block, holders in shown_by_autodoc(document, context).items():
+        if block.docstrings is None:
+            found += (reference for holder in holders for reference in _references_in(holder))
     return found
 
 

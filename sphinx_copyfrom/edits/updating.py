@@ -12,7 +12,7 @@ from ..checks.sessions.building import Session
 from ..checks.sessions.pieces import Holder
 from ..core.findings import Finding
 from ..engine.engine import Engine
-from ..engine.warnings import unseen_changes, unsuppressed
+from ..engine.warnings import partial_conf, unseen_changes, unsuppressed
 from ..examples.example import Example
 from ..examples.judging import Outcome, may_need_its_module
 from ..library.answers import Question
@@ -71,11 +71,16 @@ def plan_updates(references: Sequence[Reference], engine: Engine, plan: Plan) ->
 
 def _is_unsafe(stale: Sequence[_Stale], engine: Engine, plan: Plan) -> bool:
     """Whether any output may be a placeholder. If so, all are left, with the reason."""
-    if not unsuppressed(engine.project, unseen_changes(engine.unseen)):
+    project = engine.project
+    if project.conf.lost and partial_conf(project):
+        problem, name = project.conf.problem, "partial-conf"
+    elif unsuppressed(project, unseen_changes(engine.unseen)):
+        problem, name = engine.unseen[0], "unseen-changes"
+    else:
         return False
     why = (
-        f"a hook that could not be loaded may fill in this output ({engine.unseen[0]}); "
-        "mend that, or add 'copyfrom.unseen-changes' to suppress_warnings"
+        f"a hook that could not be loaded may fill in this output ({problem}); "
+        f"mend that, or add 'copyfrom.{name}' to suppress_warnings"
     )
     for finding in (finding for _, findings in stale for finding in findings):
         plan.leave(finding, why)

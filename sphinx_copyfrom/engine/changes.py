@@ -87,5 +87,6 @@ def affected_pages(engine: Engine, changed: set[str], config: StrPath | None) ->
         page
         for page in engine.documents
         if not changed.isdisjoint(map(os.path.realpath, engine.files_of([page])))
+        or engine.documents[page].is_generated  # from any page, template or module
         or (code_changed and any(map(is_touched, engine.tasks([page]))))
     ]

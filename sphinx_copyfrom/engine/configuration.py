@@ -15,7 +15,7 @@ from ..core.wording import did_you_mean
 from ..projects.conf import Conf
 from ..projects.discovery import Project, find_projects
 from ..projects.settings_files import Layer, conf_layer, file_layer
-from .warnings import shadowed_settings
+from .warnings import partial_conf, shadowed_settings
 
 StrPath = str | os.PathLike[str]
 _READERS = {field.name: field.metadata["read"] for field in fields(Settings)}
@@ -117,7 +117,9 @@ def open_projects(
         has_more = not project.other_pages and (own.extra_pages or own.run_docstrings)
         return bool(has_more or (project.notebooks and own.usage))
 
-    projects, warnings = find_projects(paths, tags, has_other_sources)
+    file = Path(config) if config else None
+    projects, warnings = find_projects(paths, tags, has_other_sources, file, flags)
+    warnings += (warning.text for project in projects for warning in partial_conf(project))
     found = [(project, project_settings(project, config, flags)) for project in projects]
     if config is None:
         warnings += dict.fromkeys(w.text for p in projects for w in shadowed_settings(p))

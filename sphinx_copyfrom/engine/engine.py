@@ -34,7 +34,9 @@ from .warnings import (
     NOTHING_CHECKED,
     ProjectWarning,
     failed_includes,
+    not_imported,
     package_warnings,
+    partial_conf,
     settings_warnings,
     unmatched_globs,
     unpublished,
@@ -108,12 +110,16 @@ class Engine:
             found[page] = document
             self.expect(document.references if preload else ())
             self.progress("Reading pages", len(found), len(pages))
-        self.documents |= self._as_sphinx_reads({page: found[page] for page in pages})
+        found = self._as_sphinx_reads({page: found[page] for page in pages})
+        self.documents |= found
         self._read_extra_pages(checked)
+        self.extra_pages += [
+            page for page in found if page not in checked and found[page].is_generated
+        ]
         if self.infers_packages:
             # A page must not go unchecked because only other pages' references name its package.
             self._other_documents = [other for _, other in self._load(self.project.other_pages)]
-        self._documents_changed(pages)
+        self._documents_changed(found)
 
     def _as_sphinx_reads(
         self, own: dict[Path, Document], unsaved: Mapping[str, str] | None = None
@@ -127,6 +133,7 @@ class Engine:
         return own | {
             page: joined(project, page, built, own.get(page), cache if unsaved is None else None)
             for page, built in reading.documents.items()
+            if not self.settings.excludes(page)
         }
 
     def read_again(
@@ -136,11 +143,11 @@ class Engine:
         extra = sorted(set(pages).difference(self.project.pages))
         own = [page for page in pages if page not in extra]
         parsed = dict(load_pages(self.project, own, self._whole, None, 1))
-        self.documents |= self._as_sphinx_reads(parsed, unsaved)
-        self.documents |= self._load_extra(extra, cached=False)
         for page in gone:
             del self.documents[page]
-        self._documents_changed([*pages, *gone])
+        found = self._as_sphinx_reads(parsed, unsaved) | self._load_extra(extra, cached=False)
+        self.documents |= found
+        self._documents_changed([*found, *gone])
 
     def find_extra_pages(self) -> list[Path]:
         """Notebooks, and the files outside the docs that the settings name."""
@@ -351,7 +358,8 @@ class Engine:
         about_packages = package_warnings(documents, self.context) if self._needs_packages else ()
         found = [*about_packages, *unpublished(self.project, documents)]
         kept = {p: page for p, page in self.documents.items() if not self.settings.excludes(p)}
-        found += unseen_changes(self.unseen)
+        found += () if partial_conf(self.project) else unseen_changes(self.unseen)
+        found += not_imported(kept, self.context)
         found += failed_includes(kept.values())
         found += unmatched_globs(self.project, self._checks, self.context, kept)
         return unsuppressed(self.project, [*found, *settings_warnings(self.settings)])

@@ -3,21 +3,26 @@
 import io
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
+import sphinx.config
 from docutils.parsers.rst import Directive, directives
 from sphinx.application import Sphinx
+from sphinx.errors import ExtensionError
 
 from ..core.location import display_path
 from ..core.wording import first_line
 from ..projects.conf import EXTENSION, is_followed
+from ..projects.conf_statements import ConfRun
+from ..projects.extensions import is_harmless
 from ..projects.protecting import protect
 from ..sources.document import CODE_RUNNERS
+from ..sources.standins import stand_in
 from ..sources.unsaved import unsaved_text
-from .sphinx_reading import Request
+from .sphinx_reading import APIDOC, Request
 
 _FIRST, _LAST = -20_000, 20_000  # priorities, beyond those with which our extension watches hooks
 
@@ -39,7 +44,7 @@ class Problems(list[str]):
         """Go on after an error, since the other hooks and pages may still work."""
         try:
             yield
-        except (Exception, SystemExit) as error:
+        except BaseException as error:
             cause = error.__cause__ or error
             said = first_line(str(error).strip() or type(error).__name__)
             if isinstance(cause, PermissionError) and cause.filename:
@@ -55,7 +60,16 @@ class Reader(Sphinx):
         self.own_directives: list[str] = []  # those that the project itself defines
         out = os.path.join(scratch, "out")
         overrides = {"nb_execution_mode": "off", "nbsphinx_execute": "never"}
-        super().__init__(root, root, out, out, "dummy", overrides, None, io.StringIO(), True)
+        conf = request.project.conf
+        if conf.problem:
+            vars(sphinx.config)["eval_config_file"] = self._run_conf
+        self.missing: list[str] = []  # extensions that are not installed
+        self.first_docs: set[str] = set()  # before autosummary and apidoc add theirs
+        super().__init__(
+            root, root, out, out, "dummy", overrides, None, io.StringIO(), True, tags=conf.tags
+        )
+        if self.missing or problems or conf.lost:
+            _read_unknown_directives()
         for name in CODE_RUNNERS:
             directives.register_directive(name, _Nothing)
         self.builder.create_template_bridge()  # hooks render pages with it
@@ -64,11 +78,26 @@ class Reader(Sphinx):
         self.connect("source-read", _after_hooks, priority=_LAST)
         self.env.find_files(self.config, self.builder)
 
+    def _protect(self) -> None:
+        protect(self._request.project.root, self._request.library.path, self._scratch)
+
+    def _run_conf(self, file: Path | str, tags: Any) -> dict[str, Any]:
+        run = ConfRun(Path(file), "conf.py", tags, self._protect)
+        with chdir(Path(file).parent):
+            run.run()
+        return run.names
+
     def setup_extension(self, extname: str) -> None:
-        # The body of conf.py has run by now, and it may write as it always does.
-        protect(self._request.project.root, self._request.project.conf.path, self._scratch)
+        self._protect()  # the body of conf.py has run by now, and it may write as it always does
         with self._problems.noted():
-            super().setup_extension(extname)
+            try:
+                super().setup_extension(extname)
+            except ExtensionError as error:
+                cause = error.__cause__
+                absent = cause.name if isinstance(cause, ModuleNotFoundError) else None
+                if not (f"{extname}.".startswith(f"{absent}.") or is_harmless(extname)):
+                    raise
+                self.missing.append(extname)
 
     def preload_builder(self, name: str) -> None:
         """Sphinx calls this once the extensions of `conf.py` are loaded, and then `setup`."""
@@ -97,8 +126,14 @@ class Reader(Sphinx):
     def _init_builder(self) -> None:
         """At this event, extensions generate pages, run galleries and fetch inventories."""
         listeners = self.events.listeners["builder-inited"]
-        kept = (EXTENSION, "myst_parser")
-        listeners[:] = [one for one in listeners if _module_of(one).startswith(kept)]
+        kept, project = [EXTENSION, "myst_parser"], self._request.project
+        if self._request.with_docstrings:
+            kept += ["sphinx.ext.autosummary", *[APIDOC] * project.is_whole]
+            if getattr(self.config, "autosummary_generate", None) is True:
+                pages = [str(page.relative_to(project.root)) for page in project.pages]
+                self.config.autosummary_generate = [p for p in pages if (self.srcdir / p).is_file()]
+        listeners[:] = [one for one in listeners if _module_of(one).startswith(tuple(kept))]
+        self.first_docs = set(self.env.found_docs)
         super()._init_builder()
 
     def has_hook(self, *events: str) -> bool:
@@ -108,6 +143,16 @@ class Reader(Sphinx):
 
 def _module_of(listener: Any) -> str:
     return str(getattr(listener.handler, "__module__", ""))
+
+
+def _read_unknown_directives() -> None:
+    """docutils would drop their content, with the references in it."""
+    find = directives.directive
+
+    def directive(name: str, *rest: Any) -> Any:
+        return find(name, *rest)[0] or stand_in(name), []
+
+    vars(directives)["directive"] = directive
 
 
 def _before_hooks(app: Sphinx, docname: str, source: list[str]) -> None:

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..checks.base import Check, Context
+from ..checks.sessions.shown import unimported
+from ..checks.targets import unavailable
 from ..core.location import display_path
 from ..core.project_folder import skip_names
 from ..core.settings.schema import Settings
@@ -65,7 +67,8 @@ def unpublished(project: Project, documents: Collection[Document]) -> Iterator[P
     """About references that a Sphinx build would not expand."""
     if project.conf is WITHOUT_SPHINX:
         return
-    if not project.conf.loads_us and any(page.references for page in documents):
+    is_unloaded = not project.conf.loads_us and "extensions" not in project.conf.lost
+    if is_unloaded and any(page.references for page in documents):
         yield ProjectWarning(
             "no-extension",
             f"{display_path(project.root / 'conf.py')} does not load {EXTENSION!r}, so a build "
@@ -112,14 +115,48 @@ def shadowed_settings(project: Project) -> list[ProjectWarning]:
     return unsuppressed(project, (ProjectWarning("shadowed-settings", text) for text in texts))
 
 
+def partial_conf(project: Project) -> list[ProjectWarning]:
+    conf = project.conf
+    if not conf.problem:
+        return []
+    missed = f"its {', '.join(conf.lost)} and " if conf.lost else ""
+    text = (
+        f"{conf.problem}; the rest of conf.py was used, so {missed}what it changes in pages may be "
+        "missed; install what it needs, or add 'copyfrom.partial-conf' to suppress_warnings"
+    )
+    return unsuppressed(project, [ProjectWarning("partial-conf", text)])
+
+
 def unseen_changes(problems: Sequence[str]) -> Iterator[ProjectWarning]:
     if problems:
         more = f" (and {len(problems) - 1} more)" if problems[1:] else ""
         yield ProjectWarning(
             "unseen-changes",
-            "pages were read as they are written, without all that conf.py and its extensions may "
-            f"change in them: {problems[0]}{more}; install any extension that is missing, or add "
-            "'copyfrom.unseen-changes' to suppress_warnings",
+            f"what conf.py and its extensions change in pages may be missed: {problems[0]}{more}; "
+            "mend that, or add 'copyfrom.unseen-changes' to suppress_warnings",
+        )
+
+
+def not_imported(pages: Mapping[Path, Document], context: Context) -> Iterator[ProjectWarning]:
+    """About the objects whose docstrings a page would show, if they could be imported."""
+    settings, found = context.settings, []
+    will_run = settings.run and settings.run_inline and settings.run_autodoc
+    for path, page in pages.items() if will_run or settings.claims or settings.usage else ():
+        for block, name, answer in unimported(page, context):
+            is_missing = isinstance(answer, Missing)
+            if is_missing and settings.usage and block.directive != "automodule":
+                continue  # that check reports it
+            if will_run or (not is_missing and name.partition(".")[0] in context.packages):
+                why = unavailable(block.location, name, answer, context.library).message
+                found.append(f"{block.location}: {why}")
+        for run in page.autodoc_runs if will_run else ():
+            found.append(f"{display_path(path)}: {run.directive} cannot import {run.argument}")
+    if found:
+        more = f" (and {len(found) - 1} more)" if found[1:] else ""
+        yield ProjectWarning(
+            "not-imported",
+            f"the docstrings that a page shows were not all checked: {found[0]}{more}; correct "
+            "the name or make it import, or add 'copyfrom.not-imported' to suppress_warnings",
         )
 
 

@@ -34,6 +34,8 @@ class Workspace:
         self._pages: set[Path] | None = None  # None until they are listed
         self._has_read_all = False
         self._changed: set[str] = set()  # files that changed since pages were last parsed
+        self._outdated: set[Path] = set()  # pages that Sphinx read with the old library
+        self._is_adopting = False
         self._ever_changed: set[str] = set()  # the cache knows only their first versions
 
     def __enter__(self) -> Self:
@@ -65,11 +67,15 @@ class Workspace:
     def adopt(self, read: Mapping[Path, Document], gone: Collection[Path] = ()) -> None:
         """Take pages as Sphinx has read them. The first call must give every page."""
         self.engine.adopt(read, gone)
+        self._is_adopting = True
         self._pages, self._has_read_all = set(self.engine.documents), True
 
     def refresh_library(self) -> None:
-        """The library's code changed. Pages are checked again, but not parsed again."""
+        """The library's code changed. Only pages that Sphinx read for us are parsed again."""
         self.engine.refresh_library()
+        if not self._is_adopting:
+            documents = self.engine.documents
+            self._outdated = {page for page in documents if documents[page].is_from_sphinx}
 
     @property
     def pages(self) -> set[Path]:
@@ -137,24 +143,29 @@ class Workspace:
             known = set(self.engine.documents)
             self.engine.read(checked=known)  # from the disk or the cache, and in parallel
             new = self.engine.documents.keys() - known
-            self._parse(self._reading(new, self._ever_changed))
-        if len(self.engine.documents) < len(self.pages):
+            self._parse(self._reading(new & self.pages, self._ever_changed))
+        if not self.pages <= self.engine.documents.keys():
             self._read(self.pages)
 
     def _read(self, wanted: Iterable[Path]) -> None:
         """Parse the wanted pages that are new, and the known pages whose files have changed."""
         engine, changed, self._changed = self.engine, self._changed, set()
         new = {page for page in wanted if page not in engine.documents}
-        if not changed:
+        outdated, self._outdated = self._outdated, set()
+        if not (changed or outdated):
             self._parse(new)
             return
         self._ever_changed |= changed
-        outdated = self._reading(engine.documents, changed)
-        gone = engine.documents.keys() - self.pages
+        outdated |= self._reading(engine.documents, changed)
+        generated = {page for page, own in engine.documents.items() if own.is_generated}
+        gone = engine.documents.keys() - self.pages - generated
         if not changed <= engine.files_of(outdated) | set(map(str, self.pages)):
             engine.forget_results()  # a check may read such a file, as for `literalinclude`
             if engine.has_hooks:  # and so may a hook
                 outdated |= engine.documents.keys() & engine.project.pages
+        if generated and any(p in generated or engine.documents[p].stubs for p in outdated | gone):
+            # Nobody knows which row made which page, so all are made again.
+            outdated, gone = outdated | (self.pages & set(engine.project.pages)), gone | generated
         self._parse((outdated | new) - gone, gone)
 
     def _reading(self, pages: Iterable[Path], files: set[str]) -> set[Path]:

@@ -12,6 +12,7 @@ from sphinx.util.typing import ExtensionMetadata
 
 from .. import __version__
 from . import included_lines, reading, writing
+from .autodoc import watch_autodoc
 from .build import Build, block_content
 from .config import add_config_values, build_settings
 from .directive import CopyFromDirective
@@ -47,6 +48,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("env-before-read-docs", reading.set_aside_unreadable_pages, priority=900)
     app.connect("builder-inited", guard_includes, priority=900)
     app.connect("builder-inited", watch_hooks, priority=900)
+    app.connect("builder-inited", watch_autodoc, priority=900)
     app.connect("env-purge-doc", reading.forget_page)
     app.connect("env-merge-info", reading.merge_pages)
 
@@ -59,7 +61,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
 
     return {
         "version": __version__,
-        "env_version": 6,
+        "env_version": 7,
         "parallel_read_safe": True,
         "parallel_write_safe": True,
     }

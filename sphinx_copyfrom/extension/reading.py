@@ -11,13 +11,14 @@ from sphinx.transforms import SphinxTransform
 
 from ..core.errors import CheckError
 from ..projects.discovery import Project
-from ..sources.built_blocks import IN_A_DOCSTRING, read_built_blocks
+from ..sources.built_blocks import docstring_places, read_built_blocks
 from ..sources.code_blocks import scan_page
 from ..sources.decoding import open_page
 from ..sources.document import Document, ReadFailure
 from ..sources.locating import Locator
 from ..sources.nodes import REQUEST
 from ..sources.references import read_references
+from ..sources.shown_docstrings import in_page_order
 from .config import conf_of
 from .errors import stopping_plainly
 
@@ -42,9 +43,8 @@ class FindReferences(SphinxTransform):
             locator.source(str(path)), "markdown" if is_markdown else "rst"
         )
         page = stored_documents(self.env).setdefault(self.env.docname, Document())
-        shown = _names_shown(self.document) if page.docstrings else set()
-        # For a row of its table, autosummary fetches a whole docstring too.
-        page.docstrings = [one for one in page.docstrings if one.path in shown or not one.text]
+        if page.docstrings:
+            page.docstrings = in_page_order(page.docstrings, docstring_places(self.document))
         page.built_blocks = list(read_built_blocks(self.document))
         page.references += found.references
         page.stray_markers += found.stray_markers
@@ -53,11 +53,6 @@ class FindReferences(SphinxTransform):
         page.suppressions += found.suppressions
         for block in placeholders(self.document):
             block[DOCNAME] = self.env.docname
-
-
-def _names_shown(document: nodes.document) -> set[str]:
-    sources = {str(node.source) for node in document.findall(nodes.Element)}
-    return {source.rpartition(IN_A_DOCSTRING)[2] for source in sources}
 
 
 def placeholders(document: nodes.document) -> list[nodes.literal_block]:

@@ -43,6 +43,7 @@ CONF_NAMES = (
     "source_suffix",
 )
 _EXAMPLE = re.compile(r">>>|copy-from|\.\. +(test\w+|doctest|code\S*|include) ?::", re.IGNORECASE)
+_LOADS_AUTODOC = re.compile(r"sphinx\.ext\.(apidoc|autodoc|autosummary|napoleon)")
 _MARKDOWN_EXTENSIONS = {"myst_parser", "myst_nb"}
 
 
@@ -62,6 +63,9 @@ class Conf:
     names: Mapping[str, Any] = field(default_factory=dict)
     path: tuple[str, ...] = ()
     env: Mapping[str, str | None] = field(default_factory=dict)
+    tags: tuple[str, ...] = ()  # those that it was given
+    problem: str | None = None  # the first statement that failed, as "docs/conf.py:3: Error: ..."
+    lost: tuple[str, ...] = ()  # those of `names` that may be wrong or missing for that reason
 
     def strings(self, name: str, default: tuple[str, ...] = ()) -> list[str]:
         value = self.names.get(name, default)
@@ -86,6 +90,10 @@ class Conf:
     def may_change_pages(self) -> bool:
         has_others = not all(map(is_followed, self.strings("extensions")))
         return has_others or "setup" in self.names or self.adds_examples
+
+    @property
+    def may_load_autodoc(self) -> bool:
+        return self.may_change_pages or any(map(_LOADS_AUTODOC.match, self.strings("extensions")))
 
     @property
     def encoding(self) -> str:

@@ -3,7 +3,9 @@
 import ast
 import re
 import warnings
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 _SPHINX_SETTING = re.compile(
     r"extensions|project|(master|root)_doc|html_theme|exclude_patterns|source_suffix|copyfrom_\w+"
@@ -33,6 +35,17 @@ def extensions_of_setup(file: Path) -> list[str]:
         match node:
             case ast.Call(ast.Attribute(attr="setup_extension"), [ast.Constant(str(name))]):
                 found.append(name)
+    return found
+
+
+def literal_values(file: Path) -> dict[str, Any]:
+    """The names that top-level statements give a plain value."""
+    found = {}
+    for node in _nodes(file) or ():
+        match node:
+            case ast.Assign([ast.Name(name)], value) if not node.col_offset:
+                with suppress(ValueError, TypeError):
+                    found[name] = ast.literal_eval(value)
     return found
 
 

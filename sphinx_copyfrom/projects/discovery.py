@@ -9,7 +9,9 @@ from ..core.errors import CheckError
 from ..core.location import absolute_path, display_path
 from .conf import EXCLUDING_NAMES, WITHOUT_SPHINX, Conf
 from .conf_syntax import is_for_sphinx
+from .library_imports import LibraryFinder
 from .running_conf import run_conf
+from .settings_files import Layer
 
 NOTEBOOK = ".ipynb"
 NOT_A_PAGE = "not-a-page"  # the name of the warning about a file that Sphinx will not build
@@ -42,13 +44,15 @@ def find_projects(
     paths: Iterable[str | os.PathLike[str]],
     tags: Collection[str] = (),
     has_other_sources: Callable[[Project], bool] = lambda _: False,
+    config: Path | None = None,
+    flags: Layer | None = None,
 ) -> tuple[list[Project], list[str]]:
     """The projects that have pages under these paths, and warnings about files that are none."""
     wanted = [Path(absolute_path(path)) for path in paths] or [default_folder()]
     parts = _by_root(wanted)
     projects, seen, warnings = [], set(), []
     for root, chosen in parts.items():
-        project = open_project(root, tags)
+        project = open_project(root, tags, config, flags)
         inner = [] if project.conf is not WITHOUT_SPHINX else _inner_roots(root, parts)
         every, others = _sort_files(project)
         markdown = []
@@ -96,8 +100,13 @@ def _by_root(paths: Iterable[Path]) -> dict[Path, list[Path]]:
     return parts
 
 
-def open_project(root: Path, tags: Collection[str] = ()) -> Project:
-    return Project(root, run_conf(root, tags) if _is_sphinx_root(root) else WITHOUT_SPHINX)
+def open_project(
+    root: Path, tags: Collection[str] = (), config: Path | None = None, flags: Layer | None = None
+) -> Project:
+    """If a statement of `conf.py` fails, the others still count, and `conf.problem` says so."""
+    if not _is_sphinx_root(root):
+        return Project(root, WITHOUT_SPHINX)
+    return Project(root, run_conf(root, tags, LibraryFinder.of(root, config, flags)))
 
 
 def default_folder() -> Path:

@@ -1,33 +1,35 @@
-"""Run a `conf.py` as Sphinx does, in a child process."""
+"""Run a `conf.py` as far as it will run, in a child process."""
 
 import codecs
 import os
-import re
 import sys
-import traceback
 from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..core.errors import CheckError
 from ..core.location import display_path
 from ..core.processes import ChildCall, environment_changes
-from ..core.wording import first_line, how_it_ended
+from ..core.wording import how_it_ended
 from .conf import CONF_NAMES, Conf, plain_names
+from .conf_statements import OURS, ConfRun
 from .conf_syntax import extensions_of_setup
+from .library_imports import LibraryFinder
 
 _SECONDS = 300
-_OURS = re.compile(r"(sphinx_)?copy_?from_", re.IGNORECASE)  # misspelt names are reported later
 
 
-def run_conf(folder: Path, tags: Collection[str] = ()) -> Conf:
+def run_conf(folder: Path, tags: Collection[str], library: LibraryFinder) -> Conf:
     place = display_path(folder / "conf.py")
-    child = ChildCall(partial(_run, folder, place, tags), cwd=folder)
-    try:
-        conf = child.first(_SECONDS)
-    except TimeoutError as error:
-        raise CheckError(f"{place} {error}") from None
+    with TemporaryDirectory(prefix="copyfrom-", ignore_cleanup_errors=True) as scratch:
+        call = partial(_run, folder, place, tags, library, os.path.realpath(scratch))
+        child = ChildCall(call, cwd=folder)
+        try:
+            conf = child.first(_SECONDS)
+        except TimeoutError as error:
+            raise CheckError(f"{place} {error}") from None
     if conf is None:
         ending = how_it_ended(child.process.returncode)
         raise CheckError(f"{place} could not be run: its process {ending}")
@@ -52,30 +54,40 @@ class _Tags(set[str]):
         return getattr(Tags(self), name)
 
 
-def _run(folder: Path, place: str, tags: Collection[str]) -> Iterator[Conf | CheckError]:
-    file, path, environment = str(folder / "conf.py"), list(sys.path), dict(os.environ)
-    names: dict[str, Any] = {"__file__": file, "tags": _Tags(tags)}
+def _run(
+    folder: Path, place: str, tags: Collection[str], library: LibraryFinder, scratch: str
+) -> Iterator[Conf | CheckError]:
+    file, path, environment = folder / "conf.py", list(sys.path), dict(os.environ)
+    changes: dict[str, str | None] = {}
+
+    def added_path() -> tuple[str, ...]:
+        return tuple(os.path.abspath(folder / entry) for entry in sys.path if entry not in path)
+
+    def on_failure() -> None:
+        """Sphinx would have stopped here, so what follows must not be able to do harm."""
+        from .protecting import protect
+
+        changes.update(environment_changes(environment))
+        protect(folder, (*library.path, *added_path()), scratch)
+        environment.clear()
+        environment.update(os.environ)
+
+    sys.meta_path.append(library)
+    run = ConfRun(file, place, _Tags(tags), on_failure)
     try:
-        source = Path(file).read_bytes()
-        if b"\0" in source:
-            yield CheckError(f"{place}:1: it holds NUL bytes, as UTF-16 does; save it as UTF-8")
-            return
-        exec(compile(source, file, "exec"), names)
-    except BaseException as error:
-        lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
-        line = lines[-1] if lines else getattr(error, "lineno", None)
-        said = first_line(f"{type(error).__name__}: {error}")
-        if isinstance(error, ModuleNotFoundError):
-            said += (
-                "; install it beside sphinx-copyfrom, since conf.py does not see the path setting"
-            )
-        yield CheckError(f"{place}:{line or 1}: {said}")
+        run.run()
+    except CheckError as error:
+        yield error
         return
-    if more := extensions_of_setup(Path(file)):
+    names = run.names
+    if more := extensions_of_setup(file):
         names["extensions"] = [*Conf(names).strings("extensions"), *more]
-    kept = {name: value for name, value in names.items() if name in CONF_NAMES or _OURS.match(name)}
+    kept = {name: value for name, value in names.items() if name in CONF_NAMES or OURS.match(name)}
     yield Conf(
         plain_names(kept | ({"setup": True} if "setup" in names else {})),
-        tuple(os.path.abspath(folder / entry) for entry in sys.path if entry not in path),
-        environment_changes(environment),
+        added_path(),
+        changes | environment_changes(environment),
+        tuple(tags),
+        run.problem,
+        tuple(sorted(run.lost.keys() & {*CONF_NAMES, "setup"})),
     )

@@ -2,6 +2,7 @@
 
 import doctest
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,20 +11,51 @@ from docutils import nodes
 from ..core.location import Location
 from .document import PageBlock
 from .nodes import REQUEST
+from .shown_docstrings import DocstringPlace
 
 IN_A_DOCSTRING = "docstring of "  # autodoc puts this in the `source` of the nodes that it makes
+RUN = "copyfrom_run"  # the Python attribute that ties such a node to its `AutodocRun`
 
 
 def read_built_blocks(tree: nodes.document) -> Iterator[PageBlock]:
     """Without those of docstrings, references and `literalinclude`, which have their own checks."""
     for node in tree.findall(nodes.TextElement):
-        is_code = isinstance(node, nodes.literal_block | nodes.doctest_block)
-        if not (is_code or "testnodetype" in node) or REQUEST in node:
-            continue
-        is_foreign = IN_A_DOCSTRING in str(node.source) or "source" in node
-        text = str(node.get("test") or node.rawsource or node.astext()).strip("\n")
-        if text.strip() and not is_foreign and not isinstance(node.parent, nodes.system_message):
+        if text := _own_code(node):
             yield _block(node, text, Location(os.path.abspath(tree["source"]), 1))
+
+
+def docstring_places(tree: nodes.document) -> Iterator[DocstringPlace]:
+    """Of each object that autodoc shows, in the order of the page."""
+    blocks, seen = 0, set()
+    for node in tree.findall(nodes.Element):
+        blocks += bool(_own_code(node))
+        _, in_docstring, source = str(node.source).rpartition(IN_A_DOCSTRING)
+        run = getattr(node, RUN, -1)
+        if node.tagname == "desc_signature" and node is node.parent[0] and run >= 0:
+            yield DocstringPlace(run, re.split(r"[^\w.]", node.rawsource)[0], blocks)
+        elif in_docstring and (run, source) not in seen and _is_loose_text(node, run):
+            seen.add((run, source))
+            yield DocstringPlace(run, source, blocks)
+
+
+def _is_loose_text(node: nodes.Element, run: int) -> bool:
+    """Whether no signature stands for it, as for a module's. Only text has a true source."""
+    holder = node.parent
+    while holder is not None and holder.tagname != "desc":
+        holder = holder.parent
+    has_signature = run >= 0 and getattr(holder, RUN, -1) == run
+    return isinstance(node, nodes.TextElement) and bool(node.astext()) and not has_signature
+
+
+def _own_code(node: nodes.Element) -> str:
+    is_code = isinstance(node, nodes.literal_block | nodes.doctest_block)
+    if not (is_code or "testnodetype" in node) or REQUEST in node:
+        return ""
+    is_foreign = IN_A_DOCSTRING in str(node.source) or "source" in node
+    if is_foreign or isinstance(node.parent, nodes.system_message):
+        return ""
+    text = str(node.get("test") or node.rawsource or node.astext()).strip("\n")
+    return text if text.strip() else ""
 
 
 def _block(node: nodes.Element, text: str, location: Location) -> PageBlock:

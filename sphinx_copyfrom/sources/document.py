@@ -88,6 +88,18 @@ class CodeBlock:
         return tuple(line.rstrip() for line in textwrap.dedent(self.text).split("\n"))
 
 
+@dataclass(frozen=True)
+class ShownDocstring:
+    """A docstring that autodoc put in a page, after the hooks had their turn."""
+
+    path: str
+    text: str  # empty if it has no code block
+    is_changed: bool  # whether a hook changed its code
+    owner: str = ""  # the object that carries it, if one does: `path`, or its constructor
+    run: int = -1  # its directive's index in `Document.autodoc_runs`
+    blocks_above: int = 0  # how many of `Document.built_blocks` come before it
+
+
 @dataclass(frozen=True, kw_only=True)
 class PageBlock(CodeBlock):
     location: Location
@@ -95,6 +107,7 @@ class PageBlock(CodeBlock):
     placement: Placement | None = None
     lead_in: str = ""  # the end of the line of prose above it
     is_generated: bool = False  # whether a hook or an extension made it, so no file has its lines
+    docstrings: tuple[ShownDocstring, ...] | None = None  # those that Sphinx showed here, if known
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,12 +130,13 @@ def line_ends_of(lines: Iterable[str]) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class ShownDocstring:
-    """A docstring that autodoc put in a page, after the hooks had their turn."""
+class AutodocRun:
+    """An autodoc directive as Sphinx ran it, or a row for which autosummary made no page."""
 
-    path: str
-    text: str  # empty if it has no code block
-    is_changed: bool  # whether a hook changed its code
+    directive: str
+    argument: str
+    is_nested: bool  # it stands in a docstring or a table, and not in the page itself
+    is_imported: bool = False
 
 
 @dataclass(frozen=True)
@@ -284,8 +298,12 @@ class Document:
 
     cells: list[Cell] = field(default_factory=list)  # if it is a notebook
     is_from_sphinx: bool = False  # whether Sphinx read it, with its extensions and docstrings
-    docstrings: list[ShownDocstring] = field(default_factory=list)  # those that Sphinx showed
+    # Those that Sphinx showed. Once it is merged, only those that a hook changed.
+    docstrings: list[ShownDocstring] = field(default_factory=list)
+    # Once it is merged, only those that failed, and that no block of the page stands for.
+    autodoc_runs: list[AutodocRun] = field(default_factory=list)
     built_blocks: list[PageBlock] = field(default_factory=list)  # those in Sphinx's tree
     rewritten: list[RewrittenFile] = field(default_factory=list)  # a file's last entry counts
     rewritten_lines: list[Location] = field(default_factory=list)  # no fix may touch these
+    is_generated: bool = False  # an extension writes it in a build, so it has no file yet
     is_extra: bool = False  # it lies outside the docs, as a README does

@@ -1,21 +1,22 @@
 """Join what Sphinx read of a page with our own parse, which knows where each thing is written."""
 
+import re
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import groupby
 
 from ..core.location import Location
-from .document import Document, PageBlock
+from .document import AutodocRun, Document, PageBlock
 
 
 def merged(built: Document, own: Document) -> Document:
     """Sphinx decides what the page holds. Claims and prose come from our parse of the same text."""
-    blocks = own.code_blocks
+    blocks, runs = own.code_blocks, built.autodoc_runs
+    directives = _directives(blocks, runs)
     if own.path and not own.cells:  # Sphinx sees a notebook only as another extension renders it
-        blocks = list(_merged_blocks(blocks, built.built_blocks))
-        if built.docstrings and not any(block.is_autodoc for block in blocks):
-            blocks.append(PageBlock(lines=(), directive="auto", location=Location(own.path, 1)))
+        blocks = list(_merged_blocks(own, built, directives))
     return replace(
         own,
         is_from_sphinx=True,
@@ -25,20 +26,56 @@ def merged(built: Document, own: Document) -> Document:
         failures=built.failures or own.failures,
         included=built.included,
         code_blocks=blocks,
-        docstrings=built.docstrings,
+        docstrings=[one for one in built.docstrings if one.is_changed],
+        autodoc_runs=[r for n, r in enumerate(runs) if not (r.is_imported or n in directives)],
+        is_generated=built.is_generated,
     )
 
 
-def _merged_blocks(own: Sequence[PageBlock], built: Sequence[PageBlock]) -> Iterator[PageBlock]:
+def _directives(own: Sequence[PageBlock], runs: Sequence[AutodocRun]) -> dict[int, int]:
+    """For each autodoc directive that Sphinx ran, the own block that stands for it."""
+    left = {at: block for at, block in enumerate(own) if block.is_autodoc}
+    found = {}
+    for number, run in ((n, run) for n, run in enumerate(runs) if not run.is_nested):
+        written = "." + re.split(r"[\s(\[]", run.argument)[0].replace("::", ".")
+        for at, block in left.items():
+            names = block.subject.names
+            is_named = not names or any(f".{name}".endswith(written) for name in names)
+            if block.directive == run.directive and is_named:
+                found[number] = at
+                del left[at]
+                break
+    return found
+
+
+def _merged_blocks(
+    page: Document, by_sphinx: Document, directives: Mapping[int, int]
+) -> Iterator[PageBlock]:
+    own, built = list(page.code_blocks), by_sphinx.built_blocks
+    for number, at in directives.items():
+        if by_sphinx.autodoc_runs[number].is_imported:
+            own[at] = replace(own[at], docstrings=())  # they get blocks of their own
+    with_code = (one for one in by_sphinx.docstrings if one.text)
+    groups = deque(
+        (*key, tuple(group)) for key, group in groupby(with_code, lambda d: (d.blocks_above, d.run))
+    )
     twins = _twins(own, built)
     shown = {at: built[number] for number, at in twins.items()}
     generated: dict[int, list[PageBlock]] = defaultdict(list)  # by the own block that they follow
     last = -1
-    for number, block in enumerate(built):
+    for number in range(len(built) + 1):
+        while groups and groups[0][0] <= number:
+            _, run, docstrings = groups.popleft()
+            at = directives.get(run, -1)
+            location = own[at].location if at >= 0 else Location(page.path, 1)
+            last = max(last, at)
+            generated[last].append(
+                PageBlock(lines=(), directive="auto", location=location, docstrings=docstrings)
+            )
         if number in twins:
             last = twins[number]
         else:
-            generated[last].append(block)
+            generated[last] += built[number : number + 1]
     yield from generated[-1]
     for at, block in enumerate(own):
         if at in shown and shown[at].words != block.words:

@@ -55,6 +55,9 @@ class _Mover:
 
     def _location(self, place: Location) -> tuple[Location, bool]:
         """Also whether each of its lines has a line of the file to itself."""
+        if place.path in self._generated and place.path == str(self._page.path):
+            self.rewritten.add(Location(place.path, place.line))
+            return place, False
         if place.path in self._generated:
             at = self._page.text.find(Path(place.path).name)
             self.rewritten.add(

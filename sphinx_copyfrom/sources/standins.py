@@ -147,6 +147,11 @@ class _VersionNote(_ReadInto):
         return found
 
 
+def stand_in(name: str) -> type[Directive]:
+    """For a directive of an extension that is not installed."""
+    return _Skip if name.lower() in _LITERAL else _ReadInto
+
+
 def included_path(
     argument: str, root: Path, page: Path, document: nodes.document | None = None
 ) -> str:

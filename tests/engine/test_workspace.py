@@ -138,3 +138,16 @@ def test_hooks_change_unsaved_and_saved_text_too(site, open_workspace):
         "missing-target",
         "missing-object",
     ]
+
+
+def test_generated_pages_follow_the_rows_and_the_library(site, open_workspace):
+    site.library("def f():\n    '>>> 1'")
+    site.conf("extensions.append('sphinx.ext.autosummary')")
+    page = site.write("docs/page.rst", ".. autosummary::\n   :toctree:\n\n   lib.f\n")
+    workspace = open_workspace(like="sphinx-doctest")
+    assert [name for name, *_ in places(workspace.report().findings)] == ["lib.f.rst"]
+    workspace.edit(page, ".. automodule:: lib\n   :members: g\n")
+    assert workspace.report().findings == ()
+    site.library("def g():\n    '>>> 1'")
+    workspace.refresh_library()
+    assert places(workspace.report().findings) == [("page.rst", 1, "example-mismatch")]

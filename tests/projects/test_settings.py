@@ -91,7 +91,6 @@ def test_the_command_honours_conf(site):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("import nowhere", "conf.py:3: ModuleNotFoundError"),
         ("def (", "conf.py:3: SyntaxError"),
         ("import os; os._exit(3)", "exited with status 3"),
         ("source_encoding = 'none'", "source_encoding 'none' is unknown"),

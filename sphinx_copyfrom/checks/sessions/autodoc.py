@@ -1,8 +1,13 @@
-"""The docstrings that an autodoc directive shows, in the order in which it shows them."""
+"""The docstrings that an autodoc directive shows, worked out without Sphinx.
 
+Examples run by Sphinx's own word where it can import the library. These rules serve where it
+cannot, and for the checks that only read.
+"""
+
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from ...library.answers import DocstringInfo, MemberList, Question
+from ...library.answers import DocstringInfo, Exports, MemberList, Question
 from ...sources.document import PageBlock
 from ...worker.protocol import WITH_OVERRIDES, QuestionKind
 from ..base import Context
@@ -19,7 +24,9 @@ _OPTIONS = (
     "member-order",
     "undoc-members",
     "ignore-module-all",
+    "class-doc-from",
 )
+_META = re.compile(r"^\s*:meta (private|public):", re.MULTILINE)
 
 
 def autodoc_questions(directive: PageBlock, context: Context) -> list[Question]:
@@ -37,10 +44,10 @@ def autodoc_questions(directive: PageBlock, context: Context) -> list[Question]:
     kind: QuestionKind = (
         "inherited" if "inherited-members" in autodoc_options(directive, context) else "members"
     )
-    return [_members_question(kind, name, context) for name in names]
+    return [members_question(kind, name, context) for name in names]
 
 
-def _members_question(kind: QuestionKind, path: str, context: Context) -> Question:
+def members_question(kind: QuestionKind, path: str, context: Context) -> Question:
     inherits = context.conf.names.get("autodoc_inherit_docstrings", True)
     return Question(kind, path, (WITH_OVERRIDES,) if inherits else ())
 
@@ -90,22 +97,30 @@ def autodoc_options(directive: PageBlock, context: Context) -> dict[str, str]:
 def _with_members(
     path: str, listed: MemberList, is_module: bool, options: Mapping[str, str], context: Context
 ) -> Iterator[tuple[str, DocstringInfo]]:
-    content = context.conf.names.get("autoclass_content", "class")
-    constructor = None if is_module else listed.objects.get(f"{path}.__init__")
+    content = options.get("class-doc-from") or context.conf.names.get("autoclass_content", "class")
+    constructors = () if is_module else (f"{path}.__init__", f"{path}.__new__")
+    constructor = next(filter(listed.objects.get, constructors), None)
     if path in listed.objects and not (constructor and content == "init"):
         yield path, listed.objects[path]
     if constructor and content in ("both", "init"):
-        yield f"{path}.__init__", constructor
+        yield constructor, listed.objects[constructor]
     below = [name[len(path) + 1 :] for name in listed.objects if name.startswith(f"{path}.")]
     present = list(dict.fromkeys(name.partition(".")[0] for name in below))
     holder = listed.objects.get(path)
     written = context.library.origins.written_in(holder) if holder else ()
     attributes = {name: own for name, own in written if name.isidentifier() and name not in present}
     present += attributes
-    names = _chosen(present, listed.exported if is_module else None, options)
+    exported = listed.exported if is_module and "ignore-module-all" not in options else None
+    if is_module and exported is None and "imported-members" in options:
+        held = context.library.answer(Question("exports", path, (path.partition(".")[0],)))
+        imported = (*held.objects, *held.foreign) if isinstance(held, Exports) else ()
+        exported = tuple(dict.fromkeys((*present, *imported)))
+    texts = {name: getattr(listed.objects.get(f"{path}.{name}"), "text", "") for name in present}
+    marks = {name: found[1] for name, text in texts.items() if (found := _META.search(text or ""))}
+    names = _chosen(present if exported is None else exported, marks, options)
     # A name that is asked for may be an alias or an import, which the list leaves out.
     others = {
-        name: _members_question("members", f"{path}.{name}", context)
+        name: members_question("members", f"{path}.{name}", context)
         for name in names
         if name not in present
     }
@@ -121,19 +136,26 @@ def _with_members(
 
 
 def _chosen(
-    present: list[str], exported: Sequence[str] | None, options: Mapping[str, str]
+    offered: Sequence[str], marks: Mapping[str, str], options: Mapping[str, str]
 ) -> list[str]:
+    """`marks` says which names `:meta:` makes "private" or "public"."""
+
     def named(option: str) -> list[str]:
         return options.get(option, "").replace(",", " ").replace("+", " ").split()
 
     def is_shown(name: str) -> bool:
         if name in ("fset", "fdel", "__test__"):
             return False
-        if not name.startswith("_"):
+        if marks.get(name, "private" if name.startswith("_") else "public") == "public":
             return "members" in options or "inherited-members" in options
         option = "special-members" if name.endswith("__") else "private-members"
         return option in options and name in (named(option) or [name])
 
-    names = named("members") or list(filter(is_shown, present if exported is None else exported))
+    names = list(filter(is_shown, offered))
+    if named("members"):
+        added = (
+            name for name in names if name in named("private-members") + named("special-members")
+        )
+        names = list(dict.fromkeys((*named("members"), *added)))
     names = [name for name in names if name.isidentifier() and name not in named("exclude-members")]
     return names if options.get("member-order") == "bysource" else sorted(names)

@@ -49,7 +49,10 @@ class Checkout:
     def project(self) -> Project:
         if not (self.root / "conf.py").is_file():
             raise CheckError(f"commit {self.commit[:10]} has no {self.docs / 'conf.py'}")
-        return open_project(self.root)
+        project = open_project(self.root)
+        if project.conf.problem:  # Sphinx needs all of it
+            raise CheckError(project.conf.problem)
+        return project
 
     def strip_folder(self, text: str) -> str:
         return text.replace(f"{self.folder}{os.sep}", "")
