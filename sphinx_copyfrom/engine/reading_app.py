@@ -13,10 +13,12 @@ from docutils.parsers.rst import Directive, directives
 from sphinx.application import Sphinx
 from sphinx.errors import ExtensionError
 
+from ..core.errors import CheckError
 from ..core.location import display_path
 from ..core.wording import first_line
 from ..projects.conf import EXTENSION, is_followed
 from ..projects.conf_statements import ConfRun
+from ..projects.conf_syntax import names_in_functions
 from ..projects.extensions import is_harmless
 from ..projects.protecting import protect
 from ..sources.document import CODE_RUNNERS
@@ -61,13 +63,16 @@ class Reader(Sphinx):
         out = os.path.join(scratch, "out")
         overrides = {"nb_execution_mode": "off", "nbsphinx_execute": "never"}
         conf = request.project.conf
-        if conf.problem:
+        self._lost: set[str] = set()  # names that conf.py set in its first run, and not in this one
+        if conf.problem or not request.may_write:
             vars(sphinx.config)["eval_config_file"] = self._run_conf
         self.missing: list[str] = []  # extensions that are not installed
         self.first_docs: set[str] = set()  # before autosummary and apidoc add theirs
         super().__init__(
             root, root, out, out, "dummy", overrides, None, io.StringIO(), True, tags=conf.tags
         )
+        if self._lost & {"setup", *self.config.values, *names_in_functions(root / "conf.py")}:
+            problems.has_refused_write = True
         if self.missing or problems or conf.lost:
             _read_unknown_directives()
         for name in CODE_RUNNERS:
@@ -82,13 +87,20 @@ class Reader(Sphinx):
         protect(self._request.project.root, self._request.library.path, self._scratch)
 
     def _run_conf(self, file: Path | str, tags: Any) -> dict[str, Any]:
+        """It has run once, so what it writes is there. Writing that again would spoil the cache."""
+        self._protect()
         run = ConfRun(Path(file), "conf.py", tags, self._protect)
-        with chdir(Path(file).parent):
-            run.run()
+        try:
+            with chdir(Path(file).parent):
+                run.run()
+        except CheckError:
+            self._problems.has_refused_write = True
+            raise
+        self._lost = set() if self._request.project.conf.problem else set(run.lost)
         return run.names
 
     def setup_extension(self, extname: str) -> None:
-        self._protect()  # the body of conf.py has run by now, and it may write as it always does
+        self._protect()  # in a copy of the docs, the body of conf.py has run as it always does
         with self._problems.noted():
             try:
                 super().setup_extension(extname)

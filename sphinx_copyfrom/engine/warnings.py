@@ -119,9 +119,9 @@ def partial_conf(project: Project) -> list[ProjectWarning]:
     conf = project.conf
     if not conf.problem:
         return []
-    missed = f"its {', '.join(conf.lost)} and " if conf.lost else ""
+    missed = f"its values of {', '.join(conf.lost)}" if conf.lost else "what it changes in pages"
     text = (
-        f"{conf.problem}; the rest of conf.py was used, so {missed}what it changes in pages may be "
+        f"{conf.problem}; only the rest of conf.py was used, so {missed} may be "
         "missed; install what it needs, or add 'copyfrom.partial-conf' to suppress_warnings"
     )
     return unsuppressed(project, [ProjectWarning("partial-conf", text)])
@@ -149,7 +149,7 @@ def not_imported(pages: Mapping[Path, Document], context: Context) -> Iterator[P
             if will_run or (not is_missing and name.partition(".")[0] in context.packages):
                 why = unavailable(block.location, name, answer, context.library).message
                 found.append(f"{block.location}: {why}")
-        for run in page.autodoc_runs if will_run else ():
+        for run in (run for run in page.autodoc_runs if will_run and not run.is_imported):
             found.append(f"{display_path(path)}: {run.directive} cannot import {run.argument}")
     if found:
         more = f" (and {len(found) - 1} more)" if found[1:] else ""

@@ -49,6 +49,14 @@ def literal_values(file: Path) -> dict[str, Any]:
     return found
 
 
+def names_in_functions(file: Path) -> set[str]:
+    """Those that a hook may read."""
+    functions = (
+        node for node in _nodes(file) or () if isinstance(node, ast.FunctionDef | ast.Lambda)
+    )
+    return {node.id for one in functions for node in ast.walk(one) if isinstance(node, ast.Name)}
+
+
 def searches_sys_path(file: Path) -> bool:
     """Whether it asks if a folder is on `sys.path`, as in `if root not in sys.path`."""
     comparisons = (node for node in _nodes(file) or () if isinstance(node, ast.Compare))

@@ -110,3 +110,11 @@ def test_the_page_of_a_row_is_run_in_every_front_end_and_read_once(site, log):
     imports = log.read_text()
     assert (site.check().findings, log.read_text()) == ((finding,), imports)
     assert "1 failed" in site.run("pytest", "--copyfrom", "docs").stdout
+
+
+def test_an_older_copy_beside_sphinx_hides_no_member(site):
+    site.library("def new():\n    '>>> 1'")
+    site.write("old/lib/__init__.py", "'A library.'")
+    site.conf("import sys\nsys.path.insert(0, '../old')\nextensions.append('sphinx.ext.autodoc')")
+    site.write("docs/a.rst", ".. automodule:: lib\n   :members:\n")
+    assert site.check(like="sphinx-doctest").rules == ["example-mismatch"]

@@ -82,6 +82,22 @@ def test_a_reading_is_kept_until_a_file_that_a_hook_may_read_changes(site, log):
     assert [f.rule for f in site.check().findings] == ["example-mismatch"]
 
 
+def test_a_conf_that_writes_a_file_is_read_once(site, log):
+    hook = f"lambda *_: open({str(log)!r}, 'a').write('x')"
+    conf = "with open('part.txt', 'w') as part:\n    part.write('Text.')\n"
+    prepare(site, conf + SETUP.format("include-read", hook), ".. include:: part.txt")
+    assert site.check().report.warnings == ()
+    assert (site.check().report.warnings, log.read_text()) == ((), "x")
+
+
+def test_a_value_that_conf_gets_by_writing_reaches_its_hook(site):
+    conf = "n = 7\nn = open('part.txt', 'w').write('ab')\n"
+    hook = "lambda a, b, s: s.append(s.pop().replace('@', str(n)))"
+    prepare(site, conf + SETUP.format("source-read", hook), ">>> 1 + 1\n@")
+    checked = site.check()
+    assert (checked.findings, checked.report.warnings) == ((), ())
+
+
 def test_a_reading_follows_the_variables_that_a_hook_reads(site, monkeypatch):
     hook = "lambda a, b, s: s.append(s.pop().replace('@', os.environ['ANSWER']))"
     prepare(site, SETUP.format("source-read", hook), ">>> 1 + 1\n@")

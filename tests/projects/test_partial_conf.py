@@ -32,7 +32,7 @@ def test_the_statements_that_run_count_and_change_no_file(site):
     assert [(f.path[-7:], f.rule) for f in checked.findings] == [("page.md", "example-mismatch")]
     (warning,) = checked.report.warnings
     assert "conf.py:1: ModuleNotFoundError: No module named 'absent_theme'; " in warning
-    assert "its extensions and" in warning
+    assert "its values of extensions may be missed" in warning
     assert open_project(site.docs).conf.env == {"LATE": "yes"}
     assert "copyfrom.partial-conf" in site.cli("update", "docs").stdout
     assert files_of(site.root) == before
