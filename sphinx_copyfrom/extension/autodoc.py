@@ -10,7 +10,7 @@ from docutils import nodes
 from docutils.parsers.rst import directives
 from sphinx.application import Sphinx
 
-from ..sources.built_blocks import IN_A_DOCSTRING, RUN
+from ..sources.built_blocks import CONTENT, IN_A_DOCSTRING, RUN
 from ..sources.docstrings import read_docstring
 from ..sources.document import AutodocRun, ShownDocstring
 from ..sources.shown_docstrings import code_of
@@ -59,7 +59,9 @@ class _Watcher:
                 with watcher._within(watcher._running[-1] if is_nested else number):
                     result = super().run()
                 made = [node for top in result for node in top.findall(nodes.Element)]
+                content = " ".join(" ".join(self.content).split())
                 for node in () if is_nested else made:
+                    vars(node).setdefault(CONTENT, content)
                     vars(node).setdefault(RUN, number)  # a directive in its content came first
                 # Outside `eval-rst`, MyST makes nothing of a docstring that we could follow.
                 texts = [node for node in made if node.tagname in ("paragraph", "desc")]

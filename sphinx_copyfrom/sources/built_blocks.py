@@ -15,6 +15,7 @@ from .shown_docstrings import DocstringPlace
 
 IN_A_DOCSTRING = "docstring of "  # autodoc puts this in the `source` of the nodes that it makes
 RUN = "copyfrom_run"  # the Python attribute that ties such a node to its `AutodocRun`
+CONTENT = "copyfrom_content"  # the one with the words that the page has in that directive
 
 
 def read_built_blocks(tree: nodes.document) -> Iterator[PageBlock]:
@@ -55,7 +56,10 @@ def _own_code(node: nodes.Element) -> str:
     if is_foreign or isinstance(node.parent, nodes.system_message):
         return ""
     text = str(node.get("test") or node.rawsource or node.astext()).strip("\n")
-    return text if text.strip() else ""
+    # Older versions of docutils give some blocks of a docstring the page as their source.
+    content = getattr(node, CONTENT, None)
+    is_own = content is None or " ".join(text.split()) in content
+    return text if text.strip() and is_own else ""
 
 
 def _block(node: nodes.Element, text: str, location: Location) -> PageBlock:

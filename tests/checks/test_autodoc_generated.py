@@ -26,7 +26,8 @@ class Generator:
     def docstring(self):
         meta = self.random.choice(["", "", "", ":meta private:\n\n", ":meta public:\n\n"])
         text = f'"""Summary.\n\n{meta}{self.example()}\n"""\n'
-        return self.random.choice([text, text, text, "pass\n"])
+        quoted = f'"""Summary.\n\n{meta}Like this:\n\n    {self.example()}\n\n"""\n'
+        return self.random.choice([text, text, quoted, "pass\n"])
 
     def function(self, name):
         return f"def {name}(self):\n{textwrap.indent(self.docstring(), '    ')}"
