@@ -23,10 +23,9 @@ from ..library.library import Library
 from ..projects.conf import WITHOUT_SPHINX
 from ..projects.discovery import NOTEBOOK, Project, notebooks_of
 from ..sources.document import Document, Reference, Suppression
-from ..sources.merging import merged
 from .baseline import Baseline, Scope
 from .filtering import FindingFilter, without_repeats
-from .reading import load_pages
+from .reading import joined, load_pages
 from .selection import EVERYTHING, Selection
 from .shards import Shard
 from .sphinx_reading import read_with_sphinx
@@ -36,7 +35,9 @@ from .warnings import (
     NOTHING_CHECKED,
     ProjectWarning,
     failed_includes,
+    not_imported,
     package_warnings,
+    partial_conf,
     pytest_warnings,
     settings_warnings,
     unmatched_globs,
@@ -62,6 +63,7 @@ class Engine:
         self._needs_packages = any(check.needs_packages for check in self._checks)
         self._other_documents: list[Document] = []  # pages that were not asked for
         self.unseen: list[str] = []  # why Sphinx could not show us all that hooks do
+        self.has_hooks = False  # whether they may change pages, by the content of any file
         self.extra_pages: list[Path] = []
         self._comments_in_modules: list[Suppression] = []
         self._packages: Collection[str] = ()
@@ -111,25 +113,44 @@ class Engine:
             found[page] = document
             self.expect(document.references if preload else ())
             self.progress("Reading pages", len(found), len(pages))
-        by_sphinx = read_with_sphinx(self.project, pages, self.settings, self.library.cache)
-        self.unseen = by_sphinx.unseen
-        found |= {page: merged(built, found[page]) for page, built in by_sphinx.documents.items()}
-        self.documents |= {page: found[page] for page in pages}
+        found = self._as_sphinx_reads({page: found[page] for page in pages})
+        self.documents |= found
         self._read_extra_pages(checked)
+        self.extra_pages += [
+            page for page in found if page not in checked and found[page].is_generated
+        ]
         if self.infers_packages:
             # A page must not go unchecked because only other pages' references name its package.
             self._other_documents = [other for _, other in self._load(self.project.other_pages)]
-        self._documents_changed(pages)
+        self._documents_changed(found)
 
-    def read_again(self, pages: Collection[Path], gone: Collection[Path] = ()) -> None:
-        """Parse these pages in this process and without the cache, so unsaved text is seen."""
+    def _as_sphinx_reads(
+        self, own: dict[Path, Document], unsaved: Mapping[str, str] | None = None
+    ) -> dict[Path, Document]:
+        project, cache = self.project, self.library.cache
+        reading = read_with_sphinx(project, own, self.settings, cache, unsaved)
+        self.has_hooks |= reading.has_hooks
+        again = tuple(f"{relative_path(page, project.root)}: " for page in own if self.unseen)
+        earlier = [problem for problem in self.unseen if not problem.startswith(again)]
+        self.unseen = list(dict.fromkeys(earlier + reading.unseen))
+        return own | {
+            page: joined(project, page, built, own.get(page), cache if unsaved is None else None)
+            for page, built in reading.documents.items()
+            if not self.settings.excludes(page)
+        }
+
+    def read_again(
+        self, pages: Collection[Path], gone: Collection[Path] = (), unsaved: Mapping[str, str] = {}
+    ) -> None:
+        """Read these pages without the cache. Call it with `unsaved` laid over the files."""
         extra = sorted(set(pages).difference(self.project.pages))
         own = [page for page in pages if page not in extra]
-        self.documents.update(load_pages(self.project, own, self._whole, None, 1))
-        self.documents |= self._load_extra(extra, cached=False)
+        parsed = dict(load_pages(self.project, own, self._whole, None, 1))
         for page in gone:
             del self.documents[page]
-        self._documents_changed([*pages, *gone])
+        found = self._as_sphinx_reads(parsed, unsaved) | self._load_extra(extra, cached=False)
+        self.documents |= found
+        self._documents_changed([*found, *gone])
 
     def find_extra_pages(self) -> list[Path]:
         """Notebooks, and the files outside the docs that the settings name."""
@@ -159,8 +180,11 @@ class Engine:
         # The cache knows each file as it first saw it, so a page that comes again is parsed anew.
         is_first = not self.documents
         wholes = dict(self._load(pages, cached=is_first))
-        for page, document in read.items():
-            own = merged(document, wholes[page]) if page in wholes else document
+        cache = self.library.cache if is_first else None
+        for page, built in read.items():
+            own = (
+                joined(self.project, page, built, wholes[page], cache) if page in wholes else built
+            )
             # Sphinx reports a missing include itself.
             self.documents[page] = replace(own, is_from_sphinx=True, failed_includes=[])
         for page in set(gone).difference(self.extra_pages):
@@ -346,7 +370,9 @@ class Engine:
         about_packages = package_warnings(documents, self.context) if self._needs_packages else ()
         found = [*about_packages, *unpublished(self.project, documents)]
         kept = {p: page for p, page in self.documents.items() if not self.settings.excludes(p)}
-        found += [*unseen_changes(self.unseen), *pytest_warnings(self.context)]
+        found += pytest_warnings(self.context)
+        found += () if partial_conf(self.project) else unseen_changes(self.unseen)
+        found += not_imported(kept, self.context)
         found += failed_includes(kept.values())
         found += unmatched_globs(self.project, self._checks, self.context, kept)
         return unsuppressed(self.project, [*found, *settings_warnings(self.settings)])
