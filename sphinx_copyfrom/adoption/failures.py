@@ -25,6 +25,8 @@ def why_it_cannot_run(finding: Finding, library_names: Collection[str]) -> str |
         return "do not finish"
     if finding.rule == "example-crashed":
         return "crash"
+    if finding.failure and finding.failure.is_sequel:
+        return "depend on code that does not run here"
     error = finding.failure and finding.failure.error
     if not error or _is_a_fault(error, library_names):
         return None

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -81,9 +81,9 @@ def propose(root: Path, progress: Progress, *, run: bool = True) -> Proposal:
     def load(values: dict[str, Any]) -> Settings:
         return merge_layers([Layer(values, FILE, root)], root)
 
-    def check(values: dict[str, Any]) -> Report:
+    def check(values: dict[str, Any], pages: Sequence[str]) -> Report:
         layer = Layer({"cache-dir": ".copyfrom_cache", **values, "run": run}, FILE, root)
-        return check_paths([folder], None, layer, progress=progress)
+        return check_paths(pages or [folder], None, layer, progress=progress)
 
     found = found_settings(root, docs, load)
     packages = found.get("packages", [])
@@ -92,7 +92,7 @@ def propose(root: Path, progress: Progress, *, run: bool = True) -> Proposal:
     if problem is None:
         try:
             exports = _exports(load(proposal.settings), folder)
-            trial = Trial(root, tool, proposal.settings, check, exports)
+            trial = Trial(root, folder, tool, proposal.settings, check, exports)
             proposal.report = trial.run()
             proposal.recorded, proposal.assumed = trial.recorded, trial.assumed
         except CheckError as error:
@@ -120,12 +120,12 @@ def _settings(found: dict[str, Any], tool: Tool, root: Path, docs: Project) -> d
     pages = [page.relative_to(root) for page in all_pages(docs)]
     is_sphinx = tool.name == "sphinx-doctest"
     # doctest finds prompts wherever they stand, and Sphinx does not.
-    if not is_sphinx or ("pytest" not in settings and any(map(tool.runs, pages))):
+    if "pytest" not in settings and (not is_sphinx or any(map(tool.runs, pages))):
         blocks += _PROMPTS
     blocks += ["whole-scripts"] * ("scripts" not in blocks)
     # Under Sphinx, a docstring runs as part of the page that shows it.
     run_docstrings = "packages" in found and (not is_sphinx or tool.runs_docstrings)
-    ours = {
+    ours: dict[str, object] = {
         "run-blocks": list(dict.fromkeys(blocks)),
         "run-docstrings": run_docstrings,
         "source-docstrings": run_docstrings,

@@ -15,6 +15,7 @@ class Tool:
     pages: list[str] = field(default_factory=list)  # globs of the names of other pages that it runs
     folders: list[str] = field(default_factory=list)  # where it looks for them, if not everywhere
     runs_docstrings: bool = False
+    runs_only_public: bool = False  # of the docstrings
     collected: list[str] = field(default_factory=list)  # the pages that pytest says it runs
     test_files: list[str] = field(default_factory=list)  # whose tests are given the examples
     settings: dict[str, Any] = field(default_factory=dict)

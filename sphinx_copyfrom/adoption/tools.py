@@ -19,7 +19,9 @@ _CHOOSES_EXAMPLES = re.compile(
     r"--(doctest-(modules|glob=.+|plus|rst|ufunc|ignore-import-errors)|xdoc(test)?(-modules)?"
     r"|markdown-docs(-syntax=.+)?|codeblocks)"
 )
-_FOR_SPHINX = re.compile(r"(?m)^ *(\.\. +|[`:]{3,}\{)(doctest|test(code|setup|output))(::|\})")
+_FOR_SPHINX = re.compile(
+    r"(?m)^ *(?:\.\. +|[`:]{3,}\{)(doctest|testcode|testsetup|testoutput)(?:::|\})"
+)
 
 
 def find_tool(root: Path, docs: Project, packages: Sequence[str], ask: AskPytest) -> Tool:
@@ -34,13 +36,13 @@ def find_tool(root: Path, docs: Project, packages: Sequence[str], ask: AskPytest
     if collected:
         tool = called_tool(calls, root, packages, in_pytest=True)
     if tool.name in (None, "doctest"):
-        sphinx = _sphinx(docs, lines)
+        sphinx = _sphinx(docs, lines, commanded.name or tool.name)
         tool = _together(sphinx or (commanded if commanded.name else tool), [commanded, tool])
         if sphinx and not collected and tool.runs_docstrings:
             tool.not_carried.append("the flags of the docstrings' own tool; Sphinx's are used")
     if collected:
         _follow_pytest(tool, collected, root, packages)
-        tool.settings["pytest"] = arguments
+        tool.settings["pytest"] = _without_idle_paths(arguments, collected, packages)
     elif (
         isinstance(answer, str)
         and answer
@@ -73,6 +75,7 @@ def _commanded_tool(lines: Sequence[list[str]], options: Mapping[str, list[str]]
     )
     tool.runs_docstrings = is_plus or is_xdoctest or "--doctest-modules" in words
     tool.runs_docstrings |= any(word.endswith(".py") for own in plain for word in own)
+    tool.runs_only_public = "--doctest-collect=api" in words
     if words & {"--markdown-docs", "--codeblocks"}:
         tool.name, tool.pages = "markdown", ["*.md"]
         tool.runs_docstrings = "--markdown-docs" in words
@@ -88,7 +91,7 @@ def _commanded_tool(lines: Sequence[list[str]], options: Mapping[str, list[str]]
     return tool
 
 
-def _sphinx(docs: Project, lines: Sequence[list[str]]) -> Tool | None:
+def _sphinx(docs: Project, lines: Sequence[list[str]], other: str | None) -> Tool | None:
     """Many a `conf.py` loads the extension, though nothing ever runs it."""
     if "sphinx.ext.doctest" not in docs.conf.strings("extensions"):
         return None
@@ -99,16 +102,20 @@ def _sphinx(docs: Project, lines: Sequence[list[str]]) -> Tool | None:
         return Tool(
             "sphinx-doctest", "the test commands run Sphinx's doctest builder", runs_docs=True
         )
+    # pytest-doctestplus has directives of the same names, and any tool runs a `doctest` directive.
     texts = (Source.for_display(str(page)).text for page in all_pages(docs))
-    if docs.conf.names.keys() & DOCTEST_NAMES or any(map(_FOR_SPHINX.search, texts)):
-        return Tool("sphinx-doctest", "the docs are written for sphinx.ext.doctest", runs_docs=True)
-    return None
+    used = {name for text in texts for name in _FOR_SPHINX.findall(text)}
+    used |= docs.conf.names.keys() & DOCTEST_NAMES
+    if other == "doctestplus" or not (used - {"doctest"} if other else used):
+        return None
+    return Tool("sphinx-doctest", "the docs are written for sphinx.ext.doctest", runs_docs=True)
 
 
 def _together(main: Tool, others: Sequence[Tool]) -> Tool:
     for other in (other for other in others if other is not main):
         main.pages += other.pages
         main.runs_docstrings |= other.runs_docstrings
+        main.runs_only_public |= other.runs_only_public
         main.not_carried += other.not_carried
         if main.name != "sphinx-doctest":
             main.settings = other.settings | main.settings
@@ -147,6 +154,26 @@ def _pytest_arguments(
     yield from dict.fromkeys(paths)
 
 
+def _without_idle_paths(
+    arguments: list[str], collected: Collected, packages: Sequence[str]
+) -> list[str]:
+    """Keep, for each page and each module of the packages, the nearest path that holds it."""
+    by_name = packages if "--pyargs" in arguments else ()
+    paths = [word for word in arguments if word[0] != "-" and word not in by_name]
+    files = [
+        found["test_file"] or file
+        for file, found in collected.files.items()
+        if not (_is_outside(file, packages) or (by_name and file.endswith(".py")))
+    ]
+    holders = ([path for path in paths if Path(file).is_relative_to(path)] for file in files)
+    needed = {max(own, key=lambda path: len(Path(path).parts)) for own in holders if own}
+    return [word for word in arguments if word not in paths or word in needed]
+
+
+def _is_outside(file: str, packages: Sequence[str]) -> bool:
+    return file.endswith(".py") and set(packages).isdisjoint(Path(file).with_suffix("").parts)
+
+
 def _is_path(root: Path, word: str) -> bool:
     is_plain = re.fullmatch(r"\w[\w./-]*|\.", word) and ".." not in word
     return bool(is_plain) and (
@@ -168,8 +195,7 @@ def _follow_pytest(tool: Tool, collected: Collected, root: Path, packages: Seque
     outside = [
         file
         for file in collected.files
-        if file.endswith(".py")
-        and set(packages).isdisjoint(Path(file).with_suffix("").parts)
+        if _is_outside(file, packages)
         and re.search(r"(?m)^\s*>>> ", Source.for_display(str(root / file)).text)
     ]
     if outside:

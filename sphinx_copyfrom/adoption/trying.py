@@ -1,7 +1,7 @@
 """Try the settings, and add what the examples turn out to need."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import shorten
@@ -21,30 +21,32 @@ _MANY_LOST_IMPORTS = 3  # then they are the docs' convention, and no slips
 @dataclass
 class Trial:
     root: Path
+    docs: Path
     tool: Tool
     settings: dict[str, Any]
-    check: Callable[[dict[str, Any]], Report]  # with these settings
+    check: Callable[
+        [dict[str, Any], Sequence[str]], Report
+    ]  # with these settings, of these pages or all
     exports: dict[str, set[str]]  # by package
     recorded: list[tuple[str, Finding]] = field(default_factory=list)  # each with its cause
     assumed: list[str] = field(default_factory=list)  # the imports that were added to `setup`
 
     def run(self) -> Report:
-        report = self.check(self.settings)
+        report = self.check(self.settings, ())
         if imports := list(self._assumed_imports(report)):
             self.assumed = imports
             self.settings["setup"] = "\n".join(filter(None, [self.settings.get("setup"), *imports]))
-            report = self.check(self.settings)
-        if any(map(self._may_need_files, _errors(report))):
-            in_copy = self.check({**self.settings, "working-copy": "."})
-            if len(_errors(in_copy)) < len(_errors(report)):
-                self.settings["working-copy"], report = ".", in_copy
+            report = self.check(self.settings, ())
+        if self._needs_a_copy(report):
+            self.settings["working-copy"] = "."
+            report = self.check(self.settings, ())
         before = None
         for _ in range(_MOST_ROUNDS):
             is_recording = self._record(report, before)
             # A second look shows which outputs vary, since a failure always runs again.
             if not (is_recording or (before is None and any(map(self._is_new, _errors(report))))):
                 break
-            before, report = report, self.check(self.settings)
+            before, report = report, self.check(self.settings, ())
         return report
 
     def _assumed_imports(self, report: Report) -> Iterator[str]:
@@ -53,8 +55,22 @@ class Trial:
         for package, names in self.exports.items():
             if package in lacking:
                 yield f"import {package}"
-            if sum(lacking[name] for name in names) >= _MANY_LOST_IMPORTS:
+            if sum(lacking.pop(name, 0) for name in names) >= _MANY_LOST_IMPORTS:
                 yield f"from {package} import *"
+
+    def _needs_a_copy(self, report: Report) -> bool:
+        """Whether fewer examples fail in a copy of the project. Failing pages are tried alone."""
+        files = {finding.path for finding in _errors(report) if self._may_need_files(finding)}
+        if not files:
+            return False
+        are_pages = all(
+            Path(f).is_relative_to(self.docs) and f.endswith((".md", ".rst")) for f in files
+        )
+        in_copy = self.check(
+            {**self.settings, "working-copy": "."}, sorted(files) if are_pages else ()
+        )
+        after, before = (sum(f.path in files for f in _errors(own)) for own in (in_copy, report))
+        return after < before
 
     def _may_need_files(self, finding: Finding) -> bool:
         if not (error := finding.failure and finding.failure.error):
@@ -66,8 +82,10 @@ class Trial:
     def _is_new(self, finding: Finding) -> bool:
         """Whether it is the failure of an example that no tool ran before."""
         failure, tool = finding.failure, self.tool
-        if not failure or not failure.skip_key or failure.is_under_pytest:
+        if not failure or not failure.skip_key:
             return False
+        if failure.is_under_pytest:
+            return tool.runs_only_public and "._" in failure.skip_key
         page = Path(relative_path(finding.path, self.root))
         if failure.is_plain or ("pytest" in self.settings and tool.name != "sphinx-doctest"):
             return True

@@ -111,7 +111,7 @@ def _entry(piece: Piece, where: Where, context: Context) -> Block:
         block = CodeBlock(lines=("pass",), language=entry.language, origin="fence")
         idle: Idle | None = Idle("files that literalinclude shows")
     elif is_plain_script(block, where, context):
-        idle = Idle("fragments")
+        idle = Idle("about old versions" if piece.is_old else "fragments")
     elif kind_of(block):
         idle = why_idle(block, where, context) or Idle("setup and output that no example uses")
     else:

@@ -49,6 +49,7 @@ class Failure:
     error: Error | None
     is_plain: bool  # a script that runs only because it is whole
     is_under_pytest: bool
+    is_sequel: bool  # it uses variables that code which failed, or did not run, uses too
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -122,7 +122,6 @@ def _spec(statement: Statement, example: Example) -> StatementSpec:
         "is_single": statement.is_single,
         "skip_reach": statement.skip_reach,
         "refused_host": statement.refused_host,
-        "left_out": statement.left_out,
         "may_serve": statement.is_plain,
         "shown_values": [remark.first for remark in statement.remarks if remark.is_value],
         "warnings": "ignore" if ignores else "show" if shows else "",

@@ -28,6 +28,7 @@ from .exceptions import expected_error
 from .problems import FIX_CODE, raised, unfinished
 from .problems import Problem as Problem
 from .refused_writes import with_advice
+from .remarks import is_announced
 from .statements import Statement
 
 _VERDICTS: dict[str, Verdict] = {"example-timeout": "timeout", "example-crashed": "crashed"}
@@ -137,7 +138,7 @@ class _Judge:
         verdict: Verdict = "passed"
         if self._problems:
             verdict = _VERDICTS.get(self._problems[0].rule, "failed")
-        elif state == "skipped" or self._is_in_doubt() or not self._run:
+        elif state == "skipped" or self._excused or not self._run:
             verdict = "skipped"
         reasons = [*self._excused.values(), self._skip_reason, *skips, "it has only setup code"]
         reason = next(filter(None, reasons))
@@ -158,11 +159,6 @@ class _Judge:
             ran=tuple(sorted(self._ran - self._excused.keys())),
             excused=tuple((self._why_each_is_skipped() | self._excused).items()),
         )
-
-    def _is_in_doubt(self) -> bool:
-        """What the settings leave out on purpose casts no doubt on the rest."""
-        meant = {first_line(statement.left_out) for statement in self._example.statements}
-        return not meant.issuperset(self._excused.values())
 
     def _why_each_is_skipped(self) -> dict[int, str]:
         return {s.line: why for s in self._example.tests if (why := self._why_not(s.options))}
@@ -255,6 +251,12 @@ class _Judge:
         is_missing_name = error and error["name"] in self._causes
         if error and (not wanted_error or (is_missing_name and wanted_error.type != "NameError")):
             self._uncompared = []
+            if (
+                statement
+                and statement.is_plain
+                and is_announced(statement.source, statement.line, error)
+            ):
+                return None
             return raised(error, finish["exiting"])
         if statement is None or statement.role == "earlier":
             return None

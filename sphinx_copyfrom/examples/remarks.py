@@ -12,10 +12,11 @@ from contextlib import suppress
 from itertools import count, takewhile
 from typing import NamedTuple
 
+from ..worker.protocol import Error
 from .matching import compare
 from .numbers import rounded_as_written
 from .rules import Difference, Rules
-from .uses import parsed
+from .uses import parsed, syntax_tree
 
 _ANNOUNCES = re.compile(r"(?i)(outputs?|prints):\s*|>(?!>)\s?")
 _POINTS = re.compile(r"(?i)(=+>|-+>|→|returns:?|results?:|prints|outputs?)\s*")
@@ -41,14 +42,17 @@ def find_remarks(lines: Sequence[str]) -> Iterator[Remark]:
             continue
         first, last = node.lineno - 1, (node.end_lineno or 0) - 1
         is_print = isinstance(node.value, ast.Call) and ast.unparse(node.value.func) == "print"
-        below = list(
-            takewhile(lambda n: n in comments and lines[n].lstrip()[0] == "#", count(last + 1))
-        )
+        below = _below(lines, comments, last)
         for numbers in ([last] if last in comments else [], below, below[:1]):
             text = _output([comments[number] for number in numbers], is_print)
             if text is not None:
                 yield Remark(first, last, numbers[0], text, not is_print)
                 break
+
+
+def _below(lines: Sequence[str], comments: dict[int, str], last: int) -> list[int]:
+    """The lines under this one that hold only a comment."""
+    return list(takewhile(lambda n: n in comments and lines[n].lstrip()[0] == "#", count(last + 1)))
 
 
 def _comments(lines: Sequence[str]) -> dict[int, str]:
@@ -84,11 +88,29 @@ def _value_of(text: str) -> list[object]:
     return []
 
 
+def is_announced(source: str, start: int, error: Error) -> bool:
+    """Whether a comment at the line that raised names the error. The script starts at `start`."""
+    lines, name = source.split("\n"), error["type"].rpartition(".")[2]
+    raised_at = [frame["line"] - start + 1 for frame in error["frames"] if frame["block"] == 0]
+    nodes = (n for n in syntax_tree(source).body if raised_at and n.lineno <= raised_at[0])
+    if not (node := max(nodes, key=lambda n: n.lineno, default=None)):
+        return False
+    comments = _comments(lines)
+    near = [
+        *range(node.lineno - 2, node.end_lineno or 0),
+        *_below(lines, comments, (node.end_lineno or 0) - 1),
+    ]
+    return any(re.search(rf"\b{re.escape(name)}\b", comments.get(number, "")) for number in near)
+
+
 def compare_remark(written: str, printed: Sequence[str], rules: Rules) -> Difference | None:
     """A line in a loop prints several times, and its comment may show one time or all."""
     rules = rules.with_flag("NORMALIZE_WHITESPACE")
     written, whole = _ADDRESS.sub("0x...", written), "\n".join(printed)
-    if any(_shows(written, real, rules) for real in dict.fromkeys([whole, *printed])):
+    if any(
+        _shows(written, real, rules)
+        for real in dict.fromkeys([whole, ", ".join(printed), *printed])
+    ):
         return None
     return compare(written, whole, rules)
 

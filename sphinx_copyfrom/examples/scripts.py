@@ -5,8 +5,9 @@ import keyword
 import re
 import symtable
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from .lexing import State, scan
 from .tokens import STRING
@@ -63,6 +64,27 @@ def names_of(code: str) -> Names | None:
     early = {n for n in needed_names(top) & needed_names(tree) if n in read}
     names.needed = (read - names.bound) | early
     return names
+
+
+def uses_unsure_variable(code: str, earlier: Iterable[tuple[str, bool]]) -> bool:
+    """`earlier` has the code before it, each piece with whether it ran to its end."""
+    variables: set[str] = set()
+    unsure: set[str] = set()
+    for source, has_run in earlier:
+        names = _cached_names(source)
+        own = names.bound - names.imports.keys()
+        if has_run and unsure.isdisjoint(names.needed):
+            unsure -= names.bound
+        else:
+            unsure |= own | (set() if has_run else names.needed & variables)
+        variables |= own
+    return not unsure.isdisjoint(_cached_names(code).needed)
+
+
+@lru_cache(maxsize=4096)
+def _cached_names(code: str) -> Names:
+    """Each failure in a page looks at all the statements before it."""
+    return names_of(code) or Names()
 
 
 def _globals_read(table: symtable.SymbolTable) -> Iterator[str]:

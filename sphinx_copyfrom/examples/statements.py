@@ -38,7 +38,6 @@ class Statement:
     skip_reach: int = 0  # if it asks to skip, the line at which the example goes on; 0 for none
     refused_host: str = ""  # it would not stop asking for this host, so it is left out
     skip_key: str = ""  # the hash by which the `skip` setting may name it
-    left_out: str = ""  # the reason that the setting gives, if it does
     is_plain: bool = False  # a script that was written for readers, and for no tool
     remarks: tuple[Remark, ...] = ()  # of a plain script
 

@@ -49,7 +49,6 @@ class StatementSpec(TypedDict):
     is_single: bool  # whether it must compile as one statement, and may not exit, as in doctest
     skip_reach: int  # if it asks to skip, the line at which the example goes on; 0 for none
     refused_host: str  # it is not run, since it would not stop asking for this host
-    left_out: str  # why it is not run, if the settings skip it. Its names are then lost
     may_serve: bool  # whether it is stopped if it starts a server
     shown_values: list[int]  # the lines at which an expression starts whose value is printed
     warnings: Literal["", "ignore", "show"]

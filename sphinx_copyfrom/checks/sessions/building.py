@@ -17,6 +17,7 @@ from ...examples.directives import BadDirective
 from ...examples.example import Example
 from ...examples.problems import Problem
 from ...examples.remarks import find_remarks
+from ...examples.scripts import Names, names_of
 from ...examples.statements import Program, Role, Statement
 from ...library.answers import DocstringInfo
 from ...library.cache.store import digest
@@ -29,6 +30,7 @@ from .skipping import skipped_program, skips_of, sybil_condition, with_marker
 
 _SKIP_MARKER = re.compile(r"(next|start|end)\b\s*(.*)")
 _ROLES: dict[str, Role] = {"testsetup": "setup", "testcleanup": "cleanup"}
+_NEEDS_A_SKIPPED_ONE = "it needs a name from a statement that the skip setting names"
 _ORDER = ("setup", "earlier", "test", "cleanup")
 
 
@@ -260,7 +262,7 @@ def _session(units: Sequence[_Unit], template: Session, context: Context) -> Ses
     around = (context.conf.names.get(f"doctest_global_{n}") for n in ("setup", "cleanup"))
     example = replace(
         template.example,
-        statements=tuple(statements),
+        statements=tuple(_with_recorded_skips(statements, template.recorded)),
         faults=tuple(faults),
         first_test_line=own_line or 0,
         timeout=max(program.timeout or 0 for program in tests) or None,
@@ -281,7 +283,26 @@ def _with_skip_key(statement: Statement, piece: Piece, template: Session) -> Sta
     if template.example.is_copied or piece.setting:
         return statement
     key = skip_key(piece, None if statement.is_whole else statement.source)
-    return replace(statement, skip_key=key, left_out=template.recorded.get(key, ""))
+    return replace(statement, skip_key=key)
+
+
+def _with_recorded_skips(
+    statements: Iterable[Statement], recorded: Mapping[str, str]
+) -> Iterator[Statement]:
+    """A statement that needs a name which only a skipped one would define is skipped too."""
+    bound: set[str] = set()
+    lost: set[str] = set()
+    for statement in statements:
+        names = (names_of(statement.source) if recorded else None) or Names()
+        reason = recorded.get(statement.skip_key) or (
+            _NEEDS_A_SKIPPED_ONE if names.needed & lost else ""
+        )
+        if reason:
+            statement = replace(statement, options=replace(statement.options, skip=reason))
+            lost |= names.bound - bound
+        elif not statement.options.skip:
+            bound, lost = bound | names.bound, lost - names.bound
+        yield statement
 
 
 def _placed(

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate
 
 from ...core.findings import Failure, Finding, Rule
 from ...core.wording import count, first_line
 from ...examples.judging import Outcome
 from ...examples.problems import Problem
+from ...examples.scripts import uses_unsure_variable
 from ...examples.statements import Statement
 from ...worker.protocol import SETUP
 from ..tracebacks import cause_of, draw_traceback
@@ -18,7 +20,9 @@ from .rules import EXAMPLE_MISMATCH, FAILURES, FLAKY_EXAMPLE, IMPLICIT_NAME, NOT
 def findings_of(session: Session, outcome: Outcome) -> Iterator[Finding]:
     # A reference is one line of its page, so its first failure will do.
     problems = outcome.problems[:1] if session.example.is_copied else outcome.problems
-    yield from (session_finding(session, problem) for problem in (*problems, *outcome.notes))
+    yield from (
+        session_finding(session, problem, outcome) for problem in (*problems, *outcome.notes)
+    )
     yield from _borrowed_names(session, outcome)
     if outcome.is_flaky:
         yield FLAKY_EXAMPLE.at(
@@ -30,7 +34,7 @@ def findings_of(session: Session, outcome: Outcome) -> Iterator[Finding]:
         )
 
 
-def session_finding(session: Session, problem: Problem) -> Finding:
+def session_finding(session: Session, problem: Problem, outcome: Outcome | None = None) -> Finding:
     statement, line, place = _blame(session, problem)
     name, hint = _name_of(session), problem.help
     if problem.line == SETUP and session.example.item:
@@ -64,8 +68,21 @@ def session_finding(session: Session, problem: Problem) -> Finding:
     )
     start = _place_at(session, statement.line).origin if statement else None
     is_plain = bool(statement and statement.is_plain)
-    failure = Failure(key, problem.error, is_plain, session.example.item is not None)
+    is_sequel = bool(key and statement and outcome and _is_sequel(session, statement, outcome))
+    failure = Failure(key, problem.error, is_plain, session.example.item is not None, is_sequel)
     return replace(finding, statement=start, failure=failure)
+
+
+def _is_sequel(session: Session, statement: Statement, outcome: Outcome) -> bool:
+    starts = accumulate(map(len, session.pieces), initial=0)
+    *_, piece = (
+        p for p, start in zip(session.pieces, starts, strict=False) if start <= statement.line
+    )
+    done = {*outcome.ran, *(problem.line for problem in outcome.problems if not problem.error)}
+    earlier = (
+        (s.source, s.line in done) for s in session.example.statements if s.line < statement.line
+    )
+    return piece.follows_a_fragment or uses_unsure_variable(statement.source, earlier)
 
 
 def _name_of(session: Session) -> str:

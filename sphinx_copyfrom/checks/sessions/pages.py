@@ -7,6 +7,7 @@ from dataclasses import replace
 from ...core.project_folder import skip_names
 from ...sources.document import Document, PageBlock
 from ..base import Check, Context
+from ..history import is_in_old_block
 from .building import Session, session_template
 from .kinds import kind_of
 from .pieces import Piece, docstring_pieces
@@ -28,7 +29,9 @@ def page_pieces(
     for block in _with_expected_outputs(document.code_blocks):
         for holder in shown.get(block, ()) if shown and not block.lines else ():
             yield from ((piece, "shown") for piece in docstring_pieces(holder, block.location))
-        yield Piece(block, setting=_GENERATED if block.is_generated else ""), where_is(document)
+        is_old = is_in_old_block(block.location, document, context)
+        setting = _GENERATED if block.is_generated else ""
+        yield Piece(block, setting=setting, is_old=is_old), where_is(document)
 
 
 def _with_expected_outputs(blocks: Sequence[PageBlock]) -> list[PageBlock]:

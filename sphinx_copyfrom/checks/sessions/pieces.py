@@ -39,6 +39,8 @@ class Piece:
     shown_at: Location | None = None
     setting: str = ""
     is_plain: bool = False  # a script that runs because it is whole
+    is_old: bool = False  # it tells of an old version, as in a changelog
+    follows_a_fragment: bool = False  # which uses its variables, and may have changed them
     is_loan: bool = False  # only one import of a block that does not run
 
     def __len__(self) -> int:

@@ -8,7 +8,7 @@ from .building import Session, build_sessions, skip_key
 from .kinds import kind_of
 from .pieces import Piece
 from .status import Where, takes_part
-from .tools import Run, pytest_package, with_meaning_of
+from .tools import Run, pytest_package, without_a_tool
 from .whole_scripts import plan_scripts
 
 Template = Callable[[Sequence[Piece], Context], Session]
@@ -43,9 +43,7 @@ def plan_sessions(
 
 
 def _for_plain_scripts(_: None, context: Context) -> Context:
-    return context.with_settings(
-        replace(with_meaning_of(None, context.settings), share_names="page")
-    )
+    return context.with_settings(without_a_tool(context.settings))
 
 
 def _under(run: Run, session: Session) -> Session:

@@ -51,14 +51,15 @@ def runs_of_page(page: str, is_in_docs: bool, context: Context) -> list[Run]:
     found, settings = collected(context), context.settings
     file = os.path.relpath(page, settings.pytest[0]) if settings.pytest and page else ""
     if file not in found.files:
-        return [Run(context, skip="pytest ignores this page" if file in found.ignored else None)]
+        own = context.once(_outside_the_tool, None)
+        return [Run(own, skip="pytest ignores this page" if file in found.ignored else None)]
     is_sphinx_too = is_in_docs and settings.like == "sphinx-doctest"
     return [_under_pytest(file, context), *[Run(context)] * is_sphinx_too]
 
 
 def run_of_module(module: str, context: Context) -> Run:
     file = context.once(_files_by_module, None).get(module)
-    return _under_pytest(file, context) if file else Run(context)
+    return _under_pytest(file, context) if file else Run(context.once(_outside_the_tool, None))
 
 
 def is_ignored_by_pytest(module: str, context: Context) -> bool:
@@ -81,6 +82,22 @@ def _with_module_names(files: Iterable[str], settings: Settings) -> Iterator[tup
         yield from ((".".join(parts[at:]), file) for at in starts)
 
 
+def _outside_the_tool(_: None, context: Context) -> Context:
+    """Some tools run every script, but only in the files that were written for them."""
+    settings, tools = (
+        context.settings,
+        {found["tool"] for found in collected(context).files.values()},
+    )
+    if settings.like not in tools or "scripts" not in (settings.run_blocks or ()):
+        return context
+    kinds = ("doctest", "prompts", "text", "whole-scripts")
+    return context.with_settings(replace(without_a_tool(settings), run_blocks=kinds))
+
+
+def without_a_tool(settings: Settings) -> Settings:
+    return replace(_with_meaning_of(None, settings), share_names="page")
+
+
 def _under_pytest(file: str, context: Context) -> Run:
     found = collected(context).files[file]
     return Run(context.once(_with_tool, found["tool"]), Item(file, found["test_file"], "", 0))
@@ -91,7 +108,7 @@ def _with_tool(tool: str, context: Context) -> Context:
     if tool == "doctest" and settings.like in ("doctestplus", "scipy-doctest"):
         tool = like = settings.like  # its plugin is not installed, or no longer
     if like != settings.like:
-        settings = with_meaning_of(like, settings)
+        settings = _with_meaning_of(like, settings)
     if like in ("doctest", "doctestplus"):
         flags = (
             *filter(DOCTEST_FLAGS.__contains__, collected(context).flags),
@@ -103,7 +120,7 @@ def _with_tool(tool: str, context: Context) -> Context:
     )
 
 
-def with_meaning_of(like: str | None, settings: Settings) -> Settings:
+def _with_meaning_of(like: str | None, settings: Settings) -> Settings:
     """As if `like` had this value, and the user had changed nothing that it brings."""
     defaults = Settings()
     values: dict[str, Any] = {name: getattr(defaults, name) for name in _MEANING}

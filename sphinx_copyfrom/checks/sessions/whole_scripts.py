@@ -6,11 +6,13 @@ needs names joins the blocks that gave them. Any other is a fragment, which is o
 
 import ast
 import builtins
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from ...examples.scripts import Names, is_broken_python, names_of
 from ...examples.uses import code_of
+from ...sources.document import CodeBlock, PageBlock
 from ..base import Context
 from .kinds import is_marker, kind_of
 from .pieces import Piece
@@ -41,6 +43,7 @@ def plan_scripts(
     planner, skip = _Planner(context, may_join), ""
     for piece, where in pieces:
         block = piece.block
+        planner.enter(block)
         if is_plain_script(block, where, context):
             piece = replace(piece, is_plain=True)
             if skip:  # the marker is among the other blocks
@@ -63,8 +66,29 @@ class _Planner:
         self._givers: dict[str, int] = {}  # by name, the group that bound it last
         # By name, the import of a block that does not run.
         self._loans: dict[str, tuple[Piece, ast.stmt]] = {}
+        self._object = ""  # the one in whose description the last block stood
+        self._in_object: set[str] = set()  # the names that were bound there
+        self._variables: set[str] = set()  # the names that no import binds
+        self._unsure: set[str] = set()  # those of them that a block which does not run has used
         setup = f"{context.settings.setup}\n{context.conf.names.get('doctest_global_setup') or ''}"
         self._given = _ALWAYS | self._bound(names_of(setup) or Names())
+
+    def enter(self, block: CodeBlock) -> None:
+        """In an API reference, the examples of one object say nothing of the next one's."""
+        owner = "".join(block.subject.names[:1]) if isinstance(block, PageBlock) else ""
+        if block.lines and not (self._object and f"{owner}.".startswith(f"{self._object}.")):
+            self._givers = {
+                n: group for n, group in self._givers.items() if n not in self._in_object
+            }
+            self._object, self._in_object = owner, set()
+
+    def _run(self, piece: Piece, names: Names, group: int) -> None:
+        is_unsure = not self._unsure.isdisjoint(names.needed)
+        self.place(replace(piece, follows_a_fragment=is_unsure), group)
+        variables = names.bound - names.imports.keys()
+        self._variables = (self._variables - names.bound) | variables
+        self._unsure = (self._unsure | variables) if is_unsure else (self._unsure - names.bound)
+        self._in_object |= variables if self._object else set()
 
     def place(self, piece: Piece, group: int) -> None:
         self._placed.append((piece, group))
@@ -74,18 +98,20 @@ class _Planner:
         if self._may_join:
             self._merge({self._givers[name] for name in names.needed & self._givers.keys()}, _MAIN)
             self._givers |= dict.fromkeys(self._bound(names), _MAIN)
+            self._run(piece, names, _MAIN)
         else:
             self._lend(piece, names)
-        self.place(piece, _MAIN)
+            self.place(piece, _MAIN)
 
     def add_script(self, piece: Piece, is_left_out: bool) -> None:
         code, group = "\n".join(piece.block.dedented), len(self._placed)
         names = names_of(code)
-        if is_left_out or (names is None and is_broken_python(code)):
+        if is_left_out or (names is None and not piece.is_old and is_broken_python(code)):
             self.place(piece, group)  # so that it is reported as skipped, or as not compiling
         if names is None:
+            self._unsure |= self._variables.intersection(re.findall(r"\w+", code))
             return
-        if is_left_out or names.is_sketch or not self._can_be_had(names):
+        if is_left_out or piece.is_old or names.is_sketch or not self._can_be_had(names):
             self._lend(piece, names)
             return
         needed = names.needed & self._givers.keys()
@@ -95,7 +121,7 @@ class _Planner:
         self._merge(groups, group := min(groups, default=group))
         for name in sorted((names.needed - needed - self._given) & self._loans.keys()):
             self.place(_only_the_import(*self._loans[name]), group)
-        self.place(piece, group)
+        self._run(piece, names, group)
         self._givers |= dict.fromkeys(self._bound(names), group)
 
     def _can_be_had(self, names: Names) -> bool:
@@ -110,6 +136,8 @@ class _Planner:
 
     def _lend(self, piece: Piece, names: Names) -> None:
         """Of a block that does not run here, only the imports can serve later ones."""
+        self._unsure |= names.bound | (names.needed & self._variables)
+        self._unsure -= names.imports.keys()
         for name in names.bound - names.imports.keys():
             self._givers.pop(name, None)
             self._loans.pop(name, None)

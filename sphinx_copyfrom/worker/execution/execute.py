@@ -287,7 +287,7 @@ class Session:
             reason = needs_the_network(statement.refused_host)
             self._excuses.lose(statement, reason, FileNotFoundError)
             return reason
-        if reason := statement.left_out or self.dialect.why_skipped(statement.source):
+        if reason := self.dialect.why_skipped(statement.source):
             self._excuses.lose(statement, reason)
             return reason
         end, reason = self._skipping

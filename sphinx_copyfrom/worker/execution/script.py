@@ -33,7 +33,7 @@ class Statement:
         self.is_single, self.refused_host = spec["is_single"], spec["refused_host"]
         self.first_line, self.filename = first_line, spec["filename"]
         self.explain_asserts, self.shown_values = spec["explain_asserts"], spec["shown_values"]
-        self.left_out, self.may_serve = spec["left_out"], spec["may_serve"]
+        self.may_serve = spec["may_serve"]
         self.expected, self.flags, self.warnings = spec["expected"], spec["flags"], spec["warnings"]
         self.pieces: list[tuple[ast.stmt, types.CodeType]] = []
         self.syntax_error: Exception | None = None

@@ -106,6 +106,18 @@ class Recorder:
         finally:
             self._paused.discard(thread)
 
+    def listed(self) -> set[str]:
+        """The folders that have been listed so far."""
+        return set(self._usage.listed if self._usage else ())
+
+    def forget_listings(self, kept: set[str]) -> None:
+        if usage := self._usage:
+            usage.listed = {folder: usage.listed[folder] for folder in kept}
+
+    def forget_reading(self, file: str) -> None:
+        if usage := self._usage:
+            usage.read.discard(file)
+
     def stop_following_calls(self) -> None:
         """For work whose result depends on whole files. Following calls can double its time."""
         if usage := self._usage:

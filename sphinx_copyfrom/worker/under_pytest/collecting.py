@@ -25,14 +25,17 @@ def list_collected() -> CollectionAnswer:
     (session,) = sessions
     config, watcher = session.config, _Watcher()
     config.pluginmanager.register(watcher.plugin())
-    session.perform_collect()
+    for path in config.args:  # together, a folder would swallow one in it that it otherwise ignores
+        session.perform_collect([path])
     # pytest-doctestplus keeps its own list, for the files whose requirements are not met.
     unmet = getattr(config.pluginmanager.get_plugin("doctestplus"), "_ignore_paths", ())
     watcher.ignored.update(map(str, unmet))
     return CollectionAnswer(
         status="collection",
         files={os.path.relpath(path): found for path, found in watcher.files.items()},
-        ignored=sorted(map(os.path.relpath, watcher.ignored)),
+        ignored=sorted(
+            os.path.relpath(path) for path in watcher.ignored if not watcher.holds_examples(path)
+        ),
         flags=list(config.getini("doctest_optionflags")),
         ignores_import_errors=bool(config.getoption("doctest_ignore_import_errors", False)),
     )
@@ -65,6 +68,10 @@ class _Watcher:
                 return pytest.CollectReport(collector.nodeid, "passed", None, [])
 
         return Plugin()
+
+    def holds_examples(self, path: str) -> bool:
+        """One argument may collect what another ignores."""
+        return any((file + os.sep).startswith(path + os.sep) for file in self.files)
 
     def note(self, collector: Any) -> None:
         path, kind = str(collector.path), type(collector)

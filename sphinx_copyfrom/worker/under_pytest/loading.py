@@ -10,6 +10,7 @@ import importlib
 import importlib.util
 import io
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Callable
@@ -17,7 +18,9 @@ from contextlib import redirect_stderr
 from typing import Any
 
 from ..protocol import PytestCommand
+from ..tracing.recording import recorder
 
+_CAUSE = re.compile(r"(?m)(?:^ERROR: (?!usage)|: error: |^(?:E +|INTERNALERROR> )(?=[\w.]+: ))(.+)")
 sessions: list[Any] = []  # holds the session, once there is one
 
 
@@ -41,16 +44,17 @@ def load(command: PytestCommand, then: Callable[[], object]) -> None:
         def pytest_collection(self, session: Any) -> None:
             sys.stderr = stderr
             sessions.append(session)
+            recorder.forget_listings(listed)
             then()
 
+    listed = recorder.listed()
     os.chdir(command["folder"])
     # The package may be an installed copy of the files that pytest finds.
     os.environ["PY_IGNORE_IMPORTMISMATCH"] = "1"
     with redirect_stderr(said):
         pytest.main([*command["arguments"], *_our_arguments()], plugins=[Plugin()])
-    lines = [line.removeprefix("E ").strip() for line in said.getvalue().splitlines()]
-    causes = [line for line in lines if "error" in line.lower() and "usage:" not in line]
-    raise PytestError((causes or ["it gave no reason"])[-1].rpartition("error: ")[2])
+    causes = _CAUSE.findall(said.getvalue())
+    raise PytestError(causes[-1].strip() if causes else "it gave no reason")
 
 
 def _our_arguments() -> list[str]:

@@ -11,6 +11,7 @@ from unittest import SkipTest
 
 from ..execution.execute import Session
 from ..protocol import PytestItem
+from ..tracing.recording import recorder
 from .collecting import example_of
 from .loading import sessions
 
@@ -32,7 +33,11 @@ def run_as_item(wanted: PytestItem, session: Session, run: Callable[[], None]) -
 
     start = os.getcwd()
     os.chdir(folder)  # test modules may look for pages as they are imported
+    listed = recorder.listed()
     items = pytest_session.perform_collect([wanted["test_file"] or wanted["file"]])
+    # The example is ours already, so neither its file nor that file's neighbours bear on it.
+    recorder.forget_listings(listed)
+    recorder.forget_reading(os.path.abspath(wanted["file"]))
     item = _choose(items, wanted)
     os.chdir(start)
     if item is None:  # pytest's tool finds no example in this file
