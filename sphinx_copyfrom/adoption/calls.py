@@ -101,8 +101,6 @@ def _pytest_examples(calls: Sequence[Call], root: Path, packages: Sequence[str])
     used = {name for call in calls for name in _names(call.module)}
     if used.isdisjoint(("run_print_check", "run_print_update", "insert_print_statements")):
         tool.settings["output-comments"] = False
-    if "print_callback" in used:
-        tool.not_carried.append(f"the print_callback of {calls[0].file}; see the rewrite setting")
     if used & {"lint", "lint_black", "lint_ruff"}:
         tool.not_carried.append("the linting of examples; keep pytest-examples for that")
     return tool

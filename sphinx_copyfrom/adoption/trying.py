@@ -82,10 +82,10 @@ class Trial:
     def _is_new(self, finding: Finding) -> bool:
         """Whether it is the failure of an example that no tool ran before."""
         failure, tool = finding.failure, self.tool
-        if not failure or not failure.skip_key:
+        if not failure or not failure.skip_keys:
             return False
         if failure.is_under_pytest:
-            return tool.runs_only_public and "._" in failure.skip_key
+            return tool.runs_only_public and "._" in failure.skip_keys[0]
         page = Path(relative_path(finding.path, self.root))
         if failure.is_plain or ("pytest" in self.settings and tool.name != "sphinx-doctest"):
             return True
@@ -96,34 +96,36 @@ class Trial:
 
     def _record(self, report: Report, before: Report | None) -> bool:
         """Put what cannot run here under `skip`. Returns whether there was any."""
-        names = {*self.exports, *(name for own in self.exports.values() for name in own)}
         earlier = {(f.path, f.line): f.detail for f in before.findings} if before else {}
         skip, number = self.settings.setdefault("skip", {}), len(self.recorded)
         for finding in _errors(report):
-            key, cause = finding.failure.skip_key if finding.failure else "", None
-            if self._is_new(finding):
-                cause = why_it_cannot_run(finding, names)
-                detail = earlier.get((finding.path, finding.line), finding.detail)
-                if finding.rule == "example-mismatch" and detail != finding.detail:
-                    cause = VARIES
-                page = Path(relative_path(finding.path, self.root))
-                if page.suffix != ".py" and any(map(is_history_name, page.with_suffix("").parts)):
-                    cause = "are about old versions"
-            elif finding.rule == "import-error" and "." in finding.path and not finding.line:
-                is_collected = self.tool.runs_docstrings and "pytest" not in self.settings
-                key, cause = (
-                    finding.path,
-                    None if is_collected else "lie in a module that does not import",
-                )
-            if cause and key not in skip:
+            detail = earlier.get((finding.path, finding.line), finding.detail)
+            cause = self._cause(finding, varies=detail != finding.detail)
+            keys = finding.failure.skip_keys if finding.failure else (finding.path,)
+            if cause and keys[0] not in skip:
                 said = finding.message.removeprefix("this example ").partition("; ")[0]
-                skip[key] = (
+                reason = (
                     "its output varies"
                     if cause == VARIES
                     else shorten(said, 90, placeholder=" ...")
                 )
+                skip |= dict.fromkeys(keys, reason)
                 self.recorded.append((cause, finding))
         return len(self.recorded) > number
+
+    def _cause(self, finding: Finding, varies: bool) -> str | None:
+        if finding.rule == "import-error" and "." in finding.path and not finding.line:
+            is_run = self.tool.runs_docstrings and "pytest" not in self.settings
+            return None if is_run else "lie in a module that does not import"
+        if not self._is_new(finding):
+            return None
+        page = Path(relative_path(finding.path, self.root))
+        if page.suffix != ".py" and any(map(is_history_name, page.with_suffix("").parts)):
+            return "are about old versions"
+        if varies and finding.rule == "example-mismatch":
+            return VARIES
+        names = {*self.exports, *(name for own in self.exports.values() for name in own)}
+        return why_it_cannot_run(finding, names)
 
 
 def _errors(report: Report) -> list[Finding]:

@@ -84,19 +84,20 @@ class _Reader:
         if settings.run_docstrings or settings.claims or settings.usage:
             self._walk()
         with_examples = [d for d in self._live.values() if MAY_HOLD_EXAMPLES.search(d.text or "")]
-        places = (
-            origin.at(0) for origin in map(origins.of, with_examples) if origin and origin.lines
-        )
-        carried = {(place.path, place.line) for place in places}
+        carried, rewritten = set(), set()
+        for docstring in with_examples:
+            if (origin := origins.of(docstring)) and origin.lines:
+                carried.add((origin.definition.path, origin.lines[0]))
+            elif own := origins.own_text(docstring):
+                rewritten.add((own.path, f"{docstring.module}.{own.name}"))
         keys = {docstring_key(docstring.text or "") for docstring in with_examples}
         for file, module in files:
             for holder in holders_in_file(file, module, self._context):
-                if (file, holder.docstring.definitions[0].line) not in carried:
-                    is_live = (
-                        holder.path in self._live
-                        or docstring_key(holder.docstring.text or "") in keys
-                    )
-                    self._add_from_source(holder, file, is_live and not file.endswith(".pyi"))
+                if (file, holder.docstring.definitions[0].line) in carried:
+                    continue
+                is_live = holder.path in self._live or (file, holder.path) in rewritten
+                is_live |= docstring_key(holder.docstring.text or "") in keys
+                self._add_from_source(holder, file, is_live and not file.endswith(".pyi"))
         yield from self._documents.values()
 
     def _walk(self) -> None:

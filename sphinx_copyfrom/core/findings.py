@@ -45,7 +45,8 @@ class Fix:
 class Failure:
     """How an example failed. `init` tells by this whether it is wrong, or only cannot run here."""
 
-    skip_key: str  # under `skip`, it keeps the statement from running; empty if none can
+    # Under `skip`, these keep its statement from running, and the later ones that fail as it does.
+    skip_keys: tuple[str, ...]
     error: Error | None
     is_plain: bool  # a script that runs only because it is whole
     is_under_pytest: bool

@@ -234,7 +234,11 @@ class _Judge:
         if missing in self._causes:
             index = self._causes[missing]
             cause = self._problems[index]
-            self._problems[index] = replace(cause, followers=cause.followers + 1)
+            is_alike = self._statement and cause.error and cause.error["name"] == missing
+            alike = (self._statement.line,) if self._statement and is_alike else ()
+            self._problems[index] = replace(
+                cause, followers=cause.followers + 1, alike=cause.alike + alike
+            )
         else:
             index, line = len(self._problems), self._statement.line if self._statement else SETUP
             self._problems.append(replace(problem, line=line))

@@ -23,6 +23,7 @@ class Problem:
     error: Error | None = None
     detail: str | None = None
     followers: int = 0  # later statements that failed only because this one did
+    alike: tuple[int, ...] = ()  # the lines of those that lack the very name that this one does
     is_in_remark: bool = False  # output in a plain comment, which `update` does not rewrite
 
 

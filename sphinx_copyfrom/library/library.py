@@ -81,14 +81,15 @@ class Library:
     def signature(self, path: str, symbols: tuple[str, ...] = ()) -> SignatureInfo | Unavailable:
         return cast(SignatureInfo | Unavailable, self.answer(Question("signature", path, symbols)))
 
-    def exported_by(self, module: str) -> set[str]:
-        """The names that `from module import *` gives, as far as they are the library's own."""
-        packages = {module.partition(".")[0], *self.settings.own_packages}
-        answer = self.answer(Question("exports", module, tuple(sorted(packages))))
+    def exported_by(self, module: str, *, with_imports: bool = False) -> set[str]:
+        """Its public functions and classes. `with_imports` gives all that a star import does."""
+        answer = self.answer(Question("exports", module, (module.partition(".")[0],)))
         if not isinstance(answer, Exports):
             return set()
-        public = {name for name in answer.objects if name[0] != "_"}
-        return public if answer.listed is None else set(answer.listed)
+        if answer.listed is not None:
+            return set(answer.listed)
+        imported = (*answer.foreign, *answer.modules) if with_imports else ()
+        return {name for name in (*answer.objects, *imported) if name[0] != "_"}
 
     def collected(self, package: str) -> Collected | Unavailable:
         """pytest is loaded beside this package. The `pytest` setting must be set."""

@@ -69,7 +69,9 @@ def session_finding(session: Session, problem: Problem, outcome: Outcome | None 
     start = _place_at(session, statement.line).origin if statement else None
     is_plain = bool(statement and statement.is_plain)
     is_sequel = bool(key and statement and outcome and _is_sequel(session, statement, outcome))
-    failure = Failure(key, problem.error, is_plain, session.example.item is not None, is_sequel)
+    alike = (session.example.statement_at(line) for line in problem.alike)
+    keys = (key, *(f"{session.name}#{one.skip_key}" for one in alike if one)) if key else ()
+    failure = Failure(keys, problem.error, is_plain, session.example.item is not None, is_sequel)
     return replace(finding, statement=start, failure=failure)
 
 

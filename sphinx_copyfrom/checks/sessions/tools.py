@@ -83,15 +83,14 @@ def _with_module_names(files: Iterable[str], settings: Settings) -> Iterator[tup
 
 
 def _outside_the_tool(_: None, context: Context) -> Context:
-    """Some tools run every script, but only in the files that were written for them."""
-    settings, tools = (
-        context.settings,
-        {found["tool"] for found in collected(context).files.values()},
-    )
-    if settings.like not in tools or "scripts" not in (settings.run_blocks or ()):
+    """A file that pytest's plugin passes over was not written for it, so ours is its meaning."""
+    settings = context.settings
+    if settings.like not in {found["tool"] for found in collected(context).files.values()}:
         return context
-    kinds = ("doctest", "prompts", "text", "whole-scripts")
-    return context.with_settings(replace(without_a_tool(settings), run_blocks=kinds))
+    kinds = settings.run_blocks or ()
+    kinds = ("doctest", "prompts", "text", "whole-scripts") if "scripts" in kinds else kinds
+    own = replace(without_a_tool(settings), run_blocks=kinds, doctest_flags=settings.doctest_flags)
+    return context.with_settings(own)
 
 
 def without_a_tool(settings: Settings) -> Settings:

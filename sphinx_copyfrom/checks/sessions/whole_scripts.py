@@ -147,7 +147,9 @@ class _Planner:
         bound = set() if only_starred else set(names.bound)
         for module in names.starred:
             is_own = module.partition(".")[0] in self._context.packages
-            bound |= self._context.library.exported_by(module) if is_own else {_ANY}
+            bound |= (
+                self._context.library.exported_by(module, with_imports=True) if is_own else {_ANY}
+            )
         return bound
 
     def _merge(self, groups: set[int], into: int) -> None:

@@ -10,7 +10,7 @@ import os
 import signal
 import sys
 import types
-from collections.abc import Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from importlib.machinery import ModuleSpec
@@ -127,6 +127,7 @@ class Session:
         self.skipifs: Skipifs | None = None
         self.namespace = self._make_namespace(work)
         self._excuses = Excuses(self.namespace)
+        self.rewrite_print: Callable[[str], str] = str  # as a test of pytest-examples may ask
         self.dialect = Dialect(work["tool"])
         may_serve = any(spec["may_serve"] for spec in work["statements"])
         self._servers = serving.ServerWatch() if may_serve else None
@@ -172,7 +173,11 @@ class Session:
     def _printed(self, script_line: int, text: str, is_verbatim: bool) -> None:
         block, line = self.script.place(script_line)
         if block != SETUP:
-            self.record(Printed(event="print", line=line, text=text, is_verbatim=is_verbatim))
+            self.record(
+                Printed(
+                    event="print", line=line, text=self.rewrite_print(text), is_verbatim=is_verbatim
+                )
+            )
 
     def _show(self, value: object) -> None:
         if value is not None:

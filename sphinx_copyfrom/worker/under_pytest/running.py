@@ -6,6 +6,7 @@ import doctest
 import inspect
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 from unittest import SkipTest
 
@@ -75,6 +76,9 @@ def _start_line(item: Any) -> int:
 
 
 def _replace_test(item: Any, session: Session, run_with: Callable[[dict[str, Any]], None]) -> None:
+    if example_of(item):
+        item.runtest = partial(_run_its_test, item, item.runtest, session, run_with)
+        return
     if not hasattr(item, "dtest"):
         item.runtest = lambda: run_with(_names_of(item))
         return
@@ -89,6 +93,29 @@ def _replace_test(item: Any, session: Session, run_with: Callable[[dict[str, Any
 
     doctest.DocTestRunner.run = run  # type: ignore[method-assign]
     item.runtest = lambda: runner.run(item.dtest, out=[])
+
+
+def _run_its_test(
+    item: Any,
+    test: Callable[[], None],
+    session: Session,
+    run_with: Callable[[dict[str, Any]], None],
+) -> None:
+    """A test of pytest-examples may patch things first, or choose not to run its example."""
+    if not (runner := item.funcargs.get("eval_example")):
+        run_with({})
+        return
+
+    def run(*_: object, module_globals: dict[str, Any] | None = None, **__: object) -> None:
+        session.rewrite_print = getattr(runner, "print_callback", None) or str
+        run_with(module_globals or {})
+        raise SkipTest  # the rest of the test would judge the example
+
+    for name in ("lint", "lint_black", "lint_ruff", "format", "format_black", "format_ruff"):
+        setattr(runner, name, lambda *_, **__: None)
+    runner.run = runner.run_print_check = runner.run_print_update = run
+    test()
+    raise SkipTest("the project's test does not run it")
 
 
 def _names_of(item: Any) -> dict[str, Any]:
