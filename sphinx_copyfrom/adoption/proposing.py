@@ -65,6 +65,7 @@ class Proposal:
     settings: dict[str, Any]
     report: Report | None = None  # of a check with these settings
     problem: str | None = None  # why there is none
+    uses_installed_copy: bool = False
     recorded: list[tuple[str, Finding]] = field(default_factory=list)  # under `skip`, with causes
     assumed: list[str] = field(default_factory=list)  # imports that pages take for granted
 
@@ -89,6 +90,7 @@ def propose(root: Path, progress: Progress, *, run: bool = True) -> Proposal:
     packages = found.get("packages", [])
     tool = find_tool(root, docs, packages, lambda own: _ask(load({**found, "pytest": own}), folder))
     proposal = Proposal(folder, tool, _settings(found, tool, root, docs), None, problem)
+    proposal.uses_installed_copy = "path" not in found
     if problem is None:
         try:
             exports = _exports(load(proposal.settings), folder)

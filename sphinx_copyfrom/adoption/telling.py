@@ -8,6 +8,7 @@ from ..core.findings import Finding, worst_first
 from ..core.wording import count
 from .proposing import FILE, Proposal
 
+_MOST_PAGES = 4
 _MOST_PLACES = 3
 _MOST_FINDINGS = 5  # of each rule
 
@@ -15,8 +16,12 @@ _MOST_FINDINGS = 5  # of each rule
 def found_lines(proposal: Proposal) -> Iterator[str]:
     tool, settings = proposal.tool, proposal.settings
     packages = ", ".join(settings.get("packages", ()))
+    if packages and proposal.uses_installed_copy:
+        packages += " (the installed copy, since the checkout does not import)"
     yield f"Packages: {packages or 'none found; set packages, path and run-docstrings'}"
-    yield f"Pages: {', '.join([os.path.relpath(proposal.docs), *settings['extra-pages']])}"
+    pages = [os.path.relpath(proposal.docs), *settings["extra-pages"]]
+    more = f" and {len(pages) - _MOST_PAGES} more" if pages[_MOST_PAGES:] else ""
+    yield f"Pages: {', '.join(pages[:_MOST_PAGES])}{more}"
     yield f"Tool: {tool.name} ({tool.evidence})" if tool.name else "Tool: none"
     yield from (f"Not carried over: {thing}" for thing in dict.fromkeys(tool.not_carried))
     yield from (

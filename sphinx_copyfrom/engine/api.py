@@ -48,6 +48,8 @@ def check_paths(
             engine.library.cache.project.note_outputs(selection.outputs)
             engine.read(preload=changed is None, checked=checked)
             pages = None if changed is None else affected_pages(engine, changed, config)
+            if not selection.shard:
+                engine.reuse_readings()
             is_touched = (
                 changed is None or pages == list(engine.documents) or any(map(is_module, changed))
             )

@@ -13,7 +13,7 @@ from ..core.settings.schema import SETTINGS, Settings
 from ..core.settings.values import DOCTEST_FLAGS, BadValue
 from ..core.wording import did_you_mean
 from ..projects.conf import Conf
-from ..projects.discovery import Project, find_projects
+from ..projects.discovery import Project, all_pages, find_projects
 from ..projects.layout import project_root
 from ..projects.settings_files import Layer, conf_layer, file_layer
 from .found_settings import found_settings
@@ -112,6 +112,8 @@ def _with_found_settings(project: Project, flags: Layer) -> Settings:
     def load(values: dict[str, Any]) -> Settings:
         return merge_layers([Layer(values, "the project's layout", root), flags], project.root)
 
+    if project.root != root and not all_pages(project):  # more likely a slip than a docs folder
+        return load({})
     found = found_settings(root, project, load)
     packages = tuple(found.pop("packages", ()))
     return replace(load(found), found_packages=packages)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from glob import glob
 from itertools import chain
 from pathlib import Path
@@ -25,6 +25,7 @@ from ..projects.discovery import NOTEBOOK, Project, notebooks_of
 from ..sources.document import Document, Reference, Suppression
 from .baseline import Baseline, Scope
 from .filtering import FindingFilter, without_repeats
+from .kept_readings import KeptReadings
 from .reading import joined, load_pages
 from .selection import EVERYTHING, Selection
 from .shards import Shard
@@ -65,6 +66,7 @@ class Engine:
         self.unseen: list[str] = []  # why Sphinx could not show us all that hooks do
         self.has_hooks = False  # whether they may change pages, by the content of any file
         self.extra_pages: list[Path] = []
+        self._readings: KeptReadings | None = None
         self._comments_in_modules: list[Suppression] = []
         self._packages: Collection[str] = ()
         self._tasks: dict[Path, list[Task]] = {}
@@ -232,6 +234,11 @@ class Engine:
                 will_run = self.settings.run and reference.run and reference.target in self._failing
                 self.library.expect(reference.object_path, will_run=will_run)
 
+    def reuse_readings(self) -> None:
+        """For one check of saved files, once they are read. Pages then have fewer tasks."""
+        if self.settings.cache_dir:
+            self._readings = KeptReadings(self.project, self.context)
+
     def tasks_of(self, document: Document) -> list[Task]:
         return plan_tasks(document, self._checks, self.context)
 
@@ -240,7 +247,8 @@ class Engine:
         for page in (page for page in pages if page not in self._tasks):
             # A build must still fill the references of a page that is left out.
             checks = [c for c in self._checks if not (c.switches and self.settings.excludes(page))]
-            self._tasks[page] = plan_tasks(self.documents[page], checks, self.context)
+            plan = partial(self._readings.plan, page) if self._readings else plan_tasks
+            self._tasks[page] = plan(self.documents[page], checks, self.context)
             for task in self._tasks[page]:
                 self.filter.extend(task.comments, task.part.location)
         return in_report_order(task for page in pages for task in self._tasks[page])
@@ -297,7 +305,10 @@ class Engine:
         if selection.with_library and self.project.is_whole and not selection.shard:
             # A docstring's baseline entry is stale only if no page reports it, so look at them all.
             outside = outside + [t for t in self.tasks(self.documents) if t.is_shown_docstring]
-        results = self.run(self._share(pages, outside, selection.shard)).values()
+        self.run(tasks := self._share(pages, outside, selection.shard))
+        results = [self._results[task] for task in dict.fromkeys(tasks)]
+        if self._readings:
+            self._readings.keep(self._results)
         rated = self.filter.rated(finding for result in results for finding in result.findings)
         new = kept = [finding for finding in rated if not self.filter.is_suppressed(finding)]
         stale = []

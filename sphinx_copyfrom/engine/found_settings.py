@@ -9,6 +9,8 @@ from typing import Any
 
 from ..core.settings.schema import Settings
 from ..library.answers import DocstringInfo
+from ..library.cache.files import is_native
+from ..library.interpreter import locate
 from ..library.library import Library
 from ..projects.discovery import Project, all_pages
 from ..projects.layout import GENERATED, find_interpreter, find_packages, find_readme
@@ -33,8 +35,11 @@ def found_settings(
     found = {key: value for key, value in found.items() if value}
     # A checkout may lack compiled or generated files that the installed copy has.
     installed = {key: value for key, value in found.items() if key != "path"}
-    if packages and not _imports(load(found), docs) and _imports(load(installed), docs):
-        return installed
+    if packages:
+        in_checkout, elsewhere = load(found), load(installed)
+        needed = [*packages, *_with_unbuilt_modules(root / source, packages, elsewhere)]
+        if not _imports(needed, in_checkout, docs) and _imports(needed, elsewhere, docs):
+            return installed
     # Other projects install modules in a namespace package too.
     if namespaces := [name for name in packages if _is_namespace(root / source / name)]:
         found["exclude"] = [
@@ -55,10 +60,21 @@ def _readme(root: Path, pages: list[Path]) -> list[str]:
     return [] if is_included else [glob.escape(readme.name)]
 
 
-def _imports(settings: Settings, docs: Project) -> bool:
+def _with_unbuilt_modules(source: Path, packages: list[str], settings: Settings) -> set[str]:
+    """The subpackages in which the installed copy has a compiled module that the checkout lacks."""
+    found = set()
+    for folder in (Path(own) for every in locate(settings, packages).values() for own in every):
+        for file in filter(lambda path: is_native(str(path)), folder.rglob("*.*")):
+            place = file.parent.relative_to(folder.parent)
+            twins = (source / place).glob(f"{file.name.partition('.')[0]}.*")
+            if not any(twin.suffix == ".py" or is_native(str(twin)) for twin in twins):
+                found.add(".".join(place.parts[:2]))
+    return found
+
+
+def _imports(modules: list[str], settings: Settings, docs: Project) -> bool:
     with closing(Library(settings, docs.root)) as library:
-        answers = map(library.docstring, settings.packages or ())
-        return all(isinstance(answer, DocstringInfo) for answer in answers)
+        return all(isinstance(library.docstring(name), DocstringInfo) for name in modules)
 
 
 def _is_namespace(folder: Path) -> bool:

@@ -31,7 +31,7 @@ def load_pages(
     if cache is None or not pages:
         yield from _parse(project, pages, whole, jobs)
         return
-    key = _keys(project, whole, cache)
+    key = page_keys(project, whole, cache)
     unread = []
     for page in pages:
         if kept := cache.from_files(key(page)):
@@ -45,7 +45,7 @@ def load_pages(
         yield page, document
 
 
-def _keys(project: Project, whole: bool, cache: Cache) -> Callable[[Path], object]:
+def page_keys(project: Project, whole: bool, cache: Cache) -> Callable[[Path], object]:
     shorten = cache.anchors.shorten
     versions = [import_module(name).__version__ for name in ("docutils", "myst_parser")]
     syntax = [project.conf.names.get(name) for name in SYNTAX_NAMES]
@@ -68,7 +68,7 @@ def joined(
 
 def _load_rewritten(project: Project, page: Path, built: Document, cache: Cache | None) -> Document:
     texts = [file.text for file in built.rewritten]
-    key = cache and (_keys(project, True, cache)(page), texts)
+    key = cache and (page_keys(project, True, cache)(page), texts)
     if cache and (kept := cache.from_files(key)):
         return from_portable(kept, cache)
     from ..sources.parsing import read_page  # slow to import, and not needed with a full cache

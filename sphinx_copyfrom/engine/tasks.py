@@ -52,7 +52,7 @@ class Task:
         return any(check.prepare for check in self.checks)
 
     def run(self, context: Context) -> "Result":
-        result = Result()
+        result, asked = Result(), context.library.outcomes_asked
         for item in (item for check in self.checks for item in check.run(self.part, context)):
             if isinstance(item, Finding):
                 result.findings.append(item)
@@ -60,6 +60,7 @@ class Task:
                 result.records.append(item)
             else:
                 result.entry = item  # a later check knows more, such as the verdict
+        result.rests_on_a_run = context.library.outcomes_asked > asked
         return result
 
 
@@ -70,6 +71,7 @@ class Result:
     findings: list[Finding] = field(default_factory=list)
     entry: CheckedReference | None = None  # if its part shows or runs an example
     records: list[Record] = field(default_factory=list)
+    rests_on_a_run: bool = False  # whether the outcome of an example went into it
 
 
 def plan_tasks(document: Document, checks: Iterable[Check[Any]], context: Context) -> list[Task]:
@@ -92,7 +94,10 @@ def prepare_tasks(tasks: Iterable[Task], context: Context) -> None:
 
 def in_report_order(tasks: Iterable[Task]) -> list[Task]:
     """Without repeats: a file that several pages include gives the same tasks to each page."""
-    return sorted(dict.fromkeys(tasks), key=lambda t: (CHECKS.index(t.checks[0]), t.part.location))
+    ranks = {check: rank for rank, check in enumerate(CHECKS)}
+    return sorted(
+        dict.fromkeys(tasks), key=lambda t: (ranks.get(t.checks[0], len(ranks)), t.part.location)
+    )
 
 
 def make_report(

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import msgspec
+
 from ..core.progress import Progress, silent
 from ..core.settings.schema import Settings
 from ..examples.example import Example
@@ -11,6 +13,7 @@ from ..examples.judging import Outcome
 from ..worker.protocol import Recording
 from .answers import Answer, Collected, DocstringInfo, Exports, Question, SignatureInfo, Unavailable
 from .cache.results import Cache
+from .cache.store import digest
 from .describing import describe, was_described
 from .interpreter import environment, probe
 from .origins import Origins
@@ -36,6 +39,7 @@ class Library:
         self._answers: dict[Question, Answer] = {}
         self._outcomes: dict[Example, Outcome | Unavailable] = {}
         self._helpers: dict[object, Any] = {}
+        self.outcomes_asked = 0
         self._expected: set[str] = set()
 
     def close(self) -> None:
@@ -74,6 +78,23 @@ class Library:
 
     def answered(self) -> set[Question]:
         return set(self._answers)
+
+    def keep_answers(self) -> str:
+        """Note all the answers so far. `answers_hold` takes the key that this returns."""
+        needs, uncached = self.cache.needs_of_answers(self._answers)
+        again = [(msgspec.to_builtins(q), digest(self._answers[q])) for q in sorted(uncached)]
+        self.cache.keep_from_library(
+            ("answers", key := digest(needs, again)), {"again": again}, needs
+        )
+        return key
+
+    def answers_hold(self, key: str) -> bool:
+        """Those that the cache does not keep, such as failures, are asked for again."""
+        if not (kept := self.cache.from_library(("answers", key))):
+            return False
+        before = {msgspec.convert(question, Question): old for question, old in kept["again"]}
+        self.ask(before)
+        return all(digest(self._answers[question]) == old for question, old in before.items())
 
     def docstring(self, path: str) -> DocstringInfo | Unavailable:
         return cast(DocstringInfo | Unavailable, self.answer(Question("docstring", path)))
@@ -115,6 +136,7 @@ class Library:
                 yield example
 
     def outcome(self, example: Example) -> Outcome | Unavailable:
+        self.outcomes_asked += 1
         self.run([example])
         return self._outcomes[example]
 

@@ -417,7 +417,7 @@ PAGES = {
 }
 MARK = re.compile(r" #([a-z]+-[a-z]+)")
 SETTINGS = """
-    claims = true
+    usage = false
     packages = ["lib", "textwrap", "math", "collections", "datetime", "fractions"]
     ignore-parameters = ["name"]
     parameter-columns.Ours = "lib"
@@ -463,9 +463,10 @@ def test_sphinx_finds_the_same(claimed):
     assert (build.returncode, sphinx_findings(build)) == (1, command_findings(site))
 
 
-def test_claims_are_off_by_default_and_need_a_package(site):
+def test_claims_are_on_by_default_and_need_a_package(site):
     site.write("docs/page.rst", ".. py:function:: lib.gone()")
-    assert site.check(packages=["lib"]).rules == []
+    assert site.check(packages=["lib"]).rules == ["missing-object"]
+    assert site.check(packages=["lib"], claims=False).rules == []
     assert "set packages" in site.check(claims=True).report.warnings[0]
     site.page("lib", name="other.rst")
     assert "missing-object" in site.check(claims=True).rules

@@ -139,10 +139,10 @@ class Summarized:
         """:param size: BAD. Defaults to 1."""
 
 def unshown(size=2):
-    """:param size: Defaults to 1."""
+    """:param size: BAD. Defaults to 1."""
 
 def in_table_only(size=2):
-    """:param size: Defaults to 1."""
+    """:param size: BAD. Defaults to 1."""
 '''
 PAGES = {
     "a.rst": """

@@ -24,6 +24,8 @@ def same(*arrays):
 SETTINGS = """
 packages = ["lib"]
 dtypes = true
+claims = false
+usage = false
 env.OPENBLAS_NUM_THREADS = "1"
 """
 X = "np.array([1, 2, 3], 'float32')"
@@ -319,7 +321,10 @@ def test_exemptions_are_listed_and_must_match(site):
     assert site.cli("check", "docs").stdout.splitlines() == [
         "warning: skip-dtypes names 'lib.g:int8', which matches no promise; correct or remove it",
         "exempt: lib.*:int* (2 promises): Only on a GPU.",
-        "0 references; 1 dtype tried, 0 unverifiable, 2 exempt; 0 errors, 1 warning",
+        "1 dtype tried, 0 unverifiable, 2 exempt",
+        "1 block not checked:",
+        "     1  in docstrings (usage is off); to run them, set run-docstrings = true",
+        "0 errors, 1 warning",
     ]
     assert site.json("docs")["dtypes"][1]["exemption"] == "lib.*:int*"
 

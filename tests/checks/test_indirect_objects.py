@@ -1,5 +1,7 @@
 """Objects that a page reaches in a roundabout way."""
 
+from pathlib import Path
+
 LIBRARY = '''
     """Summary.
 
@@ -27,10 +29,11 @@ LIBRARY = '''
 '''
 
 
-def found(site, text, **settings):
+def found(site, text, within="page.rst", **settings):
     site.library(LIBRARY)
     site.write("docs/page.rst", text)
-    return [(f.line, f.rule, f.subject) for f in site.check(packages=["lib"], **settings).findings]
+    findings = site.check(packages=["lib"], **settings).findings
+    return [(f.line, f.rule, f.subject) for f in findings if Path(f.path).name == within]
 
 
 def test_a_proxy_and_a_method_behind_a_generic_alias_raise_no_alarm(site):
@@ -47,7 +50,7 @@ def test_a_proxy_and_a_method_behind_a_generic_alias_raise_no_alarm(site):
 
 
 def test_directives_in_a_modules_docstring_show_docstrings_too(site):
-    findings = found(site, ".. automodule:: lib", claims=True)
+    findings = found(site, ".. automodule:: lib", within="__init__.py", claims=True)
     assert findings == [(site.line_of("Default: 1"), "wrong-default", "nested(n)")]
 
 

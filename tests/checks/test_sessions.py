@@ -505,7 +505,7 @@ def test_blocks_that_do_not_run_are_counted_with_their_setting(site):
     }
     assert "nothing was checked" in report["warnings"][0]
     done = site.cli("check", "docs", "--strict")
-    assert (done.returncode, "2 Python blocks not run" in done.stdout) == (1, True)
+    assert (done.returncode, "3 blocks not checked" in done.stdout) == (1, True)
     site.conf("suppress_warnings = ['copyfrom.nothing-checked']")
     assert site.check().report.warnings == ()
 

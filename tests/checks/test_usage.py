@@ -354,7 +354,7 @@ def test_each_finding_spans_its_word(report):
         assert line[finding.column - 1 : finding.end_column - 1] == finding.subject.split(".")[-1]
 
 
-def test_only_what_does_not_run_is_checked(site):
+def test_running_hides_nothing_that_reading_finds(site):
     code = """
         >>> import lib
         >>> lib.f(1)
@@ -372,13 +372,13 @@ def test_only_what_does_not_run_is_checked(site):
         return [(f.line, f.subject, f.origin and f.origin.line) for f in errors]
 
     gone, y, z = map(site.line_of, ("np.gone", "y=1", "z=1"))
-    copied = [(1, "lib.gone", gone), (1, "lib.f(y=)", y), (3, "lib.f(z=)", z)]
-    assert found() == [*copied, (9, "lib.gone", None), (10, "lib.f(y=)", None)]
-    assert {(8, "lib.f(x=)", None), (1, "lib.f(x=)", gone - 1)} < set(found(run=False))
+    copied = [(1, "lib.f(x=)", gone - 1), (1, "lib.gone", gone), (1, "lib.f(y=)", y)]
+    written = [(8, "lib.f(x=)", None), (9, "lib.gone", None), (10, "lib.f(y=)", None)]
+    assert found() == found(run=False) == [*copied, (3, "lib.f(z=)", z), *written]
     site.write("docs/a.rst", ".. autofunction:: lib.g")
-    assert found() == [(1, "lib.f(z=)", z)]
-    in_docstrings = [(gone, "lib.gone", None), (y, "lib.f(y=)", None), (z, "lib.f(z=)", None)]
-    assert found(run_docstrings=True, skip={"lib.g": "slow"}) == in_docstrings
+    unshown = [(gone - 1, "lib.f(x=)", None), (gone, "lib.gone", None), (y, "lib.f(y=)", None)]
+    assert found() == [(1, "lib.f(z=)", z), *unshown]
+    assert found(run_docstrings=True, skip={"lib.g": "slow"}) == [*unshown, (z, "lib.f(z=)", None)]
 
 
 def test_a_file_that_a_page_shows(site):

@@ -38,8 +38,10 @@ def test_piped_output(site):
         "    1 | def good(*args):",
         "   help: did you mean lib.good?",
         "",
-        "4 references: 1 passed, 1 failed, 1 skipped, 1 unresolved "
-        "(2 statements run, 1 skipped); 2 errors",
+        "4 references: 1 passed, 1 failed, 1 skipped, 1 unresolved (2 statements run, 1 skipped)",
+        "1 block skipped:",
+        "     1  marked SKIP",
+        "2 errors",
     ]
 
 
@@ -115,7 +117,10 @@ def test_json(site):
 def test_no_run(site):
     site.examples(f=">>> 1 / 0")
     result = site.cli("check", "--no-run")
-    assert (result.returncode, result.stdout) == (0, "1 reference: 1 not run; 0 errors\n")
+    assert (result.returncode, result.stdout) == (
+        0,
+        "1 reference: 1 not run\n1 block read, but not run:\n     1  running is off\n0 errors\n",
+    )
 
 
 @pytest.mark.parametrize(

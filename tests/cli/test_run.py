@@ -133,7 +133,7 @@ def test_nothing_to_run_is_no_pass(package):
 def test_durations(site):
     site.examples(quick=">>> 1", slow=">>> import time; time.sleep(1)")
     lines = site.cli("run", "lib", "--durations", "1").stdout.splitlines()
-    assert (len(lines), lines[0]) == (3, "slowest examples:")
+    assert (len(lines), lines[0]) == (4, "slowest examples:")
     assert lines[1].endswith(" s  lib.slow")
 
 

@@ -37,7 +37,7 @@ EDITS = [
 
 def prepare(site, *texts):
     site.library(LIBRARY)
-    site.settings("packages = ['lib']\ndtypes = true")
+    site.settings("packages = ['lib']\ndtypes = true\nclaims = false")
     pages = {
         f"docs/{n}.rst": f".. py:function:: lib.f\n\n   :param x: {t}\n"
         for n, t in enumerate(texts)

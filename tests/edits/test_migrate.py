@@ -59,7 +59,7 @@ def migrated(tmp_path_factory):
     site = project(
         tmp_path_factory.mktemp("migrate"), {n: case[0] for n, case in (EQUAL | LEFT).items()}
     )
-    site.notes = site.check(claims=True).findings
+    site.notes = site.check(usage=False).findings
     site.result = site.cli("migrate")
     return site
 

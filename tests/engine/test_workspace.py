@@ -65,7 +65,7 @@ def test_an_edit_of_a_page_parses_and_checks_no_other(site, open_workspace, work
     assert places(workspace.findings([page])) == [("a.rst", 3, "missing-target")]
     assert work() == only_a
     assert places(workspace.report().findings) == [("a.rst", 3, "missing-target"), *others]
-    assert work() == ({"b.md", "page.rst"}, {"b.md", "page.rst"})
+    assert work() == ({"b.md", "page.rst"}, {"__init__.py", "b.md", "page.rst"})
 
     workspace.edit(page, ".. py:function:: lib.gone(x)")
     assert places(workspace.report().findings) == [("a.rst", 1, "missing-object"), *others]

@@ -164,7 +164,7 @@ def test_markdown_that_sphinx_does_not_read(site):
 
 def test_a_misspelt_package_does_not_turn_claims_off_in_silence(site):
     site.write("docs/page.rst", ".. py:function:: lib.gone(x)")
-    warning, _ = site.check(claims=True, packages=["Lib", "json"]).report.warnings
+    (warning,) = site.check(claims=True, packages=["Lib", "json"]).report.warnings
     assert warning.startswith("packages names 'Lib'")
     assert warning.endswith("did you mean 'lib'?")
     checked = site.check(claims=True, packages=["lib", "json"])

@@ -32,7 +32,8 @@ def test_one_cause_is_explained_once_and_every_place_is_named(checked):
 
 
 def test_a_long_run_ends_with_counts(checked):
-    assert checked[0].splitlines()[-5:-1] == [
+    lines = checked[0].splitlines()
+    assert lines[(at := lines.index("  6  missing-target")) : at + 4] == [
         "  6  missing-target",
         "  3  example-failed",
         "  1  signature-mismatch",

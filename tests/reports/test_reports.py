@@ -45,7 +45,9 @@ def test_no_control_character_gets_through(reports, form):
 
 
 def test_github(reports):
-    *commands, last = reports["github"].read_text().splitlines()
+    lines = reports["github"].read_text().splitlines()
+    commands, (first_of_summary, *_) = lines[:3], lines[3:]
+    assert not any(line.lstrip().startswith("::") for line in lines[3:])
     assert [command.split("::")[1] for command in commands] == [
         "error file=docs/a%2C b/第%25一.rst,line=4,title=example-failed",
         "error file=docs/a%2C b/第%25一.rst,line=6,title=example-mismatch",
@@ -55,7 +57,7 @@ def test_github(reports):
     logged = commands[2].split("::")[2].partition("%0A")[0]
     assert logged.startswith("docs/api.rst:1: ")
     assert logged.endswith(" [signature-incomplete]")
-    assert last.startswith("4 references")
+    assert first_of_summary.startswith("4 references")
     assert not any(
         line.lstrip().startswith("::") for line in reports["text"].read_text().splitlines()
     )

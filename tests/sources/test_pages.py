@@ -320,6 +320,7 @@ def titled(name, text):
 def hard(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("pages"))
     site.conf(CARD)
+    site.settings("usage = false")
     for name, text in (FOUND | STRAY).items():
         site.write(f"docs/{name}", titled(name, text))
     return site, command_findings(site), site.build()

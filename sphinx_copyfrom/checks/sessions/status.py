@@ -48,7 +48,7 @@ def why_idle(block: CodeBlock, where: Where, context: Context, also: str = "") -
     needs += ["run-docstrings = true"] * (where == "unrun")
     needs += [f'"{kind}" in run-blocks'] * (kind not in {also, *_kinds_that_run(where, context)})
     if needs:
-        return Idle(description, " and ".join(needs))
+        return Idle("in docstrings" if where == "unrun" else description, " and ".join(needs))
     if where == "shown" and not settings.run_autodoc:
         return Idle("blocks in docstrings that autodoc shows", "run-autodoc = true")
     if where == "source" and not settings.source_docstrings:

@@ -16,7 +16,7 @@ from .uses import UNKNOWN_NAME, Fault, Use
 _PLACEHOLDER = re.compile(
     r"(?i:.*(xx|yyy|zzz).*|(.*_)?(foo|bar|baz)|(your|my|some|any)(_.*|thing)|whatever"
     r"|(api|attr|attribute|class|func|function|method|module|op)_?name)"
-    r"|attribute|func|function|method|module|name|submodule"
+    r"|attribute|func|function|method|module|name|submodule|subpackage"
     r"|[A-Z]|(Your|My|Some)[A-Z].*|.*[a-z][NX][dD]([A-Z].*)?"
 )
 # `lib.toml` and `lib.example.org` are no Python names.

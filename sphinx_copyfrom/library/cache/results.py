@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ...core.project_folder import project_folders
 from ...core.settings.schema import Settings
@@ -25,6 +25,7 @@ _HARMLESS = {"PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "PYTHONUNBUFFERED
 _LINE_NUMBER = re.compile(r"\.py(:|\", line )\d")
 _MAX_HINTS = 5_000
 
+Q = TypeVar("Q")
 Probe = Callable[[], dict[str, Any] | None]
 
 
@@ -93,6 +94,18 @@ class Cache:
             total["groups"] += [key for key in needs["groups"] if key not in total["groups"]]
             total["docstrings"] |= needs["docstrings"]
         return total
+
+    def needs_of_answers(self, questions: Iterable[Q]) -> tuple[Needs, list[Q]]:
+        """What all their cached answers depend on, and the questions that have none."""
+        groups, docstrings, uncached = set(), False, []
+        for question in questions:
+            entry = self._store.get(self._key(question)) if self._interpreter else None
+            if entry and self._dependencies.hold(entry["needs"]):
+                groups.update(entry["needs"]["groups"])
+                docstrings |= entry["needs"]["docstrings"]
+            else:
+                uncached.append(question)
+        return Needs(groups=sorted(groups), docstrings=docstrings), uncached
 
     def forget(self, question: object) -> None:
         if self._interpreter:

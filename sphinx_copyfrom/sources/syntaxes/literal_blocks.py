@@ -7,7 +7,8 @@ from .text import Text
 
 def parse(text: Text, at: int) -> int | None:
     line = text.lines[at]
-    if not (text.is_rest(at) and line.endswith("::")):
+    is_underline = line.lstrip().startswith(":::")
+    if is_underline or not (text.is_rest(at) and line.endswith("::")):
         return None
     end = text.end_of_indent(at, len((LINE_PREFIX.match(line) or [""])[0]))
     if is_read_line_by_line(text, at, end):

@@ -32,7 +32,15 @@ def calls_of(target: Any) -> list[CallSpec]:
     if (target.__new__, target.__init__) == (object.__new__, object.__init__):
         return [CallSpec(parameters=[], may_rename=False)]
     hooks = [hook for hook in (target.__new__, target.__init__) if inspect.isfunction(hook)]
+    if len(hooks) == 2 and _may_skip_init(target.__new__):
+        del hooks[1]
     return [_bound(call) for hook in hooks for call in _function_calls(hook)]
+
+
+def _may_skip_init(new: Any) -> bool:
+    """A `__new__` that has a function of its own may return that, as a decorator class does."""
+    constants = new.__code__.co_consts
+    return any(isinstance(c, types.CodeType) and c.co_name[0] != "<" for c in constants)
 
 
 def method_calls(kind: type, name: str) -> list[CallSpec]:

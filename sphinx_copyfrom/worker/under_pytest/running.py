@@ -109,7 +109,7 @@ def _run_its_test(
     def run(*_: object, module_globals: dict[str, Any] | None = None, **__: object) -> None:
         session.rewrite_print = getattr(runner, "print_callback", None) or str
         run_with(module_globals or {})
-        raise SkipTest  # the rest of the test would judge the example
+        raise SkipTest("it has run")  # the rest of the test would judge the example
 
     for name in ("lint", "lint_black", "lint_ruff", "format", "format_black", "format_ruff"):
         setattr(runner, name, lambda *_, **__: None)
