@@ -23,6 +23,8 @@ SITES = {"docs": "docs/_build/html", "docs/demo": "docs/_build/demo"}
 WINDOWS_PYTHON = "3.13"
 PROJECTS = Path(__file__).resolve().parent / "tests/ecosystem/projects.txt"
 PROJECT_NEEDS = ("-r", str(PROJECTS), "-r", str(PROJECTS.with_name("tools.txt")))
+MORE_PROJECTS = PROJECTS.with_name("more_projects.txt")
+MORE_NEEDS = ("-r", str(MORE_PROJECTS), "-r", str(PROJECTS.with_name("more_tools.txt")))
 NO_NETWORK = ("unshare", "--map-root-user", "--net")
 
 
@@ -176,19 +178,20 @@ def installs(session: nox.Session) -> None:
     session.run("pytest", "-q", "--noconftest", "tests/installs.py")
 
 
-def download_projects(session: nox.Session, folder: str) -> None:
-    names = ",".join(re.findall(r"(?m)^[\w-]+", PROJECTS.read_text()))
+def download_projects(session: nox.Session, folder: str, listing: Path = PROJECTS) -> None:
+    names = ",".join(re.findall(r"(?m)^[\w-]+", listing.read_text()))
     download = ("download", "-q", "--no-deps", f"--no-binary={names}", "-d", folder)
-    session.run("pip", *download, "-r", PROJECTS)
+    session.run("pip", *download, "-r", listing)
 
 
 @nox.session
 def ecosystem(session: nox.Session) -> None:
     """Compare with other projects' own tools. A program that cuts the network may follow --."""
     offline = [Path(session.invoked_from, name).resolve() for name in session.posargs]
-    session.install("-e", ".[ecosystem]", *PROJECT_NEEDS)
+    session.install("-e", ".[ecosystem]", *PROJECT_NEEDS, *MORE_NEEDS)
     with tempfile.TemporaryDirectory() as sdists:
         download_projects(session, sdists)
+        download_projects(session, sdists, MORE_PROJECTS)
         session.chdir("tests")
         python = (*(offline or NO_NETWORK), "python", "-m")
         for command in (("ecosystem.adoption", sdists), ("ecosystem",)):

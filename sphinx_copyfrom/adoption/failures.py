@@ -10,7 +10,7 @@ VARIES = "print something else in each run"
 _BAD_CALL = re.compile(r"\(\) (got|missing|takes)")
 _SKETCH = re.compile(r"\.\.\.|<\w")
 _CAUSES = {
-    "NameError": "use a name that the page never defines",
+    "NameError": "use a name that the page never defines or imports",
     "ModuleNotFoundError": "import a module that is not installed",
     "FileNotFoundError": "need a file that is not there",
     "EOFError": "wait for input",
@@ -19,32 +19,34 @@ _CAUSES = {
 }
 
 
-def why_it_cannot_run(finding: Finding, library_names: Collection[str]) -> str | None:
+def why_it_cannot_run(finding: Finding, packages: Collection[str]) -> str | None:
     """The cause, as a predicate. None if the finding is a fault: a wrong output, name or call."""
     if finding.rule == "example-timeout":
         return "do not finish"
     if finding.rule == "example-crashed":
         return "crash"
-    if finding.failure and finding.failure.is_sequel:
-        return "depend on code that does not run here"
-    error = finding.failure and finding.failure.error
-    if not error or _is_a_fault(error, library_names):
+    if not (failure := finding.failure):
+        return None
+    if failure.is_old or failure.is_sequel:
+        return (
+            "are about old versions" if failure.is_old else "depend on code that does not run here"
+        )
+    error = failure.error
+    if not error or _is_a_fault(error, packages):
         return None
     return _CAUSES.get(error["type"], "raise an error, as for want of a service or of data")
 
 
-def _is_a_fault(error: Error, library_names: Collection[str]) -> bool:
+def _is_a_fault(error: Error, packages: Collection[str]) -> bool:
     kind, message = error["type"], error["message"]
     is_raised_by_the_example = all(frame["block"] is not None for frame in error["frames"])
-    if kind == "NameError":
-        return error["name"] in library_names  # its import is missing
     if kind == "SyntaxError":
         return not any(_SKETCH.search(frame["text"] or "") for frame in error["frames"])
     if kind == "ModuleNotFoundError":
         return (
             is_raised_by_the_example
             and "." in error["owner"]
-            and error["owner"].partition(".")[0] in library_names
+            and error["owner"].partition(".")[0] in packages
         )
     if kind == "AttributeError":
         return is_raised_by_the_example and error["owner"] not in ("__main__", "builtins")

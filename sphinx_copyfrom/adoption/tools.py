@@ -35,6 +35,10 @@ def find_tool(root: Path, docs: Project, packages: Sequence[str], ask: AskPytest
     collected = answer if isinstance(answer, Collected) and answer.files else None
     if collected:
         tool = called_tool(calls, root, packages, in_pytest=True)
+    # If pytest's default paths leave out the docs, then a command names them.
+    usual = options.get("testpaths", [])
+    if tool.name == "sybil" and any(docs.root.is_relative_to(root / path) for path in usual):
+        tool.folders = usual
     if tool.name in (None, "doctest"):
         sphinx = _sphinx(docs, lines, commanded.name or tool.name)
         tool = _together(sphinx or (commanded if commanded.name else tool), [commanded, tool])

@@ -10,7 +10,6 @@ from typing import Any
 from ..core.findings import Finding
 from ..core.location import relative_path
 from ..core.report import Report
-from ..sources.old_wording import is_history_name
 from .failures import VARIES, why_it_cannot_run
 from .tool import Tool
 
@@ -33,8 +32,10 @@ class Trial:
 
     def run(self) -> Report:
         report = self.check(self.settings, ())
-        if imports := list(self._assumed_imports(report)):
-            self.assumed = imports
+        while imports := [
+            line for line in self._assumed_imports(report) if line not in self.assumed
+        ]:
+            self.assumed += imports
             self.settings["setup"] = "\n".join(filter(None, [self.settings.get("setup"), *imports]))
             report = self.check(self.settings, ())
         if self._needs_a_copy(report):
@@ -74,7 +75,7 @@ class Trial:
 
     def _may_need_files(self, finding: Finding) -> bool:
         if not (error := finding.failure and finding.failure.error):
-            return finding.failure is not None and not self._is_new(finding)
+            return finding.rule.startswith("example-") and not self._is_new(finding)
         if error["type"] == "ModuleNotFoundError":
             return any(self.root.glob(f"{error['owner'].partition('.')[0]}*"))
         return error["type"].endswith(("NotFoundError", "OSError")) or not self._is_new(finding)
@@ -82,7 +83,7 @@ class Trial:
     def _is_new(self, finding: Finding) -> bool:
         """Whether it is the failure of an example that no tool ran before."""
         failure, tool = finding.failure, self.tool
-        if not failure or not failure.skip_keys:
+        if not failure:
             return False
         if failure.is_under_pytest:
             return tool.runs_only_public and "._" in failure.skip_keys[0]
@@ -119,13 +120,9 @@ class Trial:
             return None if is_run else "lie in a module that does not import"
         if not self._is_new(finding):
             return None
-        page = Path(relative_path(finding.path, self.root))
-        if page.suffix != ".py" and any(map(is_history_name, page.with_suffix("").parts)):
-            return "are about old versions"
         if varies and finding.rule == "example-mismatch":
             return VARIES
-        names = {*self.exports, *(name for own in self.exports.values() for name in own)}
-        return why_it_cannot_run(finding, names)
+        return why_it_cannot_run(finding, self.exports)
 
 
 def _errors(report: Report) -> list[Finding]:

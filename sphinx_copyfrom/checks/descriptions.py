@@ -15,6 +15,7 @@ from .base import Context
 from .claims import in_packages
 from .modules import holders_of
 from .sessions.autodoc import autodoc_questions, shown_objects
+from .sessions.pieces import Holder
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def _shown(document: Document, context: Context) -> Iterator[tuple[Location, str
         + [Question("docstring", name) for row in rows for name in row.subject.names]
     )
     for holder, where in holders_of(document):
-        if where in ("docstring", "unrun") and holder.docstring.definitions:
+        if where in ("docstring", "unrun") and holder.docstring.definitions and _is_public(holder):
             yield Location(holder.path, 0), holder.path, holder.docstring
     for block in directives:
         yield from ((block.location, *pair) for pair in shown_objects(block, context))
@@ -80,6 +81,14 @@ def _shown(document: Document, context: Context) -> Iterator[tuple[Location, str
     for location, name in inits:
         if isinstance(info := library.docstring(name), DocstringInfo):
             yield location, name, info
+
+
+def _is_public(holder: Holder) -> bool:
+    """A private helper's docstring is no documentation. A private module's public names are."""
+    names = holder.path.removeprefix(holder.docstring.module).split(".")
+    return not any(
+        name.startswith("_") and name not in ("__init__", "__call__") for name in names[-2:]
+    )
 
 
 def _is_class(info: DocstringInfo) -> bool:

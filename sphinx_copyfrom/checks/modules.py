@@ -1,5 +1,6 @@
 """The docstrings of the packages as documents, one for each module."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +19,7 @@ from .sessions.tools import collected, is_ignored_by_pytest
 
 # A docstring with none of these describes no parameter.
 _DESCRIBES = (":param", ":arg", ":keyword", "@param", "Args", "Arguments", "Parameters")
+_TESTS = re.compile(r"\.(tests|test_\w+|conftest)(\.|$)")
 
 
 @dataclass
@@ -117,16 +119,27 @@ class _Reader:
                 self._add(Holder(path, found, context.library.origins), self._where)
             else:
                 del self._live[path]
+        context.library.ask(self._foreseen())
+
+    def _foreseen(self) -> Iterator[Question]:
+        """What checks will ask about each module. At once, it takes far fewer imports."""
+        for path, docstring in self._live.items():
+            text = docstring.text or ""
+            if self._context.settings.claims and any(word in text for word in _DESCRIBES):
+                yield Question("signature", path)
+            if self._where == "docstring" and MAY_HOLD_EXAMPLES.search(text):
+                yield Question("docstring", docstring.module)
 
     def _is_left_out(self, module: str) -> bool:
-        """Importing a module may do anything, so one that has nothing to read is not imported."""
-        if self._context.settings.run_docstrings:
-            return is_ignored_by_pytest(module, self._context)
+        """Importing a module takes time and may do anything, so there must be a cause."""
+        settings, is_test = self._context.settings, bool(_TESTS.search(module))
+        if is_ignored_by_pytest(module, self._context):
+            return True
+        if settings.run and settings.run_docstrings and not is_test:
+            return False  # its docstrings may get their examples from elsewhere
         texts = [_text_of(str(file)) for file in self._module_files.of(module)]
-        return bool(texts) and not any(
-            MAY_HOLD_EXAMPLES.search(text) or any(word in text for word in _DESCRIBES)
-            for text in texts
-        )
+        describes = not is_test and any(word in text for text in texts for word in _DESCRIBES)
+        return bool(texts) and not (describes or any(map(MAY_HOLD_EXAMPLES.search, texts)))
 
     def _add_from_source(self, holder: Holder, file: str, is_live: bool) -> None:
         module = holder.docstring.module

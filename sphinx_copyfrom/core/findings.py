@@ -50,6 +50,7 @@ class Failure:
     error: Error | None
     is_plain: bool  # a script that runs only because it is whole
     is_under_pytest: bool
+    is_old: bool  # it tells of an old version, as in a changelog
     is_sequel: bool  # it uses variables that code which failed, or did not run, uses too
 
 
@@ -80,7 +81,7 @@ class Finding:
     why_no_fix: str | None = field(default=None, compare=False)
     # The first line of the statement that holds `origin`, where a docstring's own run reports it.
     statement: Location | None = field(default=None, compare=False)
-    failure: Failure | None = field(default=None, compare=False)  # if an example failed
+    failure: Failure | None = field(default=None, compare=False)  # if a statement failed
 
     def __post_init__(self) -> None:
         for name in ("message", "suggestion", "help", "subject", "detail"):

@@ -145,6 +145,8 @@ class Mender:
         return output
 
     def _rewrite(self, problem: Problem, finding: Finding) -> Rewrite:
+        if problem.is_in_remark:
+            raise Refusal("its output stands in an ordinary comment; edit that by hand")
         statement, comment = self._at(problem.line)
         new = [line.rstrip() for line in self._output(statement, comment).rstrip().split("\n")]
         place, below = self._session.places[problem.line], 0

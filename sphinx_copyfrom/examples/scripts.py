@@ -125,6 +125,8 @@ def is_broken_python(code: str) -> bool:
     filled = [line for line in bare if line]
     if not filled or _SKETCHY.search("\n".join(bare)) or not _OPENS_A_SCRIPT.match(filled[0]):
         return False
+    if parsed(f"{code}\ndef _(): pass"):  # it ends in a decorator
+        return False
     try:
         with warnings.catch_warnings(action="ignore"):
             ast.parse(code)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from itertools import chain
+from operator import eq
 
 from docutils import nodes
 
@@ -108,14 +109,18 @@ class Locator:
         path, line = self.rough(node)
         if isinstance(node, nodes.doctest_block):  # older versions of docutils give its last line
             line = max(line - text.count("\n"), 1)
-        source, own = self.source(path), [part.split() for part in text.split("\n")[:3]]
+        source, own = self.source(path), [part.split() for part in text.split("\n")]
         around = self._around(path, line, _REACH)
         below, above = range(max(line, around.start), around.stop), range(around.start, line)
-        for number in chain(below, reversed(above[: len(around)])):
-            found = [part.split() for part in source.lines[number - 1 : number - 1 + len(own)]]
-            if found == own and self._is_free(path, number):
-                self.taken.update((path, number + n) for n in range(text.count("\n") + 1))
-                return source.span(number, text)
+        for wanted in (own, own[:3]):  # blocks often start alike, and a table may cut a long line
+            for number in chain(below, reversed(above[: len(around)])):
+                written = source.lines[number - 1 : number - 1 + len(wanted)]
+                is_same = len(written) == len(wanted) and all(
+                    map(eq, map(str.split, written), wanted)
+                )
+                if is_same and self._is_free(path, number):
+                    self.taken.update((path, number + n) for n in range(len(own)))
+                    return source.span(number, text)
         return self.take(node, text)
 
     def name_in(self, location: Location, name: str, start: int = 0) -> ParameterName:

@@ -18,10 +18,10 @@ SYBIL = """
         )
 """
 NAMESPACE = """
-    import json as js
-    def names(doctest_namespace, database):
-        doctest_namespace["js"] = js
-        doctest_namespace["db"] = database
+    import json, pytest
+    @pytest.fixture(autouse=True)
+    def names(doctest_namespace):
+        doctest_namespace.update(js=json)
 """
 # The project's files, some of the settings, words that init prints, and the files that then fail.
 PROJECTS = {
@@ -34,14 +34,14 @@ PROJECTS = {
             "docs/about.rst": "See ``lib.god``.\n\n.. include:: ../CHANGES.rst",
             "CHANGES.rst": "``lib.older`` is gone.",
         },
-        {"like": "doctest", "packages": ["lib"], "path": ["src"], "extra-pages": ["README.md"]},
-        "Skipped: 2 ",
+        {"like": None, "packages": ["lib"], "path": ["src"], "extra-pages": ["README.md"]},
+        "2 examples cannot run here",
         ["docs/about.rst"],
     ),
     "sphinx": (
         {
             "docs/conf.py": "extensions = ['sphinx.ext.doctest']",
-            "docs/index.rst": ">>> 1\n2",
+            "docs/index.rst": ".. doctest::\n\n   >>> 1\n   2",
             "README.rst": ">>> gone()",
         },
         {"like": "sphinx-doctest"},
@@ -56,7 +56,7 @@ PROJECTS = {
             "conftest.py": NAMESPACE,
         },
         {"like": "doctest", "doctest-flags": ["NUMBER"], "path": ["src", "helpers"]},
-        "Out of reach: the name db",
+        "Tool: doctest (pytest runs it)",
         ["src/lib/__init__.py"],
     ),
     "text files": (
@@ -76,6 +76,7 @@ PROJECTS = {
             "docs/conf.py": "extensions = ['sphinx.ext.doctest']",
             "docs/index.rst": ".. code-block:: pycon\n\n   >>> sketch()",
             "noxfile.py": "session.run('python', '-m', 'doctest', 'README.md')",
+            "Makefile": "test:\n\tsphinx-build -b doctest docs out",
             "README.md": "```pycon\n>>> 1\n2\n```",
         },
         {"like": "sphinx-doctest"},
@@ -171,7 +172,8 @@ def test_a_namespace_package_with_no_docs_folder(site):
 def test_a_conf_that_does_not_run_still_names_the_tool(site):
     (site.docs / "copyfrom.toml").unlink()
     site.write("docs/conf.py", "import theme\nextensions = ['sphinx.ext.doctest']")
-    assert "run init again" in site.cli("init").stdout
+    site.write("docs/index.rst", ".. testcode::\n\n   pass")
+    assert "No module named 'theme'" in site.cli("init").stdout
     assert 'like = "sphinx-doctest"' in site.read("copyfrom.toml")
 
 

@@ -1,23 +1,33 @@
 """Adopt real projects with `init`, and compare `check` with the tool that each one uses.
 
-Usage: python -m ecosystem.adoption FOLDER, where FOLDER holds the sdists of `projects.txt`.
+Usage: python -m ecosystem.adoption FOLDER [NAME...], where FOLDER holds the sdists of
+`projects.txt` and `more_projects.txt`. No setting is written by hand.
 """
 
+import ast
+import importlib.util
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 import tarfile
 import tempfile
+import tomllib
 from contextlib import contextmanager
 from pathlib import Path
 
 from support import files_of
 
+from sphinx_copyfrom.projects.discovery import all_pages, open_project
+from sphinx_copyfrom.projects.layout import find_docs
+
 from .offline import require_no_network
+from .planting import plant_all
 
 SPHINX = ("sphinx", "-b", "doctest", "docs", "_doctest")
-PYTEST = ("pytest", "-v", "-p", "no:cacheprovider", "--tb=long")
+PYTEST = ("pytest", "-v", "-p", "no:cacheprovider", "--tb=long", "--color=no")
 TOOLS = {
     "attrs": SPHINX,
     "click": (),
@@ -27,71 +37,117 @@ TOOLS = {
     "structlog": SPHINX,
     "testfixtures": (*PYTEST, "docs"),
 }
-BY_HAND = {  # a line of init's settings, and what a user turns it into
-    # Its tests get these from the pytest-django plugin.
-    "testfixtures": (
-        'setup = "',
-        'env.DJANGO_SETTINGS_MODULE = "tests.test_django.settings"\n'
-        "setup = \"__import__('django').setup()\\n",
-    ),
+MORE_TOOLS = {
+    "astropy": (*PYTEST, "docs"),
+    "imbalanced_learn": (*PYTEST, "imblearn", "--ignore-glob=*/tests"),
+    "marshmallow": (),
+    "peewee": (),
+    "pydantic_settings": (*PYTEST, "tests/test_docs.py"),
+    "starlette": (),
+    "svcs": (*PYTEST, "docs"),
 }
-NEW_EXAMPLE = "\n\n```pycon\n>>> 1 + 1\n2\n```\n"
-OUTPUT = re.compile(r"(?m)^ *>>> [^#\n]*\n *(?=[^\s.>`T])(?P<output>)|^ *#> (?P<comment>)")
+CODE = re.compile(r"\s*(>>>( |$)|`{3,} *(python3?|py|pycon)\b)")
 
 
 def run(root, *command):
-    how = {"capture_output": True, "text": True, "check": False}
+    # The projects share an environment. Where warnings are errors, this plugin stops pytest.
+    plugins = {} if root.name.startswith("svcs") else {"PYTEST_ADDOPTS": "-p no:asyncio"}
+    how = {"capture_output": True, "text": True, "check": False, "env": os.environ | plugins}
     return subprocess.run([sys.executable, "-m", *command], cwd=root, **how)
 
 
-def own_tool(root, command):
-    """How many tests it ran, how many of them failed, and what it said of those."""
-    if not command:
-        return 0, 0, ""
-    said = run(root, *command).stdout
-    if command[0] == "sphinx":
-        ran, failed = re.search(r"(\d+) tests?\n *(\d+) failures? in tests", said).groups()
-        return int(ran), int(failed), said
-    last = said.splitlines()[-1]
-    passed, failed = (
-        sum(map(int, re.findall(rf"(\d+) {word}", last))) for word in ("passed", "failed")
-    )
-    assert passed, said
-    # Sybil makes a test of each skip comment too.
-    places = re.findall(r"(\S+)::line:(\d+),\S+ PASSED", said)
-    lines = ((root / file).read_text("utf-8").split("\n")[int(n) - 1] for file, n in places)
-    return passed + failed - sum("skip:" in line for line in lines), failed, said
-
-
 def check(root):
-    """Only the examples, since the old tools check no names."""
-    report = json.loads(run(root, "sphinx_copyfrom", "check", "--no-usage", "--format=json").stdout)
+    flags = ["--no-run-docstrings"] * root.name.startswith("astropy")
+    report = json.loads(run(root, "sphinx_copyfrom", "check", "--format=json", *flags).stdout)
     return report, [f for f in report["findings"] if f["severity"] == "error"]
 
 
-def is_shared(finding, said):
-    """Each tool quotes the statement that failed."""
-    source = re.sub(r"^<inline> |^<docstring> \S+ ", "", finding["subject"])
-    return source.removesuffix("...") in said
+def line_at(root, path, number):
+    return (root / path).read_text("utf-8").split("\n")[number - 1]
 
 
-def catches_a_wrong_output(root, report, errors):
-    """Spoil the first output of a passing page. A project that has none is given one."""
-    passing = [r for r in report["references"] if r["verdict"] == "passed" and r["kind"] == "page"]
-    for entry in passing:
-        page, code = root / entry["path"], entry["code"]
-        text = page.read_text(encoding="utf-8")
-        shown = (m for m in OUTPUT.finditer(text) if m[0].split("\n")[0].strip() in code)
-        start = sum(map(len, text.splitlines(keepends=True)[: entry["line"] - 1]))
-        if match := next((m for m in shown if m.start() >= start), None):
-            break
-    else:
-        page = root / "README.md"
-        text = page.read_text(encoding="utf-8") + NEW_EXAMPLE
-        *_, match = OUTPUT.finditer(text)
-    page.write_text(f"{text[: match.end()]}wrong {text[match.end() :]}", encoding="utf-8")
-    new = [finding for finding in check(root)[1] if finding not in errors]
-    return (page, "example-mismatch") in [(root / f["path"], f["rule"]) for f in new]
+def against_sphinx(root, said, report, errors):
+    """How many tests it ran, how many of those we did not run, and how many only we fail."""
+    ran = int(re.search(r"(\d+) tests?\n *\d+ failures? in tests", said)[1])
+    scripts = [b for b in report["blocks"] if b["language"] == "python" and b["status"] != "read"]
+    plain = [b for b in scripts if "test" not in line_at(root, b["path"], b["line"])]
+    in_docs = [entry for entry in report["references"] if entry["path"].startswith("docs/")]
+    ours = sum(entry["statements_run"] or 0 for entry in in_docs)
+    ours -= sum(b["status"] != "skipped" for b in plain if b["path"].startswith("docs/"))
+    failures = [
+        f for f in errors if f["rule"].startswith("example-") and f["path"].startswith("docs/")
+    ]
+    failures = [f for f in failures if not holding(plain, f["path"], f["line"])]
+    # Sphinx quotes the statement that failed.
+    sources = (f["subject"].removeprefix("<inline> ").removesuffix("...") for f in failures)
+    return ran, max(ran - ours, 0), sum(source not in said for source in sources)
+
+
+def against_pytest(root, said, report, errors):
+    """The same, test by test."""
+    tests = re.findall(r"(?m)^(\S+?)::(\S+) PASSED", said)
+    assert tests, said
+    statuses = [statuses_of(root, file, name, report) for file, name in tests]
+    for test, own in zip(tests, statuses, strict=True):
+        if own is not None and ("passed" not in own or "failed" in own):
+            print(f"pytest passes {'::'.join(test)}, where we have {own}", file=sys.stderr)
+    statuses = [own for own in statuses if own is not None]
+    not_run = sum(own.isdisjoint(("passed", "failed")) for own in statuses)
+    return len(statuses), not_run, sum("failed" in own for own in statuses)
+
+
+def statuses_of(root, file, name, report):
+    """Of the blocks that one test of pytest runs. None if it runs no example."""
+    blocks = report["blocks"]
+    if at := re.match(r"line:(\d+)", name):  # Sybil makes a test of each marker too
+        line = int(at[1])
+        own = holding(blocks, file, line) or holding(blocks, file, line + 1)
+        # Sybil passes what a comment skips, and a block that is only captured as text.
+        is_idle = re.search("skip:|python3", line_at(root, file, line))
+        own = [block for block in own if block["reason"] != "a skip comment says so"]
+        return {block["status"] for block in own} if own and not is_idle else None
+    if at := re.search(r"\[(.+):(\d+)-\d+\]", name):  # pytest-examples passes what it skips
+        path = os.path.relpath(root / at[1], root)
+        is_skipped = 'test="skip"' in line_at(root, path, int(at[2]))
+        return None if is_skipped else {b["status"] for b in holding(blocks, path, int(at[2]))}
+    if file.endswith(".py") and "." not in name:  # an ordinary test
+        return None
+    if file.endswith(".py"):
+        own = [e for e in report["references"] if e["target"].split(".")[-1] == name.split(".")[-1]]
+        return {entry["verdict"] for entry in own if entry["path"] == file}
+    return {b["status"] for b in blocks if b["path"] == file and b["language"] == "pycon"}
+
+
+def holding(blocks, path, line):
+    return [b for b in blocks if b["path"] == path and b["line"] <= line <= b["end_line"]]
+
+
+def unlisted(root, report, settings):
+    """The prompts and Python fences, in pages and docstrings, that lie in no entry of `blocks`."""
+    os.chdir(root)
+    files = [*all_pages(open_project(find_docs(root))), *root.glob("README.*")]
+    for folder, package in ((f, p) for f in settings["path"] for p in settings["packages"]):
+        files += [*root.glob(f"{folder}/{package}.py"), *root.glob(f"{folder}/{package}/**/*.py")]
+    os.chdir(root.parent)
+    for file in files:
+        path = file.relative_to(root).as_posix()
+        own = [block for block in report["blocks"] if block["path"] == path]
+        for number in code_lines(file):
+            if not holding(own, path, number):
+                yield f"{path}:{number}"
+
+
+def code_lines(file):
+    text = file.read_text("utf-8")
+    numbers = [n for n, line in enumerate(text.split("\n"), 1) if CODE.match(line)]
+    if file.suffix != ".py" or not numbers:
+        return numbers
+    strings = [
+        n
+        for n in ast.walk(ast.parse(text))
+        if isinstance(n, ast.Expr) and isinstance(n.value, ast.Constant)
+    ]
+    return [n for n in numbers if any(s.lineno <= n <= s.end_lineno for s in strings)]
 
 
 @contextmanager
@@ -100,48 +156,76 @@ def unpacked(folder, name):
     with tempfile.TemporaryDirectory() as scratch, tarfile.open(sdist) as archive:
         archive.extractall(scratch, filter="data")
         (root,) = Path(scratch).resolve().iterdir()
+        if name == "astropy":
+            prepare_astropy(root)
         yield root
 
 
+def prepare_astropy(root):
+    """Two chapters of its docs, and the compiled files that a build in place would add."""
+    (installed,) = importlib.util.find_spec("astropy").submodule_search_locations
+    shutil.copytree(installed, root / "astropy", dirs_exist_ok=True)
+    for path in (root / "docs").iterdir():
+        if path.name not in ("conf.py", "conftest.py", "stats", "units"):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    (root / "CHANGES.rst").unlink()
+
+
 def adopt(root, name):
-    done = run(root, "sphinx_copyfrom", "init")
+    done = run(root, "sphinx_copyfrom", "init", *["--no-run"] * (name == "astropy"))
     assert done.returncode == 0, done.stderr
-    settings = root / "copyfrom.toml"
-    settings.write_text(settings.read_text().replace(*BY_HAND.get(name, ("", "")), 1))
+    return tomllib.loads((root / "copyfrom.toml").read_text("utf-8"))
 
 
-def measure(root, name):
-    command = TOOLS[name]
-    ran, failed, said = own_tool(root, command)
+def measure(root, name, command):
+    said = run(root, *command).stdout if command else ""
     before = files_of(root)
-    adopt(root, name)
+    settings = adopt(root, name)
     report, errors = check(root)
     changed = {file for file, _ in before.items() ^ files_of(root).items()} - {"copyfrom.toml"}
     changed = {file for file in changed if "_build" not in Path(file).parts}  # conf.py may write it
     assert not changed, f"{name}: init or check changed {sorted(changed)}"
-    ours = sum(entry["statements_run"] or 0 for entry in report["references"])
-    if "--doctest-modules" in command:  # it counts docstrings, not statements
-        ours = sum(entry["verdict"] != "skipped" for entry in report["references"])
-    false = [finding for finding in errors if not is_shared(finding, said)]
-    for finding in false:
-        print("false failure: {path}:{line}: {message}".format(**finding), file=sys.stderr)
-    caught = catches_a_wrong_output(root, report, errors)
-    return ran, failed, ours, len(errors), len(false), caught
+    for finding in errors:
+        print("error: {path}:{line}: {message}".format(**finding), file=sys.stderr)
+    compare = against_sphinx if command == SPHINX else against_pytest
+    ran, not_run, false = compare(root, said, report, errors) if command else (0, 0, 0)
+    for place in (missing := list(unlisted(root, report, settings))):
+        print(f"in no block: {place}", file=sys.stderr)
+    planted = plant_all(
+        root, report, name if name in settings["packages"] else settings["packages"][0]
+    )
+    new = [finding for finding in check(root)[0]["findings"] if finding not in report["findings"]]
+    missed = [
+        kind
+        for kind, (file, words) in planted.items()
+        if not any(root / f["path"] == file and words in f["message"] + f["rule"] for f in new)
+    ]
+    row = (
+        ran,
+        not_run,
+        false,
+        len(report["blocks"]),
+        len(missing),
+        len(settings.get("skip", ())),
+        len(errors),
+    )
+    return (*row, ", ".join(missed) or "none"), not (not_run or false or missing or missed)
 
 
-def main(folder):
+def main(folder, *names):
     require_no_network()
-    print("| Project | Its tool runs | It fails | We run | We fail | Only we fail | Wrong output |")
-    print("| --- |" + " --: |" * 5 + " --- |")
-    missed = False
-    for name in TOOLS:
-        with unpacked(folder, name) as root:
-            *row, caught = measure(root, name)
-        cells = [root.name, *map(str, row), "caught" if caught else "missed"]
-        print(f"| {' | '.join(cells)} |", flush=True)
-        missed |= row[2] < row[0] or row[4] > 0 or not caught
-    return int(missed)
+    titles = "Its tool passes", "We do not run", "Only we fail", "Blocks", "Lines in no block"
+    print(f"| Project | {' | '.join(titles)} | Recorded | Errors | Planted and missed |")
+    print("| --- |" + " --: |" * 7 + " --- |")
+    results = []
+    for name, command in (TOOLS | MORE_TOOLS).items():
+        if name in names or not names:
+            with unpacked(folder, name) as root:
+                row, holds = measure(root, name, command)
+            print(f"| {' | '.join([root.name, *map(str, row)])} |", flush=True)
+            results.append(holds)
+    return int(not all(results))
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])))
+    sys.exit(main(Path(sys.argv[1]).resolve(), *sys.argv[2:]))

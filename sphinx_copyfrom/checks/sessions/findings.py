@@ -67,24 +67,29 @@ def session_finding(session: Session, problem: Problem, outcome: Outcome | None 
         repair="update" if rule is EXAMPLE_MISMATCH and not problem.is_in_remark else None,
     )
     start = _place_at(session, statement.line).origin if statement else None
-    is_plain = bool(statement and statement.is_plain)
-    is_sequel = bool(key and statement and outcome and _is_sequel(session, statement, outcome))
-    alike = (session.example.statement_at(line) for line in problem.alike)
-    keys = (key, *(f"{session.name}#{one.skip_key}" for one in alike if one)) if key else ()
-    failure = Failure(keys, problem.error, is_plain, session.example.item is not None, is_sequel)
+    failure = _failure(session, problem, statement, outcome) if key and statement else None
     return replace(finding, statement=start, failure=failure)
 
 
-def _is_sequel(session: Session, statement: Statement, outcome: Outcome) -> bool:
+def _failure(
+    session: Session, problem: Problem, statement: Statement, outcome: Outcome | None
+) -> Failure:
     starts = accumulate(map(len, session.pieces), initial=0)
-    *_, piece = (
-        p for p, start in zip(session.pieces, starts, strict=False) if start <= statement.line
+    *_, piece = (p for p, at in zip(session.pieces, starts, strict=False) if at <= statement.line)
+    done = {*outcome.ran, *(p.line for p in outcome.problems if not p.error)} if outcome else set()
+    earlier = [s for s in session.example.statements if s.line < statement.line]
+    is_unsure = uses_unsure_variable(
+        statement.source, ((s.source, s.line in done) for s in earlier)
     )
-    done = {*outcome.ran, *(problem.line for problem in outcome.problems if not problem.error)}
-    earlier = (
-        (s.source, s.line in done) for s in session.example.statements if s.line < statement.line
+    alike = filter(None, map(session.example.statement_at, problem.alike))
+    return Failure(
+        skip_keys=tuple(f"{session.name}#{one.skip_key}" for one in (statement, *alike)),
+        error=problem.error,
+        is_plain=statement.is_plain,
+        is_under_pytest=session.example.item is not None,
+        is_old=piece.is_old,
+        is_sequel=piece.follows_a_fragment or is_unsure,
     )
-    return piece.follows_a_fragment or uses_unsure_variable(statement.source, earlier)
 
 
 def _name_of(session: Session) -> str:

@@ -6,6 +6,7 @@ import inspect
 import pkgutil
 import sys
 import types
+from itertools import accumulate
 from typing import Any
 
 from ..errors import describe_error
@@ -41,7 +42,11 @@ def describe(question: QuestionSpec) -> WorkerAnswer:
         if question["kind"] not in ("module", "exports"):
             return _walk(question)
         if path not in sys.modules:
-            return NeedsModule(status="needs", module=path)
+            # The package above it may import it, and then one job serves all its neighbours.
+            above = accumulate(path.split("."), lambda outer, name: f"{outer}.{name}")
+            return NeedsModule(
+                status="needs", module=next(m for m in above if m not in sys.modules)
+            )
         if question["kind"] == "exports":
             return list_exports(path, question["symbols"])
         return list_members(path, sys.modules[path], description(sys.modules[path], path))
