@@ -14,7 +14,7 @@ from sphinx_copyfrom import CheckedReference, Finding, Report
 from sphinx_copyfrom.checks.registry import RULES, SNIPPET_LIBRARY
 from sphinx_copyfrom.cli import main
 from sphinx_copyfrom.compare.changes import ApiChange, ChangedValue, Comparison
-from sphinx_copyfrom.core.report import Count, NotRun, PromisedDtype
+from sphinx_copyfrom.core.report import Block, Count, NotRun, PromisedDtype
 from sphinx_copyfrom.core.settings.schema import SETTINGS
 
 # The keys and their types come from the classes, so one that is added here or there alone fails.
@@ -34,6 +34,7 @@ JSON: dict[str, tuple[Any, dict[str, str]]] = {
             "uses_unverifiable": "Those about which nothing is certain.",
             "dtypes": "Each [dtype that a description promises](dtypes.md). See below.",
             "counts": "What the summary counts, by kind. See below.",
+            "blocks": "Each block of code, and what became of it. See below.",
         },
     ),
     "### A count": (
@@ -60,6 +61,18 @@ JSON: dict[str, tuple[Any, dict[str, str]]] = {
             "statements_run": "A count.",
             "statements_skipped": "A count.",
             "kind": "`reference`, or else the `page` or `docstring` in which it is written.",
+        },
+    ),
+    "### A block": (
+        Block,
+        {
+            "path": "The page, the included file, or the source file of the docstring.",
+            "line": "Its first line, which may be a fence or a directive.",
+            "end_line": "Its last line.",
+            "language": "`python`, `pycon` if it has prompts, or the language that it names.",
+            "status": "`passed`, `failed`, `skipped`, `read` or `unchecked`.",
+            "reason": "Why it did not run, or why only part of it did.",
+            "setting": "What would run it.",
         },
     ),
     "### Blocks that were not run": (

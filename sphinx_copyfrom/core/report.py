@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import reduce
 from operator import add
 from typing import Any, ClassVar, Literal, Self, get_args
@@ -83,7 +83,7 @@ class Block(Record):
     status: BlockStatus
     reason: str | None  # why it did not run, or not all of it
     setting: str | None = None  # that would run it
-    is_python: bool = False  # of one that did not run
+    is_python: bool = field(default=False, compare=False)  # of one that did not run
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,7 +158,7 @@ class Report:
 
 def merged(reports: Sequence[Report]) -> Report:
     """One report for several projects. A docstring that two of them show is reported once."""
-    names = [field.name for field in fields(Report)]
+    names = [own.name for own in fields(Report)]
     total = Report(**{name: reduce(add, (getattr(r, name) for r in reports)) for name in names})
     blocks = _each_once(total.blocks)
     return replace(

@@ -85,7 +85,9 @@ def _function_with_a_default(root, package):
                 is_described = re.search(rf"(?m)^\s*(:param [^:]*\b)?{name.arg}\b ?[:(]", text)
                 if text and is_plain and not (given.kwarg or is_described):
                     return file, ".".join(parts), path, node, name.arg
-    raise AssertionError(f"{package} has no function to plant a default in")
+    with (top / package / "__init__.py").open("a", encoding="utf-8") as file:  # it has none yet
+        file.write('\n\ndef planted(size=2):\n    """Summary."""\n')
+    return _function_with_a_default(root, package)
 
 
 def _functions(holder, path):

@@ -9,19 +9,19 @@ from ...core.location import Location
 
 UNKNOWN_NAME = Rule(
     name="unknown-name",
-    summary="Prose, or code that is not run, names something that the library lacks.",
+    summary="Prose or code names something that the library lacks.",
     bad="Call ``lib.rescale`` first.",
     good="Call ``lib.scale`` first.",
 )
 BAD_CALL = Rule(
     name="bad-call",
-    summary="A call that is not run has an unknown keyword, too many arguments or too few.",
+    summary="A call has an unknown keyword, too many arguments or too few.",
     bad=".. code-block:: python\n\n   y = lib.scale(3, by=10)",
     good=".. code-block:: python\n\n   y = lib.scale(3, factor=10)",
 )
 BAD_CODE = Rule(
     name="bad-code",
-    summary="Code that is not run has full-width punctuation or curly quotation marks.",
+    summary="Code has full-width punctuation or curly quotation marks.",
     bad=".. code-block:: python\n\n   y = lib.scale(3，10)",
     good=".. code-block:: python\n\n   y = lib.scale(3, 10)",
 )
