@@ -34,7 +34,7 @@ def why_it_cannot_run(finding: Finding, packages: Collection[str]) -> str | None
     error = failure.error
     if not error or _is_a_fault(error, packages):
         return None
-    return _CAUSES.get(error["type"], "raise an error, as for want of a service or of data")
+    return _CAUSES.get(error["type"], "raise some other error")
 
 
 def _is_a_fault(error: Error, packages: Collection[str]) -> bool:

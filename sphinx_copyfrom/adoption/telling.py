@@ -32,6 +32,7 @@ def found_lines(proposal: Proposal) -> Iterator[str]:
         number = count(len(proposal.recorded), "example")
         yield f"{number} cannot run here. Each is listed under [skip] in {FILE}, and is still read:"
         yield from _by_cause(proposal.recorded)
+        yield "Read their reasons there. If one is a real fault, mend it and remove its line."
     if proposal.report:
         findings = [finding for finding in proposal.report.findings if finding.severity != "note"]
         if findings or proposal.report.warnings:

@@ -1,7 +1,7 @@
 """List each block that no session runs, with the reason, so none is passed over in silence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from ..core.location import Location
@@ -14,16 +14,19 @@ from ..sources.syntaxes import scan_blocks
 from ..sources.syntaxes.includes import FOREIGN_INCLUDE, is_foreign_include
 from .base import Check, Context
 from .modules import ModuleDocument, UnreadPackage, holders_in_file
-from .sessions.docstrings import module_sessions
+from .sessions.building import Session
+from .sessions.docstrings import module_plan
 from .sessions.extents import entry_of
 from .sessions.kinds import kind_of
-from .sessions.pages import page_pieces, page_sessions
-from .sessions.pieces import Piece
-from .sessions.status import Idle, Where, is_plain_script, why_idle
+from .sessions.pages import page_pieces, page_plan
+from .sessions.pieces import Holder, Piece
+from .sessions.status import Idle, Where, why_idle
 from .sessions.tools import run_of_module, runs_of_page
+from .sessions.whole_scripts import Fragment
 from .usage.blocks import is_read_as_python
 from .usage.pages import is_left_out, shown_language
 
+_Key = tuple[Holder | None, CodeBlock]
 _SHELL = re.compile(
     r"(ba|z|c|k|fi|power|pw)?sh(ell)?([-_]?session)?|console|terminal|bat(ch)?|cmd|doscon|ps1(con)?"
 )
@@ -60,16 +63,26 @@ def _parts(document: Document, context: Context) -> Iterator[Listing]:
 def _in_page(document: Document, context: Context) -> Iterator[Block]:
     settings = context.settings
     runs = settings.run and settings.run_inline
-    sessions = context.once_for(page_sessions, document) if runs else ()
-    taken = {
-        p.block for s in sessions for p in (*s.pieces, *dict(s.outputs).values()) if not p.is_loan
-    }
+    taken, fragments = _planned(context.once_for(page_plan, document) if runs else ())
     own = runs_of_page(document.path, not document.is_extra, context)[0].context
     # Docstrings are not imported only to be counted, and those of the packages have a listing.
     with_autodoc = runs and not settings.own_packages
     for piece, where in [*page_pieces(document, context, with_autodoc), *_included(document)]:
-        if piece.block not in taken and _is_code(piece.block):
-            yield _entry(piece, where, own)
+        if (key := (piece.holder, piece.block)) not in taken and _is_code(piece.block):
+            yield _entry(piece, where, fragments.get(key, ""), own)
+
+
+def _planned(plan: Iterable[Session | Fragment]) -> tuple[set[_Key], dict[_Key, str]]:
+    """The blocks that sessions run, and for each fragment the reason why it is one."""
+    taken: set[_Key] = set()
+    fragments = {}
+    for part in plan:
+        if isinstance(part, Fragment):
+            fragments[part.piece.holder, part.piece.block] = part.reason
+        else:
+            pieces = (*part.pieces, *dict(part.outputs).values())
+            taken.update((piece.holder, piece.block) for piece in pieces if not piece.is_loan)
+    return taken, fragments
 
 
 def _included(document: Document) -> Iterator[tuple[Piece, Where]]:
@@ -83,13 +96,12 @@ def _included(document: Document) -> Iterator[tuple[Piece, Where]]:
 
 def _in_module(document: ModuleDocument, context: Context) -> Iterator[Block]:
     runs = context.settings.run and context.settings.run_docstrings
-    sessions = context.once_for(module_sessions, document) if runs else ()
-    taken = {(p.holder, p.block) for s in sessions for p in (*s.pieces, *dict(s.outputs).values())}
+    taken, fragments = _planned(context.once_for(module_plan, document) if runs else ())
     own = run_of_module(document.module, context).context
     for holder, where in document.holders:
         for block in filter(_is_code, read_docstring(holder.docstring.text or "")):
             if (holder, block) not in taken:
-                entry = _entry(Piece(block, holder), where, own)
+                entry = _entry(Piece(block, holder), where, fragments.get((holder, block), ""), own)
                 if where == "unimported" and kind_of(block):
                     status = "skipped" if document.is_skipped else entry.status
                     entry = replace(entry, status=status, reason=document.why_not_imported)
@@ -102,7 +114,7 @@ def _is_code(block: CodeBlock) -> bool:
     return bool(block.lines) and block.origin != "comment" and block.directive in _SHOWS_CODE
 
 
-def _entry(piece: Piece, where: Where, context: Context) -> Block:
+def _entry(piece: Piece, where: Where, why_fragment: str, context: Context) -> Block:
     block, entry = piece.block, entry_of(piece, "unchecked")
     if block.directive == FOREIGN_INCLUDE or any(map(is_foreign_include, block.lines)):
         return replace(entry, reason="includes of other tools, whose files are not read")
@@ -110,8 +122,8 @@ def _entry(piece: Piece, where: Where, context: Context) -> Block:
         entry = replace(entry, language=shown_language(block))
         block = CodeBlock(lines=("pass",), language=entry.language, origin="fence")
         idle: Idle | None = Idle("files that literalinclude shows")
-    elif is_plain_script(block, where, context):
-        idle = Idle("about old versions" if piece.is_old else "fragments")
+    elif why_fragment:
+        idle = Idle(why_fragment)
     elif kind_of(block):
         idle = why_idle(block, where, context) or Idle("setup and output that no example uses")
     else:

@@ -47,7 +47,9 @@ def read_modules(context: Context) -> Iterator[Document]:
     folders = project_folders(context.root, settings.path)
     for package in settings.own_packages:
         module_files = ModuleFiles(settings, package)
-        files = list(module_files.every())
+        # An installed part that is excluded is another project's share of a namespace.
+        every = module_files.every()
+        files = [(f, m) for f, m in every if not (is_installed(f) and settings.excludes(Path(f)))]
         is_own = any(
             not is_installed(file) and any(map(Path(file).is_relative_to, folders))
             for file, _ in files[:1]
@@ -97,9 +99,13 @@ class _Reader:
             for holder in holders_in_file(file, module, self._context):
                 if (file, holder.docstring.definitions[0].line) in carried:
                     continue
-                is_live = holder.path in self._live or (file, holder.path) in rewritten
-                is_live |= docstring_key(holder.docstring.text or "") in keys
-                self._add_from_source(holder, file, is_live and not file.endswith(".pyi"))
+                is_copied = docstring_key(holder.docstring.text or "") in keys
+                where: Where = "source" if self._where == "docstring" else self._where
+                if file.endswith(".py") and (is_copied or (file, holder.path) in rewritten):
+                    where = "template"
+                elif file.endswith(".py") and holder.path in self._live:
+                    where = "replaced"
+                self._add_from_source(holder, file, where)
         yield from self._documents.values()
 
     def _walk(self) -> None:
@@ -141,16 +147,14 @@ class _Reader:
         describes = not is_test and any(word in text for text in texts for word in _DESCRIBES)
         return bool(texts) and not (describes or any(map(MAY_HOLD_EXAMPLES.search, texts)))
 
-    def _add_from_source(self, holder: Holder, file: str, is_live: bool) -> None:
+    def _add_from_source(self, holder: Holder, file: str, where: Where) -> None:
         module = holder.docstring.module
         if left_out := self._why_left_out(module, file):
             document = self._document(module)
             document.why_not_imported, document.is_skipped = left_out
             self._add(holder, "unimported")
-        elif is_live:
-            self._add(holder, "template")
         else:
-            self._add(holder, "source" if self._where == "docstring" else self._where)
+            self._add(holder, where)
 
     def _why_left_out(self, module: str, file: str) -> tuple[str, bool] | None:
         """The reason, and whether the user has asked for that."""

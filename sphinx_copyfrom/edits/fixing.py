@@ -8,6 +8,7 @@ from functools import cached_property
 from ..checks.descriptions import ShownDocstring, shown_docstrings
 from ..checks.fixes.making import only_a_guess
 from ..checks.fixes.titles import is_title
+from ..checks.modules import read_modules
 from ..checks.references import resolve, resolve_all
 from ..core.findings import Finding, Fix, Refusal
 from ..core.location import NOWHERE, Location
@@ -31,7 +32,7 @@ def plan_fixes(pages: Pages, *, unsafe: bool) -> None:
 def _findings(engine: Engine) -> list[Finding]:
     """Of every check but those that judge examples, whose failures are for `update`."""
     tasks = []
-    for task in engine.tasks(engine.documents):
+    for task in (*engine.tasks(engine.documents), *engine.library_tasks):
         checks = [c for c in task.checks if all(r.name != "example-failed" for r in c.rules)]
         tasks += [replace(task, checks=tuple(checks))] if checks else []
     return engine.filter.apply(f for result in engine.run(tasks).values() for f in result.findings)
@@ -161,8 +162,11 @@ class _Fixer:
 
     @cached_property
     def _docstrings(self) -> dict[Location, ShownDocstring]:
-        """The docstrings that pages show, by the place of each description in them."""
-        shown = self._pages.parts(shown_docstrings)
+        """The docstrings that describe parameters, by the place of each description in them."""
+        context = self._pages.context
+        modules = read_modules(context) if self._pages.engine.project.is_whole else ()
+        shown = [one for module in modules for one in shown_docstrings(module, context)]
+        shown += self._pages.parts(shown_docstrings)
         return {own.location: docstring for docstring in shown for own in docstring.descriptions}
 
     def _docstring_edit(self, fix: Fix, shown: ShownDocstring) -> DocstringEdit:

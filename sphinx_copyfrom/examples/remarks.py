@@ -38,14 +38,19 @@ class Remark(NamedTuple):
 def find_remarks(lines: Sequence[str]) -> Iterator[Remark]:
     tree, comments = parsed("\n".join(lines)), _comments(lines)
     for node in ast.walk(tree) if tree and comments else ():
-        if not isinstance(node, ast.Expr):
+        if not isinstance(node, ast.Expr | ast.Assign):
             continue
         first, last = node.lineno - 1, (node.end_lineno or 0) - 1
         is_print = isinstance(node.value, ast.Call) and ast.unparse(node.value.func) == "print"
         below = _below(lines, comments, last)
+        if is_print and below and comments[below[0]].startswith(">"):
+            continue  # `output_comments` reads these
         for numbers in ([last] if last in comments else [], below, below[:1]):
             text = _output([comments[number] for number in numbers], is_print)
-            if text is not None:
+            # Beside an assignment, a bare value is more often an alternative or a unit.
+            if text is not None and (
+                isinstance(node, ast.Expr) or _POINTS.match(comments[numbers[0]])
+            ):
                 yield Remark(first, last, numbers[0], text, not is_print)
                 break
 
@@ -68,10 +73,7 @@ def _output(comments: list[str], is_print: bool) -> str | None:
     if not comments or _FOOTNOTE.fullmatch(comments[0].strip()):
         return None
     if is_print and (mark := _ANNOUNCES.match(comments[0])):
-        is_repeated = comments[0].startswith(">")  # then each line of the output has the mark
-        own = takewhile(_ANNOUNCES.match, comments) if is_repeated else comments
-        text = "\n".join(line.removeprefix(mark[0]) for line in own).strip()
-        return text or None
+        return "\n".join(comments)[mark.end() :].strip() or None
     mark = _ANNOUNCES.match(comments[0]) or _POINTS.match(comments[0])
     text = "\n".join(comments)[mark.end() if mark else 0 :].strip()
     if text.isdigit() and not (mark or is_print):  # steps are numbered in this way

@@ -26,7 +26,8 @@ def summary_lines(report: Report) -> list[str]:
 
 def block_lines(blocks: Iterable[Block]) -> Iterator[str]:
     """The blocks that did not run, by status, and below each the commonest reasons."""
-    tally = Counter((block.status, block.reason or "", block.setting) for block in blocks)
+    # What follows a colon is about one block alone.
+    tally = Counter((b.status, (b.reason or "").partition(": ")[0], b.setting) for b in blocks)
     for status, heading in _HEADINGS.items():
         own = [(key, number) for key, number in tally.most_common() if key[0] == status]
         if own:

@@ -56,6 +56,7 @@ def read_code_blocks(
 
 def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None) -> PageBlock:
     text, language = node.astext().strip("\n"), node.get("language", "")
+    owner = about[0] if about else ""
     if about is not None and language.lower() in PYTHON_LANGUAGES:
         about = (*about, *names_used(text, about))
     location = locator.take_block(node, text)
@@ -68,6 +69,7 @@ def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None)
         location=location,
         markup_lines=_markup_lines(locator.source(location.path), location.line),
         lead_in=next((line[-80:] for line in above if not _OPENS_BLOCK.match(line)), ""),
+        owner=owner,
         subject=Subject(tuple(dict.fromkeys(about or ()))),
     )
     if isinstance(node, nodes.doctest_block):

@@ -106,6 +106,7 @@ class ShownDocstring:
 class PageBlock(CodeBlock):
     location: Location
     subject: Subject = Subject()  # the objects whose examples it might repeat
+    owner: str = ""  # the object in whose description it stands
     placement: Placement | None = None
     lead_in: str = ""  # the end of the line of prose above it
     is_generated: bool = False  # whether a hook or an extension made it, so no file has its lines

@@ -501,7 +501,7 @@ def test_blocks_that_do_not_run_are_counted_with_their_setting(site):
     report = site.json("docs")
     assert {(item["count"], item["setting"]) for item in report["not_run"]} == {
         (1, "run-inline = true"),
-        (1, 'run-inline = true and "scripts" in run-blocks'),
+        (1, 'run-inline = true and "whole-scripts" in run-blocks'),
     }
     assert "nothing was checked" in report["warnings"][0]
     done = site.cli("check", "docs", "--strict")

@@ -11,6 +11,12 @@ SERVER = "import socket\nsocket.create_server(('127.0.0.1', 8123)).accept()"
 PAGES = {
     "alone": (["from lib import heat\nheat(1)"], "passed", []),
     "with those above": (["x = 1", "y = 2", "assert x + y == 3"], "passed passed passed", []),
+    "made by the library": (
+        ["from lib import heat\nx = heat(1)", "print(x)  # 4", ">>> x\n3"],
+        "passed failed passed",
+        ["example-mismatch"],
+    ),
+    "lost standard import": (["import lib\nos.getcwd()"], "failed", ["example-failed"]),
     "apart": (["import lib\nlib.heat = None", "import lib\nlib.heat(1)"], "passed passed", []),
     "fragment": (["connect(host)", "x = f(1)", "print(x)"], "read read read", []),
     "needs itself": (["x = x + 1"], "read", []),
@@ -56,6 +62,7 @@ RIGHT = [
     "print(1)  # shows the first\nprint(2)  # (1)!\nlen('a')  # 2\nprint(3)\n# now go on",
     "[].append(1)  # [1]",
     "print('#')  # noqa",
+    "size = len('a')  # 1024",
 ]
 WRONG = [
     "print(1 + 1)  # 3",
@@ -63,6 +70,8 @@ WRONG = [
     "print('a')\n# Output: b",
     "print([1, 2])  # => [2, 1]",
     "print(True)  # False",
+    "size = len('a')  # => 2",
+    "print(1)\n#> 2",
     "'a'.upper()  # 'a'",
     "len('abc')  # -> 4",
 ]
@@ -96,6 +105,11 @@ def test_a_wrong_comment_is_reported_on_its_line_and_never_rewritten(site):
     assert [finding.line for finding in site.check().findings] == [3]
     assert "by hand" in site.cli("update", "docs").stdout
     assert site.read("docs/a.md") == text
+
+
+def test_a_fragment_says_what_it_lacks(report):
+    reasons = [block.reason for block in report.blocks if Path(block.path).stem == "fragment"]
+    assert reasons[0] == "fragments: it needs connect, host, which no block above it defines"
 
 
 def test_an_object_takes_no_names_from_the_description_of_another(site):

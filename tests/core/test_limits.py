@@ -88,6 +88,7 @@ def test_a_large_notebook_is_built(site):
             app.add_source_parser(Notebook)
         """
     )
+    site.settings("usage = false")  # which would read it as one of Jupyter's
     site.write("docs/plots.ipynb", json.dumps({"text": "Plots", "image": "A" * 11_000_000}))
     assert site.build("text").returncode == 0
     assert site.output("text/plots.txt") == "Plots\n"

@@ -46,7 +46,7 @@ def test_saving_keeps_permissions_and_links(site):
     real.chmod(0o640)
     (site.docs / "link.rst").symlink_to(real)
     site.library("def f(x): pass")
-    site.settings("packages = ['lib']")
+    site.settings("packages = ['lib']\nusage = false")
     site.cli("fix")
     assert (real.read_text(), real.stat().st_mode & 0o777) == (".. py:function:: lib.f(x)", 0o640)
     assert (site.docs / "link.rst").is_symlink()
@@ -113,7 +113,7 @@ def test_a_command_on_random_files(site, command, seed):
             "\n", chance.choice(["\n", "\r\n"])
         )
         site.write(name, re.sub("[⟦⟧]", "", templates[name]).encode())
-    site.settings("packages = ['lib']")
+    site.settings("packages = ['lib']\nusage = false")
     site.conf()
     flags = {"expand": ["--in-place"], "fix": ["--unsafe"]}.get(command, [])
 

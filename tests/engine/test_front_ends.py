@@ -105,7 +105,7 @@ QUICK = {
 SLOW = {
     "only what is on": Case(
         {name: (text, [r for r in rules if r == "missing-target"]) for name, (text, rules) in FORMS.items() if name in ("plain.rst", "cell.rst", "own.md")},
-        settings="run = false",
+        settings="run = false\nclaims = false\nusage = false",
     ),
     "a stale entry as an error": Case(
         {"a.rst": ("COPY-FROM: lib.good", []), "known.json": (baseline(("a.rst", "lib.good")), ["stale-baseline"])},

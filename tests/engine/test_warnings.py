@@ -42,7 +42,7 @@ def commented(tmp_path_factory):
         with_example("idle", ">>> 1  # doctest: +SKIP(later)\n2"),
         "def scale(x): pass\n",
     )
-    site.settings("severity.implicit-name = 'off'")
+    site.settings("severity.implicit-name = 'off'\nclaims = false\nusage = false")
     for name, (above, rules, below, _) in COMMENTS.items():
         site.write(f"docs/{name}.rst", f"{above}.. copyfrom: ignore[{rules}] why\n\n{below}\n")
     return site

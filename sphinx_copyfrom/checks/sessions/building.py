@@ -15,6 +15,7 @@ from ...core.location import NOWHERE, Location
 from ...core.settings.schema import Settings
 from ...examples.directives import BadDirective
 from ...examples.example import Example
+from ...examples.output_comments import find_output_comments
 from ...examples.problems import Problem
 from ...examples.remarks import find_remarks
 from ...examples.scripts import Names, names_of
@@ -193,14 +194,15 @@ def _grouped_units(
 
 
 def _as_plain(program: Program, block: CodeBlock) -> Program:
-    statements = (
-        replace(
-            statement,
-            is_plain=True,
-            remarks=tuple(find_remarks(block.dedented)) if statement.is_whole else (),
-        )
-        for statement in program.statements
-    )
+    lines, statements = block.dedented, []
+    comments = tuple(c for c in find_output_comments(lines) if "print(" in lines[c.first])
+    for statement in program.statements:
+        if statement.is_whole:
+            remarks = tuple(find_remarks(lines))
+            statement = replace(
+                statement, remarks=remarks, comments=comments, shows_prints=bool(comments)
+            )
+        statements.append(replace(statement, is_plain=True))
     return replace(program, statements=tuple(statements))
 
 
@@ -267,7 +269,8 @@ def _session(units: Sequence[_Unit], template: Session, context: Context) -> Ses
         first_test_line=own_line or 0,
         timeout=max(program.timeout or 0 for program in tests) or None,
         solo=any(program.solo for program in tests),
-        watch_prints=template.example.watch_prints or any(s.remarks for s in statements),
+        watch_prints=template.example.watch_prints
+        or any(s.remarks or s.comments for s in statements),
         skipifs=skipifs,
         around_skipifs=tuple(str(code or "") for code in around) if skipifs else ("", ""),
     )

@@ -21,6 +21,7 @@ from .planning import plan_sessions
 from .running import SESSION_RULES, run_session
 from .status import Where, is_plain_script, takes_part
 from .tools import run_of_module
+from .whole_scripts import Fragment
 
 _PREFIX = "<docstring>"
 
@@ -36,7 +37,11 @@ def module_pieces(document: Document) -> Iterator[tuple[Piece, Where]]:
         yield from ((piece, where) for piece in docstring_pieces(holder))
 
 
-def module_sessions(document: Document, context: Context) -> Iterator[Session]:
+def module_sessions(document: Document, context: Context) -> list[Session]:
+    return [part for part in context.once_for(module_plan, document) if isinstance(part, Session)]
+
+
+def module_plan(document: Document, context: Context) -> Iterator[Session | Fragment]:
     return _sessions(module_pieces(document), context)
 
 
@@ -46,10 +51,13 @@ def docstring_sessions(
     holders = (Holder(path, own, context.library.origins) for path, own in docstrings)
     pieces = (piece for holder in holders for piece in docstring_pieces(holder))
     kept = (p for p in pieces if not context.settings.excludes(Path(p.places[0].location.path)))
-    return _sessions(((piece, "docstring") for piece in kept), context)
+    parts = _sessions(((piece, "docstring") for piece in kept), context)
+    return (part for part in parts if isinstance(part, Session))
 
 
-def _sessions(pieces: Iterable[tuple[Piece, Where]], context: Context) -> Iterator[Session]:
+def _sessions(
+    pieces: Iterable[tuple[Piece, Where]], context: Context
+) -> Iterator[Session | Fragment]:
     """Each docstring runs alone, unless those of one file are to share their names."""
     units: dict[tuple[str, str], list[tuple[Piece, Where]]] = defaultdict(list)
     for piece, where in pieces:
@@ -91,7 +99,7 @@ def _is_test(piece: Piece) -> bool:
 
 
 def _parts(document: Document, context: Context) -> Iterator[Session | BrokenModule]:
-    yield from context.once_for(module_sessions, document)
+    yield from module_sessions(document, context)
     if isinstance(document, ModuleDocument) and document.failure:
         name = document.module
         finding = unavailable(Location(name, 0), name, document.failure, context.library)

@@ -55,7 +55,7 @@ def session_finding(session: Session, problem: Problem, outcome: Outcome | None 
         hint = 'a \\n in the docstring became a line break; start it with r"""'
     key = f"{session.name}#{statement.skip_key}" if statement and statement.skip_key else ""
     if statement and statement.is_plain and rule.severity == "error" and not problem.is_in_remark:
-        hint = f'correct it; if it cannot run here, add "{key}" = "the reason" under [skip]'
+        hint = f'correct it; or if it only cannot run here, add "{key}" = "the reason" under [skip]'
     finding = rule.at(
         place.location,
         message,

@@ -16,6 +16,7 @@ from .running import SESSION_RULES, run_session
 from .shown import shown_by_autodoc
 from .status import Where, where_is
 from .tools import runs_of_page
+from .whole_scripts import Fragment
 
 _TARGET = "<inline>"  # what reports and baselines call a page's own blocks
 _GENERATED = "the code that conf.py or an extension puts in this page"
@@ -44,7 +45,11 @@ def _with_expected_outputs(blocks: Sequence[PageBlock]) -> list[PageBlock]:
     return blocks
 
 
-def page_sessions(document: Document, context: Context) -> Iterator[Session]:
+def page_sessions(document: Document, context: Context) -> list[Session]:
+    return [part for part in context.once_for(page_plan, document) if isinstance(part, Session)]
+
+
+def page_plan(document: Document, context: Context) -> Iterator[Session | Fragment]:
     if every := list(page_pieces(document, context, context.settings.run_autodoc)):
         runs = runs_of_page(document.path, not document.is_extra, context)
         yield from plan_sessions(every, runs, _template, context)
@@ -68,7 +73,7 @@ def _skip_names(files: frozenset[str], context: Context) -> list[str]:
 
 def _unmatched_keys(documents: Collection[Document], context: Context) -> Iterator[str]:
     keys = [key for key in context.settings.skip if "#" in key]
-    sessions = [s for page in documents if keys for s in context.once_for(page_sessions, page)]
+    sessions = [s for page in documents if keys for s in page_sessions(page, context)]
     used = {statement.skip_key for s in sessions for statement in s.example.statements}
     for key in keys:
         name, _, hashed = key.rpartition("#")
@@ -80,7 +85,7 @@ CHECK = Check[Session](
     name="inline",
     rules=SESSION_RULES,
     switches=("run", "run_inline"),
-    parts=lambda document, context: context.once_for(page_sessions, document),
+    parts=page_sessions,
     examples=lambda session, _: [session.example],
     run=run_session,
     unmatched=_unmatched_keys,

@@ -9,7 +9,7 @@ from .kinds import kind_of
 from .pieces import Piece
 from .status import Where, takes_part
 from .tools import Run, pytest_package, without_a_tool
-from .whole_scripts import plan_scripts
+from .whole_scripts import Fragment, plan_scripts
 
 Template = Callable[[Sequence[Piece], Context], Session]
 _BY_LINE = ("markdown", "pytest-examples")  # pytest makes a test of each of their blocks
@@ -21,7 +21,7 @@ def plan_sessions(
     template: Template,
     context: Context,
     hidden: Sequence[Piece] = (),
-) -> Iterator[Session]:
+) -> Iterator[Session | Fragment]:
     """`hidden` is setup code from elsewhere, for the sessions of the project's tool."""
     first, settings = runs[0], runs[0].context.settings
     is_sphinx = settings.like == "sphinx-doctest" and any(where == "page" for _, where in every)
@@ -40,6 +40,7 @@ def plan_sessions(
     for group in plan.groups:
         plain = context.once(_for_plain_scripts, None)
         yield from build_sessions(group, template(group, plain), plain)
+    yield from plan.fragments
 
 
 def _for_plain_scripts(_: None, context: Context) -> Context:

@@ -15,13 +15,15 @@ Where = Literal[
     "source",  # a docstring that no object carries
     "unrun",  # any docstring, while run-docstrings is off
     "unimported",  # a docstring of a module that is not imported
+    "replaced",  # a docstring of a definition that another of the same name replaces
     "template",  # a docstring as it is written, where code changes it or moves it
 ]
 _IN_PAGE = ("page", "extra", "notebook", "shown")
 _NEVER = {
     "notebook": "blocks in notebooks",
     "unimported": "in modules that are not imported",
-    "template": "in docstrings that code rewrites",
+    "replaced": "in docstrings of a name that is defined again",
+    "template": "in docstrings that a decorator or other code changes",
 }
 
 
@@ -46,7 +48,10 @@ def why_idle(block: CodeBlock, where: Where, context: Context, also: str = "") -
         return Idle("running is off", "run = true")
     needs = ["run-inline = true"] * (is_in_page and not settings.run_inline)
     needs += ["run-docstrings = true"] * (where == "unrun")
-    needs += [f'"{kind}" in run-blocks'] * (kind not in {also, *_kinds_that_run(where, context)})
+    advice = "whole-scripts" if kind == "scripts" else kind
+    needs += [f'"{advice}" in run-blocks'] * (kind not in {also, *_kinds_that_run(where, context)})
+    if needs and settings.found_packages:
+        return Idle("no settings run them; 'copyfrom init' writes some")
     if needs:
         return Idle("in docstrings" if where == "unrun" else description, " and ".join(needs))
     if where == "shown" and not settings.run_autodoc:

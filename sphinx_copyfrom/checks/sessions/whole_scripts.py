@@ -7,8 +7,10 @@ needs names joins the blocks that gave them. Any other is a fragment, which is o
 import ast
 import builtins
 import re
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from ...examples.scripts import Names, is_broken_python, names_of
 from ...examples.uses import code_of
@@ -24,10 +26,16 @@ _MAIN = -1  # the group of the blocks that the project's tool runs
 _ANY = "*"  # stands for the unknown names of `from other import *`
 
 
+class Fragment(NamedTuple):
+    piece: Piece
+    reason: str
+
+
 @dataclass
 class Plan:
     main: list[Piece] = field(default_factory=list)  # with the scripts that belong among them
     groups: list[list[Piece]] = field(default_factory=list)
+    fragments: list[Fragment] = field(default_factory=list)
 
 
 def plan_scripts(
@@ -66,6 +74,10 @@ class _Planner:
         self._givers: dict[str, int] = {}  # by name, the group that bound it last
         # By name, the import of a block that does not run.
         self._loans: dict[str, tuple[Piece, ast.stmt]] = {}
+        self._fragments: list[Fragment] = []
+        self._modules = set(
+            context.packages
+        )  # of the library, which a block may have meant to import
         self._object = ""  # the one in whose description the last block stood
         self._in_object: set[str] = set()  # the names that were bound there
         self._variables: set[str] = set()  # the names that no import binds
@@ -75,7 +87,7 @@ class _Planner:
 
     def enter(self, block: CodeBlock) -> None:
         """In an API reference, the examples of one object say nothing of the next one's."""
-        owner = "".join(block.subject.names[:1]) if isinstance(block, PageBlock) else ""
+        owner = block.owner if isinstance(block, PageBlock) else ""
         if block.lines and not (self._object and f"{owner}.".startswith(f"{self._object}.")):
             self._givers = {
                 n: group for n, group in self._givers.items() if n not in self._in_object
@@ -108,10 +120,15 @@ class _Planner:
         names = names_of(code)
         if is_left_out or (names is None and not piece.is_old and is_broken_python(code)):
             self.place(piece, group)  # so that it is reported as skipped, or as not compiling
+            why = ""
+        elif why := "about old versions" if piece.is_old else self._why_not_whole(names, code):
+            self._fragments.append(Fragment(piece, why))
         if names is None:
             self._unsure |= self._variables.intersection(re.findall(r"\w+", code))
             return
-        if is_left_out or piece.is_old or names.is_sketch or not self._can_be_had(names):
+        sources = (getattr(statement, "module", None) or "" for statement in names.imports.values())
+        self._modules.update(m for m in sources if m.partition(".")[0] in self._context.packages)
+        if is_left_out or why:
             self._lend(piece, names)
             return
         needed = names.needed & self._givers.keys()
@@ -124,15 +141,22 @@ class _Planner:
         self._run(piece, names, group)
         self._givers |= dict.fromkeys(self._bound(names), group)
 
-    def _can_be_had(self, names: Names) -> bool:
-        """A block that lacks only the library's names runs too, and so shows its lost import."""
+    def _why_not_whole(self, names: Names | None, code: str) -> str:
+        """A block that lacks only an import runs too, and so shows that the import is lost."""
+        if names is None:
+            return "fragments: it is not all Python"
+        if names.is_sketch:
+            return "fragments: it leaves something out, or is only data"
         known = self._given | self._givers.keys() | self._bound(names, only_starred=True)
         lacking = names.needed - known - self._loans.keys() - set(self._context.packages)
+        lacking -= {
+            n for n in lacking & sys.stdlib_module_names if names.imports and f"{n}." in code
+        }
+        for module in sorted(self._modules) if lacking and _ANY not in known else ():
+            lacking -= self._context.library.exported_by(module)
         if not lacking or _ANY in known:
-            return True
-        return not lacking.difference(
-            *(self._context.library.exported_by(p) for p in self._context.packages)
-        )
+            return ""
+        return f"fragments: it needs {', '.join(sorted(lacking))}, which no block above it defines"
 
     def _lend(self, piece: Piece, names: Names) -> None:
         """Of a block that does not run here, only the imports can serve later ones."""
@@ -160,7 +184,7 @@ class _Planner:
         groups: dict[int, list[Piece]] = {_MAIN: []}
         for piece, group in self._placed:
             groups.setdefault(group, []).append(piece)
-        return Plan(groups.pop(_MAIN), list(groups.values()))
+        return Plan(groups.pop(_MAIN), list(groups.values()), self._fragments)
 
 
 def _only_the_import(piece: Piece, statement: ast.stmt) -> Piece:

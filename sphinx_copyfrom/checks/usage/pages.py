@@ -110,9 +110,9 @@ def page_uses(document: Document, context: Context) -> Iterator[PlacedUse]:
         return
     sessions: list[Session] = []
     if settings.run and settings.run_inline:
-        sessions += context.once_for(page_sessions, document)
+        sessions += page_sessions(document, context)
     if settings.run and settings.run_docstrings:
-        sessions += context.once_for(module_sessions, document)
+        sessions += module_sessions(document, context)
     covered: set[tuple[str, int]] = set()
     for signature in document.signatures if settings.claims else ():  # `claims` checks these
         at = signature.location

@@ -179,9 +179,10 @@ class Session:
                 )
             )
 
-    def _show(self, value: object) -> None:
+    def _show(self, value: object) -> object:
         if value is not None:
             self._printed(sys._getframe(1).f_lineno, repr(value), False)
+        return value
 
     def warned(self, script_line: int, text: str) -> None:
         block, line = self.script.place(max(script_line, 1))

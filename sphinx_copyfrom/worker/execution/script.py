@@ -15,7 +15,7 @@ from importlib import import_module
 from ..protocol import Error, StatementSpec
 
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
-SHOW = "__copyfrom_show__"  # the function that reports the value of an expression
+SHOW = "__copyfrom_show__"  # the function that reports a value, and returns it
 Rewrite = Callable[[ast.stmt], ast.stmt]  # gives a changed copy
 
 
@@ -124,7 +124,7 @@ class Script:
 
 def _show_values(tree: ast.Module, lines: list[int]) -> None:
     for node in ast.walk(tree) if lines else ():
-        if isinstance(node, ast.Expr) and node.lineno in lines:
+        if isinstance(node, (ast.Expr, ast.Assign)) and node.lineno in lines:
             call = ast.Call(ast.Name(SHOW, ast.Load()), [node.value], [])
             node.value = ast.fix_missing_locations(ast.copy_location(call, node.value))
 
