@@ -81,11 +81,13 @@ def _function_with_a_default(root, package):
             given, text = node.args, ast.get_docstring(node) or ""
             names = [*given.args[len(given.args) - len(given.defaults) :], *given.kwonlyargs]
             for name, default in zip(names, [*given.defaults, *given.kw_defaults], strict=True):
-                is_plain = isinstance(default, ast.Constant) and default.value is not None
+                # For these two, a docstring may well say what the function uses in their place.
+                is_plain = isinstance(default, ast.Constant) and default.value not in (None, "")
                 is_described = re.search(rf"(?m)^\s*(:param [^:]*\b)?{name.arg}\b ?[:(]", text)
                 if text and is_plain and not (given.kwarg or is_described):
                     return file, ".".join(parts), path, node, name.arg
-    with (top / package / "__init__.py").open("a", encoding="utf-8") as file:  # it has none yet
+    (main,) = (*top.glob(f"{package}.py"), *top.glob(f"{package}/__init__.py"))
+    with main.open("a", encoding="utf-8") as file:  # it has none yet
         file.write('\n\ndef planted(size=2):\n    """Summary."""\n')
     return _function_with_a_default(root, package)
 
