@@ -1,6 +1,5 @@
 """List each block that no session runs, with the reason, so none is passed over in silence."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -13,6 +12,7 @@ from ..sources.source import Source
 from ..sources.syntaxes import scan_blocks
 from ..sources.syntaxes.includes import FOREIGN_INCLUDE, is_foreign_include
 from .base import Check, Context
+from .commands.shell import SHELL_LANGUAGE
 from .modules import ModuleDocument, UnreadPackage, holders_in_file
 from .sessions.building import Session
 from .sessions.docstrings import module_plan
@@ -27,9 +27,6 @@ from .usage.blocks import is_read_as_python
 from .usage.pages import is_left_out, shown_language
 
 _Key = tuple[Holder | None, CodeBlock]
-_SHELL = re.compile(
-    r"(ba|z|c|k|fi|power|pw)?sh(ell)?([-_]?session)?|console|terminal|bat(ch)?|cmd|doscon|ps1(con)?"
-)
 _SHOWS_CODE = (
     "",
     "code",
@@ -143,7 +140,7 @@ def _entry(piece: Piece, where: Where, why_fragment: str, context: Context) -> B
 
 
 def _what_else(block: CodeBlock) -> str:
-    if _SHELL.fullmatch(block.language.lower()) or block.directive in _RUNS_COMMANDS:
+    if SHELL_LANGUAGE.fullmatch(block.language.lower()) or block.directive in _RUNS_COMMANDS:
         return "shell blocks"
     is_text = block.is_python or block.language in ("none", "text", "txt", "output")
     return "blocks of text or output" if is_text else "blocks in other languages"

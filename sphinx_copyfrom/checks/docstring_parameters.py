@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..core.findings import Finding
-from ..core.settings.schema import Settings
 from ..library.answers import Question, SignatureInfo
 from ..sources.document import ParameterName
 from ..worker.inspection.spelling import closest, likely_meant
@@ -36,15 +35,13 @@ def _run(docstring: ShownDocstring, context: Context) -> Iterator[Finding | Tall
     if not (docstring.is_own and isinstance(info, SignatureInfo) and (forms := call_forms(info))):
         yield Tally.UNVERIFIABLE
         return
-    yield from tallied(
-        _wrong_names(docstring, info, forms, context.settings), info, context.library
-    )
+    yield from tallied(_wrong_names(docstring, info, forms, context), info, context.library)
     for description in docstring.descriptions:
         yield from check_default(description, context, docstring.name)
 
 
 def _wrong_names(
-    docstring: ShownDocstring, info: SignatureInfo, forms: list[CallForm], settings: Settings
+    docstring: ShownDocstring, info: SignatureInfo, forms: list[CallForm], context: Context
 ) -> Iterator[Finding]:
     written = [ParameterName(d.location, name) for d in docstring.descriptions for name in d.names]
     form, names = forms[0], {parameter.name for parameter in written}
@@ -62,12 +59,14 @@ def _wrong_names(
             )
             is_wrong = not is_known and alike in omitted and not names_are_free(forms)
         if is_wrong:
-            names.add(meant or alike or "")
-            finding = no_such_parameter(PARAMETER_LIST, parameter, docstring.path, meant, form)
+            finding = no_such_parameter(
+                PARAMETER_LIST, parameter, docstring.path, meant, form, context
+            )
+            names.add(finding.suggestion or alike or "")
             yield replace(finding, subject=f"{docstring.name}({parameter.name})")
 
     if _should_list_all(docstring, info, forms, names):
-        names.update(settings.ignore_parameters)
+        names.update(context.settings.ignore_parameters)
         # An entry such as `(low, high) : tuple` describes `low_and_high`.
         words = {"and", "or", *re.findall(r"[^\W_]+", docstring.info.text or "")}
         omitted = [name for name in omitted if not words.issuperset(name.split("_"))]

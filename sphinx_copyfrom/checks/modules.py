@@ -13,6 +13,7 @@ from ..sources.document import Document, Suppression
 from ..sources.suppressions import comments_in_docstring
 from ..worker.tracing.traces import is_installed
 from .base import Context
+from .module_prose import read_prose
 from .sessions.pieces import Holder
 from .sessions.status import Where
 from .sessions.tools import collected, is_ignored_by_pytest
@@ -46,7 +47,7 @@ def read_modules(context: Context) -> Iterator[Document]:
     settings = context.settings
     folders = project_folders(context.root, settings.path)
     for package in settings.own_packages:
-        module_files = ModuleFiles(settings, package)
+        module_files = ModuleFiles(context.library, package)
         # An installed part that is excluded is another project's share of a namespace.
         every = module_files.every()
         files = [(f, m) for f, m in every if not (is_installed(f) and settings.excludes(Path(f)))]
@@ -55,7 +56,7 @@ def read_modules(context: Context) -> Iterator[Document]:
             for file, _ in files[:1]
         )
         if is_own or settings.run_docstrings:
-            yield from _Reader(package, module_files, context).read(files)
+            yield from _Reader(package, module_files, context).read(files, with_prose=is_own)
         else:
             yield UnreadPackage(files=files)
 
@@ -83,7 +84,7 @@ class _Reader:
         self._failures: dict[str, Unavailable] = {}
         self._where: Where = "docstring" if context.settings.run_docstrings else "unrun"
 
-    def read(self, files: list[tuple[str, str]]) -> Iterator[ModuleDocument]:
+    def read(self, files: list[tuple[str, str]], *, with_prose: bool) -> Iterator[ModuleDocument]:
         settings, origins = self._context.settings, self._context.library.origins
         if settings.run_docstrings or settings.claims or settings.usage:
             self._walk()
@@ -106,7 +107,18 @@ class _Reader:
                 elif file.endswith(".py") and holder.path in self._live:
                     where = "replaced"
                 self._add_from_source(holder, file, where)
+            if with_prose and settings.usage and not _TESTS.search(module):
+                self._add_prose(file, module)
         yield from self._documents.values()
+
+    def _add_prose(self, file: str, module: str) -> None:
+        if self._why_left_out(module, file):
+            return
+        if (prose := read_prose(file, module, self._context)).paragraphs:
+            document = self._document(module)
+            document.paragraphs += prose.paragraphs
+            document.dotted_names += prose.dotted_names
+            document.suppressions = list(dict.fromkeys(document.suppressions + prose.suppressions))
 
     def _walk(self) -> None:
         context = self._context

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from ..core.findings import Finding, Rule
 from ..core.location import Location
-from ..core.settings.schema import Settings
 from ..library.answers import SignatureInfo
 from ..sources.document import ParameterList, ParameterName
 from ..worker.inspection.spelling import likely_meant
 from .base import Check, Context, Tally
+from .changes import explained, parameter_change
 from .claims import (
     is_about_an_object,
     is_called_another_way,
@@ -39,11 +39,11 @@ def _run(listed: ParameterList, context: Context) -> Iterable[Finding | Tally]:
         return [Tally.UNVERIFIABLE]
     if not (forms := call_forms(info)) or is_called_another_way(name, info):
         return [Tally.UNVERIFIABLE]
-    return tallied(_findings(listed, name, forms, context.settings), info, context.library)
+    return tallied(_findings(listed, name, forms, context), info, context.library)
 
 
 def _findings(
-    listed: ParameterList, name: str, forms: list[CallForm], settings: Settings
+    listed: ParameterList, name: str, forms: list[CallForm], context: Context
 ) -> Iterator[Finding]:
     names = {*(parameter.name for parameter in listed.parameters), *listed.other_names}
     spare = [other for other in forms[0].names if other not in names]
@@ -51,10 +51,11 @@ def _findings(
     is_swap = len(spare) == len(unknown) == 1 and listed.lists_all_parameters
     for parameter in unknown:
         meant = likely_meant(parameter.name, spare) or (spare[0] if is_swap else None)
-        names.add(meant or "")
-        yield no_such_parameter(PARAMETER_LIST, parameter, name, meant, forms[0])
+        finding = no_such_parameter(PARAMETER_LIST, parameter, name, meant, forms[0], context)
+        names.add(finding.suggestion or "")
+        yield finding
 
-    names.update(settings.ignore_parameters)
+    names.update(context.settings.ignore_parameters)
     omitted = [other for other in forms[0].required if other not in names]
     if omitted and listed.lists_all_parameters and len(forms) == 1 and not names_are_free(forms):
         yield omitted_parameters(listed.location, name, omitted, forms[0])
@@ -91,9 +92,16 @@ def unknown_parameters(
 
 
 def no_such_parameter(
-    rule: Rule, parameter: ParameterName, name: str, meant: str | None, form: CallForm
+    rule: Rule,
+    parameter: ParameterName,
+    name: str,
+    meant: str | None,
+    form: CallForm,
+    context: Context,
 ) -> Finding:
-    return rule.at(
+    change = parameter_change(name, parameter.name, context)
+    meant = change.new if change else meant
+    finding = rule.at(
         parameter.location,
         f"{name} has no parameter {parameter.name!r}",
         subject=f"{name}({parameter.name})",
@@ -101,6 +109,7 @@ def no_such_parameter(
         help=f"did you mean {meant}?" if meant else "correct the name, or remove the entry",
         detail=real_signature(name, form, [meant] if meant else []),
     )
+    return explained(finding, change, context)
 
 
 def real_signature(name: str, form: CallForm, to_mark: list[str]) -> str:

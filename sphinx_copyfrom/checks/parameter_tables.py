@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from ..core.findings import Finding, Rule
-from ..core.settings.schema import Settings
 from ..library.answers import SignatureInfo
 from ..sources.document import Document, TableColumn
 from ..worker.inspection.spelling import closest, likely_meant
@@ -35,12 +34,12 @@ def _run(column: TableColumn, context: Context) -> Iterable[Finding | Tally]:
     name, info = look_up(column.subject, context.library)
     if not isinstance(info, SignatureInfo) or not (forms := call_forms(info)):
         return [Tally.UNVERIFIABLE]
-    findings = _findings(column, name, forms, info, context.settings)
+    findings = _findings(column, name, forms, info, context)
     return tallied(findings, info, context.library)
 
 
 def _findings(
-    column: TableColumn, name: str, forms: list[CallForm], info: SignatureInfo, settings: Settings
+    column: TableColumn, name: str, forms: list[CallForm], info: SignatureInfo, context: Context
 ) -> Iterator[Finding]:
     listed = {parameter.name for parameter in column.parameters}
     spare = [other for other in forms[0].names if other not in listed]
@@ -49,12 +48,16 @@ def _findings(
         # A word with a capital is a type, as in a row about what is returned.
         if not parameter.name[0].isupper() or closest(parameter.name, forms[0].names):
             meant = likely_meant(parameter.name, spare)
-            yield no_such_parameter(PARAMETER_TABLE, parameter, name, meant, forms[0])
+            yield no_such_parameter(PARAMETER_TABLE, parameter, name, meant, forms[0], context)
 
     for absent in column.absent:
         has_it = all(any(p.name == absent.name and p.is_named for p in f.parameters) for f in forms)
         # A name that another row maps to means something else in this library.
-        if has_it and absent.name not in (*listed, *settings.ignore_parameters, *info.supplied):
+        if has_it and absent.name not in (
+            *listed,
+            *context.settings.ignore_parameters,
+            *info.supplied,
+        ):
             yield PARAMETER_TABLE.at(
                 absent.location,
                 f"the table says that {name} has no {absent.name!r}, but it has",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from ..core import limits
@@ -18,6 +18,7 @@ from ..sources.document import Document, Reference, TextBlock
 from ..sources.markers import MENTION, Target, parse_line
 from ..worker.inspection.spelling import likely_meant
 from .base import Check, Context
+from .changes import change_of_path, renamed_path, told
 from .fixes.markers import with_nearest_target
 from .sessions.pieces import Holder
 from .sessions.shown import shown_by_autodoc
@@ -143,7 +144,21 @@ def _run(reference: Reference, context: Context) -> Iterator[CheckedReference | 
     resolution = context.once(resolve, reference)
     yield report_entry(reference, resolution)
     if isinstance(resolution, Finding):
-        yield with_nearest_target(resolution, reference, context)
+        is_missing = resolution.rule == MISSING_TARGET.name and not refusal(
+            reference, context.settings
+        )
+        change = change_of_path(reference.object_path, context) if is_missing else None
+        if change and change.new:
+            path = renamed_path(reference.object_path, change)
+            finding = told(resolution, change, context)
+            finding = replace(finding, suggestion=str(Target(path, reference.name)))
+            yield with_nearest_target(finding, reference, context, is_proved=True)
+        else:
+            yield (
+                told(resolution, change, context)
+                if change
+                else with_nearest_target(resolution, reference, context)
+            )
 
 
 def too_long(reference: Reference) -> Finding:

@@ -24,6 +24,8 @@ _MODULES = [
     "blocks",
     "usage.pages",
     "usage.examples",
+    "removed.check",
+    "commands.check",
     "dtypes.pages",
     "dtypes.docstrings",
 ]
@@ -57,6 +59,13 @@ SNIPPET_LIBRARY = '''def scale(x, factor=2):
     ```
     """
     return x * factor
+
+
+def double(x):
+    """.. deprecated:: 2.0
+        Use `scale`.
+    """
+    return x * 2
 
 
 def halve(x):

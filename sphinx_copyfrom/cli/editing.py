@@ -43,10 +43,11 @@ def _sites(plan: Plan, paths: Sequence[str], config: str | None, **flags: Any) -
         click.echo(f"warning: {printable(warning)}", err=True)
     with progress_bar() as progress:
         for project, settings in projects:
-            if "run" not in flags:  # examples run only to try dtypes
+            configured = settings
+            if "run" not in flags:  # examples run only to try dtypes, and to prove a rename
                 settings = replace(settings, run=settings.run and settings.dtypes)
             with Engine(project, settings, progress) as engine:
-                yield Pages(engine, plan)
+                yield Pages(engine, plan, configured)
                 for _, text in unsuppressed(project, unseen_changes(engine.unseen)):
                     click.echo(f"warning: {printable(text)}", err=True)
 
@@ -55,6 +56,13 @@ def _sites(plan: Plan, paths: Sequence[str], config: str | None, **flags: Any) -
 @_paths
 @click.option("--unsafe", is_flag=True, help="Also write best guesses, such as a likely name.")
 @click.option(
+    "--rename",
+    "renames",
+    multiple=True,
+    metavar="OLD=NEW",
+    help="Apply a rename, such as lib.Client.send=lib.Client.deliver or lib.get:timeout=deadline.",
+)
+@click.option(
     "--usage/--no-usage", default=None, help="Also repair names, keywords and punctuation."
 )
 @click.option(
@@ -62,7 +70,9 @@ def _sites(plan: Plan, paths: Sequence[str], config: str | None, **flags: Any) -
 )
 @diff_option
 @library_options
-def fix(paths: tuple[str, ...], unsafe: bool, diff: bool, **flags: Any) -> None:
+def fix(
+    paths: tuple[str, ...], unsafe: bool, renames: tuple[str, ...], diff: bool, **flags: Any
+) -> None:
     """Repair signatures, defaults, names and stray markers under PATH, where the repair is certain.
 
     PATH is as for check.
@@ -71,10 +81,14 @@ def fix(paths: tuple[str, ...], unsafe: bool, diff: bool, **flags: Any) -> None:
     """
     from ..edits.fixing import plan_fixes
     from ..edits.plan import Plan
+    from ..edits.stated_renames import state_rename
     from .outcome import conclude
 
     plan = Plan()
+    flags["usage"] = True if renames else flags["usage"]
     for pages in _sites(plan, paths, claims=True, **flags):
+        for rename in renames:
+            state_rename(rename, pages.context)
         plan_fixes(pages, unsafe=unsafe)
     conclude(plan, diff)
 

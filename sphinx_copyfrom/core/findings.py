@@ -27,7 +27,7 @@ class Replacement:
 
 @dataclass(frozen=True)
 class Fix:
-    """Edits of the finding's file that mend it together. `copyfrom fix` proves them first."""
+    """Edits of one file that mend a finding together. `copyfrom fix` proves them first."""
 
     summary: str
     edits: tuple[Replacement, ...]
@@ -82,6 +82,7 @@ class Finding:
     # The first line of the statement that holds `origin`, where a docstring's own run reports it.
     statement: Location | None = field(default=None, compare=False)
     failure: Failure | None = field(default=None, compare=False)  # if a statement failed
+    error: Error | None = field(default=None, compare=False)  # what its example raised
 
     def __post_init__(self) -> None:
         for name in ("message", "suggestion", "help", "subject", "detail"):

@@ -130,6 +130,7 @@ class Report:
     dtypes: tuple[PromisedDtype, ...] = ()
     counts: tuple[Count, ...] = ()
     blocks: tuple[Block, ...] = ()
+    limits: tuple[str, ...] = ()  # what could not be looked at, and why; they fail nothing
 
     @classmethod
     def of(cls, records: Sequence[Record], **others: Any) -> Self:
@@ -165,6 +166,7 @@ def merged(reports: Sequence[Report]) -> Report:
         total,
         blocks=blocks,
         findings=tuple(dict.fromkeys(total.findings)),
+        limits=tuple(dict.fromkeys(total.limits)),
         dtypes=tuple(dict.fromkeys(total.dtypes)),
         not_run=_not_run(blocks),
         counts=_by_noun(total.counts),

@@ -85,7 +85,7 @@ class PublicApi:
         return None
 
     def _walk(self, package: str) -> Iterator[_Offer]:
-        files = ModuleFiles(self._library.settings, package)
+        files = ModuleFiles(self._library, package)
         level = {package: package}  # each module's public name, by its real one
         seen = set(level)
         while level:

@@ -4,17 +4,27 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
+from pathlib import Path
 
+from ..checks.changes import REMOVED_NAME, history_of
 from ..checks.descriptions import ShownDocstring, shown_docstrings
-from ..checks.fixes.making import only_a_guess
+from ..checks.fixes.making import only_a_guess, source_of
 from ..checks.fixes.titles import is_title
 from ..checks.modules import read_modules
 from ..checks.references import resolve, resolve_all
 from ..core.findings import Finding, Fix, Refusal
-from ..core.location import NOWHERE, Location
+from ..core.location import NOWHERE, Location, display_path
+from ..core.project_folder import project_folders
 from ..engine.engine import Engine
+from ..engine.selection import Selection
+from ..examples.uses import parsed
+from ..library.answers import Definition, DocstringInfo, Question
+from ..library.source_outline import written_docstrings
+from ..library.walking import source_files
 from ..sources.document import Reference
 from ..sources.source import Edit, Source
+from ..worker.tracing.traces import is_installed
 from .docstrings import Docstring
 from .pages import Pages, ParseSummary
 from .plan import PlannedEdit
@@ -25,8 +35,37 @@ def plan_fixes(pages: Pages, *, unsafe: bool) -> None:
     """Findings that a comment or a setting turns off are skipped. Those in a baseline are not."""
     findings = _findings(pages.engine)
     changed = pages.plan.leave_changed({finding.path for finding in findings})
-    _Fixer(pages, unsafe).plan([finding for finding in findings if finding.path not in changed])
+    findings = _without_those_that_run([f for f in findings if f.path not in changed], pages)
+    _Fixer(pages, unsafe).plan(findings)
     pages.verify()
+
+
+def _without_those_that_run(findings: list[Finding], pages: Pages) -> list[Finding]:
+    """An old name on a line that runs well is another object's, and a check does not report it."""
+    settings = pages.configured
+    doubtful = [
+        f for f in findings if f.rule == REMOVED_NAME.name and any(x.in_code for x in f.fixes)
+    ]
+    doubtful = [
+        f for f in doubtful if not history_of(pages.context).stated(f.subject.rpartition(".")[2])
+    ]
+    if not (doubtful and settings.run and (settings.run_inline or settings.run_docstrings)):
+        return findings
+    with Engine(pages.project, replace(settings, baseline=None), pages.engine.progress) as engine:
+        engine.read()
+        paths = {finding.path for finding in doubtful}
+        holding = [page for page in engine.documents if paths & engine.files_of([page])]
+        in_library = any(path.endswith(".py") for path in paths)
+        report = engine.check(
+            Selection(pages=holding, with_library=in_library, with_warnings=False)
+        )
+    passed = [block for block in report.blocks if block.status == "passed"]
+    right = {
+        finding
+        for finding in set(doubtful).difference(report.findings)
+        if any(b.path == finding.path and b.line <= finding.line <= b.end_line for b in passed)
+    }
+    return [finding for finding in findings if finding not in right]
 
 
 def _findings(engine: Engine) -> list[Finding]:
@@ -89,8 +128,10 @@ class _Fixer:
     def _add(self, fix: Fix, findings: list[Finding]) -> None:
         finding, place = findings[0], findings[0].location
         self._require_wanted(fix, finding)
-        if place.path.endswith(".py") and (shown := self._docstrings.get(place)):
-            self._docstring_edits[self._docstring_edit(fix, shown)] = fix, findings
+        if (path := fix.edits[0].location.path).endswith((".py", ".pyi")) and Path(
+            path
+        ) not in self._pages.documents:
+            self._add_to_source(fix, findings)
             return
         fix, file = self._with_working_target(fix), self._pages.file(place.path)
         edits = _edits(fix, file)
@@ -160,6 +201,31 @@ class _Fixer:
             raise Refusal("the page does not include the title above it")
         pages.require_unlinked(place.path, line)
 
+    def _add_to_source(self, fix: Fix, findings: list[Finding]) -> None:
+        """In a docstring of the library, or in a script that a page shows."""
+        at = fix.edits[0].location
+        if module := self._modules.get(at.path):
+            self._docstring_edits[self._docstring_edit(fix, findings[0], module)] = fix, findings
+        elif is_installed(at.path) or not self._is_in_the_project(at.path):
+            raise Refusal(f"{display_path(at.path)} is no file of this project")
+        else:
+            file = self._plan.file(at.path, Source.module(at.path).encoding)
+            edits = _edits(fix, file)
+            if parsed(file.text) and not parsed(file.text_after(edits)):
+                raise Refusal("the script would no longer compile; correct it by hand")
+            self._plan.add(PlannedEdit(at, f"fixed: {fix.summary}", {file: edits}, in_code=True))
+
+    def _is_in_the_project(self, path: str) -> bool:
+        folders = project_folders(self._pages.project.root, self._pages.engine.settings.path)
+        return any(map(Path(path).is_relative_to, folders))
+
+    @cached_property
+    def _modules(self) -> dict[str, str]:
+        """By file, the name of each module of the packages."""
+        library = self._pages.library
+        files = (source_files(name, library.places(name)) for name in self._pages.context.packages)
+        return dict(chain.from_iterable(files))
+
     @cached_property
     def _docstrings(self) -> dict[Location, ShownDocstring]:
         """The docstrings that describe parameters, by the place of each description in them."""
@@ -169,15 +235,24 @@ class _Fixer:
         shown += self._pages.parts(shown_docstrings)
         return {own.location: docstring for docstring in shown for own in docstring.descriptions}
 
-    def _docstring_edit(self, fix: Fix, shown: ShownDocstring) -> DocstringEdit:
-        library = self._pages.library
-        question = question_for(shown.path, shown.info, library)
-        docstring = Docstring(shown.info, library.origins, self._plan, shown.path, question)
-        edit, *others = _edits(fix, docstring.file)
-        if others or not docstring.holds(edit):
+    def _docstring_edit(self, fix: Fix, finding: Finding, module: str) -> DocstringEdit:
+        library, at = self._pages.library, fix.edits[0].location
+        if shown := self._docstrings.get(finding.location):
+            info, path = shown.info, shown.path
+            question = question_for(path, info, library)
+        else:
+            written = written_docstrings(source_of(at.path, self._pages.context).text)
+            own = [(lines[0], text) for _, lines, text in written if at.line in lines]
+            if not own:
+                raise Refusal("it is in the library's code, and not in a docstring")
+            info = DocstringInfo(own[0][1], module, (Definition(at.path, own[0][0], ""),))
+            path, question = "", Question("module", module)
+        docstring = Docstring(info, library.origins, self._plan, path, question)
+        edits = _edits(fix, docstring.file)
+        if len(edits) > 1 or not docstring.holds(edits[0]):
             raise Refusal("its docstring is written in several parts; edit it by hand")
-        docstring.text_after([edit])  # refuses a value that would close the docstring's quotes
-        return DocstringEdit(docstring, edit, None)
+        docstring.text_after(edits)  # refuses a value that would close the docstring's quotes
+        return DocstringEdit(docstring, edits[0], None)
 
     def _add_proven_docstring_edits(self) -> None:
         refused = unproven(self._docstring_edits, self._pages.engine, self._plan)

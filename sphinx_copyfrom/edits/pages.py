@@ -16,6 +16,7 @@ from docutils import nodes
 from ..checks.base import Context, P
 from ..core.errors import CheckError
 from ..core.location import Location, display_path
+from ..core.settings.schema import Settings
 from ..engine.engine import Engine
 from ..projects.discovery import NOTEBOOK
 from ..sources.document import Document, Reference
@@ -43,7 +44,9 @@ class ParseSummary:
 
 
 class Pages:
-    def __init__(self, engine: Engine, plan: Plan) -> None:
+    def __init__(self, engine: Engine, plan: Plan, configured: Settings | None = None) -> None:
+        """`configured` are the settings of a check, if the engine's run less."""
+        self.configured = configured or engine.settings
         plan.remember(engine.project.pages)
         engine.read()
         self.engine, self.plan = engine, plan

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from ..checks.base import Context, Part
+from ..checks.changes import history_of
 from ..checks.modules import read_modules
 from ..checks.registry import CHECKS, RULES
 from ..checks.targets import refusal
@@ -320,7 +321,7 @@ class Engine:
             if selection.write_baseline:
                 baseline.write(kept, scope)
             new, stale = baseline.new(kept), self.filter.rated(baseline.stale(kept, scope))
-        return make_report(
+        report = make_report(
             results,
             without_repeats(new)
             + stale
@@ -329,6 +330,8 @@ class Engine:
             suppressed=len(rated) - len(kept),
             baselined=len(kept) - len(new),
         )
+        has_names = self.settings.usage and selection.with_warnings
+        return replace(report, limits=tuple(history_of(self.context).gaps) if has_names else ())
 
     def unused_suppressions(self, pages: Iterable[Path]) -> list[Finding]:
         return self.filter.rated(unused_comments(self, set(pages), self._checks))

@@ -29,7 +29,7 @@ def found_settings(
         "python": find_interpreter(root),
         "packages": packages,
         "path": [source] * bool(packages),
-        "extra-pages": _readme(root, pages),
+        "extra-pages": _readme(root, pages) + _translated_readmes(root, pages),
         "exclude": sorted(folders & {*GENERATED, "test", "tests"}),
     }
     found = {key: value for key, value in found.items() if value}
@@ -58,6 +58,12 @@ def _readme(root: Path, pages: list[Path]) -> list[str]:
     )
     is_included = any(include.search(Source.for_display(str(page)).text) for page in pages)
     return [] if is_included else [glob.escape(readme.name)]
+
+
+def _translated_readmes(root: Path, pages: list[Path]) -> list[str]:
+    """Such as `README.de.md` or `README_cn.md`."""
+    patterns = (f"README[._-]*{suffix}" for suffix in (".md", ".rst"))
+    return [own for own in patterns if set(root.glob(own)).difference(pages)]
 
 
 def _with_unbuilt_modules(source: Path, packages: list[str], settings: Settings) -> set[str]:

@@ -1,7 +1,7 @@
 """Keep what the checks that only read have found in a page, so an unchanged page costs nothing.
 
-An entry holds while the page is the same, and while the library would give the same answers to
-all that was asked of it in the check that made the entry.
+An entry holds while the page, the library's source and its history are the same, and while the
+library would give the same answers to all that was asked of it in the check that made the entry.
 """
 
 from collections import Counter
@@ -14,6 +14,8 @@ from typing import Any
 import msgspec
 
 from ..checks.base import Check, Context
+from ..checks.changes import history_of
+from ..checks.commands.check import metadata_of
 from ..core.findings import Finding
 from ..core.location import Location
 from ..core.report import Block, Record, Tally
@@ -44,6 +46,8 @@ class KeptReadings:
         self._library, self._cache = context.library, context.library.cache
         settings = replace(context.settings, given=frozenset(), jobs=1)
         self._setting = digest(settings, project.conf.names, sorted(context.packages))
+        if settings.claims or settings.usage:
+            self._setting += digest(history_of(context).version, metadata_of(context))
         self._page_key = page_keys(project, True, self._cache)
         self._answers_hold = cache(self._library.answers_hold)
         self._new: dict[Path, list[Task]] = {}

@@ -18,6 +18,7 @@ from ..worker.protocol import (
     Planned,
     Printed,
     Reply,
+    Warned,
     WriteRefused,
     needs_the_network,
 )
@@ -109,7 +110,7 @@ class _Judge:
         self._statement: Statement | None = None  # None during the setup setting
         self._run = 0
         self._ran: set[int] = set()
-        self._warnings: dict[int, str] = {}  # by line
+        self._warnings: dict[tuple[int, bool], Warned] = {}  # the first of each line and kind
         self._skip_reason: str | None = None
         self._excused: dict[int, str] = {}  # by line, why a statement that failed is not to blame
         self._doubted: dict[int, str] = {}  # by line, why it would not be
@@ -165,14 +166,23 @@ class _Judge:
 
     def _unshown_warnings(self) -> Iterator[Problem]:
         """An example that speaks of a warning is there to show it."""
-        for line, text in self._warnings.items():
+        for warning in self._warnings.values():
+            line, text = warning["line"], first_line(warning["text"], 300)
             statement = self._example.statement_at(line)
-            written = f"{statement.source}{statement.expected}" if statement else ""
-            if statement and statement.role == "test" and "warn" not in written.lower():
+            written = f"{statement.source}{statement.expected}".lower() if statement else ""
+            if not statement or statement.role != "test" or "warn" in written:
+                continue
+            if not (names := tuple(warning["deprecated"] or ())):
                 hint = "correct the example, or name the warning in a comment if it is meant"
                 yield Problem(
                     "example-warning", f"made Python warn: {first_line(text)}", hint, line
                 )
+            elif "deprecat" not in written:
+                message, hint = (
+                    f"uses {names[0]} in a way that is deprecated",
+                    f'the library says: "{text}"',
+                )
+                yield Problem("deprecated-use", message, hint, line, deprecated=names)
 
     def _follow(
         self, events: list[Event], ending: Ending
@@ -190,7 +200,7 @@ class _Judge:
             elif event["event"] == "print":
                 self._printed[event["line"]].append(event)
             elif event["event"] == "warning":
-                self._warnings.setdefault(event["line"], event["text"])
+                self._warnings.setdefault((event["line"], not event["deprecated"]), event)
             elif event["event"] == "refused":
                 self._refused_writes.append(event)
             elif event["event"] == "network":

@@ -25,6 +25,7 @@ class Problem:
     followers: int = 0  # later statements that failed only because this one did
     alike: tuple[int, ...] = ()  # the lines of those that lack the very name that this one does
     is_in_remark: bool = False  # output in a plain comment, which `update` does not rewrite
+    deprecated: tuple[str, ...] = ()  # the names of what it called, if that warned of its end
 
 
 def raised(error: Error, exiting: bool) -> Problem:

@@ -6,6 +6,8 @@ from typing import Literal
 from ..worker.protocol import (
     CallSpec,
     CollectedFile,
+    CommandSpec,
+    Deprecation,
     Ending,
     Error,
     ParameterSpec,
@@ -123,6 +125,15 @@ class UseInfo:
     is_key: bool  # the library has the missing path as a string, such as an entry point's name
     calls: list[CallSpec]  # a call must fit each of these
     has_receiver: bool  # a method taken from its class, so its first parameter is `self`
+    # For each part that was reached, its holder's class and that class's bases, or `A_MODULE`.
+    holders: list[list[str]]
+    inferred_class: str  # the last holder's, if an annotation gave it and the path does not name it
+    deprecations: list[Deprecation]
+
+
+@dataclass(frozen=True)
+class CommandInfo:
+    command: CommandSpec | None  # None if its parser cannot be had without doing its work
 
 
 @dataclass(frozen=True)
@@ -145,4 +156,13 @@ class ImportFailure:
 
 
 Unavailable = Missing | ImportFailure
-Answer = DocstringInfo | MemberList | Exports | SignatureInfo | UseInfo | Collected | Unavailable
+Answer = (
+    DocstringInfo
+    | MemberList
+    | Exports
+    | SignatureInfo
+    | UseInfo
+    | CommandInfo
+    | Collected
+    | Unavailable
+)

@@ -9,6 +9,7 @@ from ..worker.protocol import QuestionSpec, Reply, WorkerAnswer
 from .answers import (
     Answer,
     Collected,
+    CommandInfo,
     DocstringInfo,
     Exports,
     ImportFailure,
@@ -32,6 +33,7 @@ _ANSWER_TYPES: dict[str, type[Answer]] = {
     "missing": Missing,
     "use": UseInfo,
     "collection": Collected,
+    "command": CommandInfo,
 }
 _Modules = tuple[str, ...]
 

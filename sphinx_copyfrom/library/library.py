@@ -1,6 +1,7 @@
 """The documented library, as checks see it."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -15,7 +16,7 @@ from .answers import Answer, Collected, DocstringInfo, Exports, Question, Signat
 from .cache.results import Cache
 from .cache.store import digest
 from .describing import describe, was_described
-from .interpreter import environment, probe
+from .interpreter import environment, locate, probe
 from .origins import Origins
 from .pool import Pool
 from .running import Runner
@@ -33,12 +34,13 @@ class Library:
         self.settings, self.progress = settings, progress
         record: Recording = "calls" if settings.run else "files"
         self.pool = Pool(settings, root, record if settings.cache_dir else None)
-        self.cache = Cache(root, settings, environment(settings), lambda: probe(settings))
+        self.cache = Cache(root, settings, environment(settings), lambda: self._interpreter)
         self.origins = Origins(self.cache)
         self._runner = Runner(self.pool, self.cache)
         self._answers: dict[Question, Answer] = {}
         self._outcomes: dict[Example, Outcome | Unavailable] = {}
         self._helpers: dict[object, Any] = {}
+        self._places: dict[str, list[str]] = {}
         self.outcomes_asked = 0
         self._expected: set[str] = set()
 
@@ -65,6 +67,21 @@ class Library:
         """Start importing a package, unless the cache has current answers about it."""
         if not was_described(self.cache, package):
             self.pool.preload(package)
+
+    @cached_property
+    def _interpreter(self) -> dict[str, Any] | None:
+        return probe(self.settings)
+
+    def search_path(self) -> list[str]:
+        """The folders in which the library's interpreter looks for packages."""
+        return [*self.settings.path, *(self._interpreter or {}).get("path", ())]
+
+    def places(self, package: str) -> list[str]:
+        """Its folders, or its one file. It is not imported."""
+        if package not in self._places:
+            asked = {package, *self.settings.own_packages}  # each question starts an interpreter
+            self._places |= {name: [] for name in asked} | locate(self.settings, asked)
+        return self._places[package]
 
     def ask(self, questions: Iterable[Question]) -> None:
         """Get many answers at once, which is far quicker than one by one."""

@@ -43,6 +43,11 @@ def docstring_literals(code: str) -> dict[tuple[int, ...], tokenize.TokenInfo]:
     return _read(lambda: io.StringIO(code)).literals
 
 
+def written_docstrings(code: str) -> list[tuple[str, tuple[int, ...], str]]:
+    """Each docstring and doc comment: its dotted name in the file, its lines and its text."""
+    return _read(lambda: io.StringIO(code)).written
+
+
 def _read(open_text: Callable[[], IO[str]]) -> "_Reader":
     reader = _Reader()
     statement: list[tokenize.TokenInfo] = []
@@ -63,6 +68,7 @@ class _Reader:
     def __init__(self) -> None:
         self.outline = Outline()
         self.literals: dict[tuple[int, ...], tokenize.TokenInfo] = {}
+        self.written: list[tuple[str, tuple[int, ...], str]] = []
         self._scopes: list[tuple[int, str]] = []  # the column and name of each open definition
         self._assigned: list[str] = []  # the dotted name that the last statement set, in parts
 
@@ -94,6 +100,8 @@ class _Reader:
             self.outline.docstrings.setdefault(docstring_key(cleaned), []).append(own)
             if is_string and len(tokens) == 1:
                 self.literals[own] = tokens[0]
+            if names is not None:
+                self.written.append((".".join(names), own, cleaned))
             if names is not None and MAY_HOLD_EXAMPLES.search(cleaned):
                 self.outline.examples.append((".".join(names), own[0], cleaned))
 

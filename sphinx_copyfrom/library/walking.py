@@ -1,14 +1,11 @@
 """Find the docstrings of an object and of all that it holds, its submodules included."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
-from functools import cache
 from pathlib import Path
 
-from ..core.settings.schema import Settings
 from .answers import DocstringInfo, ImportFailure, MemberList, Question, Unavailable
-from .interpreter import locate
 from .library import Library
 from .source_outline import MAY_HOLD_EXAMPLES
 
@@ -16,12 +13,13 @@ from .source_outline import MAY_HOLD_EXAMPLES
 class ModuleFiles:
     """Where a package's modules lie, and whether the settings leave them out. Imports nothing."""
 
-    def __init__(self, settings: Settings, package: str) -> None:
-        self._settings, self._package = settings, package
-        self._folders = cache(lambda: locate(settings, [package]).get(package, []))
+    def __init__(self, library: Library, package: str) -> None:
+        self._library, self._settings, self._package = library, library.settings, package
 
     def of(self, module: str) -> list[Path]:
-        places = [Path(folder, *module.split(".")[1:]) for folder in self._folders()]
+        places = [
+            Path(folder, *module.split(".")[1:]) for folder in self._library.places(self._package)
+        ]
         return [
             f
             for p in places
@@ -30,16 +28,7 @@ class ModuleFiles:
         ]
 
     def every(self) -> Iterator[tuple[str, str]]:
-        """Each source file and stub, with the name of its module."""
-        for place in self._folders():
-            if os.path.isfile(place) and place.endswith(".py"):
-                yield place, self._package
-            for folder, children, files in os.walk(place):
-                children[:] = sorted(filter(str.isidentifier, set(children) - {"__pycache__"}))
-                package = self._package + folder[len(place) :].replace(os.sep, ".")
-                for name in sorted(name for name in files if name.endswith((".py", ".pyi"))):
-                    module = f"{package}.{name.partition('.')[0]}".removesuffix(".__init__")
-                    yield os.path.join(folder, name), module
+        return source_files(self._package, self._library.places(self._package))
 
     def is_skipped(self, module: str) -> bool:
         return bool(self.why_skipped(module))
@@ -53,11 +42,24 @@ class ModuleFiles:
         return bool(files) and all(map(self._settings.excludes, files))
 
 
+def source_files(package: str, places: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each source file and stub, with the name of its module."""
+    for place in places:
+        if os.path.isfile(place) and place.endswith(".py"):
+            yield place, package
+        for folder, children, files in os.walk(place):
+            children[:] = sorted(filter(str.isidentifier, set(children) - {"__pycache__"}))
+            holder = package + folder[len(place) :].replace(os.sep, ".")
+            for name in sorted(name for name in files if name.endswith((".py", ".pyi"))):
+                module = f"{holder}.{name.partition('.')[0]}".removesuffix(".__init__")
+                yield os.path.join(folder, name), module
+
+
 def walk_docstrings(
     question: Question, library: Library, is_left_out: Callable[[str], bool] = lambda _: False
 ) -> Iterator[tuple[str, DocstringInfo | Unavailable]]:
     """Each docstring once, though an object may have several names, and wrappers."""
-    module_files = ModuleFiles(library.settings, question.path.partition(".")[0])
+    module_files = ModuleFiles(library, question.path.partition(".")[0])
     questions, seen = [question], set()
     while questions:
         library.ask(questions)

@@ -16,6 +16,7 @@ _INTERNAL = (
     "why_no_fix",
     "statement",
     "failure",
+    "error",
     "is_python",
 )  # no part of this format
 _IN_NOTEBOOKS = ("cell", "cell_line", "cell_column")

@@ -89,7 +89,7 @@ def _result(finding: Finding, read: _Read) -> dict[str, Any]:
         "message": _message("\n".join([printable(finding.message), *explanation(finding)])),
         "locations": [_location(finding.location, read)],
         "relatedLocations": [{"id": 1, **_location(origin, read)}] if origin else [],
-        "fixes": [_fix(fix, read(finding.path)) for fix in finding.fixes],
+        "fixes": [_fix(fix, read(fix.edits[0].location.path)) for fix in finding.fixes],
     }
 
 

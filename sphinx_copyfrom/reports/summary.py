@@ -21,7 +21,13 @@ def summary(report: Report) -> str:
 def summary_lines(report: Report) -> list[str]:
     ran = [_examples(report)] * bool(report.references)
     read = ["; ".join(counts)] if (counts := _counts(report)) else []
-    return [*ran, *read, *block_lines(report.blocks), _findings(report)]
+    return [
+        *ran,
+        *read,
+        *block_lines(report.blocks),
+        *map(printable, report.limits),
+        _findings(report),
+    ]
 
 
 def block_lines(blocks: Iterable[Block]) -> Iterator[str]:

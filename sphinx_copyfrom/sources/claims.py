@@ -329,12 +329,17 @@ class _Reader:
 
     def _summary(self, node: nodes.Element) -> None:
         """With `:toctree:`, autosummary writes a page for each row."""
-        if "toctree" in dict(node["options"]):
-            path, rough = self._locator.rough(node)
-            line = self._locator.nearest(path, rough, lambda held: "autosummary" in held)
-            for name in _SUMMARY_ROW.findall(f"{node['argument']}\n{node.astext()}"):
-                names = (*self._full_names(name, self._module), f"{self._module}.{name}")
-                subject = Subject(tuple(dict.fromkeys(names)))
+        path, rough = self._locator.rough(node)
+        line = self._locator.nearest(path, rough, lambda held: "autosummary" in held)
+        source, row = self._locator.source(path), line
+        for name in _SUMMARY_ROW.findall(f"{node['argument']}\n{node.astext()}"):
+            names = (*self._full_names(name, self._module), f"{self._module}.{name}")
+            subject = Subject(tuple(dict.fromkeys(names)))
+            written = re.compile(rf"(.*autosummary\S*)?\s*~?{re.escape(name)}(?![\w.])")
+            below = range(row, len(source.lines) + 1)
+            row = next((number for number in below if written.match(source.line(number))), row)
+            self._found.summary_rows.append(Mention(source.span(row, name), subject))
+            if "toctree" in dict(node["options"]):
                 self._found.stubs.append(Mention(Location(path, line), subject))
 
     def _code(self, node: nodes.FixedTextElement) -> None:

@@ -237,8 +237,29 @@ class DottedName:
 
     location: Location
     text: str  # as written, so an underscore may have a backslash before it
-    module: str = ""  # the current one, if a role such as :meth:`Cart.add` names a class's member
     may_be_absent: bool = False  # the text calls it old, or says that it names no Python object
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Prose that has inline code, as it is written. It may also be a title or a cell."""
+
+    text: str
+    starts: tuple[Location, ...]  # of each line after its indent; `NOWHERE` if that is not known
+    module: str = ""  # the current one
+    holder: str = ""  # the class in whose description it stands
+    age: Literal["present", "change", "past"] = "present"
+
+    def locate(self, offset: int, length: int) -> Location | None:
+        """Of some text within one line."""
+        before = self.text[:offset]
+        start = self.starts[before.count("\n")]
+        column = start.column + len(before.rpartition("\n")[2].lstrip())
+        return (
+            Location(start.path, start.line, column, start.line, column + length)
+            if start.line
+            else None
+        )
 
 
 @dataclass(frozen=True)
@@ -299,10 +320,12 @@ class Document:
     parameter_lists: list[ParameterList] = field(default_factory=list)
     parameter_descriptions: list[ParameterDescription] = field(default_factory=list)
     stubs: list[Mention] = field(default_factory=list)  # objects that autosummary writes a page for
+    summary_rows: list[Mention] = field(default_factory=list)  # those, and all that it only lists
     table_columns: list[TableColumn] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
     listings: list[Listing] = field(default_factory=list)
     dotted_names: list[DottedName] = field(default_factory=list)
+    paragraphs: list[Paragraph] = field(default_factory=list)
     old_blocks: list[Location] = field(default_factory=list)  # code for an earlier version
     modules: list[str] = field(default_factory=list)  # those that its directives name
 
@@ -317,3 +340,8 @@ class Document:
     rewritten_lines: list[Location] = field(default_factory=list)  # no fix may touch these
     is_generated: bool = False  # an extension writes it in a build, so it has no file yet
     is_extra: bool = False  # it lies outside the docs, as a README does
+
+    @property
+    def named_objects(self) -> list[Signature | Mention]:
+        """Its signatures, its autodoc directives and its rows of autosummary."""
+        return [*self.signatures, *self.mentions, *self.summary_rows]

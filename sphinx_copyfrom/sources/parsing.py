@@ -27,7 +27,7 @@ from .locating import Locator
 from .markers import MENTION, visible
 from .notebooks import open_notebook
 from .outline import read_outline
-from .prose import read_dotted_names
+from .prose import read_prose
 from .references import read_references
 from .source import Source
 from .standins import sphinx_markup
@@ -89,7 +89,7 @@ def read_tree(tree: nodes.document, source: Source, encoding: str, *, whole: boo
         document.listings = outline.listings
         document.code_blocks += read_code_blocks(tree, locator, topics, outline.placements)
         document.path = str(source.path)
-        document.dotted_names += read_dotted_names(tree, locator)
+        read_prose(tree, locator, document)
     return document
 
 

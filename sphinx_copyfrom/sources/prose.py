@@ -1,13 +1,14 @@
-"""The dotted names in a page's prose and inline code."""
+"""The paragraphs of a page that hold inline code, and the dotted names in all its prose."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from typing import Literal
 
 from docutils import nodes
 
-from ..core.location import Location
-from .document import DottedName
-from .history import Age, age_of
+from ..core.location import NOWHERE, Location
+from .document import Document, DottedName, Paragraph
+from .history import age_of
 from .locating import Locator
 from .old_wording import calls_old
 from .standins import OBJECT
@@ -32,7 +33,9 @@ _NOT_PROSE = re.compile(
     ),
     re.DOTALL | re.ASCII,
 )
-_ROLE_START = re.compile(r"[:{](?:py:)?(?:attr|class|data|exc|func|meth|obj)[:}]`(?:[^`<]*<|~)?$")
+_CLASS_DIRECTIVES = ("class", "exception", "autoclass", "autoexception")
+_AGES: tuple[Literal["present", "change", "past"], ...] = ("present", "change", "past")
+_MAY_BE_CODE = re.compile(r"`[^`]*[A-Za-z_]")
 _MODULE_DIRECTIVES = ("module", "currentmodule", "automodule")
 _LABEL = re.compile(rf"{_OTHER_ROLE}`[^`<]*(<[^`]*>)`")
 # What follows only the start of a name: `lib.Conv{1,2}D`, `lib.read_*`, `lib.tar-1.0`.
@@ -43,34 +46,58 @@ _KIND_BEFORE = re.compile(rf"\b{_OTHER_KIND}(?: group)?(?: named| called)?\s+`*$
 _KIND_AFTER = re.compile(rf"`*\s+{_OTHER_KIND}\b")
 
 
-def read_dotted_names(tree: nodes.Element, locator: Locator) -> Iterator[DottedName]:
+def read_prose(tree: nodes.Element, locator: Locator, into: Document) -> None:
     module, fixtures = "", _fixtures(tree)
     for node, text in _texts(tree):
         if OBJECT in node.attributes and node[OBJECT][0] in _MODULE_DIRECTIVES:
             module = node[OBJECT][1]
-        if not _NAME.search(text):
+        has_code = _MAY_BE_CODE.search(text)
+        if not (has_code or _NAME.search(text)):
             continue
-        lines = zip(text.split("\n"), _only_prose(text).split("\n"), strict=True)
-        line_end = -1
-        for offset, (written, line) in enumerate(lines):
-            line_start, line_end = line_end + 1, line_end + 1 + len(written)
-            found = [match for match in _NAME.finditer(line) if _is_whole(match, written)]
-            if not found:
-                continue
+        starts = tuple(
+            (("`" in line or _NAME.search(line)) and locator.take_text(node, line.strip(), offset))
+            or NOWHERE
+            for offset, line in enumerate(text.split("\n"))
+        )
+        paragraph = Paragraph(text, starts, module, _class_around(node), _AGES[age_of(node).value])
+        into.paragraphs += [paragraph] if has_code else []
+        for start, name in _dotted_names(text):
             # The parser may have changed the line, as it does with tabs and escaped bars.
-            start, margin = locator.take_text(node, written.strip(), offset), _margin(written)
-            for match in found:
-                place = start or locator.take_text(node, match[0], offset)
-                if place:
-                    column = place.column + (match.start() - margin if start else 0)
-                    location = Location(
-                        place.path, place.line, column, place.line, column + len(match[0])
-                    )
-                    is_short = _ROLE_START.search(line, 0, match.start()) and match[0][0].isupper()
-                    span = line_start + match.start(), line_start + match.end()
-                    is_on_fixture = match[0].rpartition(".")[0] in fixtures
-                    may_be_absent = is_on_fixture or _may_be_absent(text, *span, age_of(node))
-                    yield DottedName(location, match[0], module if is_short else "", may_be_absent)
+            line = text.count("\n", 0, start)
+            if at := paragraph.locate(start, 0) or locator.take_text(node, name, line):
+                into.dotted_names.append(_dotted_name(paragraph, start, name, at, fixtures))
+
+
+def dotted_names_in(paragraph: Paragraph, packages: Collection[str]) -> Iterator[DottedName]:
+    for start, name in _dotted_names(paragraph.text):
+        if name.partition(".")[0] in packages and (at := paragraph.locate(start, 0)):
+            yield _dotted_name(paragraph, start, name, at, ())
+
+
+def _dotted_names(text: str) -> Iterator[tuple[int, str]]:
+    """Each with its offset."""
+    start = 0
+    prose = _only_prose(text) if _NAME.search(text) else ""
+    for written, line in zip(text.split("\n"), prose.split("\n"), strict=False):
+        found = (match for match in _NAME.finditer(line) if _is_whole(match, written))
+        yield from ((start + match.start(), match[0]) for match in found)
+        start += len(written) + 1
+
+
+def _dotted_name(
+    paragraph: Paragraph, start: int, name: str, at: Location, fixtures: Collection[str]
+) -> DottedName:
+    location = Location(at.path, at.line, at.column, at.line, at.column + len(name))
+    is_on_fixture = name.rpartition(".")[0] in fixtures
+    return DottedName(location, name, is_on_fixture or _may_be_absent(paragraph, start, len(name)))
+
+
+def _class_around(node: nodes.Element) -> str:
+    while (node := node.parent) is not None:
+        if OBJECT in node.attributes and node[OBJECT][0] in _CLASS_DIRECTIVES:
+            name = re.split(r"[\s(\[]", node[OBJECT][1])[0]
+            return name if name.isidentifier() else ""
+    return ""
 
 
 def _fixtures(tree: nodes.Element) -> set[str]:
@@ -80,14 +107,13 @@ def _fixtures(tree: nodes.Element) -> set[str]:
     return {name for text in taken for name in re.findall(r"[(,]\s*(\w+)", text)}
 
 
-def _may_be_absent(text: str, start: int, end: int, age: Age) -> bool:
-    if _KIND_BEFORE.search(text, max(start - 40, 0), start) or _KIND_AFTER.match(text, end):
+def _may_be_absent(paragraph: Paragraph, start: int, length: int) -> bool:
+    text, age = paragraph.text, paragraph.age
+    if _KIND_BEFORE.search(text, max(start - 40, 0), start) or _KIND_AFTER.match(
+        text, start + length
+    ):
         return True
-    return age is Age.PAST or calls_old(text, start, in_note=age is Age.CHANGE)
-
-
-def _margin(line: str) -> int:
-    return len(line) - len(line.lstrip())
+    return age == "past" or calls_old(text, start, in_note=age == "change")
 
 
 def _texts(tree: nodes.Element) -> Iterator[tuple[nodes.Element, str]]:

@@ -36,7 +36,10 @@ _PYTHON_ROLES = frozenset(
     """.split()  # noqa: SIM905
 )
 _AUTODOC = "attribute class data decorator exception function method module property"
-_VERSION_NOTES = "deprecated versionadded versionchanged versionremoved"
+_VERSION_NOTES = """
+    deprecated versionadded versionchanged versionremoved
+    version-added version-changed version-deprecated version-removed
+"""
 OBJECT = "copyfrom-object"  # the attribute that holds a directive's role, argument and module
 ABOUT_OLD_VERSIONS = "copyfrom-history"  # the attribute of a note that may name what is gone
 # Text on the first line of these is content.
@@ -142,8 +145,9 @@ class _VersionNote(_ReadInto):
         paragraph = nodes.paragraph(text, "", *self.state.inline_text(text, self.lineno)[0])
         paragraph.source, paragraph.line = self.state_machine.get_source_and_line(self.lineno)
         found = [paragraph, *super().run()] if text else super().run()
-        for node in found if self.name.lower() != "versionadded" else ():
-            cast(nodes.Element, node)[ABOUT_OLD_VERSIONS] = self.name.lower()
+        name = self.name.lower().replace("-", "")
+        for node in found if name != "versionadded" else ():
+            cast(nodes.Element, node)[ABOUT_OLD_VERSIONS] = name
         return found
 
 

@@ -15,12 +15,28 @@ ASKED_TO_SKIP = "it asked to be skipped"
 # "members" asks for the docstrings of all that an object holds, and "inherited" for what its
 # classes inherit too. "module" is "members" for a module that a function of its name may hide.
 # "exports" asks for a module's functions and classes; its `symbols` are the documented packages.
-# "use" asks whether code could use a path, in which the part `CALLED` stands for a call's result.
+# "use" asks whether code could use a path, whose parts are attributes or `STEPS`.
 # "collection" asks what the project's pytest collects.
+# "command" asks for the command line of a module's function, whose name is in `symbols`.
 QuestionKind = Literal[
-    "docstring", "signature", "members", "inherited", "module", "exports", "use", "collection"
+    "docstring",
+    "signature",
+    "members",
+    "inherited",
+    "module",
+    "exports",
+    "use",
+    "collection",
+    "command",
 ]
-CALLED = "()"
+CALLED = "()"  # the result of a call
+AWAITED = "(await)"
+ENTERED = "(with)"  # what `with ... as` binds
+ENTERED_ASYNC = "(async with)"
+INSTANCE = "(instance)"  # an object that is declared to be of the class
+SUBCLASS = "(subclass)"  # one that a page defines
+STEPS = (CALLED, AWAITED, ENTERED, ENTERED_ASYNC, INSTANCE, SUBCLASS)
+A_MODULE = "<module>"  # among the holders of a path's parts
 # In `symbols`, this makes a list of members also give an undocumented method its base's docstring.
 WITH_OVERRIDES = "overrides"
 Recording = Literal["files", "calls"]  # "calls" includes files
@@ -200,6 +216,27 @@ class CallParameter(TypedDict):
 class CallSpec(TypedDict):
     parameters: list[CallParameter]
     may_rename: bool  # a decorator may turn other keywords into these
+    functions: list[str]  # the qualified names of all the functions and classes that take them
+    hands_keywords_to: (
+        str | None
+    )  # a parameter, if the function given there gets the other keywords
+
+
+class Deprecation(TypedDict):
+    depth: int  # of the path's part that is deprecated
+    name: str  # its qualified name where it is defined
+    advice: str
+
+
+class CommandSpec(TypedDict):
+    """A command or a subcommand."""
+
+    options: dict[str, int]  # each flag, with how many values it takes; -1 if that varies
+    commands: dict[str, CommandSpec]
+    takes_any_option: bool
+    takes_any_command: bool  # or a positional argument, where a subcommand would stand
+    takes_prefixes: bool  # whether the start of a long flag will do
+    passes_on_the_rest: bool  # whether all after its first positional argument is left unread
 
 
 # These carry the fields of the classes in `library.answers`, which explains them.
@@ -271,6 +308,14 @@ class UseAnswer(TypedDict):
     is_key: bool
     calls: list[CallSpec]
     has_receiver: bool
+    holders: list[list[str]]
+    inferred_class: str
+    deprecations: list[Deprecation]
+
+
+class CommandAnswer(TypedDict):
+    status: Literal["command"]
+    command: CommandSpec | None
 
 
 class CollectedFile(TypedDict):
@@ -305,6 +350,7 @@ WorkerAnswer = Union[
     SignatureAnswer,
     MissingAnswer,
     UseAnswer,
+    CommandAnswer,
     CollectionAnswer,
     NeedsModule,
     Raised,
@@ -406,6 +452,7 @@ class Warned(TypedDict):
     event: Literal["warning"]
     line: int  # from 0 in the example
     text: str
+    deprecated: list[str] | None  # for a deprecation, the names of what the line called
 
 
 class NetworkRefused(TypedDict):

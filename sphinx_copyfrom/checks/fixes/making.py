@@ -12,13 +12,16 @@ from .titles import with_underlines
 
 
 def with_fixes(
-    finding: Finding, context: Context, make: Callable[[Source], Iterable[Fix]]
+    finding: Finding, context: Context, make: Callable[[Source], Iterable[Fix]], path: str = ""
 ) -> Finding:
-    """`make` gets the finding's file. It gives the fixes, the best first, or raises `Refusal`."""
+    """`make` gives the fixes, the best first, or raises `Refusal`.
+
+    It gets the finding's file, or the one at `path` if the page only shows the text.
+    """
     try:
         if finding.path.endswith(NOTEBOOK):
             raise Refusal(f"notebooks are not edited; {finding.help}")
-        fixes = tuple(make(context.once(_read, finding.path)))
+        fixes = tuple(make(source_of(path or finding.path, context)))
     except Refusal as refusal:
         return replace(finding, why_no_fix=str(refusal) or None)
     if not fixes:
@@ -26,8 +29,12 @@ def with_fixes(
     return replace(finding, fixes=fixes, repair="fix" if fixes[0].is_certain else "unsafe")
 
 
+def source_of(path: str, context: Context) -> Source:
+    return context.once(_read, path)
+
+
 def _read(path: str, context: Context) -> Source:
-    if path.endswith(".py"):
+    if path.endswith((".py", ".pyi")):
         return Source.module(path)
     return Source.for_display(path, context.conf.encoding)
 

@@ -57,7 +57,9 @@ def _target_pattern(reference: Reference | Target) -> re.Pattern[str]:
     )
 
 
-def with_nearest_target(finding: Finding, reference: Reference, context: Context) -> Finding:
+def with_nearest_target(
+    finding: Finding, reference: Reference, context: Context, *, is_proved: bool = False
+) -> Finding:
     """Its fix writes the suggested target in the reference, and if it can in the title above."""
     target = finding.suggestion
 
@@ -68,7 +70,10 @@ def with_nearest_target(finding: Finding, reference: Reference, context: Context
             raise Refusal("its target is not written once on that line; correct it by hand")
         start = file.offset(finding.line)
         edit = Edit(start + found[0].start(), start + found[0].end(), target)
-        summary, doubt = f"{reference.target} is now {target}", only_a_guess(target)
+        summary, doubt = (
+            f"{reference.target} is now {target}",
+            None if is_proved else only_a_guess(target),
+        )
         old, new = reference.object_path, target.partition(":")[0]
         title = title_above(file, finding.line) if old != new else None
         if title and (renamed := rename(file, title, old, new)):
@@ -81,7 +86,10 @@ def with_nearest_target(finding: Finding, reference: Reference, context: Context
 
 def rename(file: Source, number: int, old: str, new: str, column: int = 1) -> list[Edit]:
     """Replace the first differing part of a dotted name, from `column` up to any `(`."""
-    (was, now), *_ = (p for p in zip(old.split("."), new.split("."), strict=True) if p[0] != p[1])
+    differing = [p for p in zip(old.split("."), new.split("."), strict=False) if p[0] != p[1]]
+    if len(differing) != 1 or old.count(".") != new.count("."):
+        return []
+    ((was, now),) = differing
     word, text = re.escape(was).replace("_", r"\\?_"), file.line(number)[column - 1 :]
     next_cell = r"|\||  " if shares_its_line(file, number) else ""
     head = re.split(rf"(?<=[\w\\])[(（]{next_cell}", text)[0]

@@ -18,7 +18,7 @@ def has_name(text: str, name: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text.replace("\\_", "_"), re.ASCII))
 
 
-def require_not_meant(file: Source, number: int, new: str, *, in_code: bool) -> None:
+def require_not_meant(file: Source, number: int, new: str, old: str, *, in_code: bool) -> None:
     """Refuse to write the name `new` in a line whose paragraph tells of a change of names."""
     above, below = (
         list(takewhile(str.strip, (file.line(number + step * n) for n in range(1, _REACH))))
@@ -31,7 +31,7 @@ def require_not_meant(file: Source, number: int, new: str, *, in_code: bool) -> 
         history = comments
     else:
         history = text = " ".join(" ".join(lines).split())
-    if has_name(text, new):
+    if new != old and has_name(text, new):
         raise Refusal(f"the text beside it names {new} too, so it may mean the old name")
     if _HISTORY.search(history):
         raise Refusal("the text beside it tells of a change, so it may mean the old name")

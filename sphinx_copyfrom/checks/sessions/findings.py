@@ -10,19 +10,19 @@ from ...examples.judging import Outcome
 from ...examples.problems import Problem
 from ...examples.scripts import uses_unsure_variable
 from ...examples.statements import Statement
+from ...sources.document import PageBlock
 from ...worker.protocol import SETUP
 from ..tracebacks import cause_of, draw_traceback
 from .building import Session
-from .pieces import Place
+from .pieces import Piece, Place
 from .rules import EXAMPLE_MISMATCH, FAILURES, FLAKY_EXAMPLE, IMPLICIT_NAME, NOTES
 
 
 def findings_of(session: Session, outcome: Outcome) -> Iterator[Finding]:
     # A reference is one line of its page, so its first failure will do.
     problems = outcome.problems[:1] if session.example.is_copied else outcome.problems
-    yield from (
-        session_finding(session, problem, outcome) for problem in (*problems, *outcome.notes)
-    )
+    notes = [note for note in outcome.notes if not _shows_what_it_documents(session, note)]
+    yield from (session_finding(session, problem, outcome) for problem in (*problems, *notes))
     yield from _borrowed_names(session, outcome)
     if outcome.is_flaky:
         yield FLAKY_EXAMPLE.at(
@@ -32,6 +32,23 @@ def findings_of(session: Session, outcome: Outcome) -> Iterator[Finding]:
             "--repeat N tests it",
             subject=session.subject,
         )
+
+
+def _shows_what_it_documents(session: Session, note: Problem) -> bool:
+    """The docstring and the reference entry of a deprecated object may use it."""
+    if not note.deprecated:
+        return False
+    piece = _piece_at(session, note.line)
+    owner = piece.block.owner if isinstance(piece.block, PageBlock) else ""
+    about = (piece.holder.path if piece.holder else owner).split(".")
+    is_named = any(name.rpartition(".")[2] in about for name in note.deprecated)
+    return is_named or piece.is_old or "deprecat" in getattr(piece.block, "lead_in", "").lower()
+
+
+def _piece_at(session: Session, line: int) -> Piece:
+    starts = accumulate(map(len, session.pieces), initial=0)
+    *_, piece = (p for p, at in zip(session.pieces, starts, strict=False) if at <= line)
+    return piece
 
 
 def session_finding(session: Session, problem: Problem, outcome: Outcome | None = None) -> Finding:
@@ -68,14 +85,13 @@ def session_finding(session: Session, problem: Problem, outcome: Outcome | None 
     )
     start = _place_at(session, statement.line).origin if statement else None
     failure = _failure(session, problem, statement, outcome) if key and statement else None
-    return replace(finding, statement=start, failure=failure)
+    return replace(finding, statement=start, failure=failure, error=problem.error)
 
 
 def _failure(
     session: Session, problem: Problem, statement: Statement, outcome: Outcome | None
 ) -> Failure:
-    starts = accumulate(map(len, session.pieces), initial=0)
-    *_, piece = (p for p, at in zip(session.pieces, starts, strict=False) if at <= statement.line)
+    piece = _piece_at(session, statement.line)
     done = {*outcome.ran, *(p.line for p in outcome.problems if not p.error)} if outcome else set()
     earlier = [s for s in session.example.statements if s.line < statement.line]
     is_unsure = uses_unsure_variable(

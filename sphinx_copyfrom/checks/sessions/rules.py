@@ -58,6 +58,13 @@ EXAMPLE_WARNING = Rule(
     ">>> asyncio.run(main())",
     file="docstring",
 )
+DEPRECATED_USE = Rule(
+    name="deprecated-use",
+    severity="warning",
+    summary="The docs use something that the library has deprecated.",
+    bad=".. code-block:: python\n\n   y = lib.double(3)",
+    good=".. code-block:: python\n\n   y = lib.scale(3)",
+)
 FLAKY_EXAMPLE = Rule(
     name="flaky-example",
     severity="warning",
@@ -66,5 +73,5 @@ FLAKY_EXAMPLE = Rule(
     good=">>> import random; random.seed(1)\n>>> random.random() < 0.5\nTrue",
     file="docstring",
 )
-NOTES = {rule.name: rule for rule in (EXAMPLE_WARNING, FORGIVEN_DIFFERENCE)}
+NOTES = {rule.name: rule for rule in (EXAMPLE_WARNING, DEPRECATED_USE, FORGIVEN_DIFFERENCE)}
 FAILURES = {r.name: r for r in (EXAMPLE_FAILED, EXAMPLE_MISMATCH, EXAMPLE_TIMEOUT, EXAMPLE_CRASHED)}

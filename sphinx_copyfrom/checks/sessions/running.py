@@ -11,6 +11,7 @@ from ...examples.problems import Problem
 from ...library.answers import Unavailable
 from ...library.library import Library
 from ..base import Context
+from ..changes import with_history_of_error
 from ..targets import IMPORT_ERROR, MISSING_TARGET, unavailable
 from .building import Session
 from .extents import run_entries
@@ -57,7 +58,7 @@ def run_session(
         statements_run=outcome.statements_run,
         statements_skipped=outcome.statements_skipped,
     )
-    yield from findings_of(session, outcome)
+    yield from (with_history_of_error(own, context) for own in findings_of(session, outcome))
 
 
 def outcome_of(session: Session, library: Library) -> Outcome | Unavailable:

@@ -9,9 +9,11 @@ from functools import partial
 
 from ...core.findings import Finding, Fix, Refusal, Rule
 from ...library.answers import ImportFailure, Missing, Question, SignatureInfo
+from ...library.changes.commits import Change
 from ...sources.document import Document, Signature
 from ...sources.source import Source
 from ..base import Check, Context, Tally
+from ..changes import cause_of, change_of_path, explained, parameter_change, with_renaming
 from ..claims import (
     is_about_an_object,
     is_called_another_way,
@@ -26,6 +28,7 @@ from ..targets import IMPORT_ERROR, respelled, unavailable
 from .claim import SignatureClaim
 from .comparing import (
     CallForm,
+    SignatureFault,
     call_forms,
     compare,
     confirms_defaults,
@@ -122,7 +125,9 @@ def _run(claim: SignatureClaim, context: Context) -> Iterable[Finding | Tally]:
         gone = unavailable(
             claim.location, name, answer, library, MISSING_OBJECT, "this part of the page"
         )
-        for nearest in _later_questions(claim, context):
+        change = change_of_path(name, context) if isinstance(answer, Missing) else None
+        gone = explained(gone, change, context, in_code=signature.origin == "fence")
+        for nearest in () if change else _later_questions(claim, context):
             gone = with_fixes(
                 gone, context, partial(_renamings, claim, name, nearest.path, context)
             )
@@ -168,8 +173,32 @@ def _parameter_findings(
     for typo in _typos(claim, name, forms):
         add(typo, [] if difference else forms, None)
     if difference:
-        add(difference[0], forms, difference[1])
+        finding, faults = difference
+        unknown = (fault.unknown for fault in faults if fault.unknown)
+        changes = list(filter(None, (parameter_change(name, own, context) for own in unknown)))
+        proved = {(change.name, change.new or None) for change in changes}
+        guesses = [fault for fault in faults if (fault.unknown, fault.meant) not in proved]
+        add(finding, forms, guess_in(guesses, forms))
+        found[-1] = (
+            _with_history(found[-1], changes, faults, claim, context) if changes else found[-1]
+        )
     return found
+
+
+def _with_history(
+    finding: Finding,
+    changes: list[Change],
+    faults: list[SignatureFault],
+    claim: SignatureClaim,
+    context: Context,
+) -> Finding:
+    """Where renames are all that is wrong, the rest of the signature keeps its spelling."""
+    message = "; ".join([finding.message, *map(str, changes)])
+    finding = replace(finding, message=message, cause="\n".join(map(cause_of, changes)))
+    renamed = {name for change in changes if change.new for name in (change.name, change.new)}
+    if all(renamed.issuperset(fault.names) for fault in faults):
+        return with_renaming(finding, changes, context, in_code=claim.signature.origin == "fence")
+    return finding
 
 
 def _renamings(
@@ -307,8 +336,7 @@ def _wrong_kind(signature: Signature, name: str, info: SignatureInfo) -> Iterato
 
 def _difference(
     claim: SignatureClaim, name: str, forms: list[CallForm], may_omit: Collection[str]
-) -> tuple[Finding, str | None] | None:
-    """The finding, and what its fix would have to guess."""
+) -> tuple[Finding, list[SignatureFault]] | None:
     if not ((written := claim.parsed) and forms):
         return None
     if is_call := claim.is_a_call(forms, may_omit):  # only its keywords must be the library's
@@ -330,7 +358,7 @@ def _difference(
         help="write it as the library has it",
         detail="\n".join(["--- page", "+++ library", *drawn]),
     )
-    return finding, guess_in(faults, forms)
+    return finding, list(faults)
 
 
 CHECK = Check[SignatureClaim](

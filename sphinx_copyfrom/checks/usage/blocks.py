@@ -2,18 +2,17 @@
 
 import ast
 import re
-import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 
-import msgspec
-
 from ...examples.lines import Role, classify, has_prompts
-from ...library.cache.store import digest
-from ...sources.document import CodeBlock, Document, PageBlock
+from ...sources.document import CodeBlock, PageBlock
+from ...sources.old_wording import old_lines
 from ..base import Context
 from ..sessions.kinds import kind_of
+from .declarations import members_in
+from .exports import exports_of
 from .following import Follower
 from .fragments import Fragment, parse_fragment
 from .uses import BAD_CODE, Fault, Use, Word
@@ -31,82 +30,79 @@ _ANNOUNCES_OUTPUT = re.compile(
 )
 
 
-def new_follower(context: Context, module: str = "", *, is_one_program: bool = False) -> Follower:
+def new_follower(
+    blocks: Iterable[CodeBlock], context: Context, module: str = "", *, is_one_program: bool = False
+) -> Follower:
     """It knows the names that the project sets up, and for a docstring those of its `module`."""
-    follower = Follower(context.packages, is_one_program=is_one_program)
+    exports, members = context.once(exports_of, None), members_in(block.text for block in blocks)
+    follower = Follower(context.packages, exports, members, is_one_program=is_one_program)
     follower.import_all(module)
-    for code in _setup_code(context):
+    for code in setup_code(context):
         follower.read(parse_fragment(code.split("\n")))
     return follower
 
 
-def _setup_code(context: Context) -> list[str]:
+def setup_code(context: Context) -> list[str]:
     both = (context.settings.setup, context.conf.names.get("doctest_global_setup"))
     return [code for code in both if code and isinstance(code, str)]
 
 
-def read_blocks(document: Document, context: Context) -> list[list[Use | Fault]]:
-    """For each block of a page. Parsing is most of the work, so the result is cached."""
-    blocks, cache = document.code_blocks, context.library.cache
-    if not any(map(_may_be_python, blocks)):
-        return [[] for _ in blocks]
-    key = "uses", cache.anchors.shorten(document.path)
-    texts = [(b.lines, b.language, b.origin, b.directive, b.argument, b.lead_in) for b in blocks]
-    inputs = digest(texts, sorted(context.packages), _setup_code(context), sys.version)
-    if (kept := cache.from_files(key)) and kept["inputs"] == inputs:
-        pairs = msgspec.convert(kept["blocks"], list[tuple[list[Use], list[Fault]]])
-        return [[*uses, *faults] for uses, faults in pairs]
-    follower = new_follower(context, is_one_program=bool(document.cells))
-    found = [list(read_block(block, follower)) for block in blocks]
-    parted = [[[i for i in own if isinstance(i, kind)] for kind in (Use, Fault)] for own in found]
-    cache.keep_from_files(
-        key, {"inputs": inputs, "blocks": msgspec.to_builtins(parted)}, [document.path]
-    )
-    return found
-
-
 def read_block(block: CodeBlock, follower: Follower) -> Iterator[Use | Fault]:
     """Lines count from the block's first, and columns from its margin."""
-    if not _may_be_python(block):
+    if not (code := code_in(block)):
         return
-    code, prompts, remarks = _split(block.lines)
-    fragment = parse_fragment(code)
-    if not any(prompts) and not _is_code(block, fragment):
-        return
+    fragment, prompts = code.fragment, code.prompts
 
     def moved(word: Word) -> Word:
         return word._replace(column=word.column + sum(prompts[word.line : word.line + 1]))
 
-    failing = _lines_meant_to_fail(fragment, remarks)
     for use in follower.read(fragment):
         if any(prompts):
             call = use.call and replace(use.call, keywords=tuple(map(moved, use.call.keywords)))
             attributes = tuple(map(moved, use.attributes))
             use = replace(use, word=moved(use.word), attributes=attributes, call=call)
-        yield replace(use, may_fail=True) if use.word.line in failing else use
+        yield replace(use, may_fail=True) if use.word.line in code.old_lines else use
     for line, own in groupby(fragment.marks, lambda mark: mark.line):
         marks = list(own)
         first, end = marks[0], marks[-1].column + 1
+        text = block.lines[line][prompts[line] :]
         written = ", ".join(dict.fromkeys(repr(mark.written) for mark in marks))
         yield Fault(
             BAD_CODE,
-            moved(Word(code[line][first.column : end], line, first.column)),
+            moved(Word(text[first.column : end], line, first.column)),
             f"this line is not Python, since it has {written} outside a string",
             help=f"write {fragment.lines[line].strip()}",
-            subject=code[line].strip(),
+            subject=text.strip(),
             replacement=fragment.lines[line][first.column : end],
         )
 
 
+@dataclass(frozen=True)
+class Code:
+    fragment: Fragment
+    prompts: list[int]  # the width of each line's
+    old_lines: set[int]  # those that are meant to fail, or are labelled as an old version's
+
+
+def code_in(block: CodeBlock) -> Code | None:
+    if not may_be_python(block):
+        return None
+    code, prompts, remarks = _split(block.lines)
+    fragment = parse_fragment(code)
+    if not any(prompts) and not _is_code(block, fragment):
+        return None
+    return Code(fragment, prompts, _lines_meant_to_fail(fragment, remarks) | old_lines(code))
+
+
 def is_read_as_python(block: CodeBlock) -> bool:
     """A block that names no language counts only if it is plainly code."""
-    if not _may_be_python(block):
+    if not may_be_python(block):
         return False
     is_named = block.language not in ("", "default") or kind_of(block)
     return bool(is_named) or _is_code(block, parse_fragment(_split(block.lines)[0]))
 
 
-def _may_be_python(block: CodeBlock) -> bool:
+def may_be_python(block: CodeBlock) -> bool:
     if not block.lines or block.directive == "testoutput" or _OTHER_CELL.match(block.lines[0]):
         return False
     if block.directive in _CODE_DIRECTIVES:

@@ -11,24 +11,24 @@ from ..examples import session_of
 from ..references import docstring_questions, resolve
 from ..sessions.extents import entry_of, in_blocks
 from ..sessions.pieces import Holder, Piece
-from .blocks import new_follower, read_block
-from .judging import is_ignored, judge, use_questions
-from .pages import RULES, is_left_out
-from .running import is_settled
-from .uses import Fault, Use
+from .judging import is_ignored, use_questions
+from .pages import RULES, after_imports, docstring_uses, is_left_out
+from .placed import PlacedUse
 
 
 def _references(document: Document, context: Context) -> list[Reference]:
     return [r for r in document.references if not is_left_out(r.location, context)]
 
 
-def _items(reference: Reference, context: Context) -> list[Use | Fault]:
+def _uses(reference: Reference, context: Context) -> list[PlacedUse]:
     resolved = context.once(resolve, reference)
     if isinstance(resolved, Finding):
         return []
-    follower = new_follower(context, resolved.docstring.module)
-    *_, items = (list(read_block(block, follower)) for block in resolved.blocks)
-    return [item for item in items if not is_ignored(item, context)]
+    holder = Holder(resolved.object_path, resolved.docstring, context.library.origins)
+    pieces = [Piece(block, holder) for block in resolved.blocks]
+    earlier = {(holder.docstring.text, piece.numbers[0]) for piece in pieces[:-1]}
+    uses = docstring_uses(pieces, context, earlier)
+    return [placed for placed in uses if not is_ignored(placed.item, context)]
 
 
 def _run(reference: Reference, context: Context) -> Iterator[Finding | Tally | Block]:
@@ -44,14 +44,10 @@ def _run(reference: Reference, context: Context) -> Iterator[Finding | Tally | B
             Piece(resolved.block, Holder(resolved.object_path, resolved.docstring, origins))
         ):
             yield replace(entry_of(piece, "read", reason), is_python=True)
-    for result in (r for item in context.once(_items, reference) for r in judge(item, context)):
-        if isinstance(result, Tally):
-            yield result
-        elif not session or not is_settled(
-            session, session.example.first_test_line + result.word.line, result, context
-        ):
-            origin, line = origins.of(resolved.docstring), resolved.block.numbers[result.word.line]
-            yield result.at(reference.location, origin.at(line) if origin else None)
+    imports: dict[str, PlacedUse] = {}
+    for placed in context.once(_uses, reference):
+        placed = replace(placed, shown_at=reference.location, sessions=[session] if session else [])
+        yield from after_imports(placed, imports, Document()).judged(context)
 
 
 CHECK = Check[Reference](
@@ -61,7 +57,7 @@ CHECK = Check[Reference](
     parts=_references,
     questions=docstring_questions,
     later_questions=lambda reference, context: (
-        question for item in context.once(_items, reference) for question in use_questions(item)
+        q for placed in context.once(_uses, reference) for q in use_questions(placed.item)
     ),
     run=_run,
     needs_packages=True,

@@ -1,27 +1,28 @@
-"""Follow imports, aliases and constructed objects through the blocks of a page.
+"""Follow imports, variables and subclasses through the blocks of a page.
 
 A name is followed only while every value that it may have is one of the library's. Nothing here
-asks the library: `x = lib.f()` is recorded as `lib.f.()`, and the worker says later whether that
-is an instance of a class.
+asks the library: `x = lib.f()` is recorded as `lib.f.()`, and the worker says later of which class
+that is an instance.
 """
 
 import ast
 import builtins
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 from ...examples.uses import bindings, own_names
-from ...sources.old_wording import old_lines
-from ...worker.protocol import CALLED
+from ...worker.protocol import AWAITED, CALLED, ENTERED, ENTERED_ASYNC, INSTANCE, SUBCLASS
+from .declarations import annotated_class, only_base, shows_all_its_members
 from .fragments import Fragment
 from .uses import Call, Use, Word
 
 Meanings = tuple[str, ...]  # empty if the name may be anything
 Scope = dict[str, Meanings]
 
+_SUPER = "super()"  # its key in a method's scope
 _MAX_MEANINGS = 8
 _MAX_PATH = 300  # characters
 _CAUGHT = re.compile(r"\b((Attribute|Import|ModuleNotFound|Type)Error|(Base)?Exception)\b")
@@ -37,16 +38,34 @@ def _either(*choices: Meanings) -> Meanings:
     return every if all(choices) and len(every) <= _MAX_MEANINGS else ()
 
 
+def _after(meanings: Meanings, step: str) -> Meanings:
+    paths = tuple(f"{path}.{step}" for path in meanings)
+    return paths if all(len(path) < _MAX_PATH for path in paths) else ()
+
+
 class Follower:
     """Give it the blocks of one page, in order.
 
     The blocks of a page need not continue one another. One may import `nn` from PyTorch and the
     next from Paddle, so a name that a block does not bind may mean whatever it meant before.
     The cells of a notebook do, which `is_one_program` says.
+
+    `exports` has the paths of names that may be used without an import, and `members` the names
+    that any block of the page gives to a class.
     """
 
-    def __init__(self, packages: Collection[str], *, is_one_program: bool = False) -> None:
+    def __init__(
+        self,
+        packages: Collection[str],
+        exports: Mapping[str, str],
+        members: Collection[str] = (),
+        *,
+        is_one_program: bool = False,
+    ) -> None:
         self._packages, self._is_one_program = packages, is_one_program
+        self._exports, self._members = exports, members
+        self._imported: set[str] = set()  # names that `from lib import` gave, as they are there
+        self.own_names: set[str] = set()  # all the others that it binds
         self._earlier: Scope = {}
         self._starred: list[str] = []  # modules whose names were all imported
         self._added: set[str] = set()  # paths that the page sets, or tests for
@@ -62,6 +81,13 @@ class Follower:
         if module.partition(".")[0] in self._packages:
             self._starred.insert(0, module)
 
+    def read_aside(self, fragment: Fragment) -> list[Use]:
+        """For code in a sentence, which binds no name for what follows it."""
+        before = dict(self._earlier), set(self._imported), set(self.own_names), set(self._added)
+        uses = self.read(fragment)
+        self._earlier, self._imported, self.own_names, self._added = before
+        return uses
+
     def read(self, fragment: Fragment) -> list[Use]:
         self._lines, self._uses, scope = fragment.lines, [], Scope()
         self._statements, self._rebound = fragment.statements, None
@@ -72,11 +98,8 @@ class Follower:
         for name, meanings in scope.items():
             before = meanings if self._is_one_program else self._earlier.get(name, meanings)
             self._earlier[name] = _either(meanings, before)
-        old = old_lines(fragment.lines)
-        return [
-            replace(use, may_fail=True) if use.word.line in old or self._is_added(use) else use
-            for use in self._uses
-        ]
+        self.own_names.update(scope.keys() - self._imported)
+        return [replace(use, may_fail=True) if self._is_added(use) else use for use in self._uses]
 
     def _is_added(self, use: Use) -> bool:
         return any(f"{path}.".startswith(f"{a}.") for a in self._added for path in use.paths)
@@ -102,6 +125,9 @@ class Follower:
     def _add(self, use: Use) -> None:
         if made := tuple(word.text for word in use.attributes if word.text in self._registered):
             use = replace(use, registered=made)
+        names = [word.text for word in use.attributes] + ["__init__", "__new__"] * bool(use.call)
+        if defined := tuple(name for name in names if name in self._members):
+            use = replace(use, defined=defined)
         self._uses.append(replace(use, may_fail=True) if self._is_guarded else use)
 
     def _body(self, nodes: Iterable[ast.AST | None], scope: Scope) -> None:
@@ -118,14 +144,25 @@ class Follower:
             self._import(node, scope)
         elif isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr):
             self._assignment(node, scope)
-        elif isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
-            self._definition(node, scope)
+        elif isinstance(node, ast.Await):
+            return _after(self._visit(node.value, scope), AWAITED)
+        elif isinstance(node, _FUNCTIONS):
+            self._function(node, scope)
+        elif isinstance(node, ast.ClassDef):
+            self._class(node, scope)
+        elif isinstance(node, ast.ExceptHandler) and node.name:
+            scope[node.name] = _after(self._visit(node.type, scope) if node.type else (), INSTANCE)
+            self._body(node.body, scope)
         elif isinstance(node, _COMPREHENSIONS):
             self._body(ast.iter_child_nodes(node), scope | dict.fromkeys(bindings([node]), ()))
         elif isinstance(node, _BRANCHING):
             self._branches(node, scope)
         elif isinstance(node, ast.With | ast.AsyncWith):
-            self._body(node.items, scope)
+            for item in node.items:
+                manager = self._visit(item.context_expr, scope)
+                if item.optional_vars:
+                    step = ENTERED if isinstance(node, ast.With) else ENTERED_ASYNC
+                    self._target(item.optional_vars, _after(manager, step), scope)
             with self._guarded(any(_EXPECTS_FAILURE.search(ast.unparse(i)) for i in node.items)):
                 self._body(node.body, scope)
         elif isinstance(node, ast.Global):
@@ -141,9 +178,9 @@ class Follower:
         if not isinstance(node, ast.Call) and not isinstance(node.ctx, ast.Load):
             self._target(node, (), scope)
             return ()
-        is_call = isinstance(node, ast.Call)
-        if isinstance(node, ast.Call):
-            self._arguments(node, scope)
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "super":
+            return scope.get(_SUPER, ())
+        first = self._arguments(node, scope) if isinstance(node, ast.Call) else ()
         root = node.func if isinstance(node, ast.Call) else node
         attributes: list[ast.Attribute] = []
         while isinstance(root, ast.Attribute):
@@ -151,22 +188,40 @@ class Follower:
             root = root.value
         name = root.id if isinstance(root, ast.Name) else ""
         meanings = self._meanings(name, scope) if name else self._visit(root, scope)
+        is_call, is_guess = isinstance(node, ast.Call), False
         is_free = name not in scope and name not in self._earlier and not hasattr(builtins, name)
         if name and not meanings and is_free and is_call and not attributes:
             meanings = tuple(f"{module}.{name}" for module in self._starred)
-        if not meanings or not (attributes or is_call):
+        if not meanings and is_free and _is_telling(name, attributes, is_call):
+            meanings, is_guess = self._exported(name), True
+        is_bound = name in self._imported and all(m.endswith(f".{name}") for m in meanings)
+        if not meanings or not (attributes or is_call or is_bound):
             return meanings
         start = self._word(name, root.lineno, root.col_offset)
         words = (
             self._word(a.attr, a.end_lineno, a.end_col_offset, -len(a.attr)) for a in attributes
         )
-        call = self._call(node, stands_alone) if isinstance(node, ast.Call) else None
+        call = self._call(node, stands_alone, first) if isinstance(node, ast.Call) else None
+        if call and is_guess:  # such a line is often a sketch, so only its keywords count
+            call = replace(call, positional=(), has_more_positional=True, has_more_keywords=True)
         is_mention = stands_alone and not call
-        self._add(use := Use(start, meanings, tuple(words), call, is_mention))
-        paths = tuple(f"{path}.{CALLED}" if call else path for path in use.paths)
-        return paths if len(paths[0]) < _MAX_PATH else ()
+        self._add(use := Use(start, meanings, tuple(words), call, is_mention, is_bound=is_bound))
+        return _after(tuple(use.paths), CALLED) if call else tuple(use.paths)
 
-    def _arguments(self, node: ast.Call, scope: Scope) -> None:
+    def _exported(self, name: str) -> Meanings:
+        return (self._exports[name],) if name in self._exports else ()
+
+    def _named(self, node: ast.expr | None, scope: Scope) -> Meanings:
+        """The class that an annotation or a base names. No use is recorded."""
+        if not (named := annotated_class(node)):
+            return ()
+        root, dot, rest = ast.unparse(named).partition(".")
+        is_free = root not in scope and root not in self._earlier
+        meanings = self._meanings(root, scope) or (self._exported(root) if is_free else ())
+        return tuple(path + dot + rest for path in meanings)
+
+    def _arguments(self, node: ast.Call, scope: Scope) -> Meanings:
+        """Returns what the first one stands for."""
         values = [self._visit(argument, scope) for argument in node.args]
         self._body((keyword.value for keyword in node.keywords), scope)
         match node:
@@ -176,8 +231,9 @@ class Follower:
                 ast.Name(called) | ast.Attribute(_, called), [ast.Constant(str(name)), *_]
             ):
                 self._registered.update([name] if _REGISTERS.fullmatch(called) else ())
+        return values[0] if values and node.keywords else ()
 
-    def _call(self, node: ast.Call, stands_alone: bool) -> Call:
+    def _call(self, node: ast.Call, stands_alone: bool, first: Meanings) -> Call:
         plain = [argument for argument in node.args if not isinstance(argument, ast.Starred)]
         is_elided = any(map(_is_elided, node.args))
         return Call(
@@ -186,6 +242,7 @@ class Follower:
             has_more_positional=is_elided or len(plain) < len(node.args),
             has_more_keywords=is_elided or not all(keyword.arg for keyword in node.keywords),
             stands_alone=stands_alone,
+            first=first,
         )
 
     def _assignment(self, node: ast.Assign | ast.AnnAssign | ast.NamedExpr, scope: Scope) -> None:
@@ -194,12 +251,14 @@ class Follower:
             if not node.value and not isinstance(node.target, ast.Name):
                 return  # more likely output, such as `lib.errors.Full: disk`
             self._visit(node.annotation, scope)
+            meanings = meanings or _after(self._named(node.annotation, scope), INSTANCE)
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
             self._target(target, meanings, scope)
 
     def _target(self, node: ast.expr, meanings: Meanings, scope: Scope) -> None:
         if isinstance(node, ast.Name):
             scope[node.id] = meanings
+            self._imported.discard(node.id)
         elif isinstance(node, ast.Attribute):
             self._added.update(f"{path}.{node.attr}" for path in self._visit(node.value, scope))
         else:
@@ -223,6 +282,7 @@ class Follower:
             scope[alias.asname or alias.name] = tuple(f"{path}.{alias.name}" for path in holder)
             if holder:
                 self._add(Use(word, holder, (word,), is_import=not alias.asname))
+                self._imported.update([] if alias.asname else [alias.name])
 
     def _module(self, name: str, start: Word) -> Meanings:
         root, *attributes = dotted_words(name, start.line, start.column)
@@ -232,9 +292,13 @@ class Follower:
             self._add(Use(root, (root.text,), tuple(attributes)))
         return (name,)
 
-    def _definition(
-        self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda | ast.ClassDef, scope: Scope
+    def _function(
+        self,
+        node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda,
+        scope: Scope,
+        owner: Meanings = (),
     ) -> None:
+        """`owner` is the class of which it is a method."""
         body = [node.body] if isinstance(node, ast.Lambda) else node.body
         outer = [child for child in ast.iter_child_nodes(node) if child not in body]
         self._body(outer, dict(scope))
@@ -242,10 +306,47 @@ class Follower:
             bound = Counter(bindings(self._statements))
             self._rebound = [name for name, times in bound.items() if times > 1]
         # A function runs later, when a variable may have any of the values that the block gives it.
-        changing = (n for n in self._rebound if any(CALLED in p for p in self._meanings(n, scope)))
-        unknown = [*bindings([node]), *changing] if isinstance(node, _FUNCTIONS) else []
-        self._body(body, scope | dict.fromkeys(unknown, ()))
+        changing = (n for n in self._rebound if any("(" in p for p in self._meanings(n, scope)))
+        inner = scope | dict.fromkeys([*bindings([node]), *changing], ())
+        positional = [*node.args.posonlyargs, *node.args.args]
+        for argument in (*positional, *node.args.kwonlyargs):
+            inner[argument.arg] = _after(self._named(argument.annotation, scope), INSTANCE)
+        if owner and positional and positional[0].arg in ("self", "cls"):
+            inner[positional[0].arg] = (
+                _after(owner, INSTANCE) if positional[0].arg == "self" else owner
+            )
+        self.own_names.update(bindings([node.args]))
+        self._body(body, inner)
         scope.update(dict.fromkeys([*own_names(node), *self._globals], ()))
+
+    def _class(self, node: ast.ClassDef, scope: Scope) -> None:
+        self._body([c for c in ast.iter_child_nodes(node) if c not in node.body], dict(scope))
+        base = self._named(only_base(node), scope)
+        derived = _after(tuple(path.removesuffix(f".{SUBCLASS}") for path in base), SUBCLASS)
+        own = derived if shows_all_its_members(node, self._lines) else ()
+        inner = scope | {_SUPER: _after(base, CALLED)}
+        for statement in node.body:
+            self._override(statement, [self._named(one, scope) for one in node.bases])
+            if isinstance(statement, _FUNCTIONS):
+                self._function(statement, inner, own)
+            else:
+                self._visit(statement, inner)
+        scope.update(dict.fromkeys(self._globals, ()) | {node.name: own})
+
+    def _override(self, member: ast.stmt, bases: Iterable[Meanings]) -> None:
+        """If the base has renamed this member, the library no longer looks at the page's."""
+        match member:
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name):
+                start = self._word(name, member.lineno, member.col_offset)
+                word = start._replace(
+                    column=self._lines[start.line].find(f" {name}", start.column) + 1
+                )
+            case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
+                word = self._word(name, member.lineno, member.col_offset)
+            case _:
+                return
+        for base in filter(None, bases) if not name.startswith("_") else ():
+            self._add(Use(word, base, (word,), is_override=True))
 
     def _branches(self, node: ast.stmt, scope: Scope) -> None:
         bound = bindings([node])
@@ -277,6 +378,13 @@ class Follower:
 
 def dotted_words(name: str, line: int, column: int) -> list[Word]:
     return [Word(part[0], line, column + part.start()) for part in re.finditer(r"[^.]+", name)]
+
+
+def _is_telling(name: str, attributes: Sequence[ast.Attribute], is_call: bool) -> bool:
+    """Whether a name that nothing binds is more likely the library's than the reader's own."""
+    if name[:1].isupper():
+        return True
+    return attributes[0].attr[0].isupper() if attributes else is_call and "_" in name
 
 
 def _is_elided(node: ast.expr) -> bool:

@@ -49,6 +49,7 @@ class Fragment:
     statements: list[ast.stmt] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     foreign: int = 0  # how many of its lines do not even look like Python
+    unread: set[int] = field(default_factory=set)  # the lines that could not be parsed, from 0
 
 
 def parse_fragment(lines: Sequence[str]) -> Fragment:
@@ -62,7 +63,7 @@ def parse_fragment(lines: Sequence[str]) -> Fragment:
     fragment = reader.fragment
     fragment.statements = reader.read(list(_logical_lines(fragment.lines)), 0)
     code = _lines_of_code(fragment.statements) if marks else set()
-    fragment.marks = [mark for mark in marks if mark.line in code - reader.unread]
+    fragment.marks = [mark for mark in marks if mark.line in code - fragment.unread]
     return fragment
 
 
@@ -134,7 +135,6 @@ class _Reader:
 
     def __init__(self, fragment: Fragment) -> None:
         self.fragment = fragment
-        self.unread: set[int] = set()
 
     def read(self, lines: list[_Line], depth: int) -> list[ast.stmt]:
         statements = []
@@ -175,7 +175,7 @@ class _Reader:
                 # Its body comes after it, so must not mistake a parameter for an outer name.
                 is_scope = isinstance(found[0], ast.FunctionDef | ast.AsyncFunctionDef)
                 return found + _unbinding(text, line.start) * is_scope
-        self.unread.update(range(line.start, line.end))
+        self.fragment.unread.update(range(line.start, line.end))
         named = _NAMED_CALL.match(text)  # such as a signature with annotations
         name = named and _parse(f"{' ' * named.start(1)}{named[1]}", line.start)
         self.fragment.foreign += not (name or _LOOKS_LIKE_CODE.match(text))

@@ -6,11 +6,14 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from ...library.answers import Question, UseInfo
-from ...worker.protocol import CALLED
+from ...library.changes.commits import Change
+from ...worker.protocol import STEPS, SUBCLASS, CallSpec
 from ..base import Context, Tally
+from ..changes import REMOVED_NAME, change_at, change_of_parameter, history_of
+from ..sessions.rules import DEPRECATED_USE
 from ..targets import respelled
 from .calls import call_faults
-from .uses import UNKNOWN_NAME, Fault, Use
+from .uses import BAD_CALL, UNKNOWN_NAME, Call, Fault, Use, Word
 
 # `lib.xxx`, `lib.ConvND` and `lib.your_model` stand for any name.
 _PLACEHOLDER = re.compile(
@@ -20,7 +23,7 @@ _PLACEHOLDER = re.compile(
     r"|[A-Z]|(Your|My|Some)[A-Z].*|.*[a-z][NX][dD]([A-Z].*)?"
 )
 # `lib.toml` and `lib.example.org` are no Python names.
-_ENDINGS = frozenset(
+FILE_ENDINGS = frozenset(
     """
     ai app bak bat bin c cc cfg cmake cn co com conf cpp css csv cu dat db de dev dll dylib edu egg
     env exe gif gov gz h hpp htm html ico in info ini io ipynb jar jpeg jpg js json lib lock log md
@@ -35,7 +38,17 @@ def use_questions(use: Use | Fault) -> list[Question]:
     return [Question("use", path) for path in paths if "__main__" not in path]
 
 
-def corrected_questions(use: Use | Fault, context: Context) -> Iterator[Question]:
+def later_questions(use: Use | Fault, context: Context) -> Iterator[Question]:
+    yield from _corrected_questions(use, context)
+    for question in (
+        use_questions(use) if isinstance(use, Use) and use.call and use.call.first else ()
+    ):
+        if isinstance(info := context.library.answer(question), UseInfo):
+            assert isinstance(use, Use)
+            yield from (Question("use", path) for path in _handed_to(use.call, info))
+
+
+def _corrected_questions(use: Use | Fault, context: Context) -> Iterator[Question]:
     """The likely spelling of a name that is missing before its last part, such as `lib.NN.fit`."""
     for question in use_questions(use):
         info = context.library.answer(question)
@@ -45,7 +58,7 @@ def corrected_questions(use: Use | Fault, context: Context) -> Iterator[Question
 
 def stays_missing(use: Use | Fault, context: Context) -> bool:
     """A likely module is no repair if it lacks the rest of the name."""
-    answers = map(context.library.answer, corrected_questions(use, context))
+    answers = map(context.library.answer, _corrected_questions(use, context))
     return any(isinstance(info, UseInfo) and info.outcome == "missing" for info in answers)
 
 
@@ -62,64 +75,165 @@ def judge(use: Use | Fault, context: Context) -> Iterator[Fault | Tally]:
         yield use
         return
     verdicts = [_faults(use, question, context) for question in use_questions(use)]
-    if use.may_fail and [] not in verdicts:
-        yield Tally.USE_UNVERIFIABLE
-    elif verdicts and all(verdicts):
-        yield Tally.USE_CHECKED
+    is_wrong = bool(verdicts) and all(verdicts)
+    is_checked = [] in verdicts if use.may_fail else is_wrong or verdicts[:1] == [[]]
+    # These only might be uses of the library, or repeat an import.
+    if not (use.is_guess or use.is_override or not (use.attributes or use.call)):
+        yield Tally.USE_CHECKED if is_checked else Tally.USE_UNVERIFIABLE
+    if is_wrong and not use.may_fail:
         yield from verdicts[0] or ()
-    else:
-        yield Tally.USE_CHECKED if verdicts[:1] == [[]] else Tally.USE_UNVERIFIABLE
+    elif verdicts and not (use.may_fail or use.is_override) and all(v == [] for v in verdicts):
+        yield from _deprecations(use, context)
 
 
 def _plain(path: str) -> str:
-    return path.replace(f".{CALLED}", "")
+    return ".".join(part for part in path.split(".") if part not in STEPS)
+
+
+def word_at(use: Use, path: str, depth: int) -> Word | None:
+    """None for a part that an earlier line wrote, and which is judged there."""
+    index = depth - path.count(".") - 1 + len(use.attributes)
+    if index == -1 and use.is_bound:
+        return use.word
+    return use.attributes[index] if 0 <= index < len(use.attributes) else None
 
 
 def _faults(use: Use, question: Question, context: Context) -> list[Fault] | None:
     """None if it cannot be told."""
-    info, parts = context.library.answer(question), question.path.split(".")
+    info, path = context.library.answer(question), question.path
     if not isinstance(info, UseInfo):
         return None
+    parts, history = path.split("."), history_of(context)
+    stated = [depth for depth in range(1, info.depth) if history.stated(parts[depth])]
+    faults = [_changed(use, path, depth, info, context) for depth in stated]
+    if found := [fault for fault in faults if fault]:
+        return found
+    # What the page's own subclass defines need not be like its base's.
+    own = parts[parts.index(SUBCLASS) :] if SUBCLASS in parts else []
+    constructor = ["__init__", "__new__"] * (own == [SUBCLASS])
+    is_own = not set(use.defined).isdisjoint([*own, *constructor])
     if info.outcome == "found":
-        return _call_faults(use, question.path, info)
-    index = info.depth - len(parts) + len(use.attributes)
-    if info.outcome != "missing" or index < 0:  # the line that bound the root has that fault
+        return None if is_own else _call_faults(use, path, info, context)
+    if not (word := word_at(use, path, info.depth)) or info.depth >= len(info.holders):
         return None
-    name, holder = parts[info.depth], _plain(".".join(parts[: info.depth]))
+    name = parts[info.depth]
+    is_own |= use.is_override or (name in use.defined and bool(info.inferred_class))
     if name in use.registered or (_PLACEHOLDER.fullmatch(name) and not info.is_slip):
         return None
-    if use.is_mention and (info.is_key or _ENDINGS.intersection([name.lower(), parts[-1].lower()])):
+    if use.is_mention and (info.is_key or FILE_ENDINGS & {name.lower(), parts[-1].lower()}):
         return None
-    rest = parts[info.depth + 1 :]
+    changed = _changed(use, path, info.depth, info, context)
+    if is_own:
+        return [changed] if changed and changed.change and changed.change.new else None
+    if info.outcome == "unknown" or (use.is_guess and not history.lacks(use.package, name)):
+        return [changed] if changed else None
+    return [replace(_missing(use, word, parts, info), change=changed.change if changed else None)]
+
+
+def _changed(use: Use, path: str, depth: int, info: UseInfo, context: Context) -> Fault | None:
+    word = word_at(use, path, depth)
+    if (
+        word
+        and history_of(context).knows_anything
+        and (change := change_at(path, depth, info, context))
+    ):
+        return removed(word, change)
+    return None
+
+
+def removed(word: Word, change: Change) -> Fault:
+    return Fault(REMOVED_NAME, word, str(change), "", change.old, change=change)
+
+
+def _missing(use: Use, word: Word, parts: list[str], info: UseInfo) -> Fault:
+    name, written = parts[info.depth], _plain(".".join(parts[: info.depth]))
+    holder, rest = info.inferred_class or written, parts[info.depth + 1 :]
     suggestion = info.similar and _plain(".".join([holder, info.similar, *rest]))
     hint = "correct the name; if the page means an old one, add it to ignore-names"
-    owner = f"an instance of {holder}" if parts[info.depth - 1] == CALLED else holder
-    fault = Fault(
+    is_instance = info.inferred_class or parts[info.depth - 1] in set(STEPS) - {SUBCLASS}
+    return Fault(
         UNKNOWN_NAME,
-        use.attributes[index],
-        f"{owner} has no attribute {name!r}",
+        word,
+        f"{'an instance of ' if is_instance else ''}{holder} has no attribute {name!r}",
         f"did you mean {suggestion}?" if suggestion else hint,
         f"{holder}.{name}",
         suggestion,
+        info.similar,
     )
-    is_bound = use.is_import and not rest  # renaming it would break the lines that use it
-    return [fault if is_bound else replace(fault, replacement=info.similar)]
 
 
-def _call_faults(use: Use, path: str, info: UseInfo) -> list[Fault] | None:
+def _deprecations(use: Use, context: Context) -> Iterator[Fault]:
+    infos = [context.library.answer(question) for question in use_questions(use)]
+    first = infos[0]
+    if not all(isinstance(info, UseInfo) and info.deprecations for info in infos):
+        return
+    assert isinstance(first, UseInfo)
+    for mark in first.deprecations:
+        if word := word_at(use, use.paths[0], mark["depth"]):
+            name = _plain(".".join(use.paths[0].split(".")[: mark["depth"] + 1]))
+            name = mark["name"] if first.inferred_class and "." in mark["name"] else name
+            hint = (
+                f'the library says: "{mark["advice"]}"' if mark["advice"] else "use its successor"
+            )
+            yield Fault(DEPRECATED_USE, word, f"{name} is deprecated", hint, name)
+
+
+def _call_faults(use: Use, path: str, info: UseInfo, context: Context) -> list[Fault] | None:
     if not use.call:
         return []
     if not info.calls:
         return None
-    name = _plain(path) + ".__call__" * path.endswith(CALLED)
+    last = path.rpartition(".")[2]
+    name = (
+        f"{info.inferred_class}.{last}"
+        if info.inferred_class and last not in STEPS
+        else _plain(path)
+    )
+    name += ".__call__" * (last in STEPS and last != SUBCLASS)
     at = use.attributes[-1] if use.attributes else use.word
-    for spec in info.calls:
-        faults = call_faults(use.call, spec, name, at)
-        if faults and info.has_receiver:  # `Tensor.add(y)` is a usual way to write `x.add(y)`
-            unbound = call_faults(
-                use.call, {**spec, "parameters": spec["parameters"][1:]}, name, at
+    faults = _misfits(use.call, info, name, at)
+    for target in _handed_to(use.call, info) if not faults else ():
+        inner = context.library.answer(Question("use", target))
+        if isinstance(inner, UseInfo) and inner.calls:
+            own = {parameter["name"] for spec in info.calls for parameter in spec["parameters"]}
+            keywords = tuple(word for word in use.call.keywords if word.text not in own)
+            call = Call(
+                (), keywords, has_more_positional=True, has_more_keywords=True, stands_alone=False
             )
+            return _with_changes(
+                _misfits(call, inner, _plain(target), at), call, inner.calls, context
+            )
+    return _with_changes(faults, use.call, info.calls, context)
+
+
+def _misfits(call: Call, info: UseInfo, name: str, at: Word) -> list[Fault]:
+    for spec in info.calls:
+        faults = call_faults(call, spec, name, at)
+        if faults and info.has_receiver:  # `Tensor.add(y)` is a usual way to write `x.add(y)`
+            unbound = call_faults(call, {**spec, "parameters": spec["parameters"][1:]}, name, at)
             faults = unbound and faults
         if faults:
             return faults
     return []
+
+
+def _handed_to(call: Call | None, info: UseInfo) -> tuple[str, ...]:
+    """In `Middleware(Session, key=1)`, the keywords may be for the first argument."""
+    for spec in info.calls if call and len(call.first) == 1 else ():
+        if call and [spec["hands_keywords_to"]] == [p["name"] for p in spec["parameters"][:1]]:
+            return call.first
+    return ()
+
+
+def _with_changes(
+    faults: list[Fault], call: Call, specs: list[CallSpec], context: Context
+) -> list[Fault]:
+    """History explains a keyword that is refused, and finds one that `**kwargs` would swallow."""
+    for word in call.keywords if history_of(context).knows_anything else ():
+        if change := change_of_parameter(word.text, specs, context):
+            refused = [fault for fault in faults if fault.rule is BAD_CALL and fault.word == word]
+            faults = [fault for fault in faults if fault not in refused]
+            faults += [replace(fault, change=change) for fault in refused] or [
+                removed(word, change)
+            ]
+    return faults

@@ -1,95 +1,43 @@
 """Are the names and calls right in the prose and the blocks of a page or a module?"""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
-from ...core.findings import Finding, Fix
+from ...core.findings import Finding
 from ...core.globs import matches_path
 from ...core.location import Location
 from ...library.answers import Question, Unavailable
 from ...sources.decoding import open_page
 from ...sources.document import CodeBlock, Document, PageBlock
-from ...sources.source import Edit, Source, indent_of
+from ...sources.source import Source, indent_of
 from ..base import Check, Context, Tally
+from ..changes import REMOVED_NAME
 from ..claims import in_packages
-from ..fixes.making import fix_of, only_a_guess, with_fixes
-from ..fixes.old_names import require_not_meant
-from ..history import is_in_history_file, is_in_old_block
-from ..modules import holders_of
+from ..history import is_in_old_block
+from ..modules import ModuleDocument, holders_of
 from ..references import docstring_questions, resolve
 from ..sessions.building import Session
 from ..sessions.docstrings import module_sessions
 from ..sessions.pages import page_sessions
-from ..sessions.pieces import Holder, docstring_pieces
+from ..sessions.pieces import Piece, docstring_pieces
+from ..sessions.rules import DEPRECATED_USE
 from ..sessions.shown import shown_by_autodoc
 from ..targets import IMPORT_ERROR, unavailable
-from .blocks import new_follower, read_block, read_blocks
+from .blocks import new_follower, read_block
 from .following import dotted_words
-from .judging import corrected_questions, is_ignored, judge, stays_missing, use_questions
-from .running import is_settled_at
-from .uses import BAD_CALL, BAD_CODE, UNKNOWN_NAME, Fault, Use, Word
+from .judging import is_ignored, later_questions, use_questions
+from .placed import PlacedUse
+from .prose import prose_uses
+from .reading import PageCode, read_code
+from .uses import BAD_CALL, BAD_CODE, UNKNOWN_NAME, Fault, Use
 
-RULES = (UNKNOWN_NAME, BAD_CALL, BAD_CODE)
-
-
-@dataclass(frozen=True)
-class PlacedUse:
-    """A use, or a fault that needs no library, and where its block or its name starts."""
-
-    item: Use | Fault
-    start: Location  # with the column of the block's margin
-    shown_at: Location | None = None  # the directive, if it is in a docstring or another file
-    in_code: bool = True
-    is_first: bool = False  # whether it is the page's first use of its package
-    sessions: Sequence[Session] = field(default=(), compare=False)  # those that may run its line
-
-    def __hash__(self) -> int:
-        """A site has thousands of uses, so only a few fields are hashed."""
-        return hash((self.start.path, self.start.line, self.item.word))
-
-    @cached_property
-    def location(self) -> Location:
-        return self.shown_at or self.locate(self.item.word)
-
-    def locate(self, word: Word) -> Location:
-        if not self.start.column:  # a docstring, whose lines may not be those of its file
-            return self.start
-        line, column = self.start.line + word.line, self.start.column + word.column
-        return Location(self.start.path, line, column, line, column + len(word.text))
-
-    def judged(self, context: Context) -> Iterator[Finding | Tally]:
-        for result in judge(self.item, context):
-            if not isinstance(result, Fault):
-                yield result
-            elif not is_settled_at(self.locate(result.word), result, self.sessions, context):
-                yield self._finding(result, context)
-
-    def _finding(self, fault: Fault, context: Context) -> Finding:
-        own = self.locate(fault.word)
-        origin = own if self.shown_at and own != self.shown_at else None
-        finding = fault.at(self.shown_at or own, origin)
-        is_in_page = self.start.column and not self.shown_at  # `fix` edits no docstring's code
-        if is_in_page and fault.replacement and not stays_missing(self.item, context):
-            return with_fixes(finding, context, partial(self._fixes, fault, fault.replacement))
-        return finding
-
-    def _fixes(self, fault: Fault, new: str, file: Source) -> Iterator[Fix]:
-        """Punctuation has one right form. A name that looks like the written one is a guess."""
-        old, at = fault.word.text, self.locate(fault.word)
-        start = file.offset(at.line) + at.column - 1
-        if not file.text.startswith(old, start):  # as when the block is indented with tabs
-            return
-        edit = Edit(start, start + len(old), new.replace("_", "\\_") if "\\_" in old else new)
-        if fault.suggestion:
-            require_not_meant(file, at.line, new, in_code=self.in_code)
-            doubt = only_a_guess(fault.suggestion)
-            yield fix_of(file, [edit], f"{old} is now {new}", doubt=doubt, in_code=self.in_code)
-        else:
-            yield fix_of(file, [edit], fault.message, in_code=self.in_code)
+RULES = (UNKNOWN_NAME, BAD_CALL, BAD_CODE, DEPRECATED_USE, REMOVED_NAME)
+_SPEAKS_OF_DEPRECATION = re.compile(r"deprecat|弃用|废弃", re.IGNORECASE)
 
 
 def is_left_out(location: Location, context: Context) -> bool:
@@ -104,23 +52,33 @@ def _matches(path: str, globs: tuple[str, ...]) -> bool:
     return matches_path(Path(path), globs)
 
 
-def page_uses(document: Document, context: Context) -> Iterator[PlacedUse]:
+def sessions_of(document: Document, context: Context) -> list[Session]:
     settings = context.settings
-    if document.path and is_left_out(Location(document.path, 0), context):
-        return
-    sessions: list[Session] = []
-    if settings.run and settings.run_inline:
-        sessions += page_sessions(document, context)
+    sessions = page_sessions(document, context) if settings.run and settings.run_inline else []
     if settings.run and settings.run_docstrings:
         sessions += module_sessions(document, context)
+    return sessions
+
+
+def page_uses(document: Document, context: Context) -> Iterator[PlacedUse]:
+    if document.path and is_left_out(Location(document.path, 0), context):
+        return
+    sessions, code = sessions_of(document, context), read_code(document, context)
     covered: set[tuple[str, int]] = set()
-    for signature in document.signatures if settings.claims else ():  # `claims` checks these
+    for signature in (
+        document.signatures if context.settings.claims else ()
+    ):  # `claims` checks these
         at = signature.location
         if signature.origin != "directive":
             covered.update((at.path, n) for n in range(at.line, max(at.end_line, at.line) + 1))
     packages = set()
-    finders = _in_blocks, _in_prose, _in_autodoc
-    for placed in (placed for find in finders for placed in find(document, context)):
+    imports: dict[str, PlacedUse] = {}
+    every = chain(
+        _in_blocks(document, code, context),
+        _in_prose(document, code, context),
+        _in_autodoc(document, context),
+    )
+    for placed in every:
         own, use = placed.locate(placed.item.word), placed.item
         if (own.path, own.line) in covered or is_left_out(own, context):
             continue
@@ -130,26 +88,53 @@ def page_uses(document: Document, context: Context) -> Iterator[PlacedUse]:
         elif not is_ignored(use, context):
             if placed.in_code and is_in_old_block(placed.shown_at or own, document, context):
                 placed = replace(placed, item=replace(use, may_fail=True))
-            is_first = use.package not in packages and not holders_of(document)
+            placed = after_imports(placed, imports, document)
+            is_first = use.package not in packages and not isinstance(document, ModuleDocument)
             yield replace(placed, is_first=True) if is_first else placed
             packages.add(use.package)
 
 
-def _in_blocks(document: Document, context: Context) -> Iterator[PlacedUse]:
+def after_imports(
+    placed: PlacedUse, imports: dict[str, PlacedUse], document: Document
+) -> PlacedUse:
+    """Tie a use to the import of its name. Whatever excuses that import excuses the name too."""
+    use = placed.item
+    if isinstance(use, Use) and use.is_import:
+        imports[use.word.text] = placed
+    elif isinstance(use, Use) and use.is_bound:
+        source = imports.get(use.word.text)
+        if not source or not isinstance(source.item, Use) or source.item.may_fail:
+            return replace(placed, item=replace(use, is_bound=False))
+        if any(comment.covers(source.location) for comment in document.suppressions):
+            return replace(placed, item=replace(use, is_bound=False))
+        return replace(placed, bound_by=source)
+    return placed
+
+
+def _in_blocks(document: Document, code: PageCode, context: Context) -> Iterator[PlacedUse]:
     for holder, where in holders_of(document):
         if where != "template":
             read = context.once(_read_with_pages, None)
-            yield from docstring_uses(holder, context, read, with_module=where != "unimported")
+            pieces = list(docstring_pieces(holder))
+            yield from docstring_uses(pieces, context, read, with_module=where != "unimported")
     # With `run-docstrings`, every docstring is read in its module.
     shown = {} if context.settings.run_docstrings else shown_by_autodoc(document, context)
-    for block, items in zip(document.code_blocks, read_blocks(document, context), strict=True):
-        start = _margin(block)
-        yield from (PlacedUse(item, start) for item in items)
+    for block, (uses, faults) in zip(document.code_blocks, code.blocks, strict=True):
+        start, about = _margin(block), _about(block, block.owner, block.lead_in) if uses else ()
+        items: list[Use | Fault] = [*uses, *faults]
+        for item in items:
+            yield PlacedUse(item, start, own_names=code.own_names, about=about)
         if block.directive == "literalinclude":
             yield from _in_shown_file(block, Path(document.path), context)
         for holder in shown.get(block, ()) if shown and not block.lines else ():
-            for placed in docstring_uses(holder, context):
+            for placed in docstring_uses(list(docstring_pieces(holder)), context):
                 yield replace(placed, shown_at=block.location)
+
+
+def _about(block: CodeBlock, owner: str, lead_in: str = "") -> list[str]:
+    """A block that speaks of a deprecation is there to show it, so it is about all its names."""
+    is_meant = _SPEAKS_OF_DEPRECATION.search(lead_in + block.text)
+    return [owner, *(re.findall(r"\w+", block.text) if is_meant else ())]
 
 
 def _read_with_pages(_: None, context: Context) -> set[tuple[str | None, int]]:
@@ -170,31 +155,47 @@ def shown_language(directive: CodeBlock) -> str:
     return directive.attribute("language") or Path(directive.argument).suffix[1:] or "none"
 
 
-def _in_shown_file(directive: PageBlock, page: Path, context: Context) -> Iterator[PlacedUse]:
-    """The whole file is read, since the part that the page shows depends on the rest."""
+def shown_file(directive: PageBlock, page: Path, context: Context) -> tuple[str, CodeBlock] | None:
+    """The path and the code of a Python file that a `literalinclude` shows.
+
+    The whole file is read, since the part that the page shows depends on the rest.
+    """
     name = directive.argument
     path = os.path.abspath(context.root / name[1:] if name.startswith("/") else page.parent / name)
     block = CodeBlock(lines=(), language=shown_language(directive))
     source = block.is_python and open_page(Path(path), context.conf.encoding)
-    if isinstance(source, Source):  # Sphinx reports a file that it cannot read
-        block = replace(block, lines=tuple(source.lines))
-        for item in read_block(block, new_follower(context)):
-            yield PlacedUse(item, Location(path, 1, 1), shown_at=directive.location)
+    # Sphinx reports a file that it cannot read.
+    return (path, replace(block, lines=tuple(source.lines))) if isinstance(source, Source) else None
+
+
+def _in_shown_file(directive: PageBlock, page: Path, context: Context) -> Iterator[PlacedUse]:
+    if shown := shown_file(directive, page, context):
+        path, block = shown
+        follower, about = new_follower([block], context), _about(block, "")
+        for item in read_block(block, follower):
+            start, names = Location(path, 1, 1), follower.own_names
+            yield PlacedUse(item, start, directive.location, own_names=names, about=about)
 
 
 def docstring_uses(
-    holder: Holder,
+    pieces: Sequence[Piece],
     context: Context,
     read_elsewhere: Collection[tuple[str | None, int]] = (),
     with_module: bool = True,
 ) -> Iterator[PlacedUse]:
     """Without `with_module`, the module's names are not used, so it need not be imported."""
-    follower = None
-    for piece in docstring_pieces(holder):
-        follower = follower or new_follower(context, holder.docstring.module * with_module)
+    if not (pieces and (holder := pieces[0].holder)):
+        return
+    module = holder.docstring.module * with_module
+    follower = new_follower((piece.block for piece in pieces), context, module)
+    for piece in pieces:
         items = list(read_block(piece.block, follower))
-        if (holder.docstring.text, piece.numbers[0]) not in read_elsewhere:
-            yield from (PlacedUse(item, piece.places[item.word.line].location) for item in items)
+        if items and (holder.docstring.text, piece.numbers[0]) not in read_elsewhere:
+            lines = list(zip(piece.block.lines, (p.location for p in piece.places), strict=False))
+            about, names = _about(piece.block, holder.path), follower.own_names
+            for item in items:
+                start = lines[item.word.line][1]
+                yield PlacedUse(item, start, lines=lines, own_names=names, about=about)
 
 
 def _margin(block: PageBlock) -> Location:
@@ -202,30 +203,39 @@ def _margin(block: PageBlock) -> Location:
     return Location(at.path, at.line, max(at.column - indent, 1))
 
 
-def _in_prose(document: Document, context: Context) -> Iterator[PlacedUse]:
-    for name in document.dotted_names:
-        root, *attributes = dotted_words(name.text, 0, 0)
-        if (package := root.text.replace("\\", "")) in context.packages:
-            meaning = package
-        elif name.module.partition(".")[0] in context.packages:
-            meaning = f"{name.module}.{package}"
-        else:
-            continue
-        may_fail = name.may_be_absent or is_in_history_file(name.location, document, context)
-        use = Use(root, (meaning,), tuple(attributes), is_mention=True, may_fail=may_fail)
-        yield PlacedUse(use, name.location, in_code=False)
+def _in_prose(document: Document, code: PageCode, context: Context) -> Iterator[PlacedUse]:
+    """Prose may name what is deprecated in a docstring, or on the page that documents it."""
+    about = [name for claim in document.named_objects for name in claim.subject.names]
+    for paragraph in document.paragraphs:
+        if not document.path or _SPEAKS_OF_DEPRECATION.search(paragraph.text):
+            about += re.findall(r"\w+", paragraph.text)
+    known = code.own_names.union(
+        name.rpartition(".")[2] for claim in document.signatures for name in claim.subject.names
+    )
+    for placed in prose_uses(document, code.spans, context):
+        use = placed.item
+        if not (isinstance(use, Use) and use.is_guess and use.word.text in known):
+            yield replace(placed, about=about)
 
 
 def _in_autodoc(document: Document, context: Context) -> Iterator[PlacedUse]:
     """The objects that autodoc and autosummary are asked to show."""
-    for mention in in_packages([*document.mentions, *document.stubs], context.packages):
-        names, at = mention.subject.names, mention.location
-        # Under `currentmodule:: lib`, `lib.f` is not `lib.lib.f`.
-        names = tuple(n for n in names if not any(n.endswith(f".{other}") for other in names))
-        last = names[0].rpartition(".")[2]
-        if holders := tuple(name.rpartition(".")[0] for name in names if "." in name):
-            word = Word(last, 0, max(at.end_column - at.column - len(last), 0))
-            yield PlacedUse(Use(word, holders, (word,)), at, in_code=False)
+    for mentions, in_code in ((document.mentions, False), (document.summary_rows, True)):
+        for mention in in_packages(mentions, context.packages):
+            names, at = mention.subject.names, mention.location
+            # Under `currentmodule:: lib`, `lib.f` is not `lib.lib.f`.
+            names = tuple(n for n in names if not any(n.endswith(f".{other}") for other in names))
+            parts, width = names[0].split("."), at.end_column - at.column
+            written = [n for n in range(1, len(parts)) if len(".".join(parts[n:])) <= width]
+            if "." in names[0]:
+                text = ".".join(parts[min(written, default=-1) :])
+                words = dotted_words(text, 0, max(width - len(text), 0))
+                holders = tuple(
+                    name.removesuffix(f".{text}") for name in names if name.endswith(f".{text}")
+                )
+                yield PlacedUse(
+                    Use(words[0], holders, tuple(words)), at, in_code=in_code, about=names
+                )
 
 
 def placed_questions(placed: PlacedUse, context: Context) -> list[Question]:
@@ -246,9 +256,9 @@ CHECK = Check[PlacedUse](
     name="usage",
     rules=(*RULES, IMPORT_ERROR),
     switches=("usage",),
-    parts=page_uses,
+    parts=lambda document, context: context.once_for(page_uses, document),
     questions=placed_questions,
-    later_questions=lambda placed, context: corrected_questions(placed.item, context),
+    later_questions=lambda placed, context: later_questions(placed.item, context),
     run=_run,
     needs_packages=True,
 )

@@ -8,6 +8,8 @@ from ...examples.judging import Outcome
 from ...examples.uses import syntax_tree
 from ..base import Context
 from ..sessions.building import Session
+from ..sessions.pieces import Place
+from ..sessions.rules import DEPRECATED_USE
 from ..sessions.running import outcome_of
 from .uses import UNKNOWN_NAME, Fault
 
@@ -25,10 +27,15 @@ def is_settled_at(
         is_settled(session, line, fault, context)
         for session in sessions
         for line, own in enumerate(session.places)
-        if not own.setting
-        and (at := own.origin or own.location).line == place.line
-        and at.path == place.path
+        if not own.setting and _is_at(own, place)
     )
+
+
+def _is_at(own: Place, place: Location) -> bool:
+    if own.holder and not place.line:  # a docstring with no source, as compiled code has
+        return own.holder.path == place.path
+    at = own.origin or own.location
+    return (at.path, at.line) == (place.path, place.line)
 
 
 def is_settled(session: Session, line: int, fault: Fault, context: Context) -> bool:
@@ -38,6 +45,11 @@ def is_settled(session: Session, line: int, fault: Fault, context: Context) -> b
         return False
     offset = line - statement.line
     if fault.word.text not in "".join(statement.source.split("\n")[offset : offset + 1]):
+        return False
+    if fault.rule is DEPRECATED_USE:
+        own = range(statement.line, statement.line + statement.source.count("\n") + 1)
+        return any(note.rule == fault.rule.name and note.line in own for note in outcome.notes)
+    if fault.change and fault.change.commit is None:  # the old name may still work
         return False
     if statement.line in outcome.ran:
         nodes = (n for n in ast.walk(syntax_tree(statement.source)) if isinstance(n, _MAY_NOT_RUN))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...core.findings import Finding, Rule
 from ...core.location import Location
+from ...library.changes.commits import Change
 
 UNKNOWN_NAME = Rule(
     name="unknown-name",
@@ -42,6 +43,7 @@ class Call:
     has_more_positional: bool  # `*args` or `...`
     has_more_keywords: bool
     stands_alone: bool  # nothing is done with its result, so it may be a signature
+    first: tuple[str, ...] = ()  # what its first argument stands for, which may get its keywords
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,10 @@ class Use:
     is_import: bool = False  # later lines use its last attribute as a plain name
     may_fail: bool = False  # the page expects or guards against its failure, or tells of the past
     registered: tuple[str, ...] = ()  # its attributes that the page made, as by `define("inch")`
+    defined: tuple[str, ...] = ()  # those of its attributes that the page gives to some class
+    is_bound: bool = False  # its root is a name that `from lib import` gave
+    is_guess: bool = False  # its root may also mean something that is not the library's
+    is_override: bool = False  # a subclass defines its attribute, which the base need not have
 
     @cached_property
     def paths(self) -> list[str]:
@@ -78,6 +84,7 @@ class Fault:
     subject: str
     suggestion: str | None = None
     replacement: str | None = None  # for `word`
+    change: Change | None = None  # what the library's history says of `word`
 
     def at(self, location: Location, origin: Location | None = None) -> Finding:
         return self.rule.at(

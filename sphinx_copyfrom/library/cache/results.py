@@ -62,6 +62,14 @@ class Cache:
         if self._on and (facts := self._dependencies.observe(("content", path) for path in paths)):
             self._store.put(digest(_our_code(), question), {"facts": facts, "value": value})
 
+    def from_key(self, key: object) -> Any:
+        """An answer that its key decides, such as one about a commit."""
+        return self._store.get(digest(_our_code(), key))
+
+    def keep_for_key(self, key: object, value: object) -> None:
+        if self._on:
+            self._store.put(digest(_our_code(), key), value)
+
     def from_library(self, question: object) -> Any:
         """The cached answer, or None if anything that its job used changed."""
         entry = self._store.get(self._key(question)) if self._interpreter else None

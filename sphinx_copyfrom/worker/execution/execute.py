@@ -58,7 +58,7 @@ def run_example(work: RunExample, package: str, session: Session) -> None:
     if work["path"] and (reason := why_module_skips(module_names(work["module"]), work["path"])):
         session.fail_to_start(import_module("unittest").SkipTest(reason))
         return
-    watch_warnings(folder.script, session.warned)
+    watch_warnings(folder.script, package, session.warned)
     if work["observe"]:
         names = variables.varying_paths(folder.root, package)
         session.record(VaryingPaths(event="paths", names=names))
@@ -184,10 +184,10 @@ class Session:
             self._printed(sys._getframe(1).f_lineno, repr(value), False)
         return value
 
-    def warned(self, script_line: int, text: str) -> None:
+    def warned(self, script_line: int, text: str, deprecated: list[str] | None) -> None:
         block, line = self.script.place(max(script_line, 1))
         if block != SETUP:
-            self.record(Warned(event="warning", line=line, text=text))
+            self.record(Warned(event="warning", line=line, text=text, deprecated=deprecated))
 
     def fail_to_start(self, error: BaseException) -> None:
         """A fixture raised, or asked for the example to be skipped."""

@@ -15,7 +15,8 @@ from typing import Any
 
 from .annotations import signature_of
 from .docstrings import layers_of, probe
-from .later import module_may_get, sets_computed_names
+from .later import module_may_get
+from .setting import may_set
 from .signatures import may_exist_on_instances
 
 
@@ -70,13 +71,11 @@ def _classes_named_in(method: Any, kind: type) -> list[type]:
 
 def _is_added_by_keyword(kind: type, name: str) -> bool:
     """As when a plugin in a module beside the class calls `thing.extend(name=function)`."""
-    codes = (probe(layers_of(member)[0], "__code__") for member in vars(kind).values())
+    methods = filter(inspect.isfunction, (layers_of(member)[0] for member in vars(kind).values()))
     file = probe(sys.modules.get(kind.__module__), "__file__")
     if not isinstance(file, str) or not any(
-        isinstance(code, types.CodeType)
-        and code.co_flags & inspect.CO_VARKEYWORDS
-        and sets_computed_names(code)
-        for code in codes
+        method.__code__.co_flags & inspect.CO_VARKEYWORDS and may_set(method, name)
+        for method in methods
     ):
         return False
     keyword = re.compile(rf"[(,]\s*{re.escape(name)}=".encode())

@@ -13,28 +13,47 @@ import inspect
 import textwrap
 import types
 from inspect import Parameter
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..protocol import CallParameter, CallSpec
 from .annotations import signature_of
 from .docstrings import probe
+from .forwarding import forwarding_of, receiver_of_keywords
 
 _CACHE = type(functools.cache(len))
 _MAX_LAYERS = 20
+_NAMED = ("POSITIONAL_OR_KEYWORD", "KEYWORD_ONLY")
 
 
-def calls_of(target: Any) -> list[CallSpec]:
+class _Caller(NamedTuple):
+    """What decides where a method's `super()` and `self.other()` lead."""
+
+    kind: type | None = None
+    is_final: bool = True  # whether no subclass can stand in for `kind`
+    followed: tuple[Any, ...] = ()  # the wrappers and the forwarding functions that led here
+
+    def after(self, function: Any) -> _Caller:
+        return self._replace(followed=(*self.followed, function))
+
+
+def calls_of(
+    target: Any, *, is_final: bool = True, followed: tuple[Any, ...] = ()
+) -> list[CallSpec]:
     """A call must fit each one. There are none if the object does not say."""
     if not inspect.isclass(target):
-        return _function_calls(target)
+        return _function_calls(target, _Caller(None, is_final, followed))
     if type(target).__call__ is not type.__call__:
         return method_calls(type(target), "__call__")
     if (target.__new__, target.__init__) == (object.__new__, object.__init__):
-        return [CallSpec(parameters=[], may_rename=False)]
+        return [_spec(inspect.Signature())]
     hooks = [hook for hook in (target.__new__, target.__init__) if inspect.isfunction(hook)]
     if len(hooks) == 2 and _may_skip_init(target.__new__):
         del hooks[1]
-    return [_bound(call) for hook in hooks for call in _function_calls(hook)]
+    caller = _Caller(target, is_final, followed)
+    calls = [_bound(call) for hook in hooks for call in _function_calls(hook, caller)]
+    # A dataclass has its parameters in its body, and in those of its bases.
+    classes = [base.__name__ for base in target.__mro__[:-1]]
+    return [{**call, "functions": call["functions"] + classes} for call in calls]
 
 
 def _may_skip_init(new: Any) -> bool:
@@ -43,13 +62,14 @@ def _may_skip_init(new: Any) -> bool:
     return any(isinstance(c, types.CodeType) and c.co_name[0] != "<" for c in constants)
 
 
-def method_calls(kind: type, name: str) -> list[CallSpec]:
+def method_calls(kind: type, name: str, *, is_final: bool = True) -> list[CallSpec]:
     """For a call on an instance."""
     static = next((vars(base)[name] for base in kind.__mro__ if name in vars(base)), None)
+    caller = _Caller(kind, is_final)
     if isinstance(static, (staticmethod, classmethod)):
-        return _function_calls(getattr(kind, name))
+        return _function_calls(getattr(kind, name), caller._replace(kind=None))
     if isinstance(static, (types.FunctionType, types.MethodDescriptorType, _CACHE)):
-        return list(map(_bound, _function_calls(static)))
+        return list(map(_bound, _function_calls(static, caller)))
     return []
 
 
@@ -59,14 +79,15 @@ def _bound(call: CallSpec) -> CallSpec:
     return {**call, "parameters": call["parameters"][takes_receiver:]}
 
 
-def _function_calls(target: Any, layers: int = 0) -> list[CallSpec]:
+def _function_calls(target: Any, caller: _Caller) -> list[CallSpec]:
     if isinstance(target, types.MethodType):
-        return list(map(_bound, _function_calls(target.__func__, layers)))
-    if not callable(target) or layers > _MAX_LAYERS:
+        kind = target.__self__ if inspect.isclass(target.__self__) else type(target.__self__)
+        return list(map(_bound, _function_calls(target.__func__, caller._replace(kind=kind))))
+    if not callable(target) or len(caller.followed) > _MAX_LAYERS:
         return []
     inner, declared = probe(target, "__wrapped__"), probe(target, "__signature__")
     if isinstance(target, _CACHE):
-        return _function_calls(inner, layers + 1)
+        return _function_calls(inner, caller.after(target))
     # `functools.wraps` copies a declared signature, which then says nothing of the wrapper.
     if isinstance(declared, inspect.Signature) and declared is not probe(inner, "__signature__"):
         return [_spec(declared)]
@@ -76,9 +97,44 @@ def _function_calls(target: Any, layers: int = 0) -> list[CallSpec]:
                 return [_spec(signature_of(target))]
         return []
     if inner is not None and (may_rename := _forwarding(target, inner)) is not None:
-        calls = _function_calls(inner, layers + 1)
+        calls = _function_calls(inner, caller.after(target))
         return [{**call, "may_rename": call["may_rename"] or may_rename} for call in calls]
-    return [_spec(signature_of(undecorated(target)))]
+    spec = _spec(signature_of(undecorated(target)))
+    spec["functions"] = [target.__qualname__]
+    has_kwargs = target.__code__.co_flags & inspect.CO_VARKEYWORDS
+    return [_with_forwarded(spec, target, caller) if has_kwargs else spec]
+
+
+def _with_forwarded(spec: CallSpec, function: types.FunctionType, caller: _Caller) -> CallSpec:
+    """In place of `**kwargs`, the keywords of the functions that it is handed to."""
+    spec["hands_keywords_to"] = receiver_of_keywords(function)
+    forwarding = forwarding_of(function, caller.kind, caller.is_final)
+    if not forwarding or function in caller.followed:
+        return spec
+    names, is_closed = list(forwarding.keys), True
+    caller = caller.after(function)
+    for target in (own for own in forwarding.targets if own is not object.__init__):
+        if inspect.isclass(target):
+            calls = calls_of(target, followed=caller.followed)
+        else:
+            inner = target.__func__ if isinstance(target, (classmethod, staticmethod)) else target
+            calls = _function_calls(inner, caller) if inspect.isfunction(inner) else []
+        spec["functions"] += [name for call in calls for name in call["functions"]]
+        closed = [call for call in calls if not _takes_any_keyword(call)]
+        is_closed &= bool(closed)
+        names += [p["name"] for call in closed for p in call["parameters"] if p["kind"] in _NAMED]
+    if is_closed:
+        own = spec["parameters"][:-1]
+        taken = {"self", "cls", *(p["name"] for p in own if p["kind"] in _NAMED)}
+        more = (name for name in dict.fromkeys(names) if name not in taken)
+        spec["parameters"] = own + [
+            CallParameter(name=name, kind="KEYWORD_ONLY", is_required=False) for name in more
+        ]
+    return spec
+
+
+def _takes_any_keyword(call: CallSpec) -> bool:
+    return call["may_rename"] or any(p["kind"] == "VAR_KEYWORD" for p in call["parameters"])
 
 
 def undecorated(function: types.FunctionType) -> types.FunctionType:
@@ -100,7 +156,7 @@ def _spec(signature: inspect.Signature) -> CallSpec:
         )
         for p in signature.parameters.values()
     ]
-    return CallSpec(parameters=parameters, may_rename=False)
+    return CallSpec(parameters=parameters, may_rename=False, functions=[], hands_keywords_to=None)
 
 
 def _forwarding(wrapper: types.FunctionType, inner: Any) -> bool | None:

@@ -37,6 +37,10 @@ def describe(question: QuestionSpec) -> WorkerAnswer:
             from ..under_pytest.collecting import list_collected
 
             return list_collected()
+        if question["kind"] == "command":
+            from .commands import describe_command
+
+            return describe_command(path, *question["symbols"])
         if question["kind"] == "use":
             return describe_use(path)
         if question["kind"] not in ("module", "exports"):

@@ -192,12 +192,8 @@ def binding(holder: Any, name: str, steps: int = _MAX_STEPS) -> Expression | Non
     module = sys.modules.get(str(probe(holder, "__module__"))) if is_class else holder
     if not isinstance(module, types.ModuleType) or not steps:
         return None
-    body = _body(vars(module).get("__file__"), module)
-    for part in holder.__qualname__.split(".") if is_class else ():
-        inner = [n for n in _statements(body) if isinstance(n, _DEFINITIONS) and n.name == part]
-        body = body if part == "<locals>" else inner[-1].body if inner else []
     found: list[Expression | None] = []
-    for node in _statements(body):
+    for node in class_body(holder) if is_class else module_statements(module):
         if isinstance(node, ast.ImportFrom):
             found += [binding(*source, steps - 1) for source in _imported(node, name, module)]
         elif isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)) and node.value:
@@ -206,6 +202,21 @@ def binding(holder: Any, name: str, steps: int = _MAX_STEPS) -> Expression | Non
                     Expression(v, (holder, module)) for v in _assigned(target, node.value, name)
                 ]
     return found[0] if len(found) == 1 else None
+
+
+def module_statements(module: types.ModuleType) -> list[ast.stmt]:
+    """Those under `if` and `try` too, but not those in its functions and classes."""
+    return list(_statements(_body(vars(module).get("__file__"), module)))
+
+
+def class_body(kind: type) -> list[ast.stmt]:
+    """The same for a class. It is empty if the source is not found."""
+    module = sys.modules.get(str(probe(kind, "__module__")))
+    body = module_statements(module) if isinstance(module, types.ModuleType) else []
+    for part in (part for part in kind.__qualname__.split(".") if part != "<locals>"):
+        inner = [node for node in body if isinstance(node, _DEFINITIONS) and node.name == part]
+        body = list(_statements(inner[-1].body)) if inner else []
+    return body
 
 
 def _imported(node: ast.ImportFrom, name: str, module: Any) -> Iterator[tuple[Any, str]]:

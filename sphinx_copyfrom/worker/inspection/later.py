@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import dis
 import inspect
 import linecache
 import os
@@ -15,6 +14,7 @@ from functools import cache
 
 from .annotations import annotated_names
 from .docstrings import layers_of, probe
+from .setting import may_set
 from .signatures import may_exist_on_instances
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -35,7 +35,7 @@ def instances_may_have(kind: type, name: str) -> bool:
     bases = [base for base in kind.__mro__ if base.__module__ != "builtins"]
     assignment = re.compile(rf"\.{re.escape(name)}\s*(:[^=\n]+)?=(?!=)")
     return (
-        any(map(_takes_any_name, bases))
+        any(_may_get(base, name) for base in bases)
         or may_exist_on_instances(kind, name)
         or any(assignment.search(_source(base.__module__)) for base in bases)
     )
@@ -95,8 +95,7 @@ def _bound_by(node: ast.AST) -> list[str]:
     return [node.name] if isinstance(node, _DEFINITIONS) else []
 
 
-@cache
-def _takes_any_name(kind: type) -> bool:
+def _may_get(kind: type, name: str) -> bool:
     own = vars(kind)
     if "__getattr__" in own or inspect.isfunction(own.get("__getattribute__")):
         return True
@@ -105,25 +104,5 @@ def _takes_any_name(kind: type) -> bool:
         return True
     # The other special methods, such as `__setstate__`, only copy what is there.
     methods = [own[n] for n in own if not str(n).startswith("__") or n in _CONSTRUCTORS]
-    codes = (probe(layers_of(method)[0], "__code__") for method in methods)
-    return any(sets_computed_names(code) for code in codes if isinstance(code, types.CodeType))
-
-
-def sets_computed_names(code: types.CodeType) -> bool:
-    """As `setattr(self, key, value)` and `self.__dict__.update(values)` do."""
-    if not code.co_argcount or {"setattr", "__setattr__", "vars", "__dict__"}.isdisjoint(
-        code.co_names
-    ):
-        return False
-    receiver, words = re.escape(code.co_varnames[0]), " ".join(_words(code))
-    pattern = rf"(setattr|__setattr__) {receiver} (?!')|vars {receiver} |\b{receiver} __dict__"
-    return bool(re.search(pattern, words))
-
-
-def _words(code: types.CodeType) -> Iterator[str]:
-    """The names that the code loads, in order, with a quotation mark for each constant."""
-    for step in dis.get_instructions(code):
-        if step.opname == "LOAD_CONST":
-            yield "'"
-        elif "LOAD_" in step.opname:
-            yield from map(str, step.argval if isinstance(step.argval, tuple) else [step.argval])
+    functions = (layers_of(method)[0] for method in methods)
+    return any(may_set(function, name) for function in functions if inspect.isfunction(function))

@@ -1,0 +1,107 @@
+"""Is a word the library's old name, or only spelt like it?
+
+Most deleted names that docs contain are another library's, or the page's own. So a word counts only
+if nothing else claims it, and the commoner it is, the more must point to the library.
+"""
+
+import re
+from collections.abc import Collection
+from enum import Enum
+
+from ...library.changes.commits import Change
+from ...library.changes.history import History
+from .sightings import Sighting
+
+_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+
+class Evidence(Enum):
+    NONE = 0
+    WEAK = 1  # enough on a page that surely uses the same old name elsewhere
+    STRONG = 2
+
+
+def is_anothers(sighting: Sighting, history: History, packages: Collection[str]) -> bool:
+    """Whether the page defines the name itself, or has it from another library."""
+    spelling, names = sighting.spelling, sighting.names
+    name, (root, *_) = spelling.word.text, spelling.chain or ("",)
+    if names is None:
+        return False
+    if root in names.foreign:
+        return True
+    is_unknown = root and not (
+        root in (*packages, *names.bound, *names.imported) or history.vocabulary.has(root)
+    )
+    is_a_package = root in history.vocabulary.imported_packages - {*packages, *names.bound}
+    names_a_class = any(part[0].isupper() for part in (*spelling.chain, name))
+    if is_a_package or (
+        is_unknown and (names_a_class or sighting.setting == "claim") and not history.changes(root)
+    ):
+        return True
+    if spelling.form == "keyword":
+        is_called_on_the_page = spelling.chain[-1:] and spelling.chain[-1] in names.functions
+        is_forwarded = name in names.parameters and root not in (*names.imported, *packages)
+        return bool(is_called_on_the_page) or is_forwarded or name in names.members
+    if name in names.members:
+        return True
+    if spelling.form == "attribute":
+        return False
+    if name in names.overrides:
+        return sighting.setting == "block" and spelling.form == "name"
+    return name in names.bound or name in names.foreign
+
+
+def fits(sighting: Sighting, change: Change, history: History) -> bool:
+    """Whether a name of that kind is written in that way."""
+    spelling, is_member = sighting.spelling, bool(change.owner) and change.kind != "parameter"
+    if not change.is_public and not is_beside_its_owner(sighting, change):
+        return False
+    if spelling.form == "keyword":
+        return change.kind == "parameter" or (is_member and change.kind == "value")
+    if change.kind == "parameter":
+        return spelling.form == "name" and sighting.setting == "inline" and not spelling.is_called
+    if spelling.form == "definition":
+        return is_member or sighting.setting != "block"
+    if spelling.form == "name":
+        return not is_member or sighting.setting != "block"
+    if is_member or not spelling.chain:
+        return is_member
+    holder = spelling.chain[-1]
+    is_imported = sighting.names is not None and spelling.chain[0] in sighting.names.imported
+    return is_imported or holder in change.module.split(".") or holder in history.vocabulary.modules
+
+
+def weigh(
+    sighting: Sighting, change: Change, history: History, on_page: Collection[str]
+) -> Evidence:
+    """`on_page` has the words of the page's code, inline code and directives."""
+    if is_beside_its_owner(sighting, change) or sighting.paths:
+        return Evidence.STRONG
+    is_common = change.name in history.standard_names
+    owners = set(change.owner.split(".")) - {"__init__"}
+    has_owner = not owners.isdisjoint(on_page)
+    if len(_PARTS.findall(change.name)) > 1:
+        is_plain = not is_common or has_owner or sighting.setting == "claim"
+    else:
+        spelling = sighting.spelling
+        is_used = spelling.is_called or spelling.form != "name"
+        is_class = change.kind == "class" and spelling.is_called
+        is_plain = not is_common and (
+            sighting.setting == "claim" or is_class or (has_owner and is_used)
+        )
+    if is_plain:
+        return Evidence.STRONG
+    return Evidence.WEAK if change.new else Evidence.NONE
+
+
+def is_beside_its_owner(sighting: Sighting, change: Change) -> bool:
+    """As in `Client.send`, `client.send`, `my_client.send` or `send(timeout=1)`."""
+    chain = sighting.spelling.chain
+    owner = change.owner.removesuffix(".__init__").rpartition(".")[2]
+    if not chain:
+        return False
+    if chain[-1] == (owner or change.module.rpartition(".")[2]):
+        return True
+    written, own = ([part.lower() for part in _PARTS.findall(name)] for name in (chain[-1], owner))
+    is_instance = chain[-1].islower() and sighting.spelling.form == "attribute"
+    return bool(is_instance and own) and written[-1:] == own[-1:]

@@ -1,0 +1,25 @@
+"""The packages' own names, which pages often use without showing the import."""
+
+from collections import defaultdict
+from importlib import import_module
+
+from ..base import Context
+
+# A page that lacks its imports may just as well mean the `Path` or the `Queue` of these.
+_OFTEN_IMPORTED = """
+    asyncio builtins collections collections.abc concurrent.futures contextlib dataclasses datetime
+    decimal enum fractions functools io itertools logging pathlib queue string tempfile threading
+    typing uuid
+"""
+
+
+def exports_of(_: None, context: Context) -> dict[str, str]:
+    """For each name that just one of the packages offers, its path."""
+    paths = defaultdict(list)
+    for package in sorted(context.packages):
+        for name in context.library.exported_by(package):
+            paths[name].append(f"{package}.{name}")
+    for module in _OFTEN_IMPORTED.split() if paths else ():
+        for name in dir(import_module(module)):
+            paths.pop(name, None)
+    return {name: paths[name][0] for name in sorted(paths) if len(paths[name]) == 1}

@@ -1,0 +1,191 @@
+"""Which names the library has renamed or removed.
+
+One pass over the log notes the words that each commit took out of a definition. Old files are read
+only for a name that somebody asks about.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from ...core.errors import CheckError
+from ...core.git import FETCH, GitError
+from ...core.project_folder import project_folders
+from ...worker.tracing.traces import is_installed
+from ..cache.store import digest
+from ..library import Library
+from ..walking import source_files
+from .commits import Change, changes_in
+from .repository import WORKING_TREE, Repository
+from .vocabulary import Vocabulary, read_vocabulary, standard_names
+
+_COMMITS_PER_NAME = 20  # the latest ones in which a name may have been lost
+_COMMITS_AT_ONCE = 500
+_NOT_SEEN = "renamed and removed names may be missed"
+
+
+@dataclass(frozen=True)
+class HistoryOf:
+    """For `Library.helper`, which then keeps one history until the library changes."""
+
+    root: Path
+    packages: tuple[str, ...]
+
+    def __call__(self, library: Library) -> "History":
+        return History(library, self.root, self.packages)
+
+
+class History:
+    def __init__(self, library: Library, root: Path, packages: Collection[str]) -> None:
+        self._library, self._cache = library, library.cache
+        self._changes: dict[str, list[Change]] = {}
+        self._stated: list[Change] = []
+        self._repositories: list[Repository] = []
+        self._places = {p: _source_of(p, library, root) for p in packages if p.isidentifier()}
+        reasons = [self._open(package, places) for package, places in self._places.items()]
+        # Why some of the history is not known, as lines for the summary.
+        self.gaps = [f"{_NOT_SEEN}: {reason}" for reason in dict.fromkeys(reasons) if reason]
+
+    def _open(self, package: str, places: list[str]) -> str:
+        if not places:
+            return f"the project has no source of {package}" * bool(self._library.places(package))
+        try:
+            repository = Repository.holding(Path(places[0]), package)
+            if repository.is_partial:
+                return "the clone lacks old files; clone it without --filter"
+        except GitError as error:
+            is_new = "not a git repo" in str(error) or "HEAD" in str(error)
+            return "there is no git history" if is_new else f"git says: {error}"
+        except CheckError as error:
+            return str(error)
+        self._repositories.append(repository)
+        return f"the clone is shallow; {FETCH}" * repository.is_shallow
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """Of the packages whose source is part of the project."""
+        files = [own for p, places in self._places.items() for own in source_files(p, places)]
+        return read_vocabulary(files, self._cache) if files else Vocabulary()
+
+    @cached_property
+    def standard_names(self) -> set[str]:
+        return standard_names(self._cache)
+
+    def lacks(self, package: str, name: str) -> bool:
+        """Whether the name is surely neither the library's, nor the standard library's."""
+        is_readable = self._places.get(package) and not self._has_compiled_code
+        return bool(is_readable) and not (self.vocabulary.has(name) or name in self.standard_names)
+
+    @cached_property
+    def _has_compiled_code(self) -> bool:
+        files = (f for places in self._places.values() for p in places for f in Path(p).rglob("*"))
+        return any(file.suffix in (".so", ".pyd", ".pyx", ".c", ".rs") for file in files)
+
+    @cached_property
+    def version(self) -> str:
+        """Changes whenever any answer may."""
+        heads = [(own.package, own.head, own.is_shallow) for own in self._repositories]
+        return digest(heads, self.vocabulary.version)
+
+    @cached_property
+    def suspects(self) -> set[str]:
+        """Words that the library may once have defined, and that its code no longer has."""
+        if (kept := self._cache.from_key(key := ("suspects", self.version))) is None:
+            kept = [word for word in self._commits if not self.vocabulary.has(word)]
+            self._cache.keep_for_key(key, kept)
+        stated = (change.name for change in self._stated if not self._has_another(change))
+        return {*kept, *stated}
+
+    @property
+    def knows_anything(self) -> bool:
+        return bool(self._repositories or self._stated)
+
+    def state(self, change: Change) -> None:
+        """Take a rename on the user's word. Call it before anything is asked."""
+        self._stated.append(change)
+
+    def stated(self, name: str) -> list[Change]:
+        return [change for change in self._stated if change.name == name]
+
+    def _has_another(self, change: Change) -> bool:
+        """Whether something else has this name. The old name itself may live on as an alias."""
+        own = f"{change.owner}.{change.name}".lstrip(".")
+        names = (name for name in self.vocabulary.defined if name != own)
+        return any(name.rpartition(".")[2] == change.name for name in names)
+
+    def changes(self, name: str) -> list[Change]:
+        """The latest first. Each has today's names for its successor and its owner."""
+        if name not in self._changes and self._repositories:
+            self._changes[name] = []  # a name may have been renamed back and forth
+            if (kept := self._cache.from_key(key := ("changes", self.version, name))) is None:
+                kept = msgspec.to_builtins(list(map(self._up_to_date, self._as_committed(name))))
+                self._cache.keep_for_key(key, kept)
+            self._changes[name] = msgspec.convert(kept, list[Change])
+        return self.stated(name) + self._changes.get(name, [])
+
+    def _as_committed(self, name: str) -> Iterator[Change]:
+        for repository, commit in self._commits.get(name, [])[:_COMMITS_PER_NAME]:
+            key = "commit", repository.package, commit, name
+            if not commit or (kept := self._cache.from_key(key)) is None:
+                kept = msgspec.to_builtins(list(changes_in(commit, name, repository)))
+                self._cache.keep_for_key(key, kept)
+            yield from msgspec.convert(kept, list[Change])
+
+    def _up_to_date(self, change: Change) -> Change:
+        owner = ""
+        for part in filter(None, change.owner.split(".")):
+            owner = f"{owner}.{self._name_today(owner, part) or part}".lstrip(".")
+        if not change.new or (new := self._name_today(owner, change.new)) == change.new:
+            return replace(change, owner=owner)
+        latest = next((c for c in self._as_committed(change.new) if c.kind == change.kind), change)
+        return replace(change, owner=owner, new=new, commit=latest.commit)
+
+    def _name_today(self, owner: str, name: str) -> str:
+        """Empty if it has since been removed."""
+        if f"{owner}.{name}".lstrip(".") in self.vocabulary.defined:
+            return name
+        later = next((change for change in self.changes(name) if change.owner == owner), None)
+        if later and (later.new or name not in self.vocabulary.names):
+            return later.new
+        return name if name in self.vocabulary.names else ""
+
+    @cached_property
+    def _commits(self) -> dict[str, list[tuple[Repository, str]]]:
+        """For each word, the commits that may have lost a definition of it, the latest first."""
+        found = defaultdict(list)
+        for repository in self._repositories:
+            log = repository.dropped_words([WORKING_TREE]) | self._log(repository)
+            for commit, words in log.items():
+                for word in words:
+                    found[word].append((repository, commit))
+        return found
+
+    def _log(self, repository: Repository) -> dict[str, list[str]]:
+        """Only the commits that are new since the last check are read."""
+        key = "log", repository.package, repository.homes, repository.is_shallow
+        known: dict[str, list[str]] = self._cache.from_key(key) or {}
+        commits = repository.commits()
+        new = [commit for commit in commits if commit not in known]
+        for done in range(0, len(new), _COMMITS_AT_ONCE):
+            self._library.progress("Reading the history", done, len(new))
+            known |= repository.dropped_words(new[done : done + _COMMITS_AT_ONCE])
+        log = {commit: known[commit] for commit in commits}
+        # A shallow clone's oldest commit shows its changes only once the clone is deepened.
+        if new and not repository.is_shallow:
+            self._cache.keep_for_key(key, log)
+        return log
+
+
+def _source_of(package: str, library: Library, root: Path) -> list[str]:
+    """Where the project has the package. An installed copy may have been made from there."""
+    places = library.places(package)
+    if not all(map(is_installed, places)):
+        return [place for place in places if not is_installed(place)]
+    top = Path(project_folders(root, ())[0])
+    homes = (top / folder / package for folder in ("src", "lib", "python", "."))
+    files = (file for home in homes for file in (home / "__init__.py", home.with_suffix(".py")))
+    return [str(f.parent if f.stem == "__init__" else f) for f in files if f.is_file()][:1]
