@@ -46,8 +46,10 @@ class KeptReadings:
         self._library, self._cache = context.library, context.library.cache
         settings = replace(context.settings, given=frozenset(), jobs=1)
         self._setting = digest(settings, project.conf.names, sorted(context.packages))
-        if settings.claims or settings.usage:
-            self._setting += digest(history_of(context).version, metadata_of(context))
+        self._history = history_of(context) if settings.claims or settings.usage else None
+        self._setting += (
+            digest(self._history.version, metadata_of(context)) if self._history else ""
+        )
         self._page_key = page_keys(project, True, self._cache)
         self._answers_hold = cache(self._library.answers_hold)
         self._new: dict[Path, list[Task]] = {}
@@ -70,6 +72,8 @@ class KeptReadings:
 
     def keep(self, results: Mapping[Task, Result]) -> None:
         """Those of the pages that were read in this check."""
+        if self._history and self._history.has_failed:
+            return
         done = {
             page: [results[task] for task in tasks]
             for page, tasks in self._new.items()

@@ -88,7 +88,7 @@ CODE = {
             Adam as Optimizer,
             Adamm,  # !
         )
-        rescale(1, 2, 3)
+        rescale(1, 2, 3)  # !
         nn.linear(1, 2)  # !
         Optimizer.stop  # !
         print("é", lib.nn.Pool, lib.nn  # !

@@ -30,6 +30,7 @@ PAGE = """
 GUESSED = {
     "scalle\n=": "scale\n",
     "linear": "Linear",
+    "import adam": "import Adam",
     "rescale": "scale",
     "factors": "factor",
     "Loss": "loss",

@@ -6,6 +6,7 @@ only for a name that somebody asks about.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -44,6 +45,7 @@ class History:
         self._library, self._cache = library, library.cache
         self._changes: dict[str, list[Change]] = {}
         self._stated: list[Change] = []
+        self.has_failed = False  # if so, nothing that was found with it may be kept
         self._repositories: list[Repository] = []
         self._places = {p: _source_of(p, library, root) for p in packages if p.isidentifier()}
         reasons = [self._open(package, places) for package, places in self._places.items()]
@@ -96,7 +98,7 @@ class History:
         """Words that the library may once have defined, and that its code no longer has."""
         if (kept := self._cache.from_key(key := ("suspects", self.version))) is None:
             kept = [word for word in self._commits if not self.vocabulary.has(word)]
-            self._cache.keep_for_key(key, kept)
+            self._keep(key, kept)
         stated = (change.name for change in self._stated if not self._has_another(change))
         return {*kept, *stated}
 
@@ -123,7 +125,7 @@ class History:
             self._changes[name] = []  # a name may have been renamed back and forth
             if (kept := self._cache.from_key(key := ("changes", self.version, name))) is None:
                 kept = msgspec.to_builtins(list(map(self._up_to_date, self._as_committed(name))))
-                self._cache.keep_for_key(key, kept)
+                self._keep(key, kept)
             self._changes[name] = msgspec.convert(kept, list[Change])
         return self.stated(name) + self._changes.get(name, [])
 
@@ -131,8 +133,10 @@ class History:
         for repository, commit in self._commits.get(name, [])[:_COMMITS_PER_NAME]:
             key = "commit", repository.package, commit, name
             if not commit or (kept := self._cache.from_key(key)) is None:
-                kept = msgspec.to_builtins(list(changes_in(commit, name, repository)))
-                self._cache.keep_for_key(key, kept)
+                kept = []
+                with self._asking_git():
+                    kept = msgspec.to_builtins(list(changes_in(commit, name, repository)))
+                self._keep(key, kept)
             yield from msgspec.convert(kept, list[Change])
 
     def _up_to_date(self, change: Change) -> Change:
@@ -158,11 +162,26 @@ class History:
         """For each word, the commits that may have lost a definition of it, the latest first."""
         found = defaultdict(list)
         for repository in self._repositories:
-            log = repository.dropped_words([WORKING_TREE]) | self._log(repository)
+            log = {}
+            with self._asking_git():
+                log = repository.dropped_words([WORKING_TREE]) | self._log(repository)
             for commit, words in log.items():
                 for word in words:
                     found[word].append((repository, commit))
         return found
+
+    @contextmanager
+    def _asking_git(self) -> Iterator[None]:
+        """A damaged clone must not stop the rest of the check."""
+        try:
+            yield
+        except GitError as error:
+            self.gaps += [] if self.has_failed else [f"{_NOT_SEEN}: git says: {error}"]
+            self.has_failed = True
+
+    def _keep(self, key: object, value: object) -> None:
+        if not self.has_failed:
+            self._cache.keep_for_key(key, value)
 
     def _log(self, repository: Repository) -> dict[str, list[str]]:
         """Only the commits that are new since the last check are read."""

@@ -69,9 +69,11 @@ class Repository:
     def dropped_words(self, commits: list[str]) -> dict[str, list[str]]:
         """For each commit, the words that it may have taken out of a definition."""
         if commits == [WORKING_TREE]:
-            return {WORKING_TREE: _dropped(self._git("diff-index", "-pU0", *_PLAIN, self.head))}
+            return {WORKING_TREE: _dropped(self._git("diff-index", "-U0", *_PLAIN, self.head))}
         given = "".join(f"{commit}\n" for commit in commits)
-        log = self._git("diff-tree", "--stdin", "-rpU0", "--diff-filter=DM", *_PLAIN, given=given)
+        log = self._git(
+            "diff-tree", "--stdin", "-r", "-U0", "--diff-filter=DM", *_PLAIN, given=given
+        )
         _, *parts = re.split(r"(?m)^([0-9a-f]{40,64})$", log)
         found = dict(zip(parts[::2], map(_dropped, parts[1::2]), strict=True))
         return {commit: found.get(commit, []) for commit in commits}
