@@ -39,7 +39,7 @@ def change_at(path: str, depth: int, info: UseInfo, context: Context) -> Change 
     # An instance may get an attribute that its class lacks.
     is_defined = any(f"{holder}.{name}" in history.vocabulary.defined for holder in holders)
     is_unsure = info.outcome == "unknown" and (is_defined or name in history.vocabulary.strings)
-    is_gone = name in history.suspects
+    is_gone = name in history.suspects and name not in history.vocabulary.names
     for change in history.stated(name) if is_there or is_unsure else history.changes(name):
         if change.kind == "parameter" or (holders == [A_MODULE]) == bool(change.owner):
             continue
@@ -84,7 +84,7 @@ def change_of_parameter(name: str, calls: Sequence[CallSpec], context: Context) 
         if change.kind in ("parameter", "value") and change.owner in functions:
             if change.new and (change.new in named or is_open):
                 return change
-            if not change.new and (name in history.suspects or not is_open):
+            if not change.new and not (is_open and history.vocabulary.has(name)):
                 return change
     return None
 

@@ -18,10 +18,10 @@ from ..base import Check, Context
 from ..changes import REMOVED_NAME, cause_of, change_of_parameter, history_of, told, with_renaming
 from ..modules import ModuleDocument
 from ..signatures import check as signatures
-from ..usage.judging import is_ignored, judge, removed, word_at
+from ..usage.judging import is_ignored, judge
 from ..usage.pages import is_left_out, page_uses, sessions_of
 from ..usage.running import is_settled_at
-from ..usage.uses import Fault, Use, Word
+from ..usage.uses import Fault, Use, Word, removed, word_at
 from .evidence import Evidence, fits, is_anothers, is_beside_its_owner, weigh
 from .sightings import Sighting, sightings, words_in
 

@@ -75,15 +75,25 @@ def weigh(
     sighting: Sighting, change: Change, history: History, on_page: Collection[str]
 ) -> Evidence:
     """`on_page` has the words of the page's code, inline code and directives."""
-    if is_beside_its_owner(sighting, change) or sighting.paths:
+    spelling, vocabulary = sighting.spelling, history.vocabulary
+    is_one_word = len(_PARTS.findall(change.name)) == 1
+    # The library may still hand such a keyword to another library, or build such a name.
+    lives_on = change.name in vocabulary.names or change.name.startswith(tuple(vocabulary.prefixes))
+    if sighting.paths and spelling.form != "keyword":
         return Evidence.STRONG
-    is_common = change.name in history.standard_names
+    if is_beside_its_owner(sighting, change) and (
+        change.new or change.name not in vocabulary.names
+    ):
+        return Evidence.STRONG
+    is_parameter = sighting.setting == "claim" and spelling.form == "keyword"
+    if is_parameter or (not change.new and (lives_on or _may_be_the_readers(sighting, change))):
+        return Evidence.NONE
+    is_common = change.name in history.standard_names or change.name in vocabulary.names
     owners = set(change.owner.split(".")) - {"__init__"}
     has_owner = not owners.isdisjoint(on_page)
-    if len(_PARTS.findall(change.name)) > 1:
+    if not is_one_word:
         is_plain = not is_common or has_owner or sighting.setting == "claim"
     else:
-        spelling = sighting.spelling
         is_used = spelling.is_called or spelling.form != "name"
         is_class = change.kind == "class" and spelling.is_called
         is_plain = not is_common and (
@@ -92,6 +102,16 @@ def weigh(
     if is_plain:
         return Evidence.STRONG
     return Evidence.WEAK if change.new else Evidence.NONE
+
+
+def _may_be_the_readers(sighting: Sighting, change: Change) -> bool:
+    """Examples call functions and classes of their own that they never show."""
+    names, is_bare = (
+        sighting.names,
+        sighting.setting == "block" and sighting.spelling.form == "name",
+    )
+    is_distinct = change.kind == "class" and len(_PARTS.findall(change.name)) > 1
+    return is_bare and not is_distinct and names is not None and change.name not in names.imported
 
 
 def is_beside_its_owner(sighting: Sighting, change: Change) -> bool:

@@ -9,6 +9,7 @@ from ...examples.uses import own_names
 from ..usage.declarations import annotated_class
 from .spellings import LITERAL
 
+_PLAIN_DECORATORS = ("classmethod", "override", "property", "staticmethod")
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _LITERALS = (
     ast.Constant,
@@ -25,7 +26,10 @@ _LITERALS = (
 class PageNames:
     """The order of the blocks plays no part, so a name counts wherever it is bound."""
 
-    def __init__(self, statements: Iterable[ast.stmt], packages: Collection[str]) -> None:
+    def __init__(
+        self, statements: Iterable[ast.stmt], packages: Collection[str], modules: Collection[str]
+    ) -> None:
+        """`modules` has the last names of the library's modules."""
         nodes = [node for statement in statements for node in ast.walk(statement)]
         self.imported: set[str] = set()  # from the packages
         self.foreign = {LITERAL}  # all that stands for something of another library
@@ -38,6 +42,12 @@ class PageNames:
         self.functions = {node.name for node in nodes if isinstance(node, _FUNCTIONS)}
         self.parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
         self.foreign |= {*dir(builtins), *sys.stdlib_module_names} - self.bound - self.imported
+        # In `requests.Session()`, the name that nothing binds is a package.
+        classes = (n for n in nodes if isinstance(n, ast.Attribute) and n.attr.istitle())
+        roots = {
+            n.value.id for n in classes if isinstance(n.value, ast.Name) and n.value.id.islower()
+        }
+        self.foreign |= roots.difference(self.bound, self.imported, modules)
         self.foreign -= {"super", *packages}
         self._spread(nodes)
         self.members: set[str] = set()  # those that its own classes define or set
@@ -56,7 +66,13 @@ class PageNames:
             case ast.ClassDef(name, body=body):
                 for member in body:
                     if isinstance(member, _FUNCTIONS):
-                        (self.members if name in self.foreign else self.overrides).add(member.name)
+                        # A hook that a decorator registers may have any name.
+                        is_hook = any(
+                            ast.unparse(d) not in _PLAIN_DECORATORS for d in member.decorator_list
+                        )
+                        (self.members if is_hook or name in self.foreign else self.overrides).add(
+                            member.name
+                        )
                     else:
                         self.members.update(
                             n for inner in ast.walk(member) for n in own_names(inner)

@@ -10,6 +10,7 @@ from ...core.location import Location
 from ...sources.document import CodeBlock, Document, Signature
 from ...sources.inline_code import InlineCode
 from ..base import Context
+from ..changes import history_of
 from ..fixes.making import source_of
 from ..history import is_in_history_file, is_in_old_block
 from ..modules import holders_of
@@ -24,7 +25,10 @@ from .page_names import PageNames
 from .spellings import Spelling, spellings
 
 _TESTS_FOR_A_NAME = re.compile(r"except\b.*(Attribute|Import|ModuleNotFound|Type)Error|hasattr\(")
-_IS_NO_PYTHON = re.compile(r"^[-$/%<]|\w[-/\\]\w|://|^\w[\w-]* [-\w]+ [-\w]|[{<]\w+[}>]")
+_IS_NO_PYTHON = re.compile(
+    r"^[-$/%<]|\w[-/\\]\w|://|[{<]\w+[}>]"
+    r"|^(?!async|from|import|with|raise|except)\w[\w-]* [-\w]+ [-\w]"
+)
 _LISTS_MEMBERS = re.compile(r"\s*:(exclude-|private-|special-)?members:")
 
 
@@ -89,7 +93,11 @@ def _shown_files(document: Document, context: Context) -> Iterator[_Block]:
 
 def _names_in(blocks: Sequence[_Block], context: Context) -> PageNames:
     codes = filter(None, (code_in(own.block) for own in blocks))
-    return PageNames((s for code in codes for s in code.fragment.statements), context.packages)
+    return PageNames(
+        (s for code in codes for s in code.fragment.statements),
+        context.packages,
+        history_of(context).vocabulary.modules,
+    )
 
 
 def _in_blocks(

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from ...core.findings import Finding, Fix, Refusal, Rule
+from ...core.findings import Finding, Fix, Refusal
 from ...library.answers import ImportFailure, Missing, Question, SignatureInfo
 from ...library.changes.commits import Change
 from ...sources.document import Document, Signature
@@ -39,40 +39,14 @@ from .defaults import agrees
 from .drawing import marked, one_line
 from .parsing import parse_signature, trailing_typo
 from .rewriting import rewrite
-
-MISSING_OBJECT = Rule(
-    name="missing-object",
-    summary="A directive, a title or a fence names an object that does not exist.",
-    bad=".. py:function:: lib.rescale(x, factor=2)",
-    good=".. py:function:: lib.scale(x, factor=2)",
+from .rules import (
+    BAD_SIGNATURE,
+    MISSING_OBJECT,
+    SIGNATURE_INCOMPLETE,
+    SIGNATURE_MISMATCH,
+    WRONG_KIND,
 )
-BAD_SIGNATURE = Rule(
-    name="bad-signature",
-    summary="A signature has a stray or full-width mark, or repeats a parameter.",
-    bad=".. py:function:: lib.scale(x, factor=2):",
-    good=".. py:function:: lib.scale(x, factor=2)",
-)
-SIGNATURE_MISMATCH = Rule(
-    name="signature-mismatch",
-    summary="A signature has a wrong name, order or default, or omits a required parameter.",
-    bad=".. py:function:: lib.scale(x, factor=1)",
-    good=".. py:function:: lib.scale(x, factor=2)",
-)
-SIGNATURE_INCOMPLETE = Rule(
-    name="signature-incomplete",
-    severity="warning",
-    summary="A signature omits an optional parameter, or only some of its defaults.",
-    bad=".. py:function:: lib.scale(x)",
-    good=".. py:function:: lib.scale(x, factor=2)",
-)
-WRONG_KIND = Rule(
-    name="wrong-kind",
-    severity="warning",
-    summary="A class is documented as a function, a property as a method, or the like.",
-    bad=".. py:class:: lib.scale(x, factor=2)",
-    good=".. py:function:: lib.scale(x, factor=2)",
-)
-
+from .unimported import absent_from_source
 
 _CALLABLE_ROLES = ("function", "method", "classmethod", "staticmethod")
 _MEMBER_ROLES = ("method", "classmethod", "staticmethod", "attribute", "property")
@@ -119,7 +93,7 @@ def _run(claim: SignatureClaim, context: Context) -> Iterable[Finding | Tally]:
         if isinstance(answer, Missing) and _may_be_right(signature, name, answer):
             return [Tally.UNVERIFIABLE]
         if isinstance(answer, ImportFailure) and _lacks_an_extra(answer, context.packages):
-            return [Tally.UNVERIFIABLE]
+            return [Tally.UNVERIFIABLE, *absent_from_source(claim, name, context)]
         if written_bases(claim, None, []):
             claim = replace(claim, parsed=None)
         gone = unavailable(

@@ -142,7 +142,8 @@ def _is_code(block: CodeBlock, fragment: Fragment) -> bool:
     if is_like_output and isinstance(block, PageBlock) and _ANNOUNCES_OUTPUT.search(block.lead_in):
         return False
     nodes = (node for statement in statements for node in ast.walk(statement))
-    if block.language not in ("", "default"):
+    imports = any(isinstance(own, ast.Import | ast.ImportFrom) for own in statements)
+    if imports or block.language not in ("", "default"):
         is_read = (isinstance(n, ast.stmt) and not isinstance(n, ast.Delete) for n in nodes)
         return not fragment.foreign or fragment.foreign <= sum(is_read)
     is_active = any(isinstance(node, ast.Call | ast.Import | ast.ImportFrom) for node in nodes)

@@ -11,10 +11,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 
 from ...examples.uses import bindings, own_names
-from ...worker.protocol import AWAITED, CALLED, ENTERED, ENTERED_ASYNC, INSTANCE, SUBCLASS
+from ...worker.protocol import AWAITED, CALLED, ENTERED, ENTERED_ASYNC, INSTANCE, STEPS, SUBCLASS
 from .declarations import annotated_class, only_base, shows_all_its_members
 from .fragments import Fragment
 from .uses import Call, Use, Word
@@ -23,6 +24,7 @@ Meanings = tuple[str, ...]  # empty if the name may be anything
 Scope = dict[str, Meanings]
 
 _SUPER = "super()"  # its key in a method's scope
+_CHANGED_BY_READING = ("_added", "_earlier", "_imported", "_registered", "_usual", "own_names")
 _MAX_MEANINGS = 8
 _MAX_PATH = 300  # characters
 _CAUGHT = re.compile(r"\b((Attribute|Import|ModuleNotFound|Type)Error|(Base)?Exception)\b")
@@ -62,9 +64,13 @@ class Follower:
         *,
         is_one_program: bool = False,
     ) -> None:
-        self._packages, self._is_one_program = packages, is_one_program
+        self.packages, self._is_one_program = packages, is_one_program
         self._exports, self._members = exports, members
         self._imported: set[str] = set()  # names that `from lib import` gave, as they are there
+        # What a variable has been wherever the page gave it a value, in functions too. A parameter
+        # of that name with no annotation, or a name that nothing binds, is probably the same.
+        self._usual: Scope = {}
+        self._untyped: set[str] = set()  # such parameters of the function that is being read
         self.own_names: set[str] = set()  # all the others that it binds
         self._earlier: Scope = {}
         self._starred: list[str] = []  # modules whose names were all imported
@@ -78,15 +84,14 @@ class Follower:
         self._is_guarded = False
 
     def import_all(self, module: str) -> None:
-        if module.partition(".")[0] in self._packages:
+        if module.partition(".")[0] in self.packages:
             self._starred.insert(0, module)
 
     def read_aside(self, fragment: Fragment) -> list[Use]:
         """For code in a sentence, which binds no name for what follows it."""
-        before = dict(self._earlier), set(self._imported), set(self.own_names), set(self._added)
-        uses = self.read(fragment)
-        self._earlier, self._imported, self.own_names, self._added = before
-        return uses
+        aside = copy(self)
+        vars(aside).update((k, copy(v)) for k, v in vars(self).items() if k in _CHANGED_BY_READING)
+        return aside.read(fragment)
 
     def read(self, fragment: Fragment) -> list[Use]:
         self._lines, self._uses, scope = fragment.lines, [], Scope()
@@ -106,7 +111,7 @@ class Follower:
 
     def _meanings(self, name: str, scope: Scope) -> Meanings:
         found = scope.get(name, self._earlier.get(name))
-        return found if found is not None else (name,) * (name in self._packages)
+        return found if found is not None else (name,) * (name in self.packages)
 
     def _word(self, text: str, line: int | None, offset: int | None, shift: int = 0) -> Word:
         """The parser counts lines from 1, and columns in bytes."""
@@ -188,12 +193,14 @@ class Follower:
             root = root.value
         name = root.id if isinstance(root, ast.Name) else ""
         meanings = self._meanings(name, scope) if name else self._visit(root, scope)
-        is_call, is_guess = isinstance(node, ast.Call), False
+        is_call, is_sketch, is_usual = isinstance(node, ast.Call), False, False
         is_free = name not in scope and name not in self._earlier and not hasattr(builtins, name)
         if name and not meanings and is_free and is_call and not attributes:
             meanings = tuple(f"{module}.{name}" for module in self._starred)
         if not meanings and is_free and _is_telling(name, attributes, is_call):
-            meanings, is_guess = self._exported(name), True
+            meanings, is_sketch = self._exported(name), True
+        if not meanings and attributes and (is_free or name in self._untyped):
+            meanings, is_sketch, is_usual = self._usual.get(name, ()), True, True
         is_bound = name in self._imported and all(m.endswith(f".{name}") for m in meanings)
         if not meanings or not (attributes or is_call or is_bound):
             return meanings
@@ -202,11 +209,23 @@ class Follower:
             self._word(a.attr, a.end_lineno, a.end_col_offset, -len(a.attr)) for a in attributes
         )
         call = self._call(node, stands_alone, first) if isinstance(node, ast.Call) else None
-        if call and is_guess:  # such a line is often a sketch, so only its keywords count
-            call = replace(call, positional=(), has_more_positional=True, has_more_keywords=True)
+        call = call.with_only_keywords() if call and is_sketch else call
         is_mention = stands_alone and not call
-        self._add(use := Use(start, meanings, tuple(words), call, is_mention, is_bound=is_bound))
+        is_guess = is_usual or (is_sketch and meanings[0].count(".") > 1)
+        use = Use(
+            start, meanings, tuple(words), call, is_mention, is_bound=is_bound, is_guess=is_guess
+        )
+        self._add(use)
+        if is_usual:
+            return ()
         return _after(tuple(use.paths), CALLED) if call else tuple(use.paths)
+
+    def _bind(self, name: str, meanings: Meanings, scope: Scope) -> None:
+        scope[name] = meanings
+        self._imported.discard(name)
+        is_instance = all(path.endswith(STEPS) and not path.endswith(SUBCLASS) for path in meanings)
+        own = meanings if is_instance else ()
+        self._usual[name] = _either(own, self._usual.get(name, own))
 
     def _exported(self, name: str) -> Meanings:
         return (self._exports[name],) if name in self._exports else ()
@@ -257,8 +276,7 @@ class Follower:
 
     def _target(self, node: ast.expr, meanings: Meanings, scope: Scope) -> None:
         if isinstance(node, ast.Name):
-            scope[node.id] = meanings
-            self._imported.discard(node.id)
+            self._bind(node.id, meanings, scope)
         elif isinstance(node, ast.Attribute):
             self._added.update(f"{path}.{node.attr}" for path in self._visit(node.value, scope))
         else:
@@ -286,7 +304,7 @@ class Follower:
 
     def _module(self, name: str, start: Word) -> Meanings:
         root, *attributes = dotted_words(name, start.line, start.column)
-        if root.text not in self._packages:
+        if root.text not in self.packages:
             return ()
         if attributes:
             self._add(Use(root, (root.text,), tuple(attributes)))
@@ -310,13 +328,19 @@ class Follower:
         inner = scope | dict.fromkeys([*bindings([node]), *changing], ())
         positional = [*node.args.posonlyargs, *node.args.args]
         for argument in (*positional, *node.args.kwonlyargs):
-            inner[argument.arg] = _after(self._named(argument.annotation, scope), INSTANCE)
+            if argument.annotation:
+                self._bind(
+                    argument.arg, _after(self._named(argument.annotation, scope), INSTANCE), inner
+                )
         if owner and positional and positional[0].arg in ("self", "cls"):
             inner[positional[0].arg] = (
                 _after(owner, INSTANCE) if positional[0].arg == "self" else owner
             )
         self.own_names.update(bindings([node.args]))
+        around = self._untyped
+        self._untyped = {a.arg for a in positional if not a.annotation} - {"self", *bindings(body)}
         self._body(body, inner)
+        self._untyped = around
         scope.update(dict.fromkeys([*own_names(node), *self._globals], ()))
 
     def _class(self, node: ast.ClassDef, scope: Scope) -> None:
@@ -382,8 +406,8 @@ def dotted_words(name: str, line: int, column: int) -> list[Word]:
 
 def _is_telling(name: str, attributes: Sequence[ast.Attribute], is_call: bool) -> bool:
     """Whether a name that nothing binds is more likely the library's than the reader's own."""
-    if name[:1].isupper():
-        return True
+    if name[:1].isupper():  # the reader's own class may have the same name, and any constant
+        return not any(attribute.attr.isupper() for attribute in attributes[:1])
     return attributes[0].attr[0].isupper() if attributes else is_call and "_" in name
 
 

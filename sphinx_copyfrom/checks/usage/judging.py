@@ -6,14 +6,13 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from ...library.answers import Question, UseInfo
-from ...library.changes.commits import Change
-from ...worker.protocol import STEPS, SUBCLASS, CallSpec
+from ...worker.protocol import STEPS, SUBCLASS
 from ..base import Context, Tally
-from ..changes import REMOVED_NAME, change_at, change_of_parameter, history_of
+from ..changes import change_at, history_of
 from ..sessions.rules import DEPRECATED_USE
 from ..targets import respelled
-from .calls import call_faults
-from .uses import BAD_CALL, UNKNOWN_NAME, Call, Fault, Use, Word
+from .arguments import argument_faults, handed_to
+from .uses import UNKNOWN_NAME, Fault, Use, Word, plain_path, removed, word_at
 
 # `lib.xxx`, `lib.ConvND` and `lib.your_model` stand for any name.
 _PLACEHOLDER = re.compile(
@@ -22,6 +21,7 @@ _PLACEHOLDER = re.compile(
     r"|attribute|func|function|method|module|name|submodule|subpackage"
     r"|[A-Z]|(Your|My|Some)[A-Z].*|.*[a-z][NX][dD]([A-Z].*)?"
 )
+_HINT = "correct the name; if the page means an old one, add it to ignore-names"
 # `lib.toml` and `lib.example.org` are no Python names.
 FILE_ENDINGS = frozenset(
     """
@@ -40,12 +40,10 @@ def use_questions(use: Use | Fault) -> list[Question]:
 
 def later_questions(use: Use | Fault, context: Context) -> Iterator[Question]:
     yield from _corrected_questions(use, context)
-    for question in (
-        use_questions(use) if isinstance(use, Use) and use.call and use.call.first else ()
-    ):
-        if isinstance(info := context.library.answer(question), UseInfo):
-            assert isinstance(use, Use)
-            yield from (Question("use", path) for path in _handed_to(use.call, info))
+    if isinstance(use, Use) and use.call and use.call.first:
+        infos = map(context.library.answer, use_questions(use))
+        targets = (handed_to(use, info) for info in infos if isinstance(info, UseInfo))
+        yield from (Question("use", target) for target in targets if target)
 
 
 def _corrected_questions(use: Use | Fault, context: Context) -> Iterator[Question]:
@@ -65,7 +63,7 @@ def stays_missing(use: Use | Fault, context: Context) -> bool:
 def is_ignored(use: Use | Fault, context: Context) -> bool:
     """A glob of `ignore-names` also covers all that lies under a name."""
     globs = context.settings.ignore_names
-    names = map(_plain, use.paths if globs and isinstance(use, Use) else ())
+    names = map(plain_path, use.paths if globs and isinstance(use, Use) else ())
     return any(fnmatchcase(n, g) or fnmatchcase(n, f"{g}.*") for n in names for g in globs)
 
 
@@ -86,23 +84,11 @@ def judge(use: Use | Fault, context: Context) -> Iterator[Fault | Tally]:
         yield from _deprecations(use, context)
 
 
-def _plain(path: str) -> str:
-    return ".".join(part for part in path.split(".") if part not in STEPS)
-
-
-def word_at(use: Use, path: str, depth: int) -> Word | None:
-    """None for a part that an earlier line wrote, and which is judged there."""
-    index = depth - path.count(".") - 1 + len(use.attributes)
-    if index == -1 and use.is_bound:
-        return use.word
-    return use.attributes[index] if 0 <= index < len(use.attributes) else None
-
-
 def _faults(use: Use, question: Question, context: Context) -> list[Fault] | None:
     """None if it cannot be told."""
     info, path = context.library.answer(question), question.path
     if not isinstance(info, UseInfo):
-        return None
+        return _in_a_module_that_fails(use, path, context)
     parts, history = path.split("."), history_of(context)
     stated = [depth for depth in range(1, info.depth) if history.stated(parts[depth])]
     faults = [_changed(use, path, depth, info, context) for depth in stated]
@@ -113,14 +99,13 @@ def _faults(use: Use, question: Question, context: Context) -> list[Fault] | Non
     constructor = ["__init__", "__new__"] * (own == [SUBCLASS])
     is_own = not set(use.defined).isdisjoint([*own, *constructor])
     if info.outcome == "found":
-        return None if is_own else _call_faults(use, path, info, context)
+        return None if is_own else argument_faults(use, path, info, context)
     if not (word := word_at(use, path, info.depth)) or info.depth >= len(info.holders):
         return None
     name = parts[info.depth]
     is_own |= use.is_override or (name in use.defined and bool(info.inferred_class))
-    if name in use.registered or (_PLACEHOLDER.fullmatch(name) and not info.is_slip):
-        return None
-    if use.is_mention and (info.is_key or FILE_ENDINGS & {name.lower(), parts[-1].lower()}):
+    is_key = use.is_mention and path in history.vocabulary.strings
+    if is_key or _may_be_no_name(use, parts, info.depth, info):
         return None
     changed = _changed(use, path, info.depth, info, context)
     if is_own:
@@ -141,21 +126,40 @@ def _changed(use: Use, path: str, depth: int, info: UseInfo, context: Context) -
     return None
 
 
-def removed(word: Word, change: Change) -> Fault:
-    return Fault(REMOVED_NAME, word, str(change), "", change.old, change=change)
+def _in_a_module_that_fails(use: Use, path: str, context: Context) -> list[Fault] | None:
+    """The module may lack an optional dependency here. Its source still shows what it has not."""
+    parts, history = path.split("."), history_of(context)
+    depth = next((n for n, part in enumerate(parts) if part not in history.vocabulary.modules), 0)
+    word, name, holder = word_at(use, path, depth), parts[depth], ".".join(parts[:depth])
+    if not (depth > 1 and word and history.lacks(use.package, name)) or _may_be_no_name(
+        use, parts, depth
+    ):
+        return None
+    if holder in history.vocabulary.open_modules or name in history.suspects:
+        return None
+    return [
+        Fault(UNKNOWN_NAME, word, f"{holder} has no attribute {name!r}", _HINT, f"{holder}.{name}")
+    ]
+
+
+def _may_be_no_name(use: Use, parts: list[str], depth: int, info: UseInfo | None = None) -> bool:
+    name = parts[depth]
+    if name in use.registered or (_PLACEHOLDER.fullmatch(name) and not (info and info.is_slip)):
+        return True
+    is_file = FILE_ENDINGS & {name.lower(), parts[-1].lower()}
+    return use.is_mention and bool(is_file or (info and info.is_key))
 
 
 def _missing(use: Use, word: Word, parts: list[str], info: UseInfo) -> Fault:
-    name, written = parts[info.depth], _plain(".".join(parts[: info.depth]))
+    name, written = parts[info.depth], plain_path(".".join(parts[: info.depth]))
     holder, rest = info.inferred_class or written, parts[info.depth + 1 :]
-    suggestion = info.similar and _plain(".".join([holder, info.similar, *rest]))
-    hint = "correct the name; if the page means an old one, add it to ignore-names"
+    suggestion = info.similar and plain_path(".".join([holder, info.similar, *rest]))
     is_instance = info.inferred_class or parts[info.depth - 1] in set(STEPS) - {SUBCLASS}
     return Fault(
         UNKNOWN_NAME,
         word,
         f"{'an instance of ' if is_instance else ''}{holder} has no attribute {name!r}",
-        f"did you mean {suggestion}?" if suggestion else hint,
+        f"did you mean {suggestion}?" if suggestion else _HINT,
         f"{holder}.{name}",
         suggestion,
         info.similar,
@@ -170,70 +174,9 @@ def _deprecations(use: Use, context: Context) -> Iterator[Fault]:
     assert isinstance(first, UseInfo)
     for mark in first.deprecations:
         if word := word_at(use, use.paths[0], mark["depth"]):
-            name = _plain(".".join(use.paths[0].split(".")[: mark["depth"] + 1]))
-            name = mark["name"] if first.inferred_class and "." in mark["name"] else name
+            name = plain_path(".".join(use.paths[0].split(".")[: mark["depth"] + 1]))
+            name = mark["name"] if "." in mark["name"] and "<" not in mark["name"] else name
             hint = (
                 f'the library says: "{mark["advice"]}"' if mark["advice"] else "use its successor"
             )
             yield Fault(DEPRECATED_USE, word, f"{name} is deprecated", hint, name)
-
-
-def _call_faults(use: Use, path: str, info: UseInfo, context: Context) -> list[Fault] | None:
-    if not use.call:
-        return []
-    if not info.calls:
-        return None
-    last = path.rpartition(".")[2]
-    name = (
-        f"{info.inferred_class}.{last}"
-        if info.inferred_class and last not in STEPS
-        else _plain(path)
-    )
-    name += ".__call__" * (last in STEPS and last != SUBCLASS)
-    at = use.attributes[-1] if use.attributes else use.word
-    faults = _misfits(use.call, info, name, at)
-    for target in _handed_to(use.call, info) if not faults else ():
-        inner = context.library.answer(Question("use", target))
-        if isinstance(inner, UseInfo) and inner.calls:
-            own = {parameter["name"] for spec in info.calls for parameter in spec["parameters"]}
-            keywords = tuple(word for word in use.call.keywords if word.text not in own)
-            call = Call(
-                (), keywords, has_more_positional=True, has_more_keywords=True, stands_alone=False
-            )
-            return _with_changes(
-                _misfits(call, inner, _plain(target), at), call, inner.calls, context
-            )
-    return _with_changes(faults, use.call, info.calls, context)
-
-
-def _misfits(call: Call, info: UseInfo, name: str, at: Word) -> list[Fault]:
-    for spec in info.calls:
-        faults = call_faults(call, spec, name, at)
-        if faults and info.has_receiver:  # `Tensor.add(y)` is a usual way to write `x.add(y)`
-            unbound = call_faults(call, {**spec, "parameters": spec["parameters"][1:]}, name, at)
-            faults = unbound and faults
-        if faults:
-            return faults
-    return []
-
-
-def _handed_to(call: Call | None, info: UseInfo) -> tuple[str, ...]:
-    """In `Middleware(Session, key=1)`, the keywords may be for the first argument."""
-    for spec in info.calls if call and len(call.first) == 1 else ():
-        if call and [spec["hands_keywords_to"]] == [p["name"] for p in spec["parameters"][:1]]:
-            return call.first
-    return ()
-
-
-def _with_changes(
-    faults: list[Fault], call: Call, specs: list[CallSpec], context: Context
-) -> list[Fault]:
-    """History explains a keyword that is refused, and finds one that `**kwargs` would swallow."""
-    for word in call.keywords if history_of(context).knows_anything else ():
-        if change := change_of_parameter(word.text, specs, context):
-            refused = [fault for fault in faults if fault.rule is BAD_CALL and fault.word == word]
-            faults = [fault for fault in faults if fault not in refused]
-            faults += [replace(fault, change=change) for fault in refused] or [
-                removed(word, change)
-            ]
-    return faults

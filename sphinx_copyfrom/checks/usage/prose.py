@@ -35,15 +35,15 @@ def read_span(text: str, follower: Follower) -> list[Use]:
     """Prose often leaves arguments out, so only the keywords of a call count."""
     found = []
     for use in follower.read_aside(parse_fragment([re.sub(r"^@|^(async )?def ", _blank, text)])):
+        # The sentence may be about another section's variable, or mean a member loosely.
+        is_sure = use.call and (not use.attributes or use.word.text in follower.packages)
+        use = replace(use, is_bound=False, is_guess=use.is_guess or not is_sure)
         if use.call:
-            call = replace(
-                use.call, positional=(), has_more_positional=True, has_more_keywords=True
-            )
-            found.append(replace(use, call=replace(call, stands_alone=False), is_bound=False))
+            found.append(replace(use, call=use.call.with_only_keywords()))
         elif (
             use.word.text[:1].isupper() and use.attributes
         ):  # `app.start` may be a file or an event
-            found.append(replace(use, is_mention=True, is_bound=False))
+            found.append(replace(use, is_mention=True))
     return found
 
 
@@ -94,8 +94,9 @@ def _relative_target(span: InlineCode, context: Context) -> Use | None:
     if attributes:
         if root.text in sys.stdlib_module_names or _is_another_package(root.text, context):
             return None
-        meanings = dict.fromkeys(f"{m}.{root.text}" for m in (module, module.partition(".")[0]))
-        return Use(root, tuple(meanings)[:1], tuple(attributes), is_mention=True, is_guess=True)
+        return Use(
+            root, (f"{module}.{root.text}",), tuple(attributes), is_mention=True, is_guess=True
+        )
     if span.role in _NAMES_A_TOP_LEVEL_OBJECT and not vocabulary.has(root.text):
         return Use(root, (module,), (root,), is_guess=True)
     if (

@@ -1,12 +1,14 @@
 """A use of one of the library's names, and what can be wrong with one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from ...core.findings import Finding, Rule
 from ...core.location import Location
 from ...library.changes.commits import Change
+from ...worker.protocol import STEPS
+from ..changes import REMOVED_NAME
 
 UNKNOWN_NAME = Rule(
     name="unknown-name",
@@ -44,6 +46,16 @@ class Call:
     has_more_keywords: bool
     stands_alone: bool  # nothing is done with its result, so it may be a signature
     first: tuple[str, ...] = ()  # what its first argument stands for, which may get its keywords
+
+    def with_only_keywords(self) -> "Call":
+        """For a call that may leave arguments out, as one in a sentence does."""
+        return replace(
+            self,
+            positional=(),
+            has_more_positional=True,
+            has_more_keywords=True,
+            stands_alone=False,
+        )
 
 
 @dataclass(frozen=True)
@@ -96,3 +108,20 @@ class Fault:
             subject=self.subject,
             cause=None if self.rule is BAD_CODE else self.subject,
         )
+
+
+def removed(word: Word, change: Change) -> Fault:
+    return Fault(REMOVED_NAME, word, str(change), "", change.old, change=change)
+
+
+def plain_path(path: str) -> str:
+    """Without calls and other steps."""
+    return ".".join(part for part in path.split(".") if part not in STEPS)
+
+
+def word_at(use: Use, path: str, depth: int) -> Word | None:
+    """None for a part that an earlier line wrote, and which is judged there."""
+    index = depth - path.count(".") - 1 + len(use.attributes)
+    if index == -1 and use.is_bound:
+        return use.word
+    return use.attributes[index] if 0 <= index < len(use.attributes) else None

@@ -95,9 +95,9 @@ class History:
 
     @cached_property
     def suspects(self) -> set[str]:
-        """Words that the library may once have defined, and that its code no longer has."""
+        """Words that the library may once have defined, and that it no longer does."""
         if (kept := self._cache.from_key(key := ("suspects", self.version))) is None:
-            kept = [word for word in self._commits if not self.vocabulary.has(word)]
+            kept = list(self._commits.keys() - self.vocabulary.own_names - self.vocabulary.strings)
             self._keep(key, kept)
         stated = (change.name for change in self._stated if not self._has_another(change))
         return {*kept, *stated}

@@ -6,6 +6,7 @@ import sys
 import sysconfig
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
@@ -28,17 +29,29 @@ class Vocabulary:
     strings: set[str] = field(default_factory=set)  # those that could be names
     # By qualified name, such as `Client.send.timeout`, the modules that define it.
     defined: dict[str, list[str]] = field(default_factory=dict)
+    imported: set[str] = field(default_factory=set)
     imported_packages: set[str] = field(default_factory=set)
     modules: set[str] = field(default_factory=set)  # each part of their dotted names
+    # Those that may have names which their source does not show, as through `import *`.
+    open_modules: set[str] = field(default_factory=set)
+    prefixes: set[str] = field(default_factory=set)  # such as "on_", from which it may build names
     version: str = ""  # changes with the text of any file
 
     def has(self, name: str) -> bool:
         return name in self.names or name in self.strings
 
+    @cached_property
+    def own_names(self) -> set[str]:
+        """Those that it defines. Any other attribute or keyword may be another library's."""
+        return self.modules | {name.rpartition(".")[2] for name in self.defined} | self.imported
+
     def add(self, other: "Vocabulary") -> None:
         self.names |= other.names
         self.strings |= other.strings
         self.modules |= other.modules
+        self.open_modules |= other.open_modules
+        self.prefixes |= other.prefixes
+        self.imported |= other.imported
         self.imported_packages |= other.imported_packages
         for name, modules in other.defined.items():
             self.defined.setdefault(name, []).extend(modules)
@@ -66,6 +79,11 @@ def _of_file(file: str, module: str) -> Vocabulary:
         found.names.add(definition.name)
         if definition.kind != "import":
             found.defined[name] = [module]
+        else:
+            found.imported.add(definition.name)
+    if re.search(r"import \*|^def __getattr__|globals\(\)|sys\.modules\[", code, re.MULTILINE):
+        found.open_modules.add(module)
+    found.prefixes.update(re.findall(r"""["']([a-z]+_)(?:["'] *\+|%s|\{)""", code))
     for _, tokens in statements(code):
         if tokens[0] in ("from", "import"):
             found.names.update(tokens)
@@ -74,16 +92,19 @@ def _of_file(file: str, module: str) -> Vocabulary:
             if before in (".", "def", "class") or (after == "=" and before in ("(", ",")):
                 found.names.add(token)
             elif is_string(token) and len(tokens) > 1:
-                found.strings.update(_names_in_string(token))
+                found.strings.update(_names_in_string(token, module.partition(".")[0]))
     return found
 
 
-def _names_in_string(token: str) -> list[str]:
-    """One name, a list of them as for `namedtuple`, or the attributes in an f-string."""
+def _names_in_string(token: str, package: str) -> list[str]:
+    """One name, or a list of them as for `namedtuple`."""
     text = token.lstrip("bfrtuBFRTU").strip("\"'")
-    if re.fullmatch(r"[\w.:]+|\w+(,? [a-z_]+)+", text) and ("_" in text or " " not in text):
+    if re.fullmatch(r"[\w.:]+", text):  # a dotted one may name a module to import, or be a key
+        is_import = text.startswith((".", f"{package}.")) or ":" in text
+        return [text, *(re.findall(r"\w+", text) if is_import else ())]
+    if re.fullmatch(r"\w+(,? [a-z_]+)+", text) and "_" in text:
         return re.findall(r"\w+", text)
-    return re.findall(r"\.(\w+)(?=[^{}]*\})", text) if token[0] in "fF" else []
+    return []
 
 
 def standard_names(cache: Cache) -> set[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import types
+from collections.abc import Collection
 
 from .expressions import node_of
 
@@ -21,18 +22,21 @@ def may_set(method: types.FunctionType, name: str) -> bool:
         return True
     receiver, nodes = code.co_varnames[0], list(ast.walk(function))
     parents = {child: parent for parent in nodes for child in ast.iter_child_nodes(parent)}
+    # As in `own = self.__dict__`.
+    aliasing = [n for n in nodes if isinstance(n, ast.Assign) and _is_own_dict(n.value, receiver)]
+    aliases = {ast.unparse(n.targets[0]): n for n in aliasing if isinstance(n.targets[0], ast.Name)}
     for node in nodes:
         if key := _key_of_setattr(node, receiver):
             if _may_be(key, name, nodes, receiver):
                 return True
-        elif _is_own_dict(node, receiver):
+        elif _is_own_dict(node, receiver) or _is_read_alias(node, aliases):
             parent = parents[node]
             if isinstance(parent, ast.Subscript):
                 if isinstance(parent.ctx, ast.Store) and _may_be(
                     parent.slice, name, nodes, receiver
                 ):
                     return True
-            elif not _is_only_read(parent):
+            elif parent not in aliases.values() and not _is_only_read(parent):
                 return True
     return False
 
@@ -51,6 +55,10 @@ def _key_of_setattr(node: ast.AST, receiver: str) -> ast.expr | None:
 def _is_own_dict(node: ast.AST, receiver: str) -> bool:
     spellings = (f"{receiver}.__dict__", f"vars({receiver})")
     return isinstance(node, (ast.Attribute, ast.Call)) and ast.unparse(node) in spellings
+
+
+def _is_read_alias(node: ast.AST, aliases: Collection[str]) -> bool:
+    return isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in aliases
 
 
 def _is_only_read(parent: ast.AST) -> bool:
