@@ -9,6 +9,7 @@ from ..core.findings import Finding, Rule
 from ..core.location import Location
 from ..library.answers import Question, UseInfo
 from ..library.changes.commits import Change
+from ..library.changes.diffs import TOP_LEVEL
 from ..library.changes.history import History, HistoryOf
 from ..worker.protocol import A_MODULE, CallSpec
 from .base import Context
@@ -40,7 +41,8 @@ def change_at(path: str, depth: int, info: UseInfo, context: Context) -> Change 
     is_defined = any(f"{holder}.{name}" in history.vocabulary.defined for holder in holders)
     is_unsure = info.outcome == "unknown" and (is_defined or name in history.vocabulary.strings)
     is_gone = name in history.suspects and name not in history.vocabulary.names
-    for change in history.stated(name) if is_there or is_unsure else history.changes(name):
+    owners = [TOP_LEVEL] if holders == [A_MODULE] else holders
+    for change in history.stated(name) if is_there or is_unsure else history.changes(name, owners):
         if change.kind == "parameter" or (holders == [A_MODULE]) == bool(change.owner):
             continue
         is_own = change.owner.rpartition(".")[2] in holders or change.module == prefix
@@ -80,7 +82,7 @@ def change_of_parameter(name: str, calls: Sequence[CallSpec], context: Context) 
     named = {parameter["name"] for call in calls for parameter in call["parameters"]}
     is_open = all(any(p["kind"] == "VAR_KEYWORD" for p in call["parameters"]) for call in calls)
     may_be_taken = name in named or (is_open and name in history.vocabulary.strings)
-    for change in history.stated(name) if may_be_taken else history.changes(name):
+    for change in history.stated(name) if may_be_taken else history.changes(name, functions):
         if change.kind in ("parameter", "value") and change.owner in functions:
             if change.new and (change.new in named or is_open):
                 return change
@@ -109,7 +111,7 @@ def with_history_of_error(finding: Finding, context: Context) -> Finding:
     name = "".join(
         re.findall(r"(?:attribute|name|named|argument) '(?:[\w.]*\.)?(\w+)'", error["message"])[:1]
     )
-    for change in history.changes(name) if name else ():
+    for change in history.changes(name, [*words, TOP_LEVEL]) if name else ():
         is_own = set(change.owner.split(".")) <= {"", *words} and (
             change.owner or change.module.partition(".")[0] in words
         )

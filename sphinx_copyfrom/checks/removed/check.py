@@ -79,9 +79,13 @@ def _run(suspects: Suspects, context: Context) -> Iterator[Finding]:
 
 
 def _stale(sighting: Sighting, on_page: set[str], context: Context) -> _Stale | None:
-    history = history_of(context)
+    history, chain = history_of(context), sighting.spelling.chain
+    # `client.send` may be about the class `Client`, however long ago that changed.
+    holders = {*chain, *(name.title().replace("_", "") for name in chain)}
     changes = [
-        c for c in history.changes(sighting.spelling.word.text) if fits(sighting, c, history)
+        c
+        for c in history.changes(sighting.spelling.word.text, holders)
+        if fits(sighting, c, history)
     ]
     changes = [
         c for c in changes if not is_ignored(Use(sighting.spelling.word, _paths_of(c)), context)

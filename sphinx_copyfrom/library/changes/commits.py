@@ -9,7 +9,7 @@ from .pairing import losses
 from .repository import Repository, Version
 
 _SAME_FILE = 0.6  # the share of lines that a moved file keeps
-_definitions = lru_cache(maxsize=16)(read_definitions)
+_definitions = lru_cache(maxsize=48)(read_definitions)
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,9 @@ def changes_in(commit: str, name: str, repository: Repository) -> Iterator[Chang
         new = loss.new or "".join(sorted(proved & loss.gained)[:1])
         if new or not loss.may_be_taken:
             yield Change(loss.kind, module, loss.owner, name, new, commit)
-    yield from _of_module(commit, name, repository)
 
 
-def _of_module(commit: str, name: str, repository: Repository) -> Iterator[Change]:
+def module_changes_in(commit: str, name: str, repository: Repository) -> Iterator[Change]:
     """A package is renamed if one of its files moved to a sibling of another name."""
     deleted = [
         v for v in repository.versions(commit) if not v.after and f".{name}." in f"{v.module}."

@@ -9,7 +9,10 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -20,13 +23,22 @@ from ...worker.tracing.traces import is_installed
 from ..cache.store import digest
 from ..library import Library
 from ..walking import source_files
-from .commits import Change, changes_in
+from .commits import Change, changes_in, module_changes_in
+from .diffs import A_FILE, TOP_LEVEL
 from .repository import WORKING_TREE, Repository
 from .vocabulary import Vocabulary, read_vocabulary, standard_names
 
-_COMMITS_PER_NAME = 20  # the latest ones in which a name may have been lost
+_COMMITS_PER_NAME = 10  # that are read
+_RECENT_COMMITS = 50  # for a common word of unknown owner, older ones say too little
 _COMMITS_AT_ONCE = 500
 _NOT_SEEN = "renamed and removed names may be missed"
+
+
+class _Drop(NamedTuple):
+    repository: Repository
+    commit: str
+    holders: set[str]
+    is_recent: bool
 
 
 @dataclass(frozen=True)
@@ -43,7 +55,7 @@ class HistoryOf:
 class History:
     def __init__(self, library: Library, root: Path, packages: Collection[str]) -> None:
         self._library, self._cache = library, library.cache
-        self._changes: dict[str, list[Change]] = {}
+        self._changes: dict[object, list[Change]] = {}
         self._stated: list[Change] = []
         self.has_failed = False  # if so, nothing that was found with it may be kept
         self._repositories: list[Repository] = []
@@ -97,7 +109,7 @@ class History:
     def suspects(self) -> set[str]:
         """Words that the library may once have defined, and that it no longer does."""
         if (kept := self._cache.from_key(key := ("suspects", self.version))) is None:
-            kept = list(self._commits.keys() - self.vocabulary.own_names - self.vocabulary.strings)
+            kept = list(self._drops.keys() - self.vocabulary.own_names - self.vocabulary.strings)
             self._keep(key, kept)
         stated = (change.name for change in self._stated if not self._has_another(change))
         return {*kept, *stated}
@@ -119,25 +131,43 @@ class History:
         names = (name for name in self.vocabulary.defined if name != own)
         return any(name.rpartition(".")[2] == change.name for name in names)
 
-    def changes(self, name: str) -> list[Change]:
-        """The latest first. Each has today's names for its successor and its owner."""
-        if name not in self._changes and self._repositories:
-            self._changes[name] = []  # a name may have been renamed back and forth
-            if (kept := self._cache.from_key(key := ("changes", self.version, name))) is None:
-                kept = msgspec.to_builtins(list(map(self._up_to_date, self._as_committed(name))))
-                self._keep(key, kept)
-            self._changes[name] = msgspec.convert(kept, list[Change])
-        return self.stated(name) + self._changes.get(name, [])
+    def changes(self, name: str, holders: Collection[str] = ()) -> list[Change]:
+        """The latest first. Each has today's names for its successor and its owner.
 
-    def _as_committed(self, name: str) -> Iterator[Change]:
-        for repository, commit in self._commits.get(name, [])[:_COMMITS_PER_NAME]:
-            key = "commit", repository.package, commit, name
-            if not commit or (kept := self._cache.from_key(key)) is None:
-                kept = []
-                with self._asking_git():
-                    kept = msgspec.to_builtins(list(changes_in(commit, name, repository)))
-                self._keep(key, kept)
-            yield from msgspec.convert(kept, list[Change])
+        `holders` are the classes and functions that it may have stood in, or `TOP_LEVEL`.
+        """
+        question = name, tuple(sorted({holder.partition(".")[0] for holder in holders}))
+        if question not in self._changes and self._repositories:
+            self._changes[question] = []  # a name may have been renamed back and forth
+            if (kept := self._cache.from_key(key := ("changes", self.version, question))) is None:
+                found = map(self._up_to_date, self._as_committed(*question))
+                self._keep(key, kept := msgspec.to_builtins(list(found)))
+            self._changes[question] = msgspec.convert(kept, list[Change])
+        return self.stated(name) + self._changes.get(question, [])
+
+    def _as_committed(self, name: str, holders: Collection[str]) -> Iterator[Change]:
+        """Reading old files is slow, and a common word has been dropped in hundreds of commits."""
+        drops = self._drops.get(name, [])
+        is_common = drops and (self.vocabulary.has(name) or name in self.standard_names)
+        wanted = {*holders, A_FILE} if TOP_LEVEL in holders else set(holders)
+        read, has_found = 0, False
+        for drop in drops:
+            is_likely = not has_found and (drop.is_recent or not is_common)
+            if (is_likely or drop.holders & wanted) and (read := read + 1) <= _COMMITS_PER_NAME:
+                changes = self._in_commit(name, drop)
+                has_found |= bool(changes)
+                yield from changes
+
+    def _in_commit(self, name: str, drop: _Drop) -> list[Change]:
+        repository, commit, changes = drop.repository, drop.commit, list[Change]()
+        key = "commit", repository.package, commit, name
+        if commit and (kept := self._cache.from_key(key)) is not None:
+            return msgspec.convert(kept, list[Change])
+        with self._asking_git():
+            changes += changes_in(commit, name, repository) if drop.holders - {A_FILE} else ()
+            changes += module_changes_in(commit, name, repository) if A_FILE in drop.holders else ()
+        self._keep(key, msgspec.to_builtins(changes))
+        return changes
 
     def _up_to_date(self, change: Change) -> Change:
         owner = ""
@@ -145,29 +175,39 @@ class History:
             owner = f"{owner}.{self._name_today(owner, part) or part}".lstrip(".")
         if not change.new or (new := self._name_today(owner, change.new)) == change.new:
             return replace(change, owner=owner)
-        latest = next((c for c in self._as_committed(change.new) if c.kind == change.kind), change)
+        latest = next(
+            (
+                c
+                for c in self._as_committed(change.new, [owner.partition(".")[0]])
+                if c.kind == change.kind
+            ),
+            change,
+        )
         return replace(change, owner=owner, new=new, commit=latest.commit)
 
     def _name_today(self, owner: str, name: str) -> str:
         """Empty if it has since been removed."""
         if f"{owner}.{name}".lstrip(".") in self.vocabulary.defined:
             return name
-        later = next((change for change in self.changes(name) if change.owner == owner), None)
+        later = next(
+            (change for change in self.changes(name, [owner]) if change.owner == owner), None
+        )
         if later and (later.new or name not in self.vocabulary.names):
             return later.new
         return name if name in self.vocabulary.names else ""
 
     @cached_property
-    def _commits(self) -> dict[str, list[tuple[Repository, str]]]:
+    def _drops(self) -> dict[str, list[_Drop]]:
         """For each word, the commits that may have lost a definition of it, the latest first."""
         found = defaultdict(list)
         for repository in self._repositories:
             log = {}
             with self._asking_git():
-                log = repository.dropped_words([WORKING_TREE]) | self._log(repository)
-            for commit, words in log.items():
-                for word in words:
-                    found[word].append((repository, commit))
+                log = repository.dropped_by([WORKING_TREE]) | self._log(repository)
+            for age, (commit, pairs) in enumerate(log.items()):
+                for word, own in groupby(pairs, itemgetter(0)):
+                    holders = {holder for _, holder in own}
+                    found[word].append(_Drop(repository, commit, holders, age <= _RECENT_COMMITS))
         return found
 
     @contextmanager
@@ -183,15 +223,15 @@ class History:
         if not self.has_failed:
             self._cache.keep_for_key(key, value)
 
-    def _log(self, repository: Repository) -> dict[str, list[str]]:
+    def _log(self, repository: Repository) -> dict[str, list[tuple[str, str]]]:
         """Only the commits that are new since the last check are read."""
         key = "log", repository.package, repository.homes, repository.is_shallow
-        known: dict[str, list[str]] = self._cache.from_key(key) or {}
+        known: dict[str, list[tuple[str, str]]] = self._cache.from_key(key) or {}
         commits = repository.commits()
         new = [commit for commit in commits if commit not in known]
         for done in range(0, len(new), _COMMITS_AT_ONCE):
             self._library.progress("Reading the history", done, len(new))
-            known |= repository.dropped_words(new[done : done + _COMMITS_AT_ONCE])
+            known |= repository.dropped_by(new[done : done + _COMMITS_AT_ONCE])
         log = {commit: known[commit] for commit in commits}
         # A shallow clone's oldest commit shows its changes only once the clone is deepened.
         if new and not repository.is_shallow:

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from glob import escape
@@ -12,17 +11,14 @@ from typing import NamedTuple
 from ...core.git import git
 from ...core.location import relative_path
 from ...sources.source import Source
+from .diffs import dropped_words
 
 WORKING_TREE = ""  # stands for a commit
 MOST_COMMITS = 5_000
 # A user's configuration must not change the format, or run a program.
-_QUIET = ("-c", "core.quotePath=false", "-c", "core.fsmonitor=false", "--no-optional-locks")
+_SETTINGS = ("core.quotePath=false", "core.fsmonitor=false", "diff.python.xfuncname=^[a-z].*")
+_QUIET = (*(word for setting in _SETTINGS for word in ("-c", setting)), "--no-optional-locks")
 _PLAIN = ("--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
-# A word that stands where a definition or a parameter would. Reading the file decides.
-_MAY_DEFINE = re.compile(
-    r"(?:\b(?:def|class) |[(,] *|^[-+]\s*(?:self\.)?)([A-Za-z_]\w*)(?= *(?:[:=,()\[]|\r?$))",
-    re.MULTILINE,
-)
 _NOT_THE_LIBRARY = re.compile(r"\.(tests?|test_\w+|conftest|_?vendor(ed)?|_?extern(al)?s?)(\.|$)")
 
 
@@ -66,16 +62,16 @@ class Repository:
         most = f"--max-count={MOST_COMMITS}"
         return self._git("rev-list", "--no-merges", "--date-order", most, self.head).split()
 
-    def dropped_words(self, commits: list[str]) -> dict[str, list[str]]:
+    def dropped_by(self, commits: list[str]) -> dict[str, list[tuple[str, str]]]:
         """For each commit, the words that it may have taken out of a definition."""
         if commits == [WORKING_TREE]:
-            return {WORKING_TREE: _dropped(self._git("diff-index", "-U0", *_PLAIN, self.head))}
+            return {WORKING_TREE: dropped_words(self._git("diff-index", "-U0", *_PLAIN, self.head))}
         given = "".join(f"{commit}\n" for commit in commits)
         log = self._git(
             "diff-tree", "--stdin", "-r", "-U0", "--diff-filter=DM", *_PLAIN, given=given
         )
         _, *parts = re.split(r"(?m)^([0-9a-f]{40,64})$", log)
-        found = dict(zip(parts[::2], map(_dropped, parts[1::2]), strict=True))
+        found = dict(zip(parts[::2], map(dropped_words, parts[1::2]), strict=True))
         return {commit: found.get(commit, []) for commit in commits}
 
     @lru_cache(maxsize=16)  # noqa: B019
@@ -96,7 +92,7 @@ class Repository:
         own = (Version(path, self._module(path), *blobs) for path, *blobs in found)
         return [version for version in own if not _NOT_THE_LIBRARY.search(version.module)]
 
-    @lru_cache(maxsize=64)  # noqa: B019
+    @lru_cache(maxsize=256)  # noqa: B019
     def text(self, blob: str) -> str:
         """A file of the working tree is named by its path."""
         if blob.endswith((".py", ".pyi")):
@@ -114,19 +110,3 @@ class Repository:
         endings = (".py", "/**/*.py", "/**/*.pyi")
         paths = [f":(glob){start}{ending}" for start in starts for ending in endings]
         return git(self.top, *_QUIET, *arguments, "--", *paths, given=given)
-
-
-def _dropped(diff: str) -> list[str]:
-    words = set[str]()
-    for deleted in re.findall(r"(?m)^diff --git (.*) b/.*\ndeleted file", diff):
-        words.update(re.findall(r"\w+", deleted))
-    for hunk in diff.split("\n@@ ")[1:]:
-        words.update(_only_in_removed_lines(hunk))
-    return sorted(word for word in words if not word.startswith("_"))
-
-
-def _only_in_removed_lines(hunk: str) -> Iterator[str]:
-    removed, _, added = hunk.partition("\ndiff --git ")[0].partition("\n+")
-    if words := _MAY_DEFINE.findall(removed.partition("\n")[2]):
-        kept = _MAY_DEFINE.findall(f"+{added}")
-        yield from (word for word in set(words) if words.count(word) > kept.count(word))
