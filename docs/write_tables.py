@@ -35,6 +35,7 @@ JSON: dict[str, tuple[Any, dict[str, str]]] = {
             "dtypes": "Each [dtype that a description promises](dtypes.md). See below.",
             "counts": "What the summary counts, by kind. See below.",
             "blocks": "Each block of code, and what became of it. See below.",
+            "limits": "What could not be looked at, such as git history. It fails nothing.",
         },
     ),
     "### A count": (

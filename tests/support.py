@@ -75,6 +75,13 @@ class Site:
         self.library(prelude, *(with_example(name, code) for name, code in codes.items()))
         self.page(*(f"lib.{name}" for name in codes))
 
+    def commit(self):
+        """Returns the commit's short name."""
+        git(self.root, "init", "-q")
+        git(self.root, "add", "-A")
+        git(self.root, "commit", "-qm", "Work", "--allow-empty")
+        return git(self.root, "rev-parse", "HEAD")[:7]
+
     def read(self, name):
         return (self.root / name).read_text(encoding="utf-8")
 
@@ -130,6 +137,21 @@ class Checked:
     def finding(self, name):
         (found,) = self.about(name)
         return found
+
+
+def fences(code, language="python"):
+    """A Markdown page with a block for each part of the code. Lines of `---` part them."""
+    blocks = re.split(r"(?m)^ *---\n", dedent(code))
+    return "".join(f"```{language}\n{block}```\n\n" for block in blocks)
+
+
+def assert_marked_lines(findings, name, text):
+    """The page's findings stand on just those of its lines that end in an exclamation mark."""
+    lines = text.split("\n")
+    found = sorted({finding.line for finding in findings if finding.path.endswith(os.sep + name)})
+    marked = [n for n, line in enumerate(lines, 1) if re.search(r" !( -->)?$", line)]
+    wrong = [(n, lines[n - 1]) for n in sorted(set(found) ^ set(marked))]
+    assert not wrong, f"in {name}, a finding or a mark is too much: {wrong}"
 
 
 def sphinx_findings(build, rules=RULES):

@@ -7,6 +7,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0  # the history tells which names were renamed
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"

@@ -1,5 +1,7 @@
 copyfrom:
   image: python:3.13
+  variables:
+    GIT_DEPTH: 0  # the history tells which names were renamed
   cache:
     key: copyfrom
     paths: [.copyfrom_cache]

@@ -9,6 +9,7 @@ from ..library.answers import Question, SignatureInfo
 from ..sources.document import ParameterName
 from ..worker.inspection.spelling import closest, likely_meant
 from .base import Check, Context, Tally
+from .changes import parameter_change
 from .claims import tallied
 from .descriptions import ShownDocstring, shown_docstrings
 from .parameter_lists import (
@@ -58,6 +59,9 @@ def _wrong_names(
                 parameter.name in (*own.names, *own.added, own.receiver) for own in forms
             )
             is_wrong = not is_known and alike in omitted and not names_are_free(forms)
+            is_wrong |= not is_known and bool(
+                parameter_change(docstring.path, parameter.name, context)
+            )
         if is_wrong:
             finding = no_such_parameter(
                 PARAMETER_LIST, parameter, docstring.path, meant, form, context

@@ -4,68 +4,29 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 
-from ..checks.changes import REMOVED_NAME, history_of
-from ..checks.descriptions import ShownDocstring, shown_docstrings
-from ..checks.fixes.making import only_a_guess, source_of
+from ..checks.fixes.making import only_a_guess
 from ..checks.fixes.titles import is_title
-from ..checks.modules import read_modules
 from ..checks.references import resolve, resolve_all
 from ..core.findings import Finding, Fix, Refusal
-from ..core.location import NOWHERE, Location, display_path
-from ..core.project_folder import project_folders
+from ..core.location import NOWHERE, Location
 from ..engine.engine import Engine
-from ..engine.selection import Selection
-from ..examples.uses import parsed
-from ..library.answers import Definition, DocstringInfo, Question
-from ..library.source_outline import written_docstrings
-from ..library.walking import source_files
 from ..sources.document import Reference
-from ..sources.source import Edit, Source
-from ..worker.tracing.traces import is_installed
-from .docstrings import Docstring
+from ..sources.source import Edit
 from .pages import Pages, ParseSummary
 from .plan import PlannedEdit
-from .proving import DocstringEdit, question_for, unproven
+from .running_names import without_those_that_run
+from .source_fixes import SourceFixes, edits_of
 
 
 def plan_fixes(pages: Pages, *, unsafe: bool) -> None:
     """Findings that a comment or a setting turns off are skipped. Those in a baseline are not."""
     findings = _findings(pages.engine)
     changed = pages.plan.leave_changed({finding.path for finding in findings})
-    findings = _without_those_that_run([f for f in findings if f.path not in changed], pages)
+    findings = without_those_that_run([f for f in findings if f.path not in changed], pages)
     _Fixer(pages, unsafe).plan(findings)
     pages.verify()
-
-
-def _without_those_that_run(findings: list[Finding], pages: Pages) -> list[Finding]:
-    """An old name on a line that runs well is another object's, and a check does not report it."""
-    settings = pages.configured
-    doubtful = [
-        f for f in findings if f.rule == REMOVED_NAME.name and any(x.in_code for x in f.fixes)
-    ]
-    doubtful = [
-        f for f in doubtful if not history_of(pages.context).stated(f.subject.rpartition(".")[2])
-    ]
-    if not (doubtful and settings.run and (settings.run_inline or settings.run_docstrings)):
-        return findings
-    with Engine(pages.project, replace(settings, baseline=None), pages.engine.progress) as engine:
-        engine.read()
-        paths = {finding.path for finding in doubtful}
-        holding = [page for page in engine.documents if paths & engine.files_of([page])]
-        in_library = any(path.endswith(".py") for path in paths)
-        report = engine.check(
-            Selection(pages=holding, with_library=in_library, with_warnings=False)
-        )
-    passed = [block for block in report.blocks if block.status == "passed"]
-    right = {
-        finding
-        for finding in set(doubtful).difference(report.findings)
-        if any(b.path == finding.path and b.line <= finding.line <= b.end_line for b in passed)
-    }
-    return [finding for finding in findings if finding not in right]
 
 
 def _findings(engine: Engine) -> list[Finding]:
@@ -82,21 +43,11 @@ def _reference(target: str) -> Reference:
     return Reference(NOWHERE, path, name)
 
 
-def _edits(fix: Fix, file: Source) -> list[Edit]:
-    edits = []
-    for replacement in fix.edits:
-        start = file.offset(replacement.location.line) + replacement.location.column - 1
-        if not file.text.startswith(replacement.old, start):
-            raise Refusal("the file changed after it was read, or has an encoding of its own")
-        edits.append(Edit(start, start + len(replacement.old), replacement.new))
-    return edits
-
-
 class _Fixer:
     def __init__(self, pages: Pages, unsafe: bool) -> None:
         self._pages, self._plan, self._unsafe = pages, pages.plan, unsafe
         self._mended: set[tuple[Location, str]] = set()  # rules, by the fixes of other findings
-        self._docstring_edits: dict[DocstringEdit, tuple[Fix, list[Finding]]] = {}
+        self._sources = SourceFixes(pages)
 
     def plan(self, findings: Sequence[Finding]) -> None:
         targets = (fix.new_target for finding in findings for fix in finding.fixes)
@@ -110,7 +61,7 @@ class _Fixer:
             if (sharing[0].location, sharing[0].rule) not in self._mended:
                 with self._plan.fixing(*sharing):
                     self._add_first_possible(fixes, sharing)
-        self._add_proven_docstring_edits()
+        self._sources.add_proven()
         for finding in unfixable:
             is_mended = (finding.location, finding.rule) in self._mended
             if not is_mended and (finding.why_no_fix or finding.severity == "error"):
@@ -131,10 +82,10 @@ class _Fixer:
         if (path := fix.edits[0].location.path).endswith((".py", ".pyi")) and Path(
             path
         ) not in self._pages.documents:
-            self._add_to_source(fix, findings)
+            self._sources.add(fix, findings)
             return
         fix, file = self._with_working_target(fix), self._pages.file(place.path)
-        edits = _edits(fix, file)
+        edits = edits_of(fix, file)
         is_new_reference = finding.rule == "stray-marker"
         if is_new_reference:
             self._require_read_as_reference(fix, edits[0], finding)
@@ -200,65 +151,3 @@ class _Fixer:
         if pages.reading_at(place.path, line) != pages.reading_at(place.path, place.line):
             raise Refusal("the page does not include the title above it")
         pages.require_unlinked(place.path, line)
-
-    def _add_to_source(self, fix: Fix, findings: list[Finding]) -> None:
-        """In a docstring of the library, or in a script that a page shows."""
-        at = fix.edits[0].location
-        if module := self._modules.get(at.path):
-            self._docstring_edits[self._docstring_edit(fix, findings[0], module)] = fix, findings
-        elif is_installed(at.path) or not self._is_in_the_project(at.path):
-            raise Refusal(f"{display_path(at.path)} is no file of this project")
-        else:
-            file = self._plan.file(at.path, Source.module(at.path).encoding)
-            edits = _edits(fix, file)
-            if parsed(file.text) and not parsed(file.text_after(edits)):
-                raise Refusal("the script would no longer compile; correct it by hand")
-            self._plan.add(PlannedEdit(at, f"fixed: {fix.summary}", {file: edits}, in_code=True))
-
-    def _is_in_the_project(self, path: str) -> bool:
-        folders = project_folders(self._pages.project.root, self._pages.engine.settings.path)
-        return any(map(Path(path).is_relative_to, folders))
-
-    @cached_property
-    def _modules(self) -> dict[str, str]:
-        """By file, the name of each module of the packages."""
-        library = self._pages.library
-        files = (source_files(name, library.places(name)) for name in self._pages.context.packages)
-        return dict(chain.from_iterable(files))
-
-    @cached_property
-    def _docstrings(self) -> dict[Location, ShownDocstring]:
-        """The docstrings that describe parameters, by the place of each description in them."""
-        context = self._pages.context
-        modules = read_modules(context) if self._pages.engine.project.is_whole else ()
-        shown = [one for module in modules for one in shown_docstrings(module, context)]
-        shown += self._pages.parts(shown_docstrings)
-        return {own.location: docstring for docstring in shown for own in docstring.descriptions}
-
-    def _docstring_edit(self, fix: Fix, finding: Finding, module: str) -> DocstringEdit:
-        library, at = self._pages.library, fix.edits[0].location
-        if shown := self._docstrings.get(finding.location):
-            info, path = shown.info, shown.path
-            question = question_for(path, info, library)
-        else:
-            written = written_docstrings(source_of(at.path, self._pages.context).text)
-            own = [(lines[0], text) for _, lines, text in written if at.line in lines]
-            if not own:
-                raise Refusal("it is in the library's code, and not in a docstring")
-            info = DocstringInfo(own[0][1], module, (Definition(at.path, own[0][0], ""),))
-            path, question = "", Question("module", module)
-        docstring = Docstring(info, library.origins, self._plan, path, question)
-        edits = _edits(fix, docstring.file)
-        if len(edits) > 1 or not docstring.holds(edits[0]):
-            raise Refusal("its docstring is written in several parts; edit it by hand")
-        docstring.text_after(edits)  # refuses a value that would close the docstring's quotes
-        return DocstringEdit(docstring, edits[0], None)
-
-    def _add_proven_docstring_edits(self) -> None:
-        refused = unproven(self._docstring_edits, self._pages.engine, self._plan)
-        for change, (fix, findings) in self._docstring_edits.items():
-            with self._plan.fixing(*findings):
-                if change in refused:
-                    raise Refusal(refused[change])
-                edits = {change.docstring.file: [change.edit]}
-                self._plan.add(PlannedEdit(findings[0].location, f"fixed: {fix.summary}", edits))

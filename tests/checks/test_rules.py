@@ -7,6 +7,10 @@ from sphinx_copyfrom.checks.registry import CHECKS, RULES, SNIPPET_LIBRARY
 
 
 def findings(site, rule, snippet):
+    site.write("pyproject.toml", "[project]\nname = 'lib'\noptional-dependencies.plots = []")
+    if rule.name == "removed-name":
+        site.library(SNIPPET_LIBRARY.replace("def scale(", "def scale_by("))
+        site.commit()
     site.library(SNIPPET_LIBRARY)
     site.write("docs/page.rst", "COPY-FROM: lib.scale")
     settings = "packages = ['lib']\nparameter-columns.Ours = 'lib'\n"

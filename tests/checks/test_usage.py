@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import Site, dedent, with_example
+from support import Site, assert_marked_lines, dedent, fences, with_example
 
 from sphinx_copyfrom.checks.usage.fragments import parse_fragment
 
@@ -302,11 +302,6 @@ REST = """
 """
 
 
-def fences(code):
-    blocks = re.split(r"(?m)^ *---\n", dedent(code))
-    return "".join(f"```python\n{block}```\n\n" for block in blocks)
-
-
 def library(site, settings=""):
     site.library(LIBRARY)
     for name, text in MODULES.items():
@@ -329,10 +324,7 @@ def report(tmp_path_factory):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_only_the_marked_lines_have_findings(report, name):
-    lines = PAGES[name].split("\n")
-    found = sorted({finding.line for finding in report.findings if finding.path.endswith(name)})
-    marked = [n for n, line in enumerate(lines, 1) if re.search(r" !( -->)?$", line)]
-    assert [(n, lines[n - 1]) for n in found] == [(n, lines[n - 1]) for n in marked]
+    assert_marked_lines(report.findings, name, PAGES[name])
 
 
 def test_what_the_findings_say(report):

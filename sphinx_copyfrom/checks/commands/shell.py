@@ -10,7 +10,7 @@ SHELL_LANGUAGE = re.compile(
     r"(ba|z|c|k|fi|power|pw)?sh(ell)?([-_]?session)?|console|terminal|bat(ch)?|cmd|doscon|ps1(con)?"
 )
 _PROMPT = re.compile(
-    r"\s*(\([\w.-]+\) ?)?([\w.-]+@[\w.-]+:\S*|PS ?[A-Z]?:?\S*|[A-Z]:\\\S*)?[$%>❯] (?=\S)"
+    r"\s*(\([\w.-]+\) ?)?([\w.-]+@[\w.-]+:\S*|PS ?[A-Z]?:?\S*|[A-Z]:\\\S*)?[$%>❯] +(?=\S)"
 )
 _TOKEN = re.compile(
     r"(?P<comment>(?<!\S)#.*)|(?P<end>&&|\|\|?|;|&(?!>))"

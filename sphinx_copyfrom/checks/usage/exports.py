@@ -1,5 +1,6 @@
 """The packages' own names, which pages often use without showing the import."""
 
+import sys
 from collections import defaultdict
 from importlib import import_module
 
@@ -26,5 +27,9 @@ def exports_of(_: None, context: Context) -> dict[str, str]:
             paths[name] = [f"{module}.{name}" for module in modules if "._" not in module]
     for module in _OFTEN_IMPORTED.split() if paths else ():
         for name in dir(import_module(module)):
-            paths.pop(name, None)
+            # A single word in lower case is only ever taken for a module, as in `fields.Int`.
+            if not (name.islower() and name.isalpha()):
+                paths.pop(name, None)
+    for name in sys.stdlib_module_names.intersection(paths):
+        del paths[name]
     return {name: paths[name][0] for name in sorted(paths) if len(paths[name]) == 1}

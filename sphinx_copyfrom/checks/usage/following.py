@@ -67,11 +67,11 @@ class Follower:
         self.packages, self._is_one_program = packages, is_one_program
         self._exports, self._members = exports, members
         self._imported: set[str] = set()  # names that `from lib import` gave, as they are there
+        self.own_names: set[str] = set()  # all the others that the page binds
         # What a variable has been wherever the page gave it a value, in functions too. A parameter
         # of that name with no annotation, or a name that nothing binds, is probably the same.
         self._usual: Scope = {}
         self._untyped: set[str] = set()  # such parameters of the function that is being read
-        self.own_names: set[str] = set()  # all the others that it binds
         self._earlier: Scope = {}
         self._starred: list[str] = []  # modules whose names were all imported
         self._added: set[str] = set()  # paths that the page sets, or tests for
@@ -192,6 +192,9 @@ class Follower:
             attributes.insert(0, root)
             root = root.value
         name = root.id if isinstance(root, ast.Name) else ""
+        if name == "self" and attributes[1:] and self._usual.get(f"self.{attributes[0].attr}"):
+            root = attributes.pop(0)
+            name = f"self.{root.attr}"
         meanings = self._meanings(name, scope) if name else self._visit(root, scope)
         is_call, is_sketch, is_usual = isinstance(node, ast.Call), False, False
         is_free = name not in scope and name not in self._earlier and not hasattr(builtins, name)
@@ -278,6 +281,8 @@ class Follower:
         if isinstance(node, ast.Name):
             self._bind(node.id, meanings, scope)
         elif isinstance(node, ast.Attribute):
+            if ast.unparse(node.value) == "self":
+                self._bind(f"self.{node.attr}", meanings, {})
             self._added.update(f"{path}.{node.attr}" for path in self._visit(node.value, scope))
         else:
             self._visit(node, scope)

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from ...library.answers import Question, UseInfo
 from ...worker.protocol import STEPS, SUBCLASS
 from ..base import Context, Tally
-from ..changes import change_at, history_of
+from ..changes import change_at, history_of, renamed_path
 from ..sessions.rules import DEPRECATED_USE
 from ..targets import respelled
 from .arguments import argument_faults, handed_to
@@ -72,7 +72,9 @@ def judge(use: Use | Fault, context: Context) -> Iterator[Fault | Tally]:
     if isinstance(use, Fault):
         yield use
         return
-    verdicts = [_faults(use, question, context) for question in use_questions(use)]
+    questions = use_questions(use)
+    questions[1:] = [own for own in questions[1:] if not _is_broken_earlier(use, own, context)]
+    verdicts = [_faults(use, question, context) for question in questions]
     is_wrong = bool(verdicts) and all(verdicts)
     is_checked = [] in verdicts if use.may_fail else is_wrong or verdicts[:1] == [[]]
     # These only might be uses of the library, or repeat an import.
@@ -80,8 +82,26 @@ def judge(use: Use | Fault, context: Context) -> Iterator[Fault | Tally]:
         yield Tally.USE_CHECKED if is_checked else Tally.USE_UNVERIFIABLE
     if is_wrong and not use.may_fail:
         yield from verdicts[0] or ()
+        yield from _under_its_new_name(use, verdicts[0] or [], context)
     elif verdicts and not (use.may_fail or use.is_override) and all(v == [] for v in verdicts):
         yield from _deprecations(use, context)
+
+
+def _under_its_new_name(use: Use, faults: list[Fault], context: Context) -> list[Fault]:
+    """A function and its parameter may both have been renamed, and one `fix` should mend both."""
+    change = faults[0].change
+    if not (use.call and change and change.new and faults[0].word not in use.call.keywords):
+        return []
+    info = context.library.answer(Question("use", path := renamed_path(use.paths[0], change)))
+    found = argument_faults(use, path, info, context) if isinstance(info, UseInfo) else None
+    return [fault for fault in found or () if fault.change]
+
+
+def _is_broken_earlier(use: Use, question: Question, context: Context) -> bool:
+    """A meaning that an earlier line gave with a wrong name says nothing about this line."""
+    info = context.library.answer(question)
+    is_missing = isinstance(info, UseInfo) and info.outcome == "missing" and "(" in question.path
+    return is_missing and isinstance(info, UseInfo) and not word_at(use, question.path, info.depth)
 
 
 def _faults(use: Use, question: Question, context: Context) -> list[Fault] | None:
@@ -173,7 +193,9 @@ def _deprecations(use: Use, context: Context) -> Iterator[Fault]:
         return
     assert isinstance(first, UseInfo)
     for mark in first.deprecations:
-        if word := word_at(use, use.paths[0], mark["depth"]):
+        # A name of the docstring's module has no import line at which it would be reported.
+        is_named = use.meanings[0].endswith(f".{use.word.text}")
+        if word := word_at(replace(use, is_bound=is_named), use.paths[0], mark["depth"]):
             name = plain_path(".".join(use.paths[0].split(".")[: mark["depth"] + 1]))
             name = mark["name"] if "." in mark["name"] and "<" not in mark["name"] else name
             hint = (

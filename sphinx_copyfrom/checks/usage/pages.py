@@ -214,7 +214,8 @@ def _in_prose(document: Document, code: PageCode, context: Context) -> Iterator[
     )
     for placed in prose_uses(document, code.spans, context):
         use = placed.item
-        if not (isinstance(use, Use) and use.is_guess and use.word.text in known):
+        is_bare_role = isinstance(use, Use) and use.attributes == (use.word,)
+        if not (is_bare_role and use.word.text in known):
             yield replace(placed, about=about)
 
 

@@ -19,6 +19,7 @@ from .definitions import is_string, read_definitions, statements
 
 _STANDARD_DEFINITION = re.compile(r"^ *(?:async )?(?:def|class) (\w+)(\([^)]*)?", re.MULTILINE)
 _COMPILED = "array cmath datetime errno gc io itertools math os select signal socket sqlite3 time"
+_MAKES_NAMES = {"Enum", "IntEnum", "Flag", "namedtuple", "split"}
 _NOT_IN_USE = {"ensurepip", "idlelib", "lib2to3", "pydoc_data", "test", "tests", "turtledemo"}
 
 
@@ -71,7 +72,7 @@ def read_vocabulary(files: Sequence[tuple[str, str]], cache: Cache) -> Vocabular
 
 
 def _of_file(file: str, module: str) -> Vocabulary:
-    code = Source.module(file).text
+    code, package = Source.module(file).text, module.partition(".")[0]
     found = Vocabulary(
         set(module.split(".")), modules=set(module.split(".")), version=digest(module, code)
     )
@@ -85,6 +86,7 @@ def _of_file(file: str, module: str) -> Vocabulary:
         found.open_modules.add(module)
     found.prefixes.update(re.findall(r"""["']([a-z]+_)(?:["'] *\+|%s|\{)""", code))
     for _, tokens in statements(code):
+        may_list_names = not _MAKES_NAMES.isdisjoint(tokens) and "raise" not in tokens
         if tokens[0] in ("from", "import"):
             found.names.update(tokens)
             found.imported_packages.update(tokens[1:2])
@@ -92,19 +94,17 @@ def _of_file(file: str, module: str) -> Vocabulary:
             if before in (".", "def", "class") or (after == "=" and before in ("(", ",")):
                 found.names.add(token)
             elif is_string(token) and len(tokens) > 1:
-                found.strings.update(_names_in_string(token, module.partition(".")[0]))
+                found.strings.update(_names_in_string(token, package, may_list_names))
     return found
 
 
-def _names_in_string(token: str, package: str) -> list[str]:
+def _names_in_string(token: str, package: str, may_be_a_list: bool) -> list[str]:
     """One name, or a list of them as for `namedtuple`."""
     text = token.lstrip("bfrtuBFRTU").strip("\"'")
     if re.fullmatch(r"[\w.:]+", text):  # a dotted one may name a module to import, or be a key
         is_import = text.startswith((".", f"{package}.")) or ":" in text
         return [text, *(re.findall(r"\w+", text) if is_import else ())]
-    if re.fullmatch(r"\w+(,? [a-z_]+)+", text) and "_" in text:
-        return re.findall(r"\w+", text)
-    return []
+    return re.findall(r"\w+", text) if may_be_a_list else []
 
 
 def standard_names(cache: Cache) -> set[str]:
