@@ -14,7 +14,7 @@ from ..core.settings.values import DOCTEST_FLAGS, BadValue
 from ..core.wording import did_you_mean
 from ..projects.conf import Conf
 from ..projects.discovery import Project, all_pages, find_projects
-from ..projects.layout import project_root
+from ..projects.layout import builds_a_package, project_root
 from ..projects.settings_files import Layer, conf_layer, file_layer
 from .found_settings import found_settings
 from .warnings import partial_conf, shadowed_settings
@@ -132,8 +132,10 @@ def open_projects(
         if project.other_pages and not project.notebooks:
             return False
         own = project_settings(project, config, flags)
+        # A folder with no pages is more likely a mistyped path, unless it is the project itself.
+        is_project = project.root == Path.cwd() or builds_a_package(project.root)
         has_more = not project.other_pages and (
-            own.extra_pages or own.run_docstrings or own.found_packages
+            own.extra_pages or own.run_docstrings or (own.found_packages and is_project)
         )
         return bool(has_more or (project.notebooks and own.usage))
 

@@ -330,8 +330,15 @@ class Engine:
             suppressed=len(rated) - len(kept),
             baselined=len(kept) - len(new),
         )
-        has_names = self.settings.usage and selection.with_warnings
-        return replace(report, limits=tuple(history_of(self.context).gaps) if has_names else ())
+        return replace(report, limits=self._limits(pages) if selection.with_warnings else ())
+
+    def _limits(self, pages: Iterable[Path]) -> tuple[str, ...]:
+        """A missing history matters only where a page has code or names of its own."""
+        documents = (self.documents[page] for page in pages)
+        has_names = any(
+            d.code_blocks or d.paragraphs or d.dotted_names or d.named_objects for d in documents
+        )
+        return tuple(history_of(self.context).gaps) if self.settings.usage and has_names else ()
 
     def unused_suppressions(self, pages: Iterable[Path]) -> list[Finding]:
         return self.filter.rated(unused_comments(self, set(pages), self._checks))

@@ -35,7 +35,11 @@ def project_root(docs: Path) -> Path:
     """The nearest folder that builds a package. A repository may hold several."""
     top = Path(project_folders(docs, ())[0])
     inside = [folder for folder in (docs, *docs.parents) if folder.is_relative_to(top)]
-    return next((f for f in inside if any((f / name).is_file() for name in _BUILD_FILES)), top)
+    return next(filter(builds_a_package, inside), top)
+
+
+def builds_a_package(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in _BUILD_FILES)
 
 
 def find_packages(root: Path) -> tuple[list[str], str]:

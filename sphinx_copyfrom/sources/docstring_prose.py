@@ -7,6 +7,7 @@ from itertools import groupby
 from ..core.location import NOWHERE, Location
 from .docstrings import find_blocks
 from .document import Paragraph
+from .markers import MENTION
 from .source import Source, indent_of
 
 _VERSION_NOTE = re.compile(
@@ -19,7 +20,7 @@ def docstring_paragraphs(
     text: str, numbers: Sequence[int], file: Source, module: str, holder: str
 ) -> Iterator[Paragraph]:
     """`numbers` has the file's line for each line of the text."""
-    lines = text.split("\n")
+    lines = ["" if MENTION.search(line) else line for line in text.split("\n")]
     for block in find_blocks(text):
         for index in block.numbers:
             lines[index] = ""

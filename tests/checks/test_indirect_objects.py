@@ -82,5 +82,5 @@ def test_short_names_in_roles_and_in_autodoc(site):
         (6, "lib.gone"),
         (7, "lib.lost"),
         (12, "lib.Box.close"),
-        (15, "lib.absent"),
+        (19, "lib.absent"),
     ]

@@ -183,7 +183,7 @@ def test_only_the_stale_lines_have_findings(checked):
     for name, text in PAGES.items():
         marked = text.replace("COPY-FROM: lib.Client", "COPY-FROM: lib.Client !")
         assert_marked_lines(report.findings, name, marked)
-    places = [(f.path, f.line, f.column, f.origin) for f in report.findings]
+    places = [(f.path, f.line, f.column, f.origin, f.cause) for f in report.findings]
     assert len(places) == len(set(places))
     assert report.limits == ()
 

@@ -56,7 +56,8 @@ def test_only_unsafe_removes_a_refused_dtype(site):
     assert [site.read(name).partition(":param x: ")[2] for name in pages] == [
         f"{after or before}\n" for before, after in EDITS
     ]
-    assert len({f.path for f in site.check().findings}) == sum(after is None for _, after in EDITS)
+    left = {f.path for f in site.check(usage=False).findings}
+    assert len(left) == sum(after is None for _, after in EDITS)
 
 
 def test_a_docstring_is_edited(site):

@@ -13,7 +13,7 @@ from ...core.globs import matches_path
 from ...core.location import Location
 from ...library.answers import Question, Unavailable
 from ...sources.decoding import open_page
-from ...sources.document import CodeBlock, Document, PageBlock
+from ...sources.document import CodeBlock, Document, Mention, PageBlock
 from ...sources.source import Source, indent_of
 from ..base import Check, Context, Tally
 from ..changes import REMOVED_NAME
@@ -223,20 +223,23 @@ def _in_autodoc(document: Document, context: Context) -> Iterator[PlacedUse]:
     """The objects that autodoc and autosummary are asked to show."""
     for mentions, in_code in ((document.mentions, False), (document.summary_rows, True)):
         for mention in in_packages(mentions, context.packages):
-            names, at = mention.subject.names, mention.location
-            # Under `currentmodule:: lib`, `lib.f` is not `lib.lib.f`.
-            names = tuple(n for n in names if not any(n.endswith(f".{other}") for other in names))
-            parts, width = names[0].split("."), at.end_column - at.column
-            written = [n for n in range(1, len(parts)) if len(".".join(parts[n:])) <= width]
-            if "." in names[0]:
-                text = ".".join(parts[min(written, default=-1) :])
-                words = dotted_words(text, 0, max(width - len(text), 0))
-                holders = tuple(
-                    name.removesuffix(f".{text}") for name in names if name.endswith(f".{text}")
-                )
-                yield PlacedUse(
-                    Use(words[0], holders, tuple(words)), at, in_code=in_code, about=names
-                )
+            if use := _use_of(mention):
+                about = mention.subject.names
+                yield PlacedUse(use, mention.location, in_code=in_code, about=about)
+
+
+def _use_of(mention: Mention) -> Use | None:
+    names, width = mention.subject.names, mention.location.end_column - mention.location.column
+    # Under `currentmodule:: lib`, `lib.f` is not `lib.lib.f`.
+    names = tuple(n for n in names if not any(n.endswith(f".{other}") for other in names))
+    parts = names[0].split(".")
+    tails = [".".join(parts[start:]) for start in range(len(parts))]
+    written = next((tail for tail in tails if len(tail) <= width), parts[-1])
+    root, *rest = words = dotted_words(written, 0, max(width - len(written), 0))
+    holders = [name.removesuffix(written) for name in names if f".{name}".endswith(f".{written}")]
+    if rest and root.text.islower():  # a package, which may be another one, as in `os.path.join`
+        return Use(root, tuple(holder + root.text for holder in holders), tuple(rest))
+    return Use(root, tuple(own[:-1] for own in holders), tuple(words)) if all(holders) else None
 
 
 def placed_questions(placed: PlacedUse, context: Context) -> list[Question]:
