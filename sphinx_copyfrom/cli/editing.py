@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -90,6 +91,13 @@ def fix(
         for rename in renames:
             state_rename(rename, pages.context)
         plan_fixes(pages, unsafe=unsafe)
+    for rename in renames:
+        old = re.split(r"[.:]", rename.partition("=")[0])[-1]
+        said = [change.summary for change in plan.changes] + [own.text for own in plan.remarks]
+        if not any(re.search(rf"\b{old}\b", text) for text in said):
+            click.echo(
+                f"warning: --rename {printable(rename)} matches nothing in the docs", err=True
+            )
     conclude(plan, diff)
 
 

@@ -40,7 +40,8 @@ class SourceFixes:
     def add(self, fix: Fix, findings: list[Finding]) -> None:
         """An edit of a docstring waits for `add_proven`, which tries all of them at once."""
         at = fix.edits[0].location
-        if module := self._modules.get(at.path):
+        is_comment = source_of(at.path, self._pages.context).line(at.line).lstrip().startswith("#:")
+        if not is_comment and (module := self._modules.get(at.path)):
             self._docstring_edits[self._docstring_edit(fix, findings[0], module)] = fix, findings
         elif is_installed(at.path) or not self._is_in_the_project(at.path):
             raise Refusal(f"{display_path(at.path)} is no file of this project")

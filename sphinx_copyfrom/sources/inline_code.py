@@ -15,6 +15,7 @@ _SPAN = re.compile(
 )
 _TITLED = re.compile(r"(?P<title>[^<>]*?)\s+<(?P<target>[~.]*[A-Za-z_][\w.]*)>", re.DOTALL)
 _NAME = re.compile(r"[~.]*[A-Za-z_][\w.]*(\(\))?", re.ASCII)
+_CALL_AS_TITLE = re.compile(r"([\w.]+\([^()]*\))\s+<", re.ASCII)
 _OBJECT_ROLES = (
     "any",
     "attr",
@@ -51,7 +52,11 @@ class InlineCode:
 def inline_code(paragraph: Paragraph) -> Iterator[InlineCode]:
     for span in _SPAN.finditer(paragraph.text):
         role = (span["rest"] or span["myst"] or "").removeprefix("py:")
-        if span["link"] or role not in (*_OBJECT_ROLES, *_CODE_ROLES) or span["text"][0] == "!":
+        if span["link"] or span["text"][0] == "!":
+            continue
+        if role not in (*_OBJECT_ROLES, *_CODE_ROLES):
+            if call := _CALL_AS_TITLE.match(span["text"]):
+                yield from _lines(paragraph, span.start("text"), call[1], "")
             continue
         role, start = role * (role in _OBJECT_ROLES), span.start("text")
         titled = _TITLED.fullmatch(span["text"]) if len(span["ticks"]) == 1 else None

@@ -86,7 +86,7 @@ _SAID_BEFORE = _pattern(
     r"(?:\b(?:removed|renamed|deprecated|dropped|obsolete|old|former|legacy|removal of"
     r"|deprecation of|supersedes|successor (?:to|of)|(?:renamed|moved) from|new name (?:of|for)"
     r"|(?:formerly|previously|originally|was|were|used to be) (?:called|named|known as|spelled)"
-    r"|formerly|previously|used to be)|^replaced|^moved|§ replace[sd]|\(was):? $"
+    r"|formerly|previously|used to be|its own)|^replaced|^moved|§ replace[sd]|\(was):? $"
     r"|(?:旧|原名)[的为]? ?$"
 )
 _GIVES_NEW_NAME = _pattern(rf"§.* {_IS}{_GONE}(?::| to| by| with| as| in favou?r of)? $")
@@ -107,6 +107,8 @@ _PAST = _pattern(
     r"|(?:versions?|releases?) (?:before|prior to|older than)"
     r"|(?:you|we|one|it|this|users) used to)|^(?:previously|formerly|in the past|historically)\b"
     r"|^in (?!python)(?:\w+ )?v?\d+\.x\b"
+    rf"|^{_EARLIER}|\b(?:in |if you(?: are|'re) (?:on|using) )(?!python)(?:[\w-]+ )?v?\d+\.x\b"
+    rf"|\b{_VERSION},? (?:(?:you|we|it) )?(?:had|wrote|used|called|provided|offered)\b"
 )
 _PRESENT = _pattern(r"\b(?:now|today|nowadays|but|since|instead)\b")
 _LISTS_OLD = _pattern(

@@ -33,9 +33,10 @@ CALLED = "()"  # the result of a call
 AWAITED = "(await)"
 ENTERED = "(with)"  # what `with ... as` binds
 ENTERED_ASYNC = "(async with)"
+ITEM = "(item)"  # what `thing[key]` gives
 INSTANCE = "(instance)"  # an object that is declared to be of the class
 SUBCLASS = "(subclass)"  # one that a page defines
-STEPS = (CALLED, AWAITED, ENTERED, ENTERED_ASYNC, INSTANCE, SUBCLASS)
+STEPS = (CALLED, AWAITED, ENTERED, ENTERED_ASYNC, ITEM, INSTANCE, SUBCLASS)
 A_MODULE = "<module>"  # among the holders of a path's parts
 # In `symbols`, this makes a list of members also give an undocumented method its base's docstring.
 WITH_OVERRIDES = "overrides"

@@ -227,9 +227,9 @@ def test_the_real_parser_refuses_all_that_we_report(framework):
                 parser := random_argparse(rng, argparse.ArgumentParser()), False, 0
             )
         for words in (rng.choices(WORDS, k=rng.randint(1, 4)) for _ in range(20)):
-            faults = list(argument_faults("kettle", [Word(text, 0, 0) for text in words], spec))
+            faults = any(argument_faults("kettle", [Word(text, 0, 0) for text in words], spec))
             said = refusal(parser, words)
             assert said or not faults, words
             if "No such" in said or "unrecognized arguments: -" in said:
-                unknown, found = unknown + 1, found + bool(faults)
+                unknown, found = unknown + 1, found + faults
     assert found > 0.8 * unknown > 300

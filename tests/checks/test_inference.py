@@ -34,6 +34,7 @@ LIBRARY = '''
         async def bake_later(self) -> "Tray | None": pass
         def copy(self) -> Self: pass
         def either(self) -> Tray | Door: pass
+        def __getitem__(self, key) -> Door | GlassDoor: pass
         def timer(self) -> Timer: pass
         def trays(self) -> Iterator[Tray]: yield
         def grill(self, **options): return self.bake(**options)
@@ -128,6 +129,9 @@ CODE = {
         oven.door.wipe()
         oven.door.open(slowly=True)
         lib.Door().wipe()  # !
+        oven["front"].wipe()
+        oven["front"].wipe(hard=True)  # !
+        oven["front"].slam()  # !
     """,
     "with": """
         import lib

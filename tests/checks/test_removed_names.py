@@ -73,6 +73,9 @@ PAGES = {
         build(data_key→wire_name=1)  # !
         thing.flush_all()  # !
         thing.send("a")
+        my_client.send→deliver("a")  # !
+        my_socket.send("a", timeout=1)
+        thing.deliver("a", timeout=1)
         print("data_key", local_thing, _private_helper())  # data_key
         ---
         class Mine(Client):
@@ -107,6 +110,11 @@ PAGES = {
 
         `make_client` was renamed, and `flush_all` was removed.
 
+        In Lib 1 you wrote `make_client`. Older releases call it `make_client`.
+        Version 1 had `make_client`. Otherlib has its own `make_client`.
+
+        When it was called by you, `make_client→connect_to` connects. <!-- ! -->
+
         COPY-FROM: lib.Client
 
         | Option | Meaning |
@@ -118,6 +126,8 @@ PAGES = {
 
         See :meth:`Client.send→deliver` !
         and :func:`making one <make_client→connect_to>`. !
+
+        Or :ref:`client.send→deliver() <sending>`. !
 
         .. method:: Client.deliver(text, timeout→deadline=5) !
 
@@ -272,6 +282,20 @@ def test_the_cache_follows_commits_and_edits(site):
     assert messages() == [f"`Client.on_connect` was renamed to `when_open` in {commit}"]
     site.library(OLD)
     assert messages() == []
+
+
+def test_a_method_that_moved_to_a_base_was_not_removed(site):
+    site.library("class App:\n    def on_error(self): return 1\n")
+    site.commit()
+    moved = "class Base:\n    def on_error(self): return 1\nclass App(Base):\n    #: See ``app.on_error``.\n    size = 1\n"
+    site.library(moved)
+    site.commit()
+    site.library(moved.replace("def on_error", "def catch"))
+    site.settings("packages = ['lib']")
+    site.write("docs/a.rst", "Use :meth:`~.App.on_error` or ``app.on_error()``.\n")
+    assert site.cli("fix").returncode == 0
+    assert site.read("docs/a.rst") == "Use :meth:`~.App.catch` or ``app.catch()``.\n"
+    assert site.read("src/lib/__init__.py") == moved.replace("on_error", "catch")
 
 
 def test_a_package_that_moved_keeps_its_history(site):

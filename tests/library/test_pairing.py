@@ -98,4 +98,6 @@ def test_a_diff_hints_at_each_kind_of_definition():
         + "".join(f"-    {line}\n" for line in removed)
         + "+    def send(self):\n"
     )
-    assert dropped_words(diff) == [("pool", "Client"), ("retries", "Client"), ("timeout", "Client")]
+    assert dropped_words(diff) == [
+        (word, "Client", False) for word in ("pool", "retries", "timeout")
+    ]

@@ -22,8 +22,13 @@ _PLACEHOLDER = re.compile(r"[\[<{$`*]|\.\.\.|…|^[A-Z_]+$|^(sub-?)?(command|cmd
 _MOST_LISTED = 12
 
 
-def argument_faults(name: str, words: Sequence[Word], command: CommandSpec) -> Iterator[Fault]:
-    """Reading stops where it is not certain what the next word is."""
+def argument_faults(
+    name: str, words: Sequence[Word], command: CommandSpec
+) -> Iterator[Fault | None]:
+    """None stands for an unknown word that the command may take all the same.
+
+    Reading stops where it is not certain what the next word is.
+    """
     waiting = list(reversed(words))
     while waiting:
         word = waiting.pop()
@@ -32,10 +37,11 @@ def argument_faults(name: str, words: Sequence[Word], command: CommandSpec) -> I
             return
         if (flag := _FLAG.fullmatch(text.partition("=")[0])) and word.text[0] == "-":
             values = _values_of(flag[0], command)
-            if values is None and not command["takes_any_option"]:
-                yield _unknown(
+            if values is None:
+                fault = _unknown(
                     name, word._replace(text=flag[0]), "option", list(command["options"])
                 )
+                yield None if command["takes_any_option"] else fault
             if values is None or values < 0:
                 if command["commands"] or command["passes_on_the_rest"]:
                     return
@@ -45,8 +51,9 @@ def argument_faults(name: str, words: Sequence[Word], command: CommandSpec) -> I
             name, command = f"{name} {text}", command["commands"][text]
         elif command["commands"] or command["passes_on_the_rest"]:
             is_a_name = re.fullmatch(r"[a-z][\w-]*", text) and not _PLACEHOLDER.search(text)
-            if is_a_name and not command["takes_any_command"]:
-                yield _unknown(name, word, "subcommand", list(command["commands"]))
+            if is_a_name and command["commands"]:
+                fault = _unknown(name, word, "subcommand", list(command["commands"]))
+                yield None if command["takes_any_command"] else fault
             return
 
 

@@ -151,13 +151,15 @@ def _run(command: CommandLine, context: Context) -> Iterator[Finding | Tally | B
     faults = [
         extra_fault(extra, metadata_of(context)) for extra in command.arguments if not command.name
     ]
+    is_sure = True
     for question in _questions(command, context):
         answer = context.library.answer(question)
         if not (isinstance(answer, CommandInfo) and answer.command):
             yield UNVERIFIABLE
             return
         faults += argument_faults(command.name, command.arguments, answer.command)
-    yield CHECKED
+        is_sure = None not in faults
+    yield CHECKED if is_sure else UNVERIFIABLE
     if command.block:
         yield entry_of(Piece(command.block), "read", "shell blocks")
     for fault in filter(None, faults):

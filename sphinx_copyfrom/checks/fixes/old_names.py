@@ -9,7 +9,8 @@ from ...sources.source import Source
 _REACH = 10  # lines on each side
 _HISTORY = re.compile(
     r"(?i)\b(renamed|removed|deprecated|replaced|obsolete|former(ly)?|previously|no longer"
-    r"|used to be|(was|were) (called|named)|old (name|spelling))\b|(old|before):"
+    r"|used to be|(was|were) (called|named)(?= [`:*]|[\w ]{0,12}[._]\w)"
+    r"|old (name|spelling))\b|(old|before):"
     r"|重命名|更名|改名|废弃|弃用|移除|旧"
 )
 
@@ -31,6 +32,8 @@ def require_not_meant(file: Source, number: int, new: str, old: str, *, in_code:
         history = comments
     else:
         history = text = " ".join(" ".join(lines).split())
+    if not in_code and new.isalpha() and new.islower():  # it may be a plain word of the sentence
+        text = " ".join(re.findall(r"`[^`]+`|\w+\.[\w.]+", text))
     if new != old and has_name(text, new):
         raise Refusal(f"the text beside it names {new} too, so it may mean the old name")
     if _HISTORY.search(history):

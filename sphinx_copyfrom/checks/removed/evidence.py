@@ -54,7 +54,7 @@ def is_anothers(sighting: Sighting, history: History, packages: Collection[str])
 def fits(sighting: Sighting, change: Change, history: History) -> bool:
     """Whether a name of that kind is written in that way."""
     spelling, is_member = sighting.spelling, bool(change.owner) and change.kind != "parameter"
-    if not change.is_public and not is_beside_its_owner(sighting, change):
+    if not change.is_public and not is_beside_its_owner(sighting, change, history):
         return False
     if spelling.form == "keyword":
         return change.kind == "parameter" or (is_member and change.kind == "value")
@@ -79,9 +79,13 @@ def weigh(
     is_one_word = len(_PARTS.findall(change.name)) == 1
     # The library may still hand such a keyword to another library, or build such a name.
     lives_on = change.name in vocabulary.names or change.name.startswith(tuple(vocabulary.prefixes))
+    if change.name in history.shared and (
+        not change.new or _has_a_rival(sighting, change, history)
+    ):
+        return Evidence.NONE
     if sighting.paths and spelling.form != "keyword":
         return Evidence.STRONG
-    if is_beside_its_owner(sighting, change) and (
+    if is_beside_its_owner(sighting, change, history) and (
         change.new or change.name not in vocabulary.names
     ):
         return Evidence.STRONG
@@ -91,6 +95,9 @@ def weigh(
     is_common = change.name in history.standard_names or change.name in vocabulary.names
     owners = set(change.owner.split(".")) - {"__init__"}
     has_owner = not owners.isdisjoint(on_page)
+    is_long_gone = change.owner and not (change.new or change.is_recent)
+    if is_long_gone and sighting.setting == "block" and not has_owner:
+        return Evidence.NONE  # years later, some other object's member is the likelier meaning
     if not is_one_word:
         is_plain = not is_common or has_owner or sighting.setting == "claim"
     else:
@@ -114,14 +121,34 @@ def _may_be_the_readers(sighting: Sighting, change: Change) -> bool:
     return is_bare and not is_distinct and names is not None and change.name not in names.imported
 
 
-def is_beside_its_owner(sighting: Sighting, change: Change) -> bool:
+def is_beside_its_owner(sighting: Sighting, change: Change, history: History) -> bool:
     """As in `Client.send`, `client.send`, `my_client.send` or `send(timeout=1)`."""
     chain = sighting.spelling.chain
-    owner = change.owner.removesuffix(".__init__").rpartition(".")[2]
-    if not chain:
-        return False
-    if chain[-1] == (owner or change.module.rpartition(".")[2]):
-        return True
-    written, own = ([part.lower() for part in _PARTS.findall(name)] for name in (chain[-1], owner))
-    is_instance = chain[-1].islower() and sighting.spelling.form == "attribute"
-    return bool(is_instance and own) and written[-1:] == own[-1:]
+    *outer, owner = change.owner.removesuffix(".__init__").split(".")
+    if not chain or not owner:
+        return chain[-1:] == (change.module.rpartition(".")[2],)
+    if sighting.spelling.form != "keyword":
+        return _stands_for(chain[-1], owner, history)
+    if change.name in history.shared and len(_PARTS.findall(owner)) == 1 and owner.islower():
+        # Anything may have a `get(timeout=1)`.
+        is_on_its_class = outer and chain[1:] and _stands_for(chain[-2], outer[-1], history)
+        return chain[-1] == owner and bool(is_on_its_class or not (outer or chain[1:]))
+    return chain[-1] in history.vocabulary.family(owner)
+
+
+def _stands_for(name: str, owner: str, history: History) -> bool:
+    """Whether it is the class or one of its family, or a variable that is named after one."""
+    family = history.vocabulary.family(owner)
+    last_words = {word.lower() for own in family for word in _PARTS.findall(own)[-1:]}
+    return name in family or (name.islower() and name.rpartition("_")[2] in last_words)
+
+
+def _has_a_rival(sighting: Sighting, change: Change, history: History) -> bool:
+    """Whether something that still has the name could be meant here."""
+    vocabulary, form = history.vocabulary, sighting.spelling.form
+    holders = set(vocabulary.holders_of(change.name)) - {change.owner}
+    classes = {own for own in holders if own.rpartition(".")[2] in vocabulary.bases}
+    if not is_beside_its_owner(sighting, change, history):
+        return bool(classes if form == "attribute" else holders - {""}) or not change.owner
+    family = vocabulary.family(change.owner.removesuffix(".__init__").rpartition(".")[2])
+    return any(own.removesuffix(".__init__").rpartition(".")[2] in family for own in holders)

@@ -15,7 +15,16 @@ from copy import copy
 from dataclasses import replace
 
 from ...examples.uses import bindings, own_names
-from ...worker.protocol import AWAITED, CALLED, ENTERED, ENTERED_ASYNC, INSTANCE, STEPS, SUBCLASS
+from ...worker.protocol import (
+    AWAITED,
+    CALLED,
+    ENTERED,
+    ENTERED_ASYNC,
+    INSTANCE,
+    ITEM,
+    STEPS,
+    SUBCLASS,
+)
 from .declarations import annotated_class, only_base, shows_all_its_members
 from .fragments import Fragment
 from .uses import Call, Use, Word
@@ -149,6 +158,10 @@ class Follower:
             self._import(node, scope)
         elif isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr):
             self._assignment(node, scope)
+        elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
+            held = self._visit(node.value, scope)
+            self._visit(node.slice, scope)
+            return () if isinstance(node.slice, ast.Slice) else _after(held, ITEM)
         elif isinstance(node, ast.Await):
             return _after(self._visit(node.value, scope), AWAITED)
         elif isinstance(node, _FUNCTIONS):

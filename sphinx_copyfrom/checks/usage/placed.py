@@ -74,7 +74,7 @@ class PlacedUse:
         origin = own if self.shown_at and own != self.shown_at else None
         finding = fault.at(self.shown_at or own, origin)
         if change := fault.change:
-            finding, at = told(finding, change, context), self._exactly(fault.word, context)
+            finding, at = told(finding, change, context), self.exactly(fault.word, context)
             if not at:
                 return finding
             is_bare = isinstance(self.item, Use) and fault.word == self.item.word
@@ -88,7 +88,7 @@ class PlacedUse:
             return with_fixes(finding, context, partial(self._fixes, fault, fault.replacement))
         return finding
 
-    def _exactly(self, word: Word, context: Context) -> Location | None:
+    def exactly(self, word: Word, context: Context) -> Location | None:
         place = self.locate(word)
         return in_its_line(word, self.lines[word.line][0], place, context) if self.lines else place
 

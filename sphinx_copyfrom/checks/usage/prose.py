@@ -10,6 +10,7 @@ from ...sources.inline_code import InlineCode, inline_code
 from ..base import Context
 from ..changes import history_of
 from ..history import is_in_history_file
+from .exports import exports_of
 from .following import Follower, dotted_words
 from .fragments import parse_fragment
 from .placed import PlacedUse
@@ -83,14 +84,24 @@ def _placed(use: Use, span: InlineCode, document: Document, context: Context) ->
 def _relative_target(span: InlineCode, context: Context) -> Use | None:
     """Sphinx looks for it in the current class and module. People often mean it more loosely."""
     module, holder = span.paragraph.module, span.paragraph.holder
-    if not (target := _TARGET.match(span.text)) or module.partition(".")[0] not in context.packages:
+    if not (target := _TARGET.match(span.text)):
         return None
     root, *attributes = dotted_words(target[0], 0, 0)
-    vocabulary = history_of(context).vocabulary
-    if root.text in context.packages:
-        return None
+    vocabulary, is_ours = (
+        history_of(context).vocabulary,
+        module.partition(".")[0] in context.packages,
+    )
     if attributes and root.text[0].isupper():
-        return Use(root, (f"{module}.{root.text}",), tuple(attributes), is_mention=True)
+        exported = context.once(exports_of, None).get(root.text)
+        if exported and not (is_ours and module in vocabulary.defined.get(root.text, [module])):
+            return Use(root, (exported,), tuple(attributes), is_mention=True, is_guess=not is_ours)
+        return (
+            Use(root, (f"{module}.{root.text}",), tuple(attributes), is_mention=True)
+            if is_ours
+            else None
+        )
+    if not is_ours or root.text in context.packages:
+        return None
     if attributes:
         if root.text in sys.stdlib_module_names or _is_another_package(root.text, context):
             return None

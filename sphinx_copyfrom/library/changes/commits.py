@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from .definitions import Kind, read_definitions
+from .definitions import Definition, Kind, read_definitions
 from .pairing import losses
 from .repository import Repository, Version
 
@@ -23,6 +23,7 @@ class Change:
     new: str  # empty if it was removed
     commit: str | None  # None if the user has stated it, and empty if it is not committed yet
     new_holder: str = ""  # the dotted path of what holds it now, if the user says that it moved
+    is_recent: bool = True
 
     @property
     def old(self) -> str:
@@ -43,19 +44,24 @@ class Change:
 
 
 def changes_in(commit: str, name: str, repository: Repository) -> Iterator[Change]:
-    lost = []
+    lost, is_moved = [], False
     for version in repository.versions(commit, name):
-        if version.before and name in (before := repository.text(version.before)):
-            now = version if version.after else _successor(version, commit, repository)
-            after = repository.text(now.after) if now else ""
-            found = losses(name, _definitions(before), _definitions(after))
-            lost += [((now or version).module, loss) for loss in found]
+        now = version if version.after else _successor(version, commit, repository)
+        before = _definitions(repository.text(version.before))
+        after = _definitions(repository.text(now.after) if now else "")
+        lost += [((now or version).module, loss) for loss in losses(name, before, after)]
+        is_moved |= bool(_classes_with(name, after) - _classes_with(name, before))
     proved = {loss.new for _, loss in lost}
     for module, loss in lost:
         # An override or an attribute follows the rename that another definition proves.
         new = loss.new or "".join(sorted(proved & loss.gained)[:1])
-        if new or not loss.may_be_taken:
+        # A member that went to another class, such as a new base, is still there.
+        if new or not (loss.may_be_taken or (is_moved and loss.owner and loss.kind != "parameter")):
             yield Change(loss.kind, module, loss.owner, name, new, commit)
+
+
+def _classes_with(name: str, module: Definition) -> set[str]:
+    return {path for path, own in module.walk() if own.kind == "class" and name in own.children}
 
 
 def module_changes_in(commit: str, name: str, repository: Repository) -> Iterator[Change]:

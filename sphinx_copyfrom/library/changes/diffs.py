@@ -11,19 +11,22 @@ _VALUE = re.compile(r"(?:\s+self\.|[ \t]{0,4})([A-Za-z]\w*)(?: = |: )")
 _GOES_ON_A_SIGNATURE = re.compile(r"\s+\w+(?:[:=,].*)?(?:,|\)(?: ->.*)?:)\s*(?:#.*)?|\s+\w+: .*")
 
 
-def dropped_words(diff: str) -> list[tuple[str, str]]:
-    """Each with the top-level class or function in which it stood."""
-    found = set[tuple[str, str]]()
+# A word, the top-level class or function in which it stood, and whether another took its place.
+Dropped = tuple[str, str, bool]
+
+
+def dropped_words(diff: str) -> list[Dropped]:
+    found = set[Dropped]()
     for deleted in re.findall(r"(?m)^diff --git (.*) b/.*\ndeleted file", diff):
-        found.update((word, A_FILE) for word in re.findall(r"\w+", deleted))
+        found.update((word, A_FILE, False) for word in re.findall(r"\w+", deleted))
     for hunk in diff.split("\n@@ ")[1:]:
         header, *lines = hunk.partition("\ndiff --git ")[0].split("\n")
         above = _DEFINITION.search(header)
         holder = above[1] if above else TOP_LEVEL
         if removed := Counter(_defined([own[1:] for own in lines if own[:1] == "-"], holder)):
             added = Counter(_defined([own[1:] for own in lines if own[:1] == "+"], holder))
-            found.update(removed - added)
-    return sorted(pair for pair in found if not pair[0].startswith("_"))
+            found.update((*pair, bool(added - removed)) for pair in removed - added)
+    return sorted(own for own in found if not own[0].startswith("_"))
 
 
 def _defined(lines: list[str], holder: str) -> Iterator[tuple[str, str]]:

@@ -24,12 +24,12 @@ from ..cache.store import digest
 from ..library import Library
 from ..walking import source_files
 from .commits import Change, changes_in, module_changes_in
-from .diffs import A_FILE, TOP_LEVEL
+from .diffs import A_FILE, TOP_LEVEL, Dropped
 from .repository import WORKING_TREE, Repository
 from .vocabulary import Vocabulary, read_vocabulary, standard_names
 
 _COMMITS_PER_NAME = 10  # that are read
-_RECENT_COMMITS = 50  # for a common word of unknown owner, older ones say too little
+_RECENT_COMMITS = 30  # for a common word of unknown owner, older ones say too little
 _COMMITS_AT_ONCE = 500
 _NOT_SEEN = "renamed and removed names may be missed"
 
@@ -39,6 +39,7 @@ class _Drop(NamedTuple):
     commit: str
     holders: set[str]
     is_recent: bool
+    may_be_a_rename: bool
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,22 @@ class History:
         stated = (change.name for change in self._stated if not self._has_another(change))
         return {*kept, *stated}
 
+    @cached_property
+    def shared(self) -> set[str]:
+        """Names that one thing has lately lost in a rename, and that another still has."""
+        if (kept := self._cache.from_key(key := ("shared", self.version))) is None:
+            likely = (
+                (word, drop)
+                for word, drops in self._drops.items()
+                for drop in drops
+                if drop.is_recent and drop.may_be_a_rename and word not in self.suspects
+            )
+            kept = [
+                word for word, drop in likely if any(c.new for c in self._in_commit(word, drop))
+            ]
+            self._keep(key, kept)
+        return {*kept, *(change.name for change in self._stated)} - self.suspects
+
     @property
     def knows_anything(self) -> bool:
         return bool(self._repositories or self._stated)
@@ -127,9 +144,7 @@ class History:
 
     def _has_another(self, change: Change) -> bool:
         """Whether something else has this name. The old name itself may live on as an alias."""
-        own = f"{change.owner}.{change.name}".lstrip(".")
-        names = (name for name in self.vocabulary.defined if name != own)
-        return any(name.rpartition(".")[2] == change.name for name in names)
+        return any(own != change.owner for own in self.vocabulary.holders_of(change.name))
 
     def changes(self, name: str, holders: Collection[str] = ()) -> list[Change]:
         """The latest first. Each has today's names for its successor and its owner.
@@ -156,7 +171,7 @@ class History:
             if (is_likely or drop.holders & wanted) and (read := read + 1) <= _COMMITS_PER_NAME:
                 changes = self._in_commit(name, drop)
                 has_found |= bool(changes)
-                yield from changes
+                yield from (replace(change, is_recent=drop.is_recent) for change in changes)
 
     def _in_commit(self, name: str, drop: _Drop) -> list[Change]:
         repository, commit, changes = drop.repository, drop.commit, list[Change]()
@@ -205,9 +220,12 @@ class History:
             with self._asking_git():
                 log = repository.dropped_by([WORKING_TREE]) | self._log(repository)
             for age, (commit, pairs) in enumerate(log.items()):
-                for word, own in groupby(pairs, itemgetter(0)):
-                    holders = {holder for _, holder in own}
-                    found[word].append(_Drop(repository, commit, holders, age <= _RECENT_COMMITS))
+                for word, group in groupby(pairs, itemgetter(0)):
+                    _, holders, replaced = zip(*group, strict=True)
+                    drop = _Drop(
+                        repository, commit, set(holders), age <= _RECENT_COMMITS, any(replaced)
+                    )
+                    found[word].append(drop)
         return found
 
     @contextmanager
@@ -223,10 +241,10 @@ class History:
         if not self.has_failed:
             self._cache.keep_for_key(key, value)
 
-    def _log(self, repository: Repository) -> dict[str, list[tuple[str, str]]]:
+    def _log(self, repository: Repository) -> dict[str, list[Dropped]]:
         """Only the commits that are new since the last check are read."""
         key = "log", repository.package, repository.homes, repository.is_shallow
-        known: dict[str, list[tuple[str, str]]] = self._cache.from_key(key) or {}
+        known: dict[str, list[Dropped]] = self._cache.from_key(key) or {}
         commits = repository.commits()
         new = [commit for commit in commits if commit not in known]
         for done in range(0, len(new), _COMMITS_AT_ONCE):

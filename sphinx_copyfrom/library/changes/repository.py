@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...core.git import git
 from ...core.location import relative_path
 from ...sources.source import Source
-from .diffs import dropped_words
+from .diffs import Dropped, dropped_words
 
 WORKING_TREE = ""  # stands for a commit
 MOST_COMMITS = 5_000
@@ -62,7 +62,7 @@ class Repository:
         most = f"--max-count={MOST_COMMITS}"
         return self._git("rev-list", "--no-merges", "--date-order", most, self.head).split()
 
-    def dropped_by(self, commits: list[str]) -> dict[str, list[tuple[str, str]]]:
+    def dropped_by(self, commits: list[str]) -> dict[str, list[Dropped]]:
         """For each commit, the words that it may have taken out of a definition."""
         if commits == [WORKING_TREE]:
             return {WORKING_TREE: dropped_words(self._git("diff-index", "-U0", *_PLAIN, self.head))}

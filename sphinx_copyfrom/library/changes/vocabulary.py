@@ -30,6 +30,7 @@ class Vocabulary:
     strings: set[str] = field(default_factory=set)  # those that could be names
     # By qualified name, such as `Client.send.timeout`, the modules that define it.
     defined: dict[str, list[str]] = field(default_factory=dict)
+    bases: dict[str, list[str]] = field(default_factory=dict)  # of each class, by last names
     imported: set[str] = field(default_factory=set)
     imported_packages: set[str] = field(default_factory=set)
     modules: set[str] = field(default_factory=set)  # each part of their dotted names
@@ -46,6 +47,24 @@ class Vocabulary:
         """Those that it defines. Any other attribute or keyword may be another library's."""
         return self.modules | {name.rpartition(".")[2] for name in self.defined} | self.imported
 
+    def family(self, name: str) -> set[str]:
+        """A class, and those of the library that it derives from or that derive from it."""
+        above, below = {name}, {name}
+        while (
+            new := {b for own in above for b in self.bases.get(own, ()) if b in self.bases} - above
+        ):
+            above |= new
+        while (
+            new := {own for own, bases in self.bases.items() if below.intersection(bases)} - below
+        ):
+            below |= new
+        return above | below
+
+    def holders_of(self, name: str) -> list[str]:
+        """The qualified names of the classes and functions that define it, or "" for a module."""
+        parted = (own.rpartition(".") for own in self.defined if own.endswith(name))
+        return [holder for holder, _, last in parted if last == name]
+
     def add(self, other: "Vocabulary") -> None:
         self.names |= other.names
         self.strings |= other.strings
@@ -53,6 +72,8 @@ class Vocabulary:
         self.open_modules |= other.open_modules
         self.prefixes |= other.prefixes
         self.imported |= other.imported
+        for name, bases in other.bases.items():
+            self.bases.setdefault(name, []).extend(bases)
         self.imported_packages |= other.imported_packages
         for name, modules in other.defined.items():
             self.defined.setdefault(name, []).extend(modules)
@@ -78,6 +99,8 @@ def _of_file(file: str, module: str) -> Vocabulary:
     )
     for name, definition in read_definitions(code).walk():
         found.names.add(definition.name)
+        if definition.kind == "class":
+            found.bases[definition.name] = [t for t in definition.head if t[0].isupper()]
         if definition.kind != "import":
             found.defined[name] = [module]
         else:

@@ -158,7 +158,15 @@ class _Scope:
 
     def _the_one_of(self, choices: list[ast.expr]) -> Result | None:
         others = [choice for choice in choices if ast.unparse(choice) != "None"]
-        return self.annotated(others[0]) if len(others) == 1 else None
+        first, *rest = [self.annotated(choice) for choice in others] or [None]
+        if not rest:
+            return first
+        # `Table | View` is an instance of the base that they share.
+        kinds = [own.kind if own and not own.waits_for else None for own in (first, *rest)]
+        lines = [kind.__mro__ if kind else () for kind in kinds]
+        shared = (base for base in lines[0] if all(base in line for line in lines))
+        package = _package(probe(self._module, "__name__"))
+        return next((Result(base) for base in shared if _package(base.__module__) == package), None)
 
     def _is_receivers_type(self, node: ast.expr) -> bool:
         """`Self`, or the `T` of `def copy(self: T) -> T`."""

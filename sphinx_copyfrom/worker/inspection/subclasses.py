@@ -19,7 +19,7 @@ def subclasses_may_have(kind: type, name: str) -> bool:
     """Whether an object that is only declared to be a `kind` may have the name."""
     if inspect.isabstract(kind) or vars(kind).get("_is_protocol"):
         return True
-    family = [kind, *_subclasses(kind)]
+    family = [kind, *subclasses_of(kind)]
     if any(hasattr(own, name) or instances_may_have(own, name) for own in family[1:]):
         return True
     bases = "|".join(re.escape(own.__name__) for own in family)
@@ -29,14 +29,14 @@ def subclasses_may_have(kind: type, name: str) -> bool:
 
 
 def overriders(kind: type, name: str) -> Iterator[type]:
-    return (own for own in _subclasses(kind) if name in vars(own))
+    return (own for own in subclasses_of(kind) if name in vars(own))
 
 
-def _subclasses(kind: type) -> Iterator[type]:
+def subclasses_of(kind: type) -> Iterator[type]:
     direct: list[type] = type.__subclasses__(kind)  # also if `kind` is a metaclass
     for own in direct:
         yield own
-        yield from _subclasses(own)
+        yield from subclasses_of(own)
 
 
 @cache

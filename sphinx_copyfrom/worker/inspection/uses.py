@@ -16,6 +16,7 @@ from ..protocol import (
     ENTERED,
     ENTERED_ASYNC,
     INSTANCE,
+    ITEM,
     STEPS,
     SUBCLASS,
     CallSpec,
@@ -30,7 +31,7 @@ from .docstrings import layers_of, probe
 from .later import dotted_strings, instances_may_have, module_may_get
 from .results import NotImported, Result, attribute_result, makes_own_instances, result_of
 from .spelling import is_slip, likely_meant
-from .subclasses import hooks_may_add, overriders, subclasses_may_have
+from .subclasses import hooks_may_add, overriders, subclasses_may_have, subclasses_of
 
 _PROPERTIES = (property, functools.cached_property)
 
@@ -76,6 +77,7 @@ class _Walk:
                     return self._answer("unknown", depth)
                 continue
             holder = thing._replace(value=unaliased(thing.value))
+            holder = _narrowed(holder, name) if holder.is_declared else holder
             self._note_holder(holder)
             if (found := self._member(holder, depth)) is None:
                 return self._absent(holder, depth)
@@ -92,6 +94,7 @@ class _Walk:
         value = holder.value
         kind = value if inspect.isclass(value) else type(value)
         bases = [base.__name__ for base in kind.__mro__ if base.__module__ != "builtins"]
+        bases += [own.__name__ for own in subclasses_of(kind)] if holder.is_declared else []
         self._holders.append([A_MODULE] if isinstance(value, types.ModuleType) else bases)
         self._class = _public_name(kind) if holder.is_declared else ""
 
@@ -160,6 +163,14 @@ class _Walk:
         )
 
 
+def _narrowed(holder: _Thing, name: str) -> _Thing:
+    """If only one subclass of the declared class has the name, the object is of that one."""
+    owners = (
+        set(overriders(holder.value, name)) if _on_class(holder.value, name) is ABSENT else set()
+    )
+    return holder._replace(value=owners.pop()) if len(owners) == 1 else holder
+
+
 def _of_instance(holder: _Thing, name: str, static: Any) -> _Thing | None:
     if isinstance(static, _PROPERTIES):
         return _instance(result_of(static), holder)
@@ -183,6 +194,8 @@ def _after(thing: _Thing, step: str) -> _Thing:
     if step == CALLED and thing.form != "instance":
         is_called = callable(value) or isinstance(value, (classmethod, staticmethod))
         return _instance(result_of(value), thing.receiver) if is_called else _UNKNOWN
+    if thing.form == "instance" and step == ITEM:
+        return _instance(result_of(_on_class(value, "__getitem__")), thing)
     if thing.form == "instance" and step in (ENTERED, ENTERED_ASYNC):
         if step == ENTERED:
             return _instance(result_of(_on_class(value, "__enter__")), thing)
