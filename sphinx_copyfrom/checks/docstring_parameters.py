@@ -19,7 +19,7 @@ from .parameter_lists import (
     omitted_parameters,
     unknown_parameters,
 )
-from .signatures.comparing import CallForm, call_forms
+from .signatures.comparing import RECEIVERS, CallForm, call_forms
 from .stated_defaults import WRONG_DEFAULT, check_default, default_questions
 from .suppressions import BAD_SUPPRESSION, suppression_findings, suppression_problem
 
@@ -70,7 +70,7 @@ def _wrong_names(
             yield replace(finding, subject=f"{docstring.name}({parameter.name})")
 
     if _should_list_all(docstring, info, forms, names):
-        names.update(context.settings.ignore_parameters)
+        names.update(context.settings.ignore_parameters, RECEIVERS)  # a setter is a plain function
         # An entry such as `(low, high) : tuple` describes `low_and_high`.
         words = {"and", "or", *re.findall(r"[^\W_]+", docstring.info.text or "")}
         omitted = [name for name in omitted if not words.issuperset(name.split("_"))]

@@ -168,8 +168,12 @@ def _in_claims(document: Document, wanted: Collection[str], context: Context) ->
             if paths or not subject.names:
                 in_code = claim in document.summary_rows
                 yield Sighting(spelling, _shifted(at, spelling.word), "claim", in_code, paths)
+    # A page may give `**kwargs` any name.
+    starred = {name for own in document.signatures for name in re.findall(r"\*(\w+)", own.text)}
     for listed in (own for own in document.parameter_lists if not own.subject.is_old):
-        for parameter in (own for own in listed.parameters if own.name in wanted):
+        for parameter in (
+            p for p in listed.parameters if p.name in wanted and p.name not in starred
+        ):
             chain = tuple("".join(listed.subject.names[:1]).split("."))
             spelling = Spelling(Word(parameter.name, 0, 0), "keyword", chain)
             yield Sighting(spelling, parameter.location, "claim", paths=listed.subject.names)

@@ -39,7 +39,7 @@ def spellings(
         if text in wanted:
             start = token.start()
             word = Word(text, code.count("\n", 0, start), start - code.rfind("\n", 0, start) - 1)
-            is_listed = bool(calls) and before in ("(", ",", "[", "*", "**")
+            is_listed = bool(calls) and before in ("(", ",", "[")
             if before == ".":
                 yield Spelling(word, "attribute", chain, after == "(")
             elif before in ("def", "class"):
