@@ -298,6 +298,19 @@ def test_a_method_that_moved_to_a_base_was_not_removed(site):
     assert site.read("src/lib/__init__.py") == moved.replace("on_error", "catch")
 
 
+def test_a_common_word_is_mended_only_where_it_is_surely_the_librarys(site):
+    code = "class Db:\n    def execute(self, sql): return self.conn.execute(sql)\n    def update(self): return 2\n"
+    site.library(code)
+    site.commit()
+    site.library(code.replace("def execute", "def run_sql").replace("def update", "def amend"))
+    site.settings("packages = ['lib']")
+    text = "`db.execute→run_sql()` wraps `db.conn.execute()`, or `.execute()`.\n\n"
+    text += "Call `db.update→amend()`, not `options.update()`.\n\nSo `.update()` is quick.\n"
+    site.write("docs/a.md", before(text))
+    assert "many things are called update" in site.cli("fix").stdout
+    assert site.read("docs/a.md") == after(text)
+
+
 def test_a_package_that_moved_keeps_its_history(site):
     site.write("lib/__init__.py", OLD)
     shutil.rmtree(site.root / "src")

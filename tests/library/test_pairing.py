@@ -22,6 +22,7 @@ CASES = {
     "short bodies that differ": ("def old(): return 1", "def new(): return 2", ""),
     "a short body": ("def old(x): return x + 1", "def new(y): return y + 1", "new"),
     "a body that calls itself": ("def old(n): return old(n - 1)", "def new(n): return new(n - 1)", "new"),
+    "a body that calls a namesake": ("def old(n): return conn.old(n)", "def new(n): return conn.old(n)", "new"),
     "two renames at once": ("def old(): return a()\ndef a(): return 7", "def new(): return b()\ndef b(): return 7", "new"),
     "equal bodies, by place": ("class A(E): pass\nclass old(E): pass", "class B(E): pass\nclass new(E): pass", "new"),
     "an empty body elsewhere": ("class old(E): pass\ndef f(): 1", "def f(): 1\nclass new(E): pass", ""),

@@ -123,7 +123,14 @@ def _finding(stale: _Stale, fault: Fault, context: Context) -> Finding:
     is_bare = names and sighting.setting == "block" and sighting.spelling.form == "name"
     taken = names.bound if names and is_bare else ()
     change = replace(change, new_holder="") if sighting.spelling.form == "name" else change
-    return with_renaming(finding, [change], context, at=at, in_code=sighting.in_code, taken=taken)
+    finding = with_renaming(
+        finding, [change], context, at=at, in_code=sighting.in_code, taken=taken
+    )
+    if stale.evidence is Evidence.WEAK and change.name in history_of(context).standard_names:
+        doubt = f"many things are called {change.name}; --unsafe takes this for {change.old}"
+        guesses = tuple(replace(fix, doubt=doubt) for fix in finding.fixes)
+        return replace(finding, fixes=guesses, repair="unsafe" if guesses else None)
+    return finding
 
 
 def _found_by_claims(document: Document, context: Context) -> Iterator[_Place]:

@@ -68,6 +68,7 @@ def fits(sighting: Sighting, change: Change, history: History) -> bool:
         return is_member
     holder = spelling.chain[-1]
     is_imported = sighting.names is not None and spelling.chain[0] in sighting.names.imported
+    is_imported |= spelling.chain[0] == change.module.partition(".")[0]
     return is_imported or holder in change.module.split(".") or holder in history.vocabulary.modules
 
 
@@ -108,7 +109,9 @@ def weigh(
         )
     if is_plain:
         return Evidence.STRONG
-    return Evidence.WEAK if change.new else Evidence.NONE
+    # `db.conn.execute` is no `db.execute`, and the library may call one on another object too.
+    may_be_anothers = (is_common and spelling.chain) or change.name in vocabulary.attributes
+    return Evidence.WEAK if change.new and not may_be_anothers else Evidence.NONE
 
 
 def _may_be_the_readers(sighting: Sighting, change: Change) -> bool:

@@ -102,7 +102,8 @@ class _Round:
         parameters = old.kind == "function" and len(old.children) == len(new.children)
         known = {**self._known, **dict(zip(old.children, new.children, strict=False))}
         was = self._tokens(old.body, old, known if parameters else self._known)
-        now = self._tokens(new.body, new, {})
+        # The old name may stay in the body, as that of another object's method which it calls.
+        now = self._tokens(new.body, new, {old.name: _ITSELF})
         says_the_same = _without(old.name, old.docstring) in (
             _without(new.name, new.docstring),
             _without(old.name, new.docstring),

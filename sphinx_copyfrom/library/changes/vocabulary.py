@@ -31,6 +31,7 @@ class Vocabulary:
     # By qualified name, such as `Client.send.timeout`, the modules that define it.
     defined: dict[str, list[str]] = field(default_factory=dict)
     bases: dict[str, list[str]] = field(default_factory=dict)  # of each class, by last names
+    attributes: set[str] = field(default_factory=set)  # those that it writes after a dot
     imported: set[str] = field(default_factory=set)
     imported_packages: set[str] = field(default_factory=set)
     modules: set[str] = field(default_factory=set)  # each part of their dotted names
@@ -72,6 +73,7 @@ class Vocabulary:
         self.open_modules |= other.open_modules
         self.prefixes |= other.prefixes
         self.imported |= other.imported
+        self.attributes |= other.attributes
         for name, bases in other.bases.items():
             self.bases.setdefault(name, []).extend(bases)
         self.imported_packages |= other.imported_packages
@@ -116,6 +118,7 @@ def _of_file(file: str, module: str) -> Vocabulary:
         for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
             if before in (".", "def", "class") or (after == "=" and before in ("(", ",")):
                 found.names.add(token)
+                found.attributes.update([token] if before == "." else [])
             elif is_string(token) and len(tokens) > 1:
                 found.strings.update(_names_in_string(token, package, may_list_names))
     return found
