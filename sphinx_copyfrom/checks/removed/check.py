@@ -23,7 +23,7 @@ from ..usage.running import is_settled_at
 from ..usage.uses import Fault, Use, removed
 from .evidence import Evidence, fits, is_anothers, is_beside_its_owner, weigh
 from .judged import Judged
-from .sightings import Sighting, sightings, words_in
+from .sightings import WORD, Sighting, sightings, text_of
 
 _CLAIMS = (signatures, parameter_lists, parameter_tables, docstring_parameters)
 _Place = tuple[str, int, str]  # a file, a line and a word
@@ -36,6 +36,7 @@ class Suspects:
     location: Location
     words: frozenset[str]
     document: Document = field(compare=False)
+    on_page: set[str] = field(compare=False)  # all the words of its code
 
 
 class _Stale(NamedTuple):
@@ -48,20 +49,25 @@ class _Stale(NamedTuple):
 def _parts(document: Document, context: Context) -> Iterator[Suspects]:
     history = history_of(context)
     start = Location(document.module if isinstance(document, ModuleDocument) else document.path, 0)
-    is_read = history.knows_anything and start.path and not is_left_out(start, context)
-    if is_read and (words := words_in(document, context) & (history.suspects | history.shared)):
-        yield Suspects(start, frozenset(words), document)
+    if not history.knows_anything or not start.path or is_left_out(start, context):
+        return
+    text = text_of(document, context)
+    every = set(WORD.findall(text))
+    # A name that something else still has counts only after a dot, or as a keyword.
+    shared = {own for own in every & history.shared if f".{own}" in text or f"{own}=" in text}
+    if words := every & history.suspects | shared:
+        yield Suspects(start, frozenset(words), document, every)
 
 
 def _run(suspects: Suspects, context: Context) -> Iterator[Finding]:
     document, history = suspects.document, history_of(context)
     seen = {own.location: own for own in sightings(document, suspects.words, context)}.values()
-    judged = Judged(document, suspects.words, context) if seen else None
     others = {own for own in seen if is_anothers(own, history, context.packages)}
-    if not (judged and (left := [own for own in seen if own not in others and judged.leaves(own)])):
+    if not (left := [own for own in seen if own not in others]):
         return
-    on_page = words_in(document, context)
-    stale = list(filter(None, (_stale(own, on_page, context) for own in left)))
+    judged = Judged(document, suspects.words, context)
+    found = (_stale(own, suspects.on_page, context) for own in left if judged.leaves(own))
+    stale = [own for own in found if own and own.evidence.value and not own.sighting.is_called_old]
     claimed = set(_found_by_claims(document, context)) if stale else set()
     causes = judged.causes | {cause for *_, cause in claimed}
     causes |= {cause_of(own.change) for own in stale if own.evidence is Evidence.STRONG}

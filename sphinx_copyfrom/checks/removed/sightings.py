@@ -14,7 +14,7 @@ from ..changes import history_of
 from ..fixes.making import source_of
 from ..history import is_in_history_file, is_in_old_block
 from ..modules import holders_of
-from ..sessions.pieces import docstring_pieces
+from ..sessions.pieces import Holder, docstring_pieces
 from ..usage.blocks import code_in
 from ..usage.judging import FILE_ENDINGS
 from ..usage.pages import shown_file
@@ -24,11 +24,13 @@ from ..usage.uses import Word
 from .page_names import PageNames
 from .spellings import Spelling, spellings
 
+WORD = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _TESTS_FOR_A_NAME = re.compile(r"except\b.*(Attribute|Import|ModuleNotFound|Type)Error|hasattr\(")
 _IS_NO_PYTHON = re.compile(
     r"^[-$/%<]|\w[-/\\]\w|://|[{<]\w+[}>]"
     r"|^(?!async|from|import|with|raise|except)\w[\w-]* [-\w]+ [-\w]"
 )
+_MAY_HOLD_CODE = re.compile(r">>>|```|::(?! *\d)")
 _LISTS_MEMBERS = re.compile(r"\s*:(exclude-|private-|special-)?members:")
 
 
@@ -42,6 +44,12 @@ class Sighting:
     paths: tuple[str, ...] = ()  # what a directive says that it, or a parameter's function, is
     shown_at: Location | None = None
     names: PageNames | None = field(default=None, compare=False)
+    span: InlineCode | None = field(default=None, compare=False)
+
+    @property
+    def is_called_old(self) -> bool:
+        """Reading its sentence is slow, so ask this last."""
+        return self.span is not None and self.span.is_old
 
 
 class _Block(NamedTuple):
@@ -50,21 +58,29 @@ class _Block(NamedTuple):
     shown_at: Location | None = None
 
 
-def words_in(document: Document, context: Context) -> set[str]:
+def text_of(document: Document, context: Context) -> str:
     """All that `sightings` may look at, and more."""
     texts = [block.text for block in document.code_blocks]
     texts += [value for block in document.code_blocks for _, value in block.attributes]
     texts += [own.block.text for own in _shown_files(document, context)]
-    texts += [holder.docstring.text or "" for holder, _ in holders_of(document)]
-    texts += [own.text for own in document.paragraphs] + [own.text for own in document.dotted_names]
+    texts += [
+        piece.block.text for own in _with_examples(document) for piece in docstring_pieces(own)
+    ]
+    texts += [span.text for span in context.once_for(spans_of, document)]
+    texts += [name.text for name in document.dotted_names]
     texts += [signature.text for signature in document.signatures]
-    texts += [p.name for listed in document.parameter_lists for p in listed.parameters]
+    texts += [f"{p.name}=" for listed in document.parameter_lists for p in listed.parameters]
     texts += [name for claim in document.named_objects for name in claim.subject.names]
-    return set(re.findall(r"[A-Za-z_]\w*", " ".join(texts), re.ASCII))
+    return " ".join(texts)
+
+
+def _with_examples(document: Document) -> list[Holder]:
+    holders = (holder for holder, where in holders_of(document) if where != "template")
+    return [own for own in holders if _MAY_HOLD_CODE.search(own.docstring.text or "")]
 
 
 def sightings(document: Document, wanted: Collection[str], context: Context) -> Iterator[Sighting]:
-    """What the page says of earlier versions is left out."""
+    """Changelogs, and blocks of earlier versions, are left out."""
     blocks = [
         _Block(b, [Location(b.location.path, b.location.line + n) for n in range(len(b.lines))])
         for b in document.code_blocks
@@ -73,8 +89,8 @@ def sightings(document: Document, wanted: Collection[str], context: Context) -> 
     blocks += _shown_files(document, context)
     names = _names_in(blocks, context)
     yield from _in_blocks(blocks, names, wanted, document, context)
-    for holder, where in holders_of(document):
-        if where != "template" and any(word in (holder.docstring.text or "") for word in wanted):
+    for holder in _with_examples(document):
+        if any(word in (holder.docstring.text or "") for word in wanted):
             own = [
                 _Block(p.block, [at.location for at in p.places]) for p in docstring_pieces(holder)
             ]
@@ -126,10 +142,12 @@ def _in_prose(
     document: Document, names: PageNames, wanted: Collection[str], context: Context
 ) -> Iterator[Sighting]:
     for span in context.once_for(spans_of, document):
-        if any(word in span.text for word in wanted) and _is_python(span) and not span.is_old:
+        if any(word in wanted for word in WORD.findall(span.text)) and _is_python(span):
             for spelling in spellings(span.text, wanted):
                 at = _shifted(span.location, spelling.word)
-                yield Sighting(spelling, at, "claim" if span.role else "inline", names=names)
+                yield Sighting(
+                    spelling, at, "claim" if span.role else "inline", names=names, span=span
+                )
     for name in document.dotted_names:
         if name.text.partition(".")[0] in context.packages and not name.may_be_absent:
             for spelling in spellings(name.text, wanted):
