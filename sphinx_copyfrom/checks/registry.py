@@ -62,7 +62,9 @@ SNIPPET_LIBRARY = '''def scale(x, factor=2):
 
 
 def double(x):
-    """.. deprecated:: 2.0
+    """Multiply by two.
+
+    .. deprecated:: 2.0
         Use `scale`.
     """
     return x * 2
