@@ -17,6 +17,7 @@ _CAUSES = {
     "SyntaxError": "are sketches that do not compile",
     "SystemExit": "exit the program",
 }
+_LACKING = ("ModuleNotFoundError", "FileNotFoundError", "EOFError")
 
 
 def why_it_cannot_run(finding: Finding, packages: Collection[str]) -> str | None:
@@ -34,6 +35,8 @@ def why_it_cannot_run(finding: Finding, packages: Collection[str]) -> str | None
     error = failure.error
     if not error or _is_a_fault(error, packages):
         return None
+    if failure.is_cell:  # it ran in a build, so only what this machine lacks can excuse it
+        return _CAUSES[error["type"]] if error["type"] in _LACKING else None
     return _CAUSES.get(error["type"], "raise some other error")
 
 

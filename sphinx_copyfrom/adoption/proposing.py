@@ -27,6 +27,7 @@ from ..projects.discovery import Project, all_pages, open_project
 from ..projects.layout import find_docs, find_text_files
 from ..projects.settings_files import FORMAT_VERSION, Layer, file_layer
 from ..sources.source import Source
+from .notebooks import find_notebooks
 from .tool import Tool
 from .tools import find_tool
 from .trying import Trial
@@ -125,6 +126,8 @@ def _settings(found: dict[str, Any], tool: Tool, root: Path, docs: Project) -> d
     if "pytest" not in settings and (not is_sphinx or any(map(tool.runs, pages))):
         blocks += _PROMPTS
     blocks += ["whole-scripts"] * ("scripts" not in blocks)
+    notebooks = find_notebooks(root, docs)
+    blocks += notebooks.kinds
     # Under Sphinx, a docstring runs as part of the page that shows it.
     run_docstrings = "packages" in found and (not is_sphinx or tool.runs_docstrings)
     ours: dict[str, object] = {
@@ -142,6 +145,7 @@ def _settings(found: dict[str, Any], tool: Tool, root: Path, docs: Project) -> d
             for name in found.get("exclude", ())
             if not any(p.parts[0] == name for p in run_pages)
         ],
+        "skip": dict(notebooks.skip),
         "setup": "\n".join(dict.fromkeys(tool.setup)),
     }
 

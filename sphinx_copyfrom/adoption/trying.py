@@ -52,7 +52,9 @@ class Trial:
 
     def _assumed_imports(self, report: Report) -> Iterator[str]:
         failures = (finding.failure for finding in _errors(report) if finding.failure)
-        lacking = Counter(failure.error["name"] for failure in failures if failure.error)
+        lacking = Counter(
+            failure.error["name"] for failure in failures if failure.error and not failure.is_cell
+        )
         for package, names in self.exports.items():
             if package in lacking:
                 yield f"import {package}"
@@ -74,6 +76,8 @@ class Trial:
         return after < before
 
     def _may_need_files(self, finding: Finding) -> bool:
+        if finding.failure and finding.failure.is_cell:  # it has a copy of its folder already
+            return False
         if not (error := finding.failure and finding.failure.error):
             return finding.rule.startswith("example-") and not self._is_new(finding)
         if error["type"] == "ModuleNotFoundError":
@@ -85,6 +89,8 @@ class Trial:
         failure, tool = finding.failure, self.tool
         if not failure:
             return False
+        if failure.is_cell:
+            return True
         if failure.is_under_pytest:
             return tool.runs_only_public and "._" in failure.skip_keys[0]
         page = Path(relative_path(finding.path, self.root))

@@ -8,6 +8,7 @@ from ..core.report import Block
 from ..library.cache.store import digest
 from ..sources.docstrings import read_docstring
 from ..sources.document import CodeBlock, Document
+from ..sources.notebooks.cells import other_language
 from ..sources.source import Source
 from ..sources.syntaxes import scan_blocks
 from ..sources.syntaxes.includes import FOREIGN_INCLUDE, is_foreign_include
@@ -126,6 +127,8 @@ def _entry(piece: Piece, where: Where, why_fragment: str, context: Context) -> B
     else:
         idle = Idle("blocks that name no language" if block.is_python else "blocks for other tools")
     is_python = is_read_as_python(block)
+    if other_language(block) and idle:
+        return replace(entry, reason=idle.reason)
     if not (is_python or kind_of(block)):
         return replace(entry, reason=_what_else(block))
     assert idle

@@ -50,6 +50,7 @@ class Failure:
     error: Error | None
     is_plain: bool  # a script that runs only because it is whole
     is_under_pytest: bool
+    is_cell: bool  # of a notebook, a gallery or a directive that a build runs
     is_old: bool  # it tells of an old version, as in a changelog
     is_sequel: bool  # it uses variables that code which failed, or did not run, uses too
 

@@ -12,6 +12,7 @@ from ..checks.references import resolve, resolve_all
 from ..core.findings import Finding, Fix, Refusal
 from ..core.location import NOWHERE, Location
 from ..engine.engine import Engine
+from ..projects.discovery import NOTEBOOK
 from ..sources.document import Reference
 from ..sources.source import Edit
 from .pages import Pages, ParseSummary
@@ -79,9 +80,8 @@ class _Fixer:
     def _add(self, fix: Fix, findings: list[Finding]) -> None:
         finding, place = findings[0], findings[0].location
         self._require_wanted(fix, finding)
-        if (path := fix.edits[0].location.path).endswith((".py", ".pyi")) and Path(
-            path
-        ) not in self._pages.documents:
+        path = fix.edits[0].location.path
+        if path.endswith((NOTEBOOK, ".py", ".pyi")) and Path(path) not in self._pages.documents:
             self._sources.add(fix, findings)
             return
         fix, file = self._with_working_target(fix), self._pages.file(place.path)

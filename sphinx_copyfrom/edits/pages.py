@@ -18,7 +18,7 @@ from ..core.errors import CheckError
 from ..core.location import Location, display_path
 from ..core.settings.schema import Settings
 from ..engine.engine import Engine
-from ..projects.discovery import NOTEBOOK
+from ..projects.discovery import PROGRAMS
 from ..sources.document import Document, Reference
 from ..sources.fences import Fence
 from ..sources.included_lines import Inclusion, inclusions_of
@@ -50,8 +50,8 @@ class Pages:
         plan.remember(engine.project.pages)
         engine.read()
         self.engine, self.plan = engine, plan
-        # Notebooks are never edited.
-        self.documents = {p: page for p, page in engine.documents.items() if p.suffix != NOTEBOOK}
+        # In notebooks and scripts, only `fix` edits, and only names.
+        self.documents = {p: d for p, d in engine.documents.items() if p.suffix not in PROGRAMS}
         self.project, self.library, self.context = engine.project, engine.library, engine.context
         self._first_change = len(plan.changes)  # the earlier ones belong to other projects
         self._readings: dict[str, list[tuple[Path, Inclusion]]] = {}

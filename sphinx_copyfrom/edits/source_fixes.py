@@ -1,4 +1,4 @@
-"""The fixes that edit a Python file: a docstring of the library, or a script that a page shows."""
+"""The fixes that edit a file of code: a docstring of the library, a script or a notebook."""
 
 from functools import cached_property
 from itertools import chain
@@ -14,6 +14,7 @@ from ..examples.uses import parsed
 from ..library.answers import Definition, DocstringInfo, Question
 from ..library.source_outline import written_docstrings
 from ..library.walking import source_files
+from ..projects.discovery import NOTEBOOK
 from ..sources.source import Edit, Source
 from ..worker.tracing.traces import is_installed
 from .docstrings import Docstring
@@ -45,6 +46,10 @@ class SourceFixes:
             self._docstring_edits[self._docstring_edit(fix, findings[0], module)] = fix, findings
         elif is_installed(at.path) or not self._is_in_the_project(at.path):
             raise Refusal(f"{display_path(at.path)} is no file of this project")
+        elif at.path.endswith(NOTEBOOK):
+            file = self._plan.file(at.path, "utf-8")
+            edits, summary = edits_of(fix, file), f"fixed: {fix.summary}"
+            self._plan.add(PlannedEdit(findings[0].location, summary, {file: edits}, in_code=True))
         else:
             file = self._plan.file(at.path, Source.module(at.path).encoding)
             edits = edits_of(fix, file)

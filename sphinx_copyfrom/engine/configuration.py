@@ -1,5 +1,6 @@
 """Combine a settings file, `conf.py` and flags into the settings of one project."""
 
+import glob
 import os
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -15,6 +16,7 @@ from ..core.wording import did_you_mean
 from ..projects.conf import Conf
 from ..projects.discovery import Project, all_pages, find_projects
 from ..projects.layout import builds_a_package, project_root
+from ..projects.scripts import gallery_of
 from ..projects.settings_files import Layer, conf_layer, file_layer
 from .found_settings import found_settings
 from .warnings import partial_conf, shadowed_settings
@@ -70,7 +72,10 @@ def merge_layers(layers: Iterable[Layer], home: Path) -> Settings:
 
 
 def with_conf_additions(settings: Settings, conf: Conf, root: Path) -> Settings:
-    """Add what `conf.py` does to `sys.path` and the environment, its flags and its suppressions."""
+    """Add what `conf.py` does to `sys.path` and the environment, its flags and its suppressions.
+
+    The pages that a gallery generates are left out, since its scripts are checked themselves.
+    """
     return replace(
         settings,
         path=(
@@ -79,6 +84,7 @@ def with_conf_additions(settings: Settings, conf: Conf, root: Path) -> Settings:
             *conf.path,
         ),
         doctest_flags=_doctest_flags(settings, conf),
+        exclude=(*settings.exclude, *map(glob.escape, map(str, gallery_of(root, conf).outputs))),
         env={**conf.env, **settings.env},
         severity={**settings.severity, **dict.fromkeys(filter(conf.suppresses, RULES), "off")},
     )
@@ -137,7 +143,7 @@ def open_projects(
         has_more = not project.other_pages and (
             own.extra_pages or own.run_docstrings or (own.found_packages and is_project)
         )
-        return bool(has_more or (project.notebooks and own.usage))
+        return bool(has_more or (project.notebooks and own.reads_programs))
 
     file = Path(config) if config else None
     projects, warnings = find_projects(paths, tags, has_other_sources, file, flags)

@@ -22,7 +22,8 @@ from ..core.settings.schema import Settings
 from ..examples.example import Example
 from ..library.library import Library
 from ..projects.conf import WITHOUT_SPHINX
-from ..projects.discovery import NOTEBOOK, Project, notebooks_of
+from ..projects.discovery import PROGRAMS, Project
+from ..projects.layout import programs_of
 from ..sources.document import Document, Reference, Suppression
 from .baseline import Baseline, Scope
 from .filtering import FindingFilter, without_repeats
@@ -156,10 +157,11 @@ class Engine:
         self._documents_changed([*found, *gone])
 
     def find_extra_pages(self) -> list[Path]:
-        """Notebooks, and the files outside the docs that the settings name."""
+        """Notebooks, scripts, and the files outside the docs that the settings name."""
         patterns = self.settings.extra_pages if self.project.is_whole else ()
         files = {Path(file) for pattern in patterns for file in glob(pattern, recursive=True)}
-        files.update(notebooks_of(self.project) if self.settings.usage else ())
+        if self.settings.reads_programs:
+            files.update(programs_of(self.project))
         files.difference_update(self.project.pages)
         return sorted(f for f in files if f.is_file() and not self.settings.excludes(f))
 
@@ -178,7 +180,7 @@ class Engine:
     def adopt(self, read: Mapping[Path, Document], gone: Collection[Path] = ()) -> None:
         """Take the documents that Sphinx has read, in place of any earlier ones of those pages."""
         pages = [page for page in read if self._whole and self.project.markup(page)]
-        pages += [page for page in read if self.settings.usage and page.suffix == NOTEBOOK]
+        pages += [page for page in read if self.settings.reads_programs and page.suffix in PROGRAMS]
         pages = [page for page in pages if not self.settings.excludes(page)]
         # The cache knows each file as it first saw it, so a page that comes again is parsed anew.
         is_first = not self.documents

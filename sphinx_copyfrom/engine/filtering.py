@@ -1,5 +1,6 @@
 """Decide which findings are reported, and how severely."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -71,7 +72,9 @@ class FindingFilter:
 
     def _with_cell(self, finding: Finding) -> Finding:
         """Nobody sees the lines of a notebook's file, so every report must name the cell."""
-        for cell in self._cells.get(finding.path, ()) if finding.cell is None else ():
+        cells = self._cells.get(finding.path, []) if finding.cell is None else []
+        at = bisect_right(cells, finding.line, key=lambda cell: cell.first)
+        for cell in cells[at - 1 : at]:
             if cell.first <= finding.line <= cell.last:
                 line = finding.line - cell.first + 1
                 return replace(

@@ -12,8 +12,9 @@ from ..library.answers import DocstringInfo
 from ..library.cache.files import is_native
 from ..library.interpreter import locate
 from ..library.library import Library
-from ..projects.discovery import Project, all_pages
+from ..projects.discovery import NOTEBOOK, Project, all_pages
 from ..projects.layout import GENERATED, find_interpreter, find_packages, find_readme
+from ..projects.scripts import code_files, example_files, gallery_of
 from ..sources.source import Source
 
 
@@ -29,7 +30,9 @@ def found_settings(
         "python": find_interpreter(root),
         "packages": packages,
         "path": [source] * bool(packages),
-        "extra-pages": _readme(root, pages) + _translated_readmes(root, pages),
+        "extra-pages": _readme(root, pages)
+        + _translated_readmes(root, pages)
+        + _notebooks(root, docs),
         "exclude": sorted(folders & {*GENERATED, "test", "tests"}),
     }
     found = {key: value for key, value in found.items() if value}
@@ -64,6 +67,16 @@ def _translated_readmes(root: Path, pages: list[Path]) -> list[str]:
     """Such as `README.de.md` or `README_cn.md`."""
     patterns = (f"README[._-]*{suffix}" for suffix in (".md", ".rst"))
     return [own for own in patterns if set(root.glob(own)).difference(pages)]
+
+
+def _notebooks(root: Path, docs: Project) -> list[str]:
+    """A glob for each folder at the root whose notebooks would not be found otherwise."""
+    found = {file for file in code_files(root) if file.suffix == NOTEBOOK}
+    found = {file for file in found if not file.is_relative_to(docs.root)}
+    found -= set(example_files(root, gallery_of(docs.root, docs.conf)) if found else ())
+    folders = {file.relative_to(root).parts[:-1][:1] for file in found}
+    kept = (own for own in folders if not set(own).intersection(GENERATED))
+    return sorted(f"{glob.escape(own[0])}/**/*.ipynb" if own else "*.ipynb" for own in kept)
 
 
 def _with_unbuilt_modules(source: Path, packages: list[str], settings: Settings) -> set[str]:

@@ -104,5 +104,7 @@ def _only_reads(check: Check[Any]) -> bool:
 def _stands_alone(document: Document) -> bool:
     """Whether its file is all that it rests on. Its comments would need the tasks themselves."""
     shows_a_file = any(block.directive == "literalinclude" for block in document.code_blocks)
-    rests_on_more = document.included or document.is_from_sphinx or document.cells or shows_a_file
+    rests_on_more = (
+        document.included or document.is_from_sphinx or document.is_program or shows_a_file
+    )
     return bool(document.path) and not (rests_on_more or document.suppressions)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,7 @@ def load_pages(
 def page_keys(project: Project, whole: bool, cache: Cache) -> Callable[[Path], object]:
     shorten = cache.anchors.shorten
     versions = [import_module(name).__version__ for name in ("docutils", "myst_parser")]
+    versions.append(bool(find_spec("jupytext")))
     syntax = [project.conf.names.get(name) for name in SYNTAX_NAMES]
 
     def key(page: Path) -> object:

@@ -54,6 +54,8 @@ class Example:
     around_skipifs: tuple[str, ...] = ("", "")  # the code that runs before and after each
     path: str = ""  # the dotted name of its docstring, if its tool may skip it by that
     item: Item | None = None  # the test that pytest makes of it
+    is_notebook: bool = False  # or a gallery script, or directives that a build runs
+    folder: str | None = None  # from the docs folder, the one in a copy of which it starts
 
     @property
     def tests(self) -> list[Statement]:
@@ -81,11 +83,16 @@ class Example:
 
     def work(self, settings: Settings, observe: bool) -> RunExample:
         conditions = {c for s in self.statements for c in s.options.requires + s.comparing.requires}
+        # A notebook must import what it uses, so it sees what `setup` does, but not its names.
+        setup = settings.setup
+        setup = (
+            f"exec({setup!r}, {{'__name__': '__main__'}})" if setup and self.is_notebook else setup
+        )
         return RunExample(
             kind="run",
             module=self.module,
             shadowed_builtin=self.shadowed_builtin,
-            setup=_spec(Statement(0, settings.setup, Options(), role="setup", echo=False), self),
+            setup=_spec(Statement(0, setup, Options(), role="setup", echo=False), self),
             conditions=sorted(conditions),
             skipifs=list(self.skipifs),
             around_skipifs=list(self.around_skipifs),
@@ -114,7 +121,7 @@ def _spec(statement: Statement, example: Example) -> StatementSpec:
         "source": statement.source,
         "skip": statement.options.skip is not None,
         "requires": list(statement.options.requires),
-        "may_raise": may_raise,
+        "may_raise": may_raise or bool(statement.may_fail),
         "echo": statement.echo,
         "block": statement.block,
         "is_whole": statement.is_whole,
@@ -130,4 +137,5 @@ def _spec(statement: Statement, example: Example) -> StatementSpec:
         "role": statement.role,
         "explain_asserts": any(_EXPLAINED.search(comment.text) for comment in statement.comments),
         "filename": shown_file[0] if shown_file and not may_raise else "",
+        "cell": statement.cell,
     }

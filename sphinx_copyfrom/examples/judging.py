@@ -114,6 +114,7 @@ class _Judge:
         self._skip_reason: str | None = None
         self._excused: dict[int, str] = {}  # by line, why a statement that failed is not to blame
         self._doubted: dict[int, str] = {}  # by line, why it would not be
+        self._in_part: dict[int, str] = {}  # by line, why not all of a statement was tried
         self._refused: tuple[int, str] | None = None
         self._refused_writes: list[WriteRefused] = []  # of the statement that is running
         self._uncompared: list[Finished] = []
@@ -158,7 +159,7 @@ class _Judge:
             stopped_at=stopped_at,
             refused=self._refused,
             ran=tuple(sorted(self._ran - self._excused.keys())),
-            excused=tuple((self._why_each_is_skipped() | self._excused).items()),
+            excused=tuple((self._why_each_is_skipped() | self._in_part | self._excused).items()),
         )
 
     def _why_each_is_skipped(self) -> dict[int, str]:
@@ -194,9 +195,12 @@ class _Judge:
                 index, self._refused_writes = event["index"], []
                 self._statement = None if index == SETUP else self._example.statements[index]
             elif event["event"] == "skip" and self._statement:
-                self._skip_reason = "its condition for skipping holds"
+                reason = self._in_part.get(self._statement.line)
+                self._skip_reason = reason or "its condition for skipping holds"
                 if event["excuse"]:
                     self._excused[self._statement.line] = first_line(event["excuse"])
+            elif event["event"] == "left-out" and self._statement:
+                self._in_part[self._statement.line] = event["reason"]
             elif event["event"] == "print":
                 self._printed[event["line"]].append(event)
             elif event["event"] == "warning":
@@ -270,6 +274,10 @@ class _Judge:
                 and statement.is_plain
                 and is_announced(statement.source, statement.line, error)
             ):
+                return None
+            name = error["type"].rpartition(".")[2]
+            if statement and not {"*", name}.isdisjoint(statement.may_fail):
+                self._in_part[statement.line] = f"it is allowed to fail, and raised {name}"
                 return None
             return raised(error, finish["exiting"])
         if statement is None or statement.role == "earlier":

@@ -6,6 +6,7 @@ from functools import reduce
 from itertools import zip_longest
 from typing import Literal
 
+from ..worker.protocol import CellKind
 from .directives import BadDirective, Directive, Options, number, read_directives
 from .doctest_lines import BadPrompt, classify_as_doctest
 from .lines import Line, classify, has_prompts
@@ -40,6 +41,8 @@ class Statement:
     skip_key: str = ""  # the hash by which the `skip` setting may name it
     is_plain: bool = False  # a script that was written for readers, and for no tool
     remarks: tuple[Remark, ...] = ()  # of a plain script
+    cell: CellKind = ""
+    may_fail: tuple[str, ...] = ()  # the names of the exceptions that it may raise, or "*"
 
 
 @dataclass(frozen=True)

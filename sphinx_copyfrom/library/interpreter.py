@@ -25,7 +25,10 @@ _THREAD_COUNTS = (
 def environment(settings: Settings) -> dict[str, str]:
     # Under a git hook, these would aim an example's git commands at the user's repository.
     unset = dict.fromkeys(REPOSITORY_VARIABLES)
-    variables = portable_environment({**unset, **settings.env, "PYTHONIOENCODING": "utf-8"})
+    windowless = {"MPLBACKEND": "agg"}
+    variables = portable_environment(
+        {**unset, **windowless, **settings.env, "PYTHONIOENCODING": "utf-8"}
+    )
     for name in _THREAD_COUNTS:
         variables.setdefault(name, "1")
     variables.pop("PYTHONOPTIMIZE", None)  # it would drop assertions and docstrings

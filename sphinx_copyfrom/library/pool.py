@@ -45,7 +45,7 @@ class Pool:
         if settings.isolation == "fork" and not hasattr(os, "fork"):
             raise CheckError("this system cannot fork; set isolation to 'spawn' or 'auto'")
         self.settings = settings
-        self._record, self._files = record, _file_rules(settings, root)
+        self._root, self._record, self._files = root, record, _file_rules(settings, root)
         self._import_timeout = max(settings.timeout, LEAST_IMPORT_SECONDS)
         self.executor = ThreadPoolExecutor(settings.jobs, "copyfrom")
         self._forks = settings.isolation == "fork" or (
@@ -106,7 +106,11 @@ class Pool:
     def _example_job(self, example: Example, work: Work) -> Job:
         imported = "builtins" if example.prepares_its_import else example.package
         timeout = example.timeout or self.settings.timeout
-        return self._job(work, [imported], timeout, with_pytest=example.item is not None)
+        job = self._job(work, [imported], timeout, with_pytest=example.item is not None)
+        if example.folder is not None:
+            start = os.path.normpath(self._root / example.folder)
+            job["files"] = _starting_in(start, self._files, not self.settings.working_copy)
+        return job
 
     def _perform(
         self,
@@ -221,11 +225,21 @@ class Pool:
 
 def _file_rules(settings: Settings, root: Path) -> FileRules:
     folders = project_folders(root, settings.path)
-    rules = FileRules(protected=folders, writable=settings.working_dir, copied=None, start="")
-    if start := settings.working_copy:  # all of its project is copied, so that `..` works too
-        rules["copied"] = next(filter(Path(start).is_relative_to, folders), start)
-        rules["start"] = os.path.relpath(start, rules["copied"])
-    return rules
+    rules = FileRules(
+        protected=folders,
+        writable=settings.working_dir,
+        copied=None,
+        start="",
+        copies_only_start=False,
+    )
+    return _starting_in(settings.working_copy, rules, False) if settings.working_copy else rules
+
+
+def _starting_in(start: str, rules: FileRules, copies_only_start: bool) -> FileRules:
+    """The copy holds all of that folder's project, so that `..` works too."""
+    copied = next(filter(Path(start).is_relative_to, rules["protected"]), start)
+    inside = os.path.relpath(start, copied)
+    return {**rules, "copied": copied, "start": inside, "copies_only_start": copies_only_start}
 
 
 def _as_flaky(reply: Reply) -> Reply:

@@ -15,6 +15,7 @@ SYNTAX_NAMES = (
     "myst_enable_extensions",
     "myst_fence_as_directive",
     "myst_gfm_only",
+    "plot_basedir",
     "primary_domain",
     "source_encoding",
     "suppress_warnings",  # MyST leaves a suppressed warning out of the doctree
@@ -28,7 +29,22 @@ DOCTEST_NAMES = (
     "doctest_path",
     "doctest_test_doctest_blocks",
 )
+# Those of the extensions that run notebooks, galleries and plots.
+_CELL_NAMES = (
+    "ipython_execlines",
+    "nb_custom_formats",
+    "nb_execution_allow_errors",
+    "nb_execution_excludepatterns",
+    "nb_execution_mode",
+    "nbsphinx_allow_errors",
+    "nbsphinx_custom_formats",
+    "nbsphinx_execute",
+    "plot_pre_code",
+    "plot_working_directory",
+    "sphinx_gallery_conf",
+)
 CONF_NAMES = (
+    *_CELL_NAMES,
     *SYNTAX_NAMES,
     *EXCLUDING_NAMES,
     *DOCTEST_NAMES,
@@ -142,6 +158,8 @@ def plain_names(names: Mapping[str, Any]) -> dict[str, Any]:
     def plain(value: Any) -> Any:
         if isinstance(value, os.PathLike):
             return os.fspath(value)
+        if isinstance(value, re.Pattern):
+            return value.pattern
         return sorted(value, key=str) if isinstance(value, set | frozenset) else repr(value)
 
-    return dict(json.loads(json.dumps(names, default=plain)))
+    return dict(json.loads(json.dumps(names, default=plain, skipkeys=True)))

@@ -11,9 +11,11 @@ from .conf import EXCLUDING_NAMES, WITHOUT_SPHINX, Conf
 from .conf_syntax import is_for_sphinx
 from .library_imports import LibraryFinder
 from .running_conf import run_conf
+from .scripts import is_notebook_script
 from .settings_files import Layer
 
 NOTEBOOK = ".ipynb"
+PROGRAMS = (NOTEBOOK, ".py")  # the suffixes of the pages that hold no markup of their own
 NOT_A_PAGE = "not-a-page"  # the name of the warning about a file that Sphinx will not build
 _USUAL_FOLDERS = ("docs", "doc", "docs/source", "doc/source", "source")
 _NEVER_PAGES = ["**/_sources", ".#*", "**/.#*", "*.lproj/**"]  # Sphinx's own list
@@ -66,7 +68,9 @@ def find_projects(
         seen.update(pages)
         rest = tuple(sorted(set(every) - set(pages)))
         notebooks = tuple(
-            n for n in _notebooks(every, others) if _within(n, chosen) and not _within(n, inner)
+            n
+            for n in _notebooks(project, every, others)
+            if _within(n, chosen) and not _within(n, inner)
         )
         project = Project(
             root, project.conf, tuple(pages), rest, tuple(chosen), tuple(markdown), notebooks
@@ -165,14 +169,18 @@ def all_pages(project: Project) -> list[Path]:
 def notebooks_of(project: Project) -> list[Path]:
     if project.notebooks is not None:
         return list(project.notebooks)
-    return [n for n in _notebooks(*_sort_files(project)) if _within(n, list(project.parts))]
+    return [
+        n for n in _notebooks(project, *_sort_files(project)) if _within(n, list(project.parts))
+    ]
 
 
-def _notebooks(pages: Iterable[Path], others: Iterable[Path]) -> list[Path]:
+def _notebooks(project: Project, pages: Iterable[Path], others: Collection[Path]) -> list[Path]:
     """A notebook beside a page of the same name is left out: one is made from the other."""
+    scripts = [file for file in others if is_notebook_script(file, project.conf)]
     found = [file for file in others if file.suffix == NOTEBOOK]
-    names = {page.with_suffix(NOTEBOOK) for page in pages} if found else set()
-    return sorted(f for f in found if f not in names and ".ipynb_checkpoints" not in f.parts)
+    names = {page.with_suffix(NOTEBOOK) for page in (*pages, *scripts)} if found else set()
+    every = (*found, *scripts)
+    return sorted(f for f in every if f not in names and ".ipynb_checkpoints" not in f.parts)
 
 
 def _sort_files(project: Project) -> tuple[list[Path], dict[Path, str | None]]:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ..core.project_folder import project_folders
-from .discovery import default_folder, sphinx_root, sphinx_roots_in
+from .discovery import Project, default_folder, notebooks_of, sphinx_root, sphinx_roots_in
+from .scripts import example_files, gallery_of
 
 GENERATED = ("build", "dist", "env", "htmlcov", "node_modules", "site", "venv")
 _BUILD_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -36,6 +37,14 @@ def project_root(docs: Path) -> Path:
     top = Path(project_folders(docs, ())[0])
     inside = [folder for folder in (docs, *docs.parents) if folder.is_relative_to(top)]
     return next(filter(builds_a_package, inside), top)
+
+
+def programs_of(project: Project) -> set[Path]:
+    """Its notebooks. For a whole project, also its gallery and its folders of examples."""
+    files = set(notebooks_of(project))
+    gallery = gallery_of(project.root, project.conf)
+    outside = example_files(project_root(project.root), gallery) if project.is_whole else ()
+    return files.union(outside)
 
 
 def builds_a_package(folder: Path) -> bool:

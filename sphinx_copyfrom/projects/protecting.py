@@ -22,7 +22,9 @@ def protect(docs: Path, path: Iterable[str], scratch: str) -> None:
         guard.install(scratch)
         (folder := Folder(os.path.join(scratch, "job"))).create()
         os.environ["TMPDIR"] = tempfile.tempdir = folder.tmp
-        rules = FileRules(protected=protected, writable=None, copied=None, start="")
+        rules = FileRules(
+            protected=protected, writable=None, copied=None, start="", copies_only_start=False
+        )
         guard.enforce(rules, (), folder)
         network.install_guard()
         sys.dont_write_bytecode = True

@@ -92,7 +92,7 @@ class PageCollector:
 
 def _files(engine: Engine) -> tuple[Path, ...]:
     project = engine.project
-    return project.pages + ((project.notebooks or ()) if engine.settings.usage else ())
+    return project.pages + ((project.notebooks or ()) if engine.settings.reads_programs else ())
 
 
 class _SiteFile(pytest.File):

@@ -1,6 +1,7 @@
 """The plain text report."""
 
 from ..core.findings import Finding
+from ..core.location import Location
 from ..core.report import Report
 from ..core.wording import printable
 from .layout import explanation_lines, headline, plain, report_lines
@@ -22,8 +23,8 @@ def explanation(finding: Finding) -> list[str]:
 def render_durations(report: Report, most: int) -> str:
     """The slowest examples; all of them if `most` is 0."""
     timed = {r.code: r for r in report.references if r.seconds is not None and r.statements_run}
-    slowest = sorted(timed.values(), key=lambda reference: -(reference.seconds or 0))[
-        : most or None
-    ]
-    rows = [f"{r.seconds:8.2f} s  {r.target}{' (cached)' if r.cached else ''}" for r in slowest]
+    rows = []
+    for one in sorted(timed.values(), key=lambda one: -(one.seconds or 0))[: most or None]:
+        name = Location(one.path, one.line) if one.kind == "page" else one.target
+        rows.append(f"{one.seconds:8.2f} s  {name}{' (cached)' if one.cached else ''}")
     return "".join(f"{printable(row)}\n" for row in ["slowest examples:", *rows])

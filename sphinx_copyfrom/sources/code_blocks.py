@@ -38,20 +38,30 @@ def read_code_blocks(
                 location=locator.take(node, node[OBJECT][1]),
                 subject=Subject(topics.get(node, ())),
             )
-        elif node.get("directive") == "literalinclude":
+        elif _names_something(node):
             yield PageBlock(
                 lines=(),
                 origin="directive",
                 directive=node["directive"],
                 argument=node["argument"],
                 attributes=node["options"],
-                location=locator.take(node, node["argument"]),
+                location=locator.take(node, node["argument"] or node["directive"]),
             )
         elif isinstance(node, nodes.doctest_block | nodes.literal_block):
             is_error = isinstance(node.parent, nodes.system_message)
             if node.astext().strip() and not is_error:
                 block = _block(node, locator, topics.get(node))
                 yield replace(block, placement=placements.get(node))
+
+
+def _names_something(node: nodes.Element) -> bool:
+    """Whether a directive names a file or a kernel. Any content is then no code."""
+    name = node.get("directive")
+    if name in ("plot", "jupyter-execute"):
+        return bool(node["argument"])
+    if name == "code-cell":
+        return "load" in dict(node["options"])
+    return name in ("literalinclude", "jupyter-kernel")
 
 
 def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None) -> PageBlock:

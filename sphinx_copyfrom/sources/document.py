@@ -12,6 +12,7 @@ PYTHON_LANGUAGES = {"", "default", "python", "py", "python3", "py3", "pycon", "p
 TEST_DIRECTIVES = ("doctest", "testcleanup", "testcode", "testoutput", "testsetup")
 # Directives of other extensions that run their own Python.
 CODE_RUNNERS = ("code-cell", "ipython", "jupyter-execute", "plot")
+SCRIPT = "script"  # stands in for a directive, for the code of a Python file that is a page itself
 
 
 @dataclass(frozen=True, order=True)
@@ -340,6 +341,11 @@ class Document:
     rewritten_lines: list[Location] = field(default_factory=list)  # no fix may touch these
     is_generated: bool = False  # an extension writes it in a build, so it has no file yet
     is_extra: bool = False  # it lies outside the docs, as a README does
+
+    @property
+    def is_program(self) -> bool:
+        """Whether it is a notebook or a script, whose blocks are all one program."""
+        return self.path.endswith((".ipynb", ".py"))
 
     @property
     def named_objects(self) -> list[Signature | Mention]:

@@ -8,23 +8,24 @@ from difflib import get_close_matches
 from itertools import groupby
 
 from ..core.location import Location
-from .document import AutodocRun, Document, PageBlock
+from .document import CODE_RUNNERS, AutodocRun, Document, PageBlock
 
 
 def merged(built: Document, own: Document) -> Document:
     """Sphinx decides what the page holds. Claims and prose come from our parse of the same text."""
     blocks, runs = own.code_blocks, built.autodoc_runs
     directives = _directives(blocks, runs)
-    if own.path and not own.cells:  # Sphinx sees a notebook only as another extension renders it
+    if own.path and not own.is_program:  # Sphinx sees one only as another extension renders it
         blocks = list(_merged_blocks(own, built, directives))
+    loaded = (b.location.path for b in own.code_blocks if b.attribute("file") is not None)
     return replace(
         own,
         is_from_sphinx=True,
         references=built.references,
         stray_markers=built.stray_markers,
-        suppressions=own.suppressions if own.cells else built.suppressions,
+        suppressions=own.suppressions if own.is_program else built.suppressions,
         failures=built.failures or own.failures,
-        included=built.included,
+        included=list(dict.fromkeys([*built.included, *loaded])),
         code_blocks=blocks,
         docstrings=[one for one in built.docstrings if one.is_changed],
         autodoc_runs=[r for n, r in enumerate(runs) if not (r.is_imported or n in directives)],
@@ -78,7 +79,8 @@ def _merged_blocks(
             generated[last] += built[number : number + 1]
     yield from generated[-1]
     for at, block in enumerate(own):
-        if at in shown and shown[at].words != block.words:
+        is_shown_as_written = at in shown and block.directive not in CODE_RUNNERS
+        if is_shown_as_written and shown[at].words != block.words:
             is_moved = block.is_generated or len(shown[at].lines) != len(block.lines)
             yield replace(block, lines=shown[at].lines, line_ends=(), is_generated=is_moved)
         else:  # a tree lacks markers, comments, and the code of directives that draw pictures

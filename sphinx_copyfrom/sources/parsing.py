@@ -25,7 +25,11 @@ from .history import mark_history, read_old_blocks
 from .includes import IncludeLog, include_log
 from .locating import Locator
 from .markers import MENTION, visible
-from .notebooks import open_notebook
+from .notebooks.cells import comments_in_code
+from .notebooks.ipynb import open_notebook
+from .notebooks.loaded_files import load_files
+from .notebooks.scripts import split_script
+from .notebooks.text_formats import with_cells
 from .outline import read_outline
 from .prose import read_prose
 from .references import read_references
@@ -40,14 +44,40 @@ _DOCUTILS = threading.Lock()  # its directive table is global
 def read_page(project: Project, page: Path, *, whole: bool = False) -> Document:
     """Without `whole`, only markers and comments are read, and most pages need no parse."""
     if page.suffix == NOTEBOOK:
-        notebook = open_notebook(page)
-        if isinstance(notebook, ReadFailure):
-            return Document(failures=[notebook])
-        return replace(_read(project, notebook.source, "markdown", whole), cells=notebook.cells)
-    source = open_page(page, project.conf.encoding)
+        return _read_notebook(project, page, whole)
+    is_script = page.suffix == ".py" and not project.markup(page)
+    encoding = Source.module(str(page)).encoding if is_script else project.conf.encoding
+    source = open_page(page, encoding)
     if isinstance(source, ReadFailure):
         return Document(failures=[source])
-    return _read(project, source, project.markup(page), whole)
+    if is_script:
+        return _read_script(project, source, whole)
+    document = _read(project, source, project.markup(page), whole)
+    if whole:
+        document.code_blocks = list(with_cells(document.code_blocks, source))
+        load_files(document, project, page)
+    return document
+
+
+def _read_notebook(project: Project, page: Path, whole: bool) -> Document:
+    notebook = open_notebook(page)
+    if isinstance(notebook, ReadFailure):
+        return Document(failures=[notebook])
+    document = _read(project, notebook.source, "markdown", whole)
+    blocks = list(notebook.with_cells(document.code_blocks))
+    cells = (block for block in blocks if block.directive == "code-cell")
+    document.suppressions += (c for b in cells for c in comments_in_code(b, notebook.source))
+    return replace(document, cells=notebook.cells, code_blocks=blocks)
+
+
+def _read_script(project: Project, source: Source, whole: bool) -> Document:
+    script = split_script(source)
+    if isinstance(script, ReadFailure):
+        return Document(failures=[script])
+    document = _read(project, script.prose, script.markup, whole)
+    blocks = sorted([*script.blocks, *document.code_blocks], key=lambda block: block.location.line)
+    document.suppressions += (c for b in script.blocks for c in comments_in_code(b, source))
+    return replace(document, code_blocks=blocks)
 
 
 def _read(project: Project, source: Source, markup: str | None, whole: bool) -> Document:

@@ -22,8 +22,8 @@ _LITERAL = frozenset(
     """
     autosummary bibliography blockdiag code-cell code-tab command-output digraph
     graph graphviz highlight index inheritance-diagram ipython jupyter-execute
-    jupyter-input jupyter-output literalinclude math mermaid meta parsed-literal plantuml plot
-    productionlist program-output prompt raw-cell testcleanup testcode testoutput
+    jupyter-input jupyter-kernel jupyter-output literalinclude math mermaid meta parsed-literal
+    plantuml plot productionlist program-output prompt raw-cell testcleanup testcode testoutput
     testsetup tikz toctree uml
     """.split()  # noqa: SIM905
 )

@@ -41,6 +41,9 @@ A_MODULE = "<module>"  # among the holders of a path's parts
 # In `symbols`, this makes a list of members also give an undocumented method its base's docstring.
 WITH_OVERRIDES = "overrides"
 Recording = Literal["files", "calls"]  # "calls" includes files
+# IPython runs a "notebook" cell and an "ipython" statement. After a cell or a "script", its figures
+# are drawn and closed. In a "context", they are drawn and stay open.
+CellKind = Literal["", "notebook", "ipython", "script", "context"]
 
 
 class QuestionSpec(TypedDict):
@@ -75,6 +78,7 @@ class StatementSpec(TypedDict):
     role: str  # as `examples.statements` explains it
     explain_asserts: bool  # whether a failed assert has pytest's message
     filename: str  # to compile it under, if not the script's
+    cell: CellKind
 
 
 class PytestCommand(TypedDict):
@@ -141,6 +145,7 @@ class FileRules(TypedDict):
     writable: str | None  # the `working-dir` setting
     copied: str | None  # a folder of which each example gets a copy
     start: str  # the folder inside that copy in which the example starts
+    copies_only_start: bool  # whether the rest of the folder is only linked
 
 
 class Job(TypedDict):
@@ -442,6 +447,11 @@ class Skipped(TypedDict):
     excuse: str  # empty if its own condition skipped it
 
 
+class LeftOut(TypedDict):
+    event: Literal["left-out"]  # a part of the statement that was started, such as a shell escape
+    reason: str
+
+
 class Printed(TypedDict):
     event: Literal["print"]
     line: int  # of the call, from 0 in its block
@@ -537,6 +547,7 @@ Event = Union[
     Started,
     Finished,
     Skipped,
+    LeftOut,
     Printed,
     Warned,
     NetworkRefused,

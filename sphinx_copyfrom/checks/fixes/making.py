@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from ...core.findings import Finding, Fix, Refusal, Replacement
 from ...projects.discovery import NOTEBOOK
+from ...sources.notebooks.editing import NotebookFile
+from ...sources.notebooks.ipynb import Notebook, open_notebook
 from ...sources.source import Edit, Source
 from ..base import Context
 from .tables import with_padding
@@ -19,9 +22,10 @@ def with_fixes(
     It gets the finding's file, or the one at `path` if the page only shows the text.
     """
     try:
-        if finding.path.endswith(NOTEBOOK):
-            raise Refusal(f"notebooks are not edited; {finding.help}")
-        fixes = tuple(make(source_of(path or finding.path, context)))
+        fixes = tuple(make(source_of(path := path or finding.path, context)))
+        if path.endswith(NOTEBOOK) and (notebook := context.once(_notebook, path)):
+            in_file = notebook.replacement
+            fixes = tuple(replace(fix, edits=tuple(map(in_file, fix.edits))) for fix in fixes)
     except Refusal as refusal:
         return replace(finding, why_no_fix=str(refusal) or None)
     if not fixes:
@@ -30,12 +34,20 @@ def with_fixes(
 
 
 def source_of(path: str, context: Context) -> Source:
+    """For a notebook, its cells as a page."""
     return context.once(_read, path)
+
+
+def _notebook(path: str, _: Context) -> NotebookFile | None:
+    notebook = open_notebook(Path(path))
+    return NotebookFile(notebook) if isinstance(notebook, Notebook) else None
 
 
 def _read(path: str, context: Context) -> Source:
     if path.endswith((".py", ".pyi")):
         return Source.module(path)
+    if path.endswith(NOTEBOOK) and (notebook := context.once(_notebook, path)):
+        return notebook.page
     return Source.for_display(path, context.conf.encoding)
 
 

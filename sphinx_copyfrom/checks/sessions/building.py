@@ -62,7 +62,7 @@ class Session:
 
 
 @dataclass
-class _Unit:
+class Unit:
     """One block, as statements whose lines count from its own first."""
 
     piece: Piece
@@ -135,13 +135,13 @@ def build_sessions(
             start = first.shown_at or first.places[0].location
             before, after = _fixtures(start, context)
             ordered = sorted(before + every + after, key=lambda unit: _ORDER.index(unit.role))
-            yield _session(ordered, replace(template, location=start), context)
+            yield session_of(ordered, replace(template, location=start), context)
 
 
 def _grouped_units(
     pieces: Iterable[Piece], context: Context, is_copied: bool
-) -> dict[str, list[_Unit]]:
-    groups: dict[str, list[_Unit]] = defaultdict(list)
+) -> dict[str, list[Unit]]:
+    groups: dict[str, list[Unit]] = defaultdict(list)
     generation = 0
     flags: tuple[str, ...] = ()
     skip: tuple[str, str] | None = None  # a marker's action and its condition
@@ -164,7 +164,7 @@ def _grouped_units(
             skip = None if marker[1] == "end" else (marker[1], sybil_condition(marker[2], number))
         elif block.directive == "skip":
             fault = 0, f"'skip: {block.argument}' is not 'skip: next', 'skip: start' or 'skip: end'"
-            groups[keys[0]].append(_Unit(piece, Program((), fault=fault)))
+            groups[keys[0]].append(Unit(piece, Program((), fault=fault)))
         elif block.directive == "clear-namespace":
             generation += 1
         elif block.directive == "testoutput":
@@ -189,7 +189,7 @@ def _grouped_units(
             # Prompts in a page run where they stand, whatever directive holds them.
             role = role if is_plain or piece.holder else "test"
             for key in keys:
-                groups[key].append(_Unit(piece, program, role))
+                groups[key].append(Unit(piece, program, role))
     return groups
 
 
@@ -216,14 +216,14 @@ def _groups(block: CodeBlock, number: int, context: Context) -> list[str]:
     return [(is_paragraph and paragraph_group(context.conf)) or "default"]
 
 
-def _fixtures(start: Location, context: Context) -> tuple[list[_Unit], list[_Unit]]:
+def _fixtures(start: Location, context: Context) -> tuple[list[Unit], list[Unit]]:
     """The code that `conf.py` and the settings run before and after the blocks."""
 
-    def unit(code: object, role: Role, setting: str) -> list[_Unit]:
+    def unit(code: object, role: Role, setting: str) -> list[Unit]:
         if not isinstance(code, str) or not code.strip():
             return []
         block = CodeBlock(lines=tuple(code.split("\n")))
-        return [_Unit(Piece(block, None, start, setting), Program((whole(block),)), role)]
+        return [Unit(Piece(block, None, start, setting), Program((whole(block),)), role)]
 
     names = context.conf.names
     return (
@@ -233,7 +233,7 @@ def _fixtures(start: Location, context: Context) -> tuple[list[_Unit], list[_Uni
     )
 
 
-def _session(units: Sequence[_Unit], template: Session, context: Context) -> Session:
+def session_of(units: Sequence[Unit], template: Session, context: Context) -> Session:
     statements: list[Statement] = []
     pieces: list[Piece] = []
     faults, outputs, line, own_line = [], [], 0, None
@@ -309,7 +309,7 @@ def _with_recorded_skips(
 
 
 def _placed(
-    statement: Statement, unit: _Unit, number: int, start: int, settings: Settings
+    statement: Statement, unit: Unit, number: int, start: int, settings: Settings
 ) -> Statement:
     """A request to skip ends what the project's tool runs as one test, or else the block."""
     line, reach = start + statement.line, start + len(unit.piece)

@@ -7,6 +7,7 @@ from ...core.report import Block, BlockStatus
 from ...examples.judging import Outcome
 from ...sources.docstrings import read_docstring
 from ...sources.document import CodeBlock, PageBlock, TextBlock
+from ...sources.notebooks.cells import other_language
 from .building import Session
 from .kinds import kind_of
 from .pieces import Piece
@@ -36,6 +37,8 @@ def entry_of(piece: Piece, status: BlockStatus, reason: str | None = None) -> Bl
 
 
 def language_of(block: CodeBlock) -> str:
+    if language := other_language(block):
+        return language
     if block.directive != "testoutput" and (kind := kind_of(block)):
         return "pycon" if kind != "testcode" and ">>>" in block.text else "python"
     return "" if block.language in ("default", "none") else block.language

@@ -7,15 +7,22 @@ from itertools import accumulate
 from ...core.findings import Failure, Finding, Rule
 from ...core.wording import count, first_line
 from ...examples.judging import Outcome
-from ...examples.problems import Problem
+from ...examples.problems import FIX_CODE, Problem
 from ...examples.scripts import uses_unsure_variable
 from ...examples.statements import Statement
-from ...sources.document import PageBlock
+from ...sources.document import SCRIPT, PageBlock
 from ...worker.protocol import SETUP
 from ..tracebacks import cause_of, draw_traceback
 from .building import Session
 from .pieces import Piece, Place
 from .rules import EXAMPLE_MISMATCH, FAILURES, FLAKY_EXAMPLE, IMPLICIT_NAME, NOTES
+
+_EXPECTING = {
+    "code-cell": "tag the cell raises-exception",
+    "ipython": "give the directive :okexcept:",
+    "jupyter-execute": "give the directive :raises:",
+    SCRIPT: "list the script in expected_failing_examples",
+}
 
 
 def findings_of(session: Session, outcome: Outcome) -> Iterator[Finding]:
@@ -73,6 +80,8 @@ def session_finding(session: Session, problem: Problem, outcome: Outcome | None 
     key = f"{session.name}#{statement.skip_key}" if statement and statement.skip_key else ""
     if statement and statement.is_plain and rule.severity == "error" and not problem.is_in_remark:
         hint = f'correct it; or if it only cannot run here, add "{key}" = "the reason" under [skip]'
+    if session.example.is_notebook and not place.setting:
+        hint = _for_a_cell(session, problem, statement) or hint
     finding = rule.at(
         place.location,
         message,
@@ -86,6 +95,18 @@ def session_finding(session: Session, problem: Problem, outcome: Outcome | None 
     start = _place_at(session, statement.line).origin if statement else None
     failure = _failure(session, problem, statement, outcome) if key and statement else None
     return replace(finding, statement=start, failure=failure, error=problem.error)
+
+
+def _for_a_cell(session: Session, problem: Problem, statement: Statement | None) -> str | None:
+    """doctest's comments mean nothing in a cell."""
+    if statement and problem.rule == "example-timeout":
+        return "raise the timeout setting, or name its file under [skip]"
+    if not statement or problem.help != FIX_CODE:
+        return None
+    way = _EXPECTING.get(_piece_at(session, statement.line).block.directive)
+    return "correct the example or the library" + (
+        f"; if it is meant to fail, {way}" if way else ""
+    )
 
 
 def _failure(
@@ -103,6 +124,7 @@ def _failure(
         error=problem.error,
         is_plain=statement.is_plain,
         is_under_pytest=session.example.item is not None,
+        is_cell=session.example.is_notebook,
         is_old=piece.is_old,
         is_sequel=piece.follows_a_fragment or is_unsure,
     )

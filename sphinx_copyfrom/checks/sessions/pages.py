@@ -30,9 +30,16 @@ def page_pieces(
     for block in _with_expected_outputs(document.code_blocks):
         for holder in shown.get(block, ()) if shown and not block.lines else ():
             yield from ((piece, "shown") for piece in docstring_pieces(holder, block.location))
+        if context.settings.like == "sybil" and _is_python_cell(block, document):
+            block = replace(block, directive="code-block", language="python")
         is_old = is_in_old_block(block.location, document, context)
         setting = _GENERATED if block.is_generated else ""
         yield Piece(block, setting=setting, is_old=is_old), where_is(document)
+
+
+def _is_python_cell(block: PageBlock, document: Document) -> bool:
+    """Sybil runs these among the page's other blocks."""
+    return (block.directive, block.argument) == ("code-cell", "python") and not document.is_program
 
 
 def _with_expected_outputs(blocks: Sequence[PageBlock]) -> list[PageBlock]:

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from ..base import Context
 from .building import Session, build_sessions, skip_key
+from .cells import cell_sessions
 from .kinds import kind_of
 from .pieces import Piece
-from .status import Where, takes_part
+from .status import Where, runs_as_a_cell, takes_part
 from .tools import Run, pytest_package, without_a_tool
 from .whole_scripts import Fragment, plan_scripts
 
@@ -26,6 +27,11 @@ def plan_sessions(
     first, settings = runs[0], runs[0].context.settings
     is_sphinx = settings.like == "sphinx-doctest" and any(where == "page" for _, where in every)
     may_join = not (first.item or is_sphinx or settings.share_names == "block")
+    cells, every = _without_cells(every, first.context)
+    if any(piece.block.lines for piece in cells):
+        yield from cell_sessions(cells, template, context.once(_for_plain_scripts, None))
+    if not every:
+        return
     has_keys = any("#" in key for key in settings.skip)
     recorded = template([piece for piece, _ in every], context).recorded if has_keys else {}
     plan = plan_scripts(every, first.context, lambda p: skip_key(p) in recorded, may_join)
@@ -41,6 +47,20 @@ def plan_sessions(
         plain = context.once(_for_plain_scripts, None)
         yield from build_sessions(group, template(group, plain), plain)
     yield from plan.fragments
+
+
+def _without_cells(
+    every: Sequence[tuple[Piece, Where]], context: Context
+) -> tuple[list[Piece], list[tuple[Piece, Where]]]:
+    """The cells that run, and the other blocks. A plot's prompts are both, if a tool runs them."""
+    has_tool = context.settings.like not in (None, "sphinx-doctest")
+    cells, others = [], []
+    for piece, where in every:
+        block = piece.block
+        is_cell = runs_as_a_cell(block, where, context) or block.directive == "jupyter-kernel"
+        cells += [piece] * is_cell
+        others += [(piece, where)] * (not is_cell or (has_tool and kind_of(block) == "text"))
+    return cells, others
 
 
 def _for_plain_scripts(_: None, context: Context) -> Context:

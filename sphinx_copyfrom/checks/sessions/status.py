@@ -1,15 +1,18 @@
 """Whether a block runs, and if not, why. The runner, `usage` and the summary all go by this."""
 
+from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ...sources.document import CodeBlock, Document
+from ...projects.scripts import Gallery, gallery_of
+from ...sources.document import SCRIPT, CodeBlock, Document, PageBlock
+from ...sources.notebooks.cells import other_language
 from ..base import Context
-from .kinds import DESCRIPTIONS, is_marker, kind_of, paragraph_group
+from .kinds import DESCRIPTIONS, cell_kind, is_marker, kind_of, paragraph_group
 
 Where = Literal[
     "page",
     "extra",  # a page outside the docs
-    "notebook",
+    "notebook",  # or a script
     "shown",  # a docstring that autodoc puts in a page
     "docstring",
     "source",  # a docstring that no object carries
@@ -20,7 +23,7 @@ Where = Literal[
 ]
 _IN_PAGE = ("page", "extra", "notebook", "shown")
 _NEVER = {
-    "notebook": "blocks in notebooks",
+    "notebook": "blocks in the text of notebooks and scripts",
     "unimported": "in modules that are not imported",
     "replaced": "in docstrings of a name that is defined again",
     "template": "in docstrings that a decorator or other code changes",
@@ -33,17 +36,50 @@ class Idle(NamedTuple):
 
 
 def where_is(document: Document) -> Where:
-    return "notebook" if document.cells else "extra" if document.is_extra else "page"
+    return "notebook" if document.is_program else "extra" if document.is_extra else "page"
 
 
 def why_idle(block: CodeBlock, where: Where, context: Context, also: str = "") -> Idle | None:
     """None if the block runs. It must have a kind. `also` is one more kind that runs."""
-    settings, kind = context.settings, kind_of(block) or "other"
-    description, is_in_page = DESCRIPTIONS[kind], where in _IN_PAGE
-    if where in _NEVER:
+    return _why_kind_is_idle(kind_of(block) or "text", block, where, context, also)
+
+
+def runs_as_a_cell(block: CodeBlock, where: Where, context: Context) -> bool:
+    kind = cell_kind(block)
+    return kind is not None and not _why_kind_is_idle(kind, block, where, context)
+
+
+def gallery(_: None, context: Context) -> Gallery:
+    return gallery_of(context.root, context.conf)
+
+
+def _why_the_build_leaves_it(block: CodeBlock, context: Context) -> str | None:
+    if not isinstance(block, PageBlock):
+        return None
+    file = Path(block.location.path)
+    if block.directive == SCRIPT:
+        return context.once(gallery, None).why_not_run(file)
+    if block.directive != "code-cell":
+        return None
+    if other_language(block):
+        return "cells for another kernel"
+    if block.attribute("needs"):
+        return "notebooks that need jupytext; install the notebooks extra"
+    if block.attribute("never") is not None:
+        return "notebooks whose metadata turns running off"
+    is_excluded = any(map(file.match, context.conf.strings("nb_execution_excludepatterns")))
+    return "notebooks that nb_execution_excludepatterns names" if is_excluded else None
+
+
+def _why_kind_is_idle(
+    kind: str, block: CodeBlock, where: Where, context: Context, also: str = ""
+) -> Idle | None:
+    settings, description, is_in_page = context.settings, DESCRIPTIONS[kind], where in _IN_PAGE
+    is_cell = kind in ("cells", "files")
+    if where in _NEVER and not (is_cell and where == "notebook"):
         return Idle(_NEVER[where])
-    if kind == "other":
-        return Idle(description)
+    if is_cell and (reason := _why_the_build_leaves_it(block, context)):
+        return Idle(reason)
     if not settings.run:
         return Idle("running is off", "run = true")
     needs = ["run-inline = true"] * (is_in_page and not settings.run_inline)

@@ -88,7 +88,8 @@ def _outside_the_tool(_: None, context: Context) -> Context:
     if settings.like not in {found["tool"] for found in collected(context).files.values()}:
         return context
     kinds = settings.run_blocks or ()
-    kinds = ("doctest", "prompts", "text", "whole-scripts") if "scripts" in kinds else kinds
+    if "scripts" in kinds:
+        kinds = ("doctest", "prompts", "text", "whole-scripts", *_beside_any_tool(settings))
     own = replace(without_a_tool(settings), run_blocks=kinds, doctest_flags=settings.doctest_flags)
     return context.with_settings(own)
 
@@ -128,4 +129,11 @@ def _with_meaning_of(like: str | None, settings: Settings) -> Settings:
         values[setting.name] = setting.metadata["read"](preset[setting.name], Path())
     if like and "whole-scripts" in (settings.run_blocks or ()):
         values["run_blocks"] += ("whole-scripts",)
+    if cells := _beside_any_tool(settings):
+        values["run_blocks"] = (*(values["run_blocks"] or ("doctest", "prompts")), *cells)
     return replace(settings, like=like, **values)
+
+
+def _beside_any_tool(settings: Settings) -> tuple[str, ...]:
+    """The kinds that a build runs, whichever tool runs the other examples."""
+    return tuple(kind for kind in settings.run_blocks or () if kind in ("cells", "files"))

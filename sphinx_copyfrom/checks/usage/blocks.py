@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from ...examples.ipython_lines import ipython_statements, prompt_widths
 from ...examples.lines import Role, classify, has_prompts
-from ...sources.document import CodeBlock, PageBlock
+from ...sources.document import SCRIPT, CodeBlock, PageBlock
+from ...sources.notebooks.cells import IPYTHON_LANGUAGES, allowed_errors
 from ...sources.old_wording import old_lines
 from ..base import Context
 from ..sessions.kinds import kind_of
@@ -17,9 +19,7 @@ from .following import Follower
 from .fragments import Fragment, parse_fragment
 from .uses import BAD_CODE, Fault, Use, Word
 
-_IPYTHON_LANGUAGES = ("ipython", "ipython3")
 _CODE_DIRECTIVES = ("code-cell", "code-tab", "ipython", "jupyter-execute", "jupyter-input", "plot")
-_IPYTHON_PROMPT = re.compile(r"\s*(In \[\d*\]|\.{3,}): ?")
 _OTHER_CELL = re.compile(r"\s*%%(?!time|capture|prun)")
 _TRACEBACK = re.compile(r'\s*(Traceback \(most recent|File ".*", line \d+)')
 _EXPECTED_ERROR = re.compile(r"^Traceback|\b(Attribute|Import|ModuleNotFound|Type)Error\b")
@@ -91,7 +91,8 @@ def code_in(block: CodeBlock) -> Code | None:
     fragment = parse_fragment(code)
     if not any(prompts) and not _is_code(block, fragment):
         return None
-    return Code(fragment, prompts, _lines_meant_to_fail(fragment, remarks) | old_lines(code))
+    meant = _lines_meant_to_fail(fragment, remarks) | _lines_allowed_to_fail(block)
+    return Code(fragment, prompts, meant | old_lines(code))
 
 
 def is_read_as_python(block: CodeBlock) -> bool:
@@ -107,16 +108,15 @@ def may_be_python(block: CodeBlock) -> bool:
         return False
     if block.directive in _CODE_DIRECTIVES:
         language = block.argument.partition(" ")[0]
-        return replace(block, language=language).is_python or language in _IPYTHON_LANGUAGES
+        return replace(block, language=language).is_python or language in IPYTHON_LANGUAGES
     if block.origin == "comment" and not block.directive:  # no reader sees it
         return False
-    return block.is_python or block.language in _IPYTHON_LANGUAGES or kind_of(block) is not None
+    return block.is_python or block.language in IPYTHON_LANGUAGES or kind_of(block) is not None
 
 
 def _split(lines: Sequence[str]) -> tuple[list[str], list[int], list[str]]:
     """For each line: its code, the width of its prompt, and its comment or output."""
-    if any(line.lstrip().startswith("In [") for line in lines):
-        widths = [len((_IPYTHON_PROMPT.match(line) or [""])[0]) for line in lines]
+    if widths := prompt_widths(lines):
         rows = [
             (line[n:], n, "") if n else ("", 0, line) for line, n in zip(lines, widths, strict=True)
         ]
@@ -137,6 +137,8 @@ def _split(lines: Sequence[str]) -> tuple[list[str], list[int], list[str]]:
 
 def _is_code(block: CodeBlock, fragment: Fragment) -> bool:
     """Output is often labelled as Python, and a block with no label may be anything."""
+    if block.directive == SCRIPT:
+        return True
     statements = fragment.statements
     is_like_output = all(isinstance(s, ast.Expr | ast.AnnAssign | ast.Delete) for s in statements)
     if is_like_output and isinstance(block, PageBlock) and _ANNOUNCES_OUTPUT.search(block.lead_in):
@@ -148,6 +150,14 @@ def _is_code(block: CodeBlock, fragment: Fragment) -> bool:
         return not fragment.foreign or fragment.foreign <= sum(is_read)
     is_active = any(isinstance(node, ast.Call | ast.Import | ast.ImportFrom) for node in nodes)
     return not fragment.foreign and is_active
+
+
+def _lines_allowed_to_fail(block: CodeBlock) -> set[int]:
+    """By a cell's tag, a directive's option, or `@okexcept` above a statement."""
+    if allowed_errors(block):
+        return set(range(len(block.lines)))
+    statements = ipython_statements(block.dedented) if block.directive == "ipython" else ()
+    return {s.line + n for s in statements if s.may_fail for n in range(s.source.count("\n") + 1)}
 
 
 def _lines_meant_to_fail(fragment: Fragment, remarks: Sequence[str]) -> set[int]:

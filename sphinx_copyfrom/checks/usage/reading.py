@@ -27,11 +27,14 @@ def read_code(document: Document, context: Context) -> PageCode:
     if not (context.packages and spans) and not any(map(may_be_python, blocks)):
         return PageCode([([], []) for _ in blocks], [[] for _ in spans], set())
     key = "uses", cache.anchors.shorten(document.path)
-    texts = [(b.lines, b.language, b.origin, b.directive, b.argument, b.lead_in) for b in blocks]
+    texts = [
+        (b.lines, b.language, b.origin, b.directive, b.argument, b.attributes, b.lead_in)
+        for b in blocks
+    ]
     inputs = digest(texts, spans, context.once(_surroundings, None))
     if (kept := cache.from_files(key)) and kept["inputs"] == inputs:
         return msgspec.convert(kept["code"], PageCode)
-    follower = new_follower(blocks, context, is_one_program=bool(document.cells))
+    follower = new_follower(blocks, context, is_one_program=document.is_program)
     found = [list(read_block(block, follower)) for block in blocks]
     code = PageCode(
         [

@@ -179,10 +179,12 @@ class Settings:
     )
     run_blocks: tuple[str, ...] | None = _setting(
         None,
-        values.some_of("doctest", "testcode", "prompts", "scripts", "whole-scripts", "text"),
+        values.some_of(
+            "doctest", "testcode", "prompts", "scripts", "whole-scripts", "text", "cells", "files"
+        ),
         "`doctest` and `prompts`",
         "The kinds of block that run: `doctest`, `testcode`, `prompts`, `scripts`, "
-        "`whole-scripts` and `text`.",
+        "`whole-scripts`, `text`, `cells` and `files`.",
     )
     script_languages: tuple[str, ...] = _setting(
         (), values.words, "every name of Python", "The only languages whose `scripts` run."
@@ -258,6 +260,12 @@ class Settings:
     def tool(self) -> str | None:
         """The one whose matching is used. Of doctest's kin, only xdoctest reads prompts loosely."""
         return "xdoctest" if self.like == "doctest" and not self.strict_prompts else self.like
+
+    @property
+    def reads_programs(self) -> bool:
+        """Whether notebooks and scripts are opened."""
+        is_run = self.run and not {"cells", "files"}.isdisjoint(self.run_blocks or ())
+        return self.usage or is_run
 
     def excludes(self, path: Path) -> bool:
         return matches_path(path, self.exclude)

@@ -2,7 +2,7 @@
 
 import re
 
-from ..document import PYTHON_LANGUAGES, TEST_DIRECTIVES
+from ..document import CODE_RUNNERS, PYTHON_LANGUAGES, TEST_DIRECTIVES
 from ..prompts import starts_with_prompt
 from .prompts import end_of_prompts
 from .text import Text
@@ -16,7 +16,7 @@ def parse(text: Text, at: int) -> int | None:
     if not match:
         return None
     name, margin = match[1].lower(), text.lines[at].index("..")
-    if name not in CODE_DIRECTIVES:
+    if name not in CODE_DIRECTIVES and not _holds_a_cell(text, at, name, match[2]):
         return at + 1  # its content may hold blocks
     if text.is_docstring:
         end = _end_in_docstring(text, at, margin, _language(name, match[2]))
@@ -24,6 +24,14 @@ def parse(text: Text, at: int) -> int | None:
         end = text.end_of_indent(at, margin)
     add_directive(text, name, match[2], at, end)
     return end
+
+
+def _holds_a_cell(text: Text, at: int, name: str, argument: str) -> bool:
+    """In a docstring, the prompts of a `plot` are ordinary ones, which doctest runs too."""
+    if not text.is_docstring or name not in CODE_RUNNERS or (argument and name != "ipython"):
+        return False
+    end = text.end_of_indent(at, text.lines[at].index(".."))
+    return any(text.lines[at + 1 : end]) and not any(map(starts_with_prompt, text.lines[at:end]))
 
 
 def add_directive(text: Text, name: str, argument: str, at: int, end: int) -> None:
@@ -41,7 +49,7 @@ def add_directive(text: Text, name: str, argument: str, at: int, end: int) -> No
 
 def _language(name: str, argument: str) -> str:
     """The argument of a test directive is its groups."""
-    if name in TEST_DIRECTIVES:
+    if name in (*TEST_DIRECTIVES, *CODE_RUNNERS):
         return "" if name == "doctest" else "none"
     return argument.partition(" ")[0]
 

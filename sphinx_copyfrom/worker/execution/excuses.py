@@ -28,13 +28,16 @@ class Excuses:
         changed |= {n for n in usage.bound if not inspect.ismodule(self._namespace.get(n))}
         self._names.update(dict.fromkeys(changed, reason))
         if sequel:
-            self._errors[sequel] = reason
+            self.expect(sequel, reason)
+
+    def expect(self, error: type[BaseException], reason: str) -> None:
+        self._errors[error] = reason
 
     def doubt(self, statement: Statement, reason: str) -> None:
         """The library caught a refusal and went on. An empty result may stand for the real one."""
         for name in Usage([statement]).bound:
             value = self._namespace.get(name)
-            if type(value) in _MAY_BE_EMPTY and not value:
+            if (type(value) in _MAY_BE_EMPTY or isinstance(value, list)) and not value:
                 self._names[name] = reason
 
     def inherited(self, statement: Statement, error: BaseException | None) -> str:

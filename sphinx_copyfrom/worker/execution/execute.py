@@ -27,6 +27,7 @@ from ..protocol import (
     Error,
     Event,
     Finished,
+    LeftOut,
     Milestone,
     NetworkRefused,
     Planned,
@@ -43,14 +44,17 @@ from ..protocol import (
 )
 from ..tracing.recording import recorder
 from . import network, serving, variables
-from .conditions import Skipifs, is_met
+from .conditions import Skipifs, is_installed, is_met
 from .dialects import Dialect, why_module_skips
 from .excuses import Excuses
+from .figures import draw_figures
 from .names import ImplicitNames, Usage, module_names
 from .printing import Echoes, StdoutCopy, reporting_print
-from .script import SHOW, Rewrite, Script, Statement
+from .script import FOR_IPYTHON, SHOW, Rewrite, Script, Statement
 from .threads import ThreadErrors
 from .warning_watch import watch_warnings, with_warnings
+
+_NO_IPYTHON = "IPython is not installed beside the library"
 
 
 def run_example(work: RunExample, package: str, session: Session) -> None:
@@ -58,6 +62,11 @@ def run_example(work: RunExample, package: str, session: Session) -> None:
     if work["path"] and (reason := why_module_skips(module_names(work["module"]), work["path"])):
         session.fail_to_start(import_module("unittest").SkipTest(reason))
         return
+    if any(spec["cell"] in FOR_IPYTHON for spec in work["statements"]):
+        if not is_installed("IPython"):
+            session.fail_to_start(import_module("unittest").SkipTest(_NO_IPYTHON))
+            return
+        session.start_ipython()
     watch_warnings(folder.script, package, session.warned)
     if work["observe"]:
         names = variables.varying_paths(folder.root, package)
@@ -135,7 +144,9 @@ class Session:
         sys.argv[:] = [folder.script]
         sys.displayhook = self._echoes = Echoes()
         os.chdir(work["cwd"] or folder.cwd)
-        sys.path.insert(0, folder.cwd)
+        has_cells = any(spec["cell"] for spec in work["statements"])
+        sys.path.insert(0, os.getcwd() if has_cells else folder.cwd)
+        self._shell: Any = None
         if "numpy.random" in sys.modules:  # or every fork would draw the same numbers
             sys.modules["numpy.random"].seed()
         self._refusals = network.Refusals(self._stop_for_network)
@@ -148,6 +159,12 @@ class Session:
             self.namespace["print"] = reporting_print(folder.script, self._printed)
         if any(spec["shown_values"] for spec in work["statements"]):
             self.namespace[SHOW] = self._show
+
+    def start_ipython(self) -> None:
+        from .notebook_shell import start
+
+        self._shell = start(os.path.join(self.folder.tmp, "ipython"))
+        self.script.transform = self._shell.transform_cell
 
     def _make_namespace(self, work: RunExample) -> dict[str, Any]:
         main = types.ModuleType("__main__")
@@ -250,6 +267,11 @@ class Session:
                     self._servers.is_on = statement.may_serve
                 with self._lent_name(statement), with_warnings(statement.warnings):
                     error, more = await self._run_one(statement)
+            if statement.cell:
+                error = self._end_cell(statement, error)
+                if self._note_escapes(statement) and error is None and _is_all_magic(statement):
+                    self.record(Skipped(event="skip", excuse=""))
+                    continue
             if may_exit and statement is last:
                 self._threads.wait()
             with suppress(Exception):
@@ -271,6 +293,29 @@ class Session:
                     return True
                 if not self._keep_going or statement.role == "setup":
                     return False
+        return True
+
+    def _end_cell(self, statement: Statement, error: BaseException | None) -> BaseException | None:
+        if statement.cell != "ipython":
+            try:
+                draw_figures(close=statement.cell != "context")
+            except Exception as while_drawing:
+                error = error or while_drawing
+        if not (shell := self._shell):
+            return error
+        shell.execution_count += 1
+        return shell.take_error() or error
+
+    def _note_escapes(self, statement: Statement) -> bool:
+        """Whether it had a shell escape. What that leaves undone may excuse a later failure."""
+        if not (shell := self._shell) or not (reason := shell.left_out):
+            return False
+        self.record(LeftOut(event="left-out", reason=reason))
+        for sequel in (ModuleNotFoundError, FileNotFoundError):
+            self._excuses.expect(sequel, reason)
+        if shell.has_made_up_a_value:
+            self._excuses.doubt(statement, reason)
+        shell.left_out, shell.has_made_up_a_value = "", False
         return True
 
     @contextmanager
@@ -370,6 +415,10 @@ class Session:
                 inside = isinstance(error, SystemExit) and self.script.was_cut_short(error)
                 return error, inside or position < len(statement.pieces)
         return statement.syntax_error, False
+
+
+def _is_all_magic(statement: Statement) -> bool:
+    return all(ast.unparse(node).startswith("get_ipython()") for node, _ in statement.pieces)
 
 
 def _awaits(code: types.CodeType) -> bool:

@@ -16,6 +16,7 @@ from ..protocol import Error, StatementSpec
 
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
 SHOW = "__copyfrom_show__"  # the function that reports a value, and returns it
+FOR_IPYTHON = ("notebook", "ipython")
 Rewrite = Callable[[ast.stmt], ast.stmt]  # gives a changed copy
 
 
@@ -33,7 +34,7 @@ class Statement:
         self.is_single, self.refused_host = spec["is_single"], spec["refused_host"]
         self.first_line, self.filename = first_line, spec["filename"]
         self.explain_asserts, self.shown_values = spec["explain_asserts"], spec["shown_values"]
-        self.may_serve = spec["may_serve"]
+        self.may_serve, self.cell = spec["may_serve"], spec["cell"]
         self.expected, self.flags, self.warnings = spec["expected"], spec["flags"], spec["warnings"]
         self.pieces: list[tuple[ast.stmt, types.CodeType]] = []
         self.syntax_error: Exception | None = None
@@ -47,6 +48,7 @@ class Script:
         self._starts: list[tuple[int, int]] = []
         self._next_line = 1
         self._nodes: list[ast.stmt] = []
+        self.transform: Callable[[str], str] = str  # turns IPython's syntax into Python
         self.future_flags = 0  # those that the statements so far have turned on
 
     def add(self, block: int, specs: list[tuple[int, StatementSpec]]) -> list[Statement]:
@@ -60,18 +62,24 @@ class Script:
             if statement.filename:
                 linecache.cache[file] = (0, None, f"{statement.source}\n".splitlines(True), file)
             try:
+                is_shown = False
+                if statement.cell in FOR_IPYTHON:
+                    is_shown = not statement.source.rstrip().endswith(";")
+                    statement.source = self._as_python(statement.source)
                 tree = self._parse(statement)
                 if statement.explain_asserts:
                     _explain_asserts(tree, statement.source)
                 _show_values(tree, [statement.first_line + n for n in statement.shown_values])
                 for node in tree.body:
                     body = [self._rewrite(node) if self._rewrite else node]
-                    unit = ast.Interactive(body) if statement.echo else ast.Module(body, [])
-                    mode = "single" if statement.echo else "exec"
+                    is_value = is_shown and node is tree.body[-1] and isinstance(node, ast.Expr)
+                    echo = statement.echo or is_value
+                    unit = ast.Interactive(body) if echo else ast.Module(body, [])
+                    mode = "single" if echo else "exec"
                     code = compile(
                         unit, file, mode, flags | self.future_flags | own, dont_inherit=True
                     )
-                    if statement.role == "setup" or not statement.is_whole:
+                    if statement.role == "setup" or statement.cell or not statement.is_whole:
                         self.future_flags |= code.co_flags & _FUTURE_FLAGS
                     own |= code.co_flags & _FUTURE_FLAGS
                     statement.pieces.append((node, code))
@@ -79,6 +87,11 @@ class Script:
             except (SyntaxError, ValueError, RecursionError) as error:
                 statement.pieces, statement.syntax_error = [], error.with_traceback(None)
         return statements
+
+    def _as_python(self, cell: str) -> str:
+        """IPython drops the blank lines at the start, which would shift the others."""
+        blank = len(cell.split("\n")) - len(re.sub(r"\A\s*\n", "", cell).split("\n"))
+        return "\n" * blank + self.transform(cell).rstrip("\n")
 
     def _parse(self, statement: Statement) -> ast.Module:
         above = 0 if statement.filename else statement.first_line - 1

@@ -27,7 +27,10 @@ def watch_warnings(script: str, package: str, report: Report) -> None:
     for at, (action, *rest) in enumerate(filters):
         if action == "ignore" and rest in ([None, hidden, None, 0] for hidden in _HIDDEN):
             filters[at], is_hidden = ("always", *rest), True
-    warnings.filterwarnings("default", "^$", append=True)  # makes Python notice the change
+    # We chose that backend. This call also makes Python notice the change above.
+    warnings.filterwarnings(
+        "ignore", r"\w+Agg is non-interactive|Matplotlib is currently using agg"
+    )
 
     def note(
         message: Any, category: Any, filename: str, line: int, *rest: Any, **more: Any

@@ -17,8 +17,11 @@ def copy_of(project: str, scratch: str) -> str:
     return os.path.join(scratch, "copy", os.path.basename(project))
 
 
-def refresh(project: str, copy: str) -> None:
-    """Undo what the last example did. Large files and folders such as `.git` are only linked."""
+def refresh(project: str, copy: str, only: str | None = None) -> None:
+    """Undo what the last example did. Large files and folders such as `.git` are only linked.
+
+    With `only`, so is all that lies outside that folder.
+    """
     os.makedirs(copy, exist_ok=True)
     os.chmod(copy, 0o700)
     present = _entries(copy)
@@ -26,11 +29,13 @@ def refresh(project: str, copy: str) -> None:
         target, old = os.path.join(copy, name), present.pop(name, None)
         with suppress(OSError):  # the user may not read it, so neither may the example
             kind = _kind(original, copy)
+            if only and not is_within(project, [only]):
+                kind = "folder" if is_within(only, [original.path]) else "link"
             if old and not _is_intact(old, original, kind):
                 _remove(old)
                 old = None
             if kind == "folder":
-                refresh(original.path, target)
+                refresh(original.path, target, only)
             elif not old:
                 (shutil.copy2 if kind == "file" else lend)(original.path, target)
     for added in present.values():

@@ -46,8 +46,11 @@ def serve(
                 return
             job, folder = json.loads(request), Folder(os.path.join(root, str(number)))
             folder.create()
-            if (project := job["files"]["copied"]) and job["work"]["kind"] in ("run", "replay"):
-                working_copy.refresh(project, working_copy.copy_of(project, root))
+            files = job["files"]
+            if (project := files["copied"]) and job["work"]["kind"] in ("run", "replay"):
+                own = os.path.normpath(os.path.join(project, files["start"]))
+                only = own if files["copies_only_start"] else None
+                working_copy.refresh(project, working_copy.copy_of(project, root), only)
             child = start(job, folder)
             try:
                 ending = _watch(child, job, folder, abandoned)

@@ -5,19 +5,22 @@ an editor or a pull request can show a finding in its place.
 """
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain, repeat
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
-from ..core import limits
-from ..core.location import Location
-from .document import Cell, ReadFailure
-from .fences import open_fences
-from .source import Source
-from .unsaved import open_bytes
+from ...core import limits
+from ...core.location import Location
+from ..document import Cell, PageBlock, ReadFailure
+from ..fences import open_fences
+from ..source import Source
+from ..unsaved import open_bytes
+from .cells import as_cell, kernel_language
 
 _KEY = re.compile(r'( *)"(cell_type|source)": ?(\[?)')
 
@@ -25,26 +28,30 @@ _KEY = re.compile(r'( *)"(cell_type|source)": ?(\[?)')
 class _Cell(msgspec.Struct):
     cell_type: str
     source: str | list[str] = ""
-
-
-class _Language(msgspec.Struct):
-    name: str | None = None
-    language: str | None = None
-
-
-class _Metadata(msgspec.Struct):
-    kernelspec: _Language = msgspec.field(default_factory=_Language)
-    language_info: _Language = msgspec.field(default_factory=_Language)
+    metadata: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
 class _File(msgspec.Struct):
+    """Outputs are passed over without being decoded, which nbformat cannot do."""
+
     cells: list[_Cell]
-    metadata: _Metadata = msgspec.field(default_factory=_Metadata)
+    metadata: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
 class Notebook(NamedTuple):
     source: Source
     cells: list[Cell]
+    tags: Mapping[int, object]  # by the number of each code cell
+    metadata: Mapping[str, Any]
+
+    def with_cells(self, blocks: Iterable[PageBlock]) -> Iterator[PageBlock]:
+        """Mark the blocks that are code cells. The others stand in the text of Markdown cells."""
+        for block in blocks:
+            at = bisect_right(self.cells, block.location.line, key=lambda cell: cell.first)
+            number = self.cells[at - 1].number if at else 0
+            if number in self.tags and block.location.path == str(self.source.path):
+                block = as_cell(replace(block, attributes=()), self.tags[number], self.metadata)
+            yield block
 
 
 def open_notebook(path: Path) -> Notebook | ReadFailure:
@@ -59,7 +66,7 @@ def open_notebook(path: Path) -> Notebook | ReadFailure:
     except (ValueError, RecursionError, msgspec.MsgspecError) as error:
         hint = "open it in Jupyter and save it again, or exclude it"
         return ReadFailure(top, "syntax", f"the file is no notebook of version 4: {error}", hint)
-    language = file.metadata.kernelspec.language or file.metadata.language_info.name or "python"
+    language = kernel_language(file.metadata) or "python"
     lines: list[str] = []
     cells = []
     starts = chain(_first_lines(text), repeat(0))
@@ -74,7 +81,9 @@ def open_notebook(path: Path) -> Notebook | ReadFailure:
     if len(data) > limits.PAGE_BYTES:
         problem = f"the notebook's cells hold more than {limits.PAGE_BYTES // 10**6} MB of text"
         return ReadFailure(top, "size", problem, "split it, or exclude it")
-    return Notebook(Source(path, data, "utf-8"), cells)
+    code = ((n, cell) for n, cell in enumerate(file.cells, 1) if cell.cell_type == "code")
+    tags = {number: cell.metadata.get("tags") for number, cell in code}
+    return Notebook(Source(path, data, "utf-8"), cells, tags, file.metadata)
 
 
 def _first_lines(text: str) -> Iterator[int]:
@@ -90,4 +99,4 @@ def _around(lines: list[str], language: str | None) -> tuple[str, list[str]]:
         return "", [fence.prefix + fence.marks for fence in reversed(open_fences(lines))]
     longest = max(map(len, re.findall("`+", "\n".join(lines))), default=0)
     marks = "`" * max(longest + 1, 3)
-    return marks + re.sub(r"\W", "", language.lower()), [marks]
+    return marks + language, [marks]

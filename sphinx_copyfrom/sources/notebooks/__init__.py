@@ -1,0 +1,1 @@
+"""Read the code that a build runs: notebooks, gallery scripts, and the files that plots name."""
