@@ -1,17 +1,20 @@
 """Run jobs in parallel, each in its own process, and leave nothing behind."""
 
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from ..core.errors import CheckError
 from ..core.project_folder import project_folders
 from ..core.settings.schema import Settings
 from ..examples.example import Example
+from ..examples.imports import leading_imports
 from ..examples.judging import judge
 from ..worker.protocol import (
     Describe,
@@ -28,7 +31,8 @@ from ..worker.protocol import (
     Traced,
     Work,
 )
-from .workers import ForkServer, SpawningSupervisor, Supervisor, SupervisorLost
+from .sharing import ImportTree
+from .workers import ForkServer, Server, SpawningSupervisor, Supervisor, SupervisorLost
 
 LEAST_IMPORT_SECONDS = 15.0
 _SPARE_SERVERS = 4
@@ -54,6 +58,7 @@ class Pool:
         self._lock = threading.Lock()
         self._closed = False
         self._servers: dict[tuple[str, bool], ForkServer] = {}  # by package, and use of pytest
+        self._trees: dict[ForkServer, ImportTree] = {}
         self._idle: list[Supervisor] = []
         self._busy: set[Supervisor] = set()
 
@@ -70,9 +75,14 @@ class Pool:
         self.cancel()
         self.executor.shutdown(cancel_futures=True)
         for server in self._servers.values():
-            server.close()
+            self._close_server(server)
         for supervisor in self._idle:
             supervisor.close()
+
+    def _close_server(self, server: ForkServer) -> None:
+        for branch in self._trees.pop(server, ()):
+            branch.close()
+        server.close()
 
     def preload(self, package: str) -> None:
         """Start importing a package, without waiting for it."""
@@ -87,14 +97,33 @@ class Pool:
         work = Describe(kind="describe", questions=questions)
         return self._perform(self._job(work, modules, self._import_timeout, with_pytest))
 
-    def run(self, example: Example, *, observe: bool = False) -> Reply:
+    def run(self, example: Example, *, observe: bool = False, share: bool = False) -> Reply:
+        """With `share`, a fork server may have made the imports that the example begins with."""
         settings = self.settings
         job = self._example_job(example, example.work(settings, observe))
 
         def failed(reply: Reply) -> bool:
             return judge(example, reply, settings).problem is not None
 
-        return self._perform(job, fresh=example.solo, failed=failed, confirm=True)
+        def alone() -> Reply:
+            return self._perform(job, fresh=example.solo, failed=failed, confirm=True)
+
+        imports = self._shareable_imports(example) if share and not example.solo else ()
+        shared = partial(self._in_a_branch, job, imports, example.watch_prints)
+        if not (first := shared() if imports else None):
+            return alone()
+        # Whether imports are shared depends on the other examples, so that may fail nothing.
+        return _second_try(first, shared, alone, failed) if failed(first) else first
+
+    def _shareable_imports(self, example: Example) -> list[str]:
+        """A module in the example's own folder is found only from there."""
+        imports = leading_imports(example, self.settings.setup) if self._forks else []
+        if example.folder is None:
+            return imports
+        folder = self._root / example.folder
+        tops = (re.split("[.:]", step)[0] for step in imports)
+        is_near = ((folder / top).exists() or (folder / f"{top}.py").exists() for top in tops)
+        return imports[: next((n for n, near in enumerate(is_near) if near), None)]
 
     def replay(self, example: Example, work: Replay) -> Reply:
         def failed(reply: Reply) -> bool:
@@ -127,34 +156,42 @@ class Pool:
         first, is_suspect = (None, False) if fresh else self._in_a_fork(job, failed)
         if first and not is_suspect:
             return first
-        second = self._afresh(job)
-        if not first or not confirm or failed(second):
-            return second
-        hung = first["ending"]["event"] == "timeout"
-        for _ in range(1 if hung else _CONFIRMING_FORKS):  # each hang costs the whole time limit
-            again, _ = self._in_a_fork(job, failed)
-            if again and not failed(again):
-                return _as_flaky(first)
-        return _as_flaky(first) if failed(self._afresh(job)) else second
+        if not first or not confirm:
+            return self._afresh(job)
+        again = partial(self._in_a_fork, job, failed)
+        return _second_try(first, lambda: again()[0], partial(self._afresh, job), failed)
 
     def _in_a_fork(self, job: Job, failed: Callable[[Reply], bool]) -> tuple[Reply | None, bool]:
         """The reply if a fork could be had, and whether the lack of threads may have spoilt it."""
         if self._forks:
-            with (
-                suppress(SupervisorLost),
-                self._fork_server(job["modules"][0], with_pytest=bool(job["pytest"])) as server,
-            ):
+            with suppress(SupervisorLost), self._server_of(job) as server:
                 if failure := server.await_import():
                     return failure, False
                 assert server.ready
-                reply = self._send(job, server.idle, server.fork_supervisor)
-                # A job in a fresh interpreter would have traced the import itself.
-                reply["events"].insert(0, Traced(event="trace", trace=server.ready["trace"]))
+                reply = self._send_to(server, job)
                 died = reply["ending"]["event"] == "timeout" or bool(reply["ending"]["status"])
                 if died and not any(event["event"] == "network" for event in reply["events"]):
                     return reply, server.ready["has_threads"]
                 return reply, server.ready["has_python_threads"] and failed(reply)
         return None, False
+
+    def _in_a_branch(self, job: Job, imports: Sequence[str], watch_prints: bool) -> Reply | None:
+        """None if no server has made more of these imports than the package's own."""
+        with suppress(SupervisorLost), self._server_of(job) as trunk:
+            if not trunk.await_import():
+                server = self._trees[trunk].server_for(imports, watch_prints)
+                return None if server is trunk else self._send_to(server, job)
+        return None
+
+    def _send_to(self, server: Server, job: Job) -> Reply:
+        assert server.ready
+        reply = self._send(job, server.idle, server.fork_supervisor)
+        # A job in a fresh interpreter would have traced the import itself.
+        reply["events"].insert(0, Traced(event="trace", trace=server.ready["trace"]))
+        return reply
+
+    def _server_of(self, job: Job) -> AbstractContextManager[ForkServer]:
+        return self._fork_server(job["modules"][0], with_pytest=bool(job["pytest"]))
 
     def _afresh(self, job: Job) -> Reply:
         try:
@@ -206,10 +243,11 @@ class Pool:
             if (key := (package, with_pytest)) not in self._servers:
                 unused = [name for name, server in self._servers.items() if not server.users]
                 for name in unused[:-_SPARE_SERVERS]:
-                    self._servers.pop(name).close()
+                    self._close_server(self._servers.pop(name))
                 self._servers[key] = ForkServer(
                     self.settings, lambda work: self._job(work, [package], None, with_pytest)
                 )
+                self._trees[self._servers[key]] = ImportTree(self._servers[key])
             server = self._servers[key]
             server.users += 1
         try:
@@ -240,6 +278,22 @@ def _starting_in(start: str, rules: FileRules, copies_only_start: bool) -> FileR
     copied = next(filter(Path(start).is_relative_to, rules["protected"]), start)
     inside = os.path.relpath(start, copied)
     return {**rules, "copied": copied, "start": inside, "copies_only_start": copies_only_start}
+
+
+def _second_try(
+    first: Reply,
+    first_way: Callable[[], Reply | None],
+    second_way: Callable[[], Reply],
+    failed: Callable[[Reply], bool],
+) -> Reply:
+    """After a failure. A pass counts only if the way of starting made the difference."""
+    if failed(second := second_way()):
+        return second
+    hung = first["ending"]["event"] == "timeout"
+    for _ in range(1 if hung else _CONFIRMING_FORKS):  # each hang costs the whole time limit
+        if (again := first_way()) and not failed(again):
+            return _as_flaky(first)
+    return _as_flaky(first) if failed(second_way()) else second
 
 
 def _as_flaky(reply: Reply) -> Reply:

@@ -46,7 +46,10 @@ class Runner:
         # Taken from a queue, so that each job's reply can be let go once it is stored.
         done: queue.SimpleQueue[Future[_Run]] = queue.SimpleQueue()
         for example in unknown:
-            self._pool.executor.submit(self._run_repeatedly, example).add_done_callback(done.put)
+            # A failure with shared imports runs again without, so a known one starts that way.
+            share = not self._cache.from_library(("failure", self._question(example)))
+            job = self._pool.executor.submit(self._run_repeatedly, example, share)
+            job.add_done_callback(done.put)
         for _ in unknown:
             example, answer, reply = done.get().result()
             yield (
@@ -66,11 +69,11 @@ class Runner:
             example.item and settings.pytest and settings.pytest[1:],
         )
 
-    def _run_repeatedly(self, example: Example) -> _Run:
+    def _run_repeatedly(self, example: Example, share: bool) -> _Run:
         """The first failure if there is one, and otherwise the first run."""
         chosen, verdicts = None, set()
         for _ in range(self._pool.settings.repeat):
-            _, outcome, reply = run = self._run_one(example)
+            _, outcome, reply = run = self._run_one(example, share)
             if not isinstance(outcome, Outcome) or reply is None:
                 return run
             if chosen is None or (outcome.problem and not chosen[0].problem):
@@ -81,10 +84,10 @@ class Runner:
         assert chosen
         return example, *chosen
 
-    def _run_one(self, example: Example) -> _Run:
+    def _run_one(self, example: Example, share: bool = False) -> _Run:
         if known := without_running(example):
             return example, known, None
-        reply = self._pool.run(example)
+        reply = self._pool.run(example, share=share)
         failure = import_failure(reply, example.package)
         outcome = failure or judge(example, reply, self._pool.settings)
         if isinstance(outcome, Outcome) and may_need_its_module(example, outcome):

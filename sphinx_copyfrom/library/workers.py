@@ -15,7 +15,17 @@ from ..core.processes import NEW_PROCESS_GROUP
 from ..core.settings.schema import Settings
 from ..worker import BOOT_SCRIPT
 from ..worker.processes.supervisor import GREETING
-from ..worker.protocol import ForkServerReady, Job, Reply, ServeForks, Work
+from ..worker.protocol import (
+    FORK_A_BRANCH,
+    FORK_A_SUPERVISOR,
+    ForkServerReady,
+    Job,
+    Reply,
+    ServeForks,
+    SharedImports,
+    Work,
+)
+from ..worker.tracing.traces import joined
 from .interpreter import START_SECONDS, environment
 
 
@@ -100,7 +110,6 @@ class ForkingSupervisor(Supervisor):
     """Gives each job a fork of a `ForkServer`."""
 
     def __init__(self, connection: socket.socket) -> None:
-        connection.setblocking(True)
         self._connection = connection
         self._requests, self._replies = connection.makefile("wb"), connection.makefile("rb")
 
@@ -115,10 +124,81 @@ class ForkingSupervisor(Supervisor):
         self._connection.close()
 
 
-class ForkServer:
+class Server:
+    """A process that forks on request. It is `ready` once it has made its imports."""
+
+    _control: socket.socket
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self.ready: ForkServerReady | None = None
+        self.idle: list[Supervisor] = []
+
+    def _read_ready(self) -> None:
+        with suppress(OSError, ValueError), self._control.makefile("rb") as file:
+            self.ready = json.loads(file.readline())
+
+    def has_imported(self, step: str) -> bool:
+        """`step` is a module, or "module:name"."""
+        modules = self.ready["modules"] if self.ready else {}
+        module, _, name = step.partition(":")
+        names = modules.get(module, ())
+        return module in modules and (not name or names is None or name in names or name == "*")
+
+    def fork(self, what: bytes) -> socket.socket:
+        ours, theirs = socket.socketpair()
+        ours.setblocking(True)
+        with theirs:
+            try:
+                socket.send_fds(self._control, [what], [theirs.fileno()])
+            except OSError:
+                ours.close()
+                raise SupervisorLost from None
+        return ours
+
+    def fork_supervisor(self) -> Supervisor:
+        return ForkingSupervisor(self.fork(FORK_A_SUPERVISOR))
+
+    def close(self) -> None:
+        for supervisor in self.idle:
+            supervisor.close()
+        self._control.close()
+
+
+class Branch(Server):
+    """A fork of another server, which has made more imports. It ends with the first of its line."""
+
+    def __init__(self, parent: Server, imports: Sequence[str], watch_prints: bool) -> None:
+        super().__init__()
+        self._parent, self.is_unusable = parent, False
+        self._control = parent.fork(FORK_A_BRANCH)
+        request = SharedImports(imports=list(imports), watch_prints=watch_prints)
+        with suppress(OSError):
+            self._control.sendall(json.dumps(request).encode() + b"\n")
+        self._imports = frozenset(imports)
+
+    def await_imports(self) -> bool:
+        """Whether they can be shared."""
+        with self._lock:
+            if self.ready is None and not self.is_unusable:
+                self._read_ready()
+                self.is_unusable = self.ready is None
+                if self.ready and self._parent.ready:
+                    self.ready["trace"] = joined(self._parent.ready["trace"], self.ready["trace"])
+            return not self.is_unusable
+
+    def has_imported(self, step: str) -> bool:
+        """A package may make a name on request, and not keep it."""
+        return (
+            step in self._imports or super().has_imported(step) or self._parent.has_imported(step)
+        )
+
+
+class ForkServer(Server):
     """A process that has imported one package. It is itself the job of a `SpawningSupervisor`."""
 
     def __init__(self, settings: Settings, make_job: Callable[[Work], Job]) -> None:
+        super().__init__()
         self._control, theirs = socket.socketpair()
         self._control.setblocking(True)
         with theirs:
@@ -128,31 +208,17 @@ class ForkServer:
                 self._control.close()
                 raise
             self._supervisor.send(make_job(ServeForks(kind="fork-server", socket=theirs.fileno())))
-        self._lock = threading.Lock()
-        self.ready: ForkServerReady | None = None
         self._failure: Reply | None = None
-        self.idle: list[Supervisor] = []
         self.users = 0
 
     def await_import(self) -> Reply | None:
         """Wait for the import. Returns None on success, or the failed job's reply."""
         with self._lock:
             if self.ready is None and self._failure is None:
-                with suppress(OSError, ValueError), self._control.makefile("rb") as file:
-                    self.ready = json.loads(file.readline())
+                self._read_ready()
                 if self.ready is None:
                     self._failure = self._supervisor.receive()
             return self._failure
-
-    def fork_supervisor(self) -> Supervisor:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            try:
-                socket.send_fds(self._control, [b"."], [theirs.fileno()])
-            except OSError:
-                ours.close()
-                raise SupervisorLost from None
-        return ForkingSupervisor(ours)
 
     def hang_up(self) -> None:
         self._supervisor.hang_up()

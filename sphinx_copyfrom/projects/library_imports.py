@@ -56,7 +56,11 @@ class LibraryFinder:
         """For `importlib.metadata`."""
         if "path" in vars(context):
             return ()
-        return PathFinder.find_distributions(type(context)(name=context.name, path=self.folders))
+        # Not through `PathFinder`, from which the backport of that module removes the method.
+        from importlib.metadata import MetadataPathFinder
+
+        own = type(context)(name=context.name, path=self.folders)
+        return MetadataPathFinder.find_distributions(own)
 
 
 def _search_path(python: str) -> list[str]:

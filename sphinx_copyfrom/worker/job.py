@@ -6,6 +6,7 @@ import gc
 import importlib
 import json
 import os
+import socket
 import sys
 import tempfile
 import traceback
@@ -55,6 +56,7 @@ def main(root: str) -> None:
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     guard.install(os.path.dirname(root))
+    bytecode.leave_to_supervisor(folder, guard.protects)
     if job["record"]:
         recorder.install(os.path.dirname(root), job)
         recorder.stand_ins[guard.home.path] = guard.home.real
@@ -113,12 +115,12 @@ def _work(job: Job, folder: Folder, trace: Trace | None) -> None:
             from .processes import fork_server
 
             folder.restart_clock()  # a fork server has no time limit
-            fork_server.serve(package, work["socket"], trace, partial(perform, forked=True))
+            control = socket.socket(fileno=work["socket"])
+            fork_server.serve(job, control, trace, partial(perform, forked=True))
             return
         if trace:
             folder.record(Traced(event="trace", trace=trace))
         guard.enforce(job["files"], package_folders(package), folder)
-        bytecode.leave_to_supervisor(folder, guard.protects)
         _start_in_copy(job, folder)
         recorder.start()
         if not _import(submodules, folder):

@@ -386,12 +386,24 @@ class Trace(TypedDict):
     volatile: bool  # it used something that cannot be watched, so it is never reused
 
 
+# The byte that comes with a socket tells a fork server what to start on it.
+FORK_A_SUPERVISOR, FORK_A_BRANCH = b".", b"+"
+
+
+class SharedImports(TypedDict):
+    """The first line that a branch reads."""
+
+    imports: list[str]  # each a module, or "module:name"
+    watch_prints: bool
+
+
 class ForkServerReady(TypedDict):
     """Says which threads the import started, since a fork has none of them."""
 
     has_threads: bool
     has_python_threads: bool
     trace: Trace | None
+    modules: dict[str, list[str] | None]  # those that are loaded; for a package, with its names
 
 
 class Milestone(TypedDict):

@@ -140,7 +140,7 @@ def _blame(session: Session, problem: Problem) -> tuple[Statement | None, int, P
         return None, SETUP, Place(session.location)
     statement, line = session.example.statement_at(problem.line), problem.line
     # doctest names the first line of a statement, so a written one is reported there too.
-    if statement and (statement.is_whole or session.example.is_copied):
+    if statement and (statement.is_whole or statement.cell or session.example.is_copied):
         own = range(statement.line, statement.line + statement.source.count("\n") + 1)
         frames = problem.error["frames"] if problem.error else []
         lines = [frame["line"] for frame in frames if frame["block"] == 0]

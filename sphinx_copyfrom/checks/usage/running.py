@@ -2,10 +2,11 @@
 
 import ast
 from collections.abc import Iterable
+from typing import TypeGuard
 
 from ...core.location import Location
 from ...examples.judging import Outcome
-from ...examples.uses import syntax_tree
+from ...examples.uses import parsed
 from ..base import Context
 from ..sessions.building import Session
 from ..sessions.pieces import Place
@@ -31,6 +32,12 @@ def is_settled_at(
     )
 
 
+def _may_not_run(node: ast.AST) -> TypeGuard[ast.stmt | ast.expr]:
+    """A script's docstring counts too, since its prose is read."""
+    is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    return is_text or isinstance(node, _MAY_NOT_RUN)
+
+
 def _is_at(own: Place, place: Location) -> bool:
     if own.holder and not place.line:  # a docstring with no source, as compiled code has
         return own.holder.path == place.path
@@ -52,7 +59,10 @@ def is_settled(session: Session, line: int, fault: Fault, context: Context) -> b
     if fault.change and fault.change.commit is None:  # the old name may still work
         return False
     if statement.line in outcome.ran:
-        nodes = (n for n in ast.walk(syntax_tree(statement.source)) if isinstance(n, _MAY_NOT_RUN))
+        tree = parsed(statement.source)
+        if statement.cell and (not tree or statement.line in dict(outcome.excused)):
+            return False  # with a magic, or an error that is allowed, nobody knows what ran
+        nodes = filter(_may_not_run, ast.walk(tree)) if tree else ()
         return not any(node.lineno <= offset + 1 <= (node.end_lineno or 0) for node in nodes)
     for error in (p.error for p in outcome.problems if p.line == statement.line and p.error):
         if error["type"] == "SyntaxError":

@@ -92,7 +92,7 @@ class Dependencies:
         library = tuple(imported["roots"])
         memo = (id(imported), by_function)
         if memo not in self._imports:
-            if len(self._imports) > 16:  # each fresh interpreter adds an entry
+            if len(self._imports) > 64:  # each fresh interpreter adds an entry
                 self._imports.clear()
             self._imports[memo] = (imported, self._keep(imported, library, by_function, True))
         if not own["whole"]:  # the import's group has these already

@@ -147,14 +147,15 @@ class Session:
         has_cells = any(spec["cell"] for spec in work["statements"])
         sys.path.insert(0, os.getcwd() if has_cells else folder.cwd)
         self._shell: Any = None
+        self._lacking_output = ""  # why the statement did not get what a program prints
         if "numpy.random" in sys.modules:  # or every fork would draw the same numbers
             sys.modules["numpy.random"].seed()
         self._refusals = network.Refusals(self._stop_for_network)
         is_patient = self._keep_going and not rewrite  # a replay is about one call alone
         network.listeners.append(self._note_refusal if is_patient else self._stop_for_network)
-        self._stdout = StdoutCopy(sys.stdout) if work["watch_prints"] else None
-        if self._stdout:
-            sys.stdout = self._stdout
+        if work["watch_prints"] and not isinstance(sys.stdout, StdoutCopy):
+            sys.stdout = StdoutCopy(sys.stdout)  # a fork server that shares imports has done so
+        self._stdout = sys.stdout if isinstance(sys.stdout, StdoutCopy) else None
         if work["watch_prints"] and any(not s["echo"] for s in work["statements"]):
             self.namespace["print"] = reporting_print(folder.script, self._printed)
         if any(spec["shown_values"] for spec in work["statements"]):
@@ -270,6 +271,7 @@ class Session:
             if statement.cell:
                 error = self._end_cell(statement, error)
                 if self._note_escapes(statement) and error is None and _is_all_magic(statement):
+                    self._lacking_output = ""
                     self.record(Skipped(event="skip", excuse=""))
                     continue
             if may_exit and statement is last:
@@ -313,8 +315,7 @@ class Session:
         self.record(LeftOut(event="left-out", reason=reason))
         for sequel in (ModuleNotFoundError, FileNotFoundError):
             self._excuses.expect(sequel, reason)
-        if shell.has_made_up_a_value:
-            self._excuses.doubt(statement, reason)
+        self._lacking_output = reason if shell.has_made_up_a_value else ""
         shell.left_out, shell.has_made_up_a_value = "", False
         return True
 
@@ -350,7 +351,7 @@ class Session:
     def _excuse(
         self, statement: Statement, error: BaseException | None, facts: Error | None
     ) -> str:
-        host = self._refusals.take()
+        host, lacking, self._lacking_output = self._refusals.take(), self._lacking_output, ""
         if facts and facts["skips"] and not statement.may_raise:
             if not (statement.skip_reach and self._keep_going):
                 return ""
@@ -359,9 +360,8 @@ class Session:
             self._excuses.lose(statement, reason, ImportError)
             return reason
         inherited = self._excuses.inherited(statement, error)
-        if not host:
+        if not (reason := needs_the_network(host) if host else lacking):
             return inherited
-        reason = needs_the_network(host)
         if error is None:
             self._excuses.doubt(statement, reason)
         else:

@@ -17,16 +17,18 @@ _HIDDEN = (DeprecationWarning, PendingDeprecationWarning)
 Report = Callable[[int, str, "list[str] | None"], None]
 
 
-def watch_warnings(script: str, package: str, report: Report) -> None:
+def watch_warnings(script: str, package: str, report: Report) -> Callable[[], None]:
     """`report` gets the script's line, the text, and for a deprecation the names that it is about.
 
     Filters apply first, as for a reader. Of the hidden ones, only deprecations are reported.
+    The function that this returns ends the watch.
     """
-    show, is_hidden = warnings.showwarning, False
+    show, unhidden = warnings.showwarning, []
     filters: Any = warnings.filters
     for at, (action, *rest) in enumerate(filters):
         if action == "ignore" and rest in ([None, hidden, None, 0] for hidden in _HIDDEN):
-            filters[at], is_hidden = ("always", *rest), True
+            filters[at] = ("always", *rest)
+            unhidden.append(filters[at])
     # We chose that backend. This call also makes Python notice the change above.
     warnings.filterwarnings(
         "ignore", r"\w+Agg is non-interactive|Matplotlib is currently using agg"
@@ -41,10 +43,18 @@ def watch_warnings(script: str, package: str, report: Report) -> None:
         elif called := _called(sys._getframe(1), script, package, filename):
             report(called[0], str(message), called[1])
         is_for_main = filename == script and issubclass(category, DeprecationWarning)
-        if not (is_hidden and issubclass(category, _HIDDEN)) or (is_for_main and _is_main(script)):
+        if not (unhidden and issubclass(category, _HIDDEN)) or (is_for_main and _is_main(script)):
             show(message, category, filename, line, *rest, **more)
 
+    def stop() -> None:
+        for at, own in enumerate(warnings.filters):
+            if any(own is changed for changed in unhidden):
+                filters[at] = ("ignore", *own[1:])
+        if vars(warnings)["showwarning"] is note:
+            warnings.showwarning = show
+
     warnings.showwarning = note  # type: ignore[assignment]
+    return stop
 
 
 def _frames(frame: types.FrameType | None) -> Iterator[types.FrameType]:

@@ -32,6 +32,10 @@ class Changes:
         if os.path.exists(self._folder):
             self._restore_within(0)
 
+    @property
+    def has_any(self) -> bool:
+        return bool(self._own)
+
     def wait_for(self, path: str) -> None:
         """Until no change of another job shows at this path."""
         with suppress(OSError):

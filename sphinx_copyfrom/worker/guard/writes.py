@@ -38,6 +38,8 @@ class Guard:
 
     def __init__(self) -> None:
         self._protected: list[str] = []
+        self._wanted: list[str] | None = None  # what `watch` will protect
+        self._is_resting = False
         self._writable: list[str] = []
         self._busy: set[int] = set()  # threads that are doing our own work
         self._reports = 0
@@ -83,7 +85,13 @@ class Guard:
         taps.wrap_stat_calls(lambda path: handle(self._look_at, path), ["lstat", "readlink"])
 
     def enforce(self, rules: FileRules, package_folders: Iterable[str], folder: Folder) -> None:
-        self._folder, self._pid = folder, getpid()
+        self.protect(rules, package_folders)
+        self.watch(folder)
+
+    def protect(self, rules: FileRules, package_folders: Iterable[str]) -> None:
+        """Ask the kernel, unless a parent process has. All of a check's jobs have these rules."""
+        if self._wanted is not None:
+            return
         self._writable = [os.path.realpath(p) for p in (self._scratch, rules["writable"]) if p]
         wanted = map(os.path.realpath, (*rules["protected"], *package_folders, *self._homes))
         protected: list[str] = []
@@ -93,8 +101,17 @@ class Guard:
                 protected.append(path)
         if not self._ask_the_kernel(protected):
             self._open_databases_read_only()
+        self._wanted = protected
+
+    def watch(self, folder: Folder) -> None:
+        """From now on, report to this job's journal what is refused."""
+        self._folder, self._pid, self._is_resting = folder, getpid(), False
         self._handle(self.home.changes.start)
-        self._protected = protected
+        self._protected = self._wanted or []
+
+    def rest(self) -> None:
+        """For a supervisor, which runs only our own code. A job's `watch` ends it."""
+        self._is_resting = True
 
     def protects(self, real_path: str) -> bool:
         return is_within(real_path, self._protected) and not is_within(real_path, self._writable)
@@ -126,7 +143,7 @@ class Guard:
             sqlite3.connect = sqlite3.dbapi2.connect = guarded
 
     def _handle(self, handler: Callable[..., None], *arguments: Any) -> None:
-        if (thread := get_ident()) in self._busy:
+        if self._is_resting or (thread := get_ident()) in self._busy:
             return
         self._busy.add(thread)
         try:

@@ -29,7 +29,10 @@ def distrust_stale_caches() -> None:
 
 
 def leave_to_supervisor(folder: Folder, is_protected: Callable[[str], bool]) -> None:
-    """Without these files, each example would compile anew all that it imports."""
+    """Without these files, each example would compile anew all that it imports.
+
+    The forks of a fork server leave them to its supervisor too, since their own may not write.
+    """
     write = SourceFileLoader.set_data
 
     def set_data(self: SourceFileLoader, path: str, data: bytes, **options: int) -> None:
@@ -41,15 +44,20 @@ def leave_to_supervisor(folder: Folder, is_protected: Callable[[str], bool]) -> 
     SourceFileLoader.set_data = set_data  # type: ignore[method-assign,assignment]
 
 
-def save_for_job(folder: Folder) -> None:
+def save_for_job(folder: Folder, done: int) -> int:
+    """`done` is how much of the job's file has been dealt with. It returns the new figure."""
     with suppress(OSError, ValueError), open(folder.bytecode, "rb") as lines:
-        for path, compiled_ns, data in map(json.loads, lines):
+        lines.seek(done)
+        for line in (line for line in lines if line.endswith(b"\n")):
+            done += len(line)
+            path, compiled_ns, data = json.loads(line)
             with suppress(OSError):
                 os.makedirs(os.path.dirname(path), exist_ok=True)
                 with open(draft := f"{path}.{os.getpid()}", "wb") as file:
                     file.write(bytes.fromhex(data))
                 os.utime(draft, ns=(compiled_ns, compiled_ns))  # its source may be newer by now
                 os.replace(draft, path)
+    return done
 
 
 def _changed_since(source: str, compiled_ns: int) -> bool:

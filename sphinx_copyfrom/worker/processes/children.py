@@ -77,10 +77,7 @@ class Forked:
         if self._pid == 0:
             try:
                 os.setsid()
-                for target, path in ((1, folder.stdout), (2, folder.stderr)):
-                    descriptor = open_to_append(path)
-                    os.dup2(descriptor, target)
-                    os.close(descriptor)
+                redirect_output(folder)
                 work()
             finally:
                 os._exit(1)
@@ -106,6 +103,13 @@ class Forked:
             os.waitpid(self._pid, 0)
         for descriptor in self._pidfds:
             os.close(descriptor)
+
+
+def redirect_output(folder: Folder) -> None:
+    for target, path in ((1, folder.stdout), (2, folder.stderr)):
+        descriptor = open_to_append(path)
+        os.dup2(descriptor, target)
+        os.close(descriptor)
 
 
 def _kill_group(leader: int) -> None:

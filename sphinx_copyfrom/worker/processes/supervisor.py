@@ -53,13 +53,12 @@ def serve(
                 working_copy.refresh(project, working_copy.copy_of(project, root), only)
             child = start(job, folder)
             try:
-                ending = _watch(child, job, folder, abandoned)
+                ending = _watch(child, job, folder, abandoned, saves_bytecode=bool(home))
             finally:
                 child.end()
                 end_orphans()
             if ending is None:
                 return
-            bytecode.save_for_job(folder)
             ending["stderr"] = folder.stderr_tail()
             with suppress(OSError):  # the parent has gone
                 reply(json.dumps(Reply(events=folder.events(), ending=ending)).encode() + b"\n")
@@ -70,13 +69,17 @@ def serve(
         remove_tree(root)
 
 
-def _watch(child: Child, job: Job, folder: Folder, abandoned: Callable[[], bool]) -> Ending | None:
+def _watch(
+    child: Child, job: Job, folder: Folder, abandoned: Callable[[], bool], saves_bytecode: bool
+) -> Ending | None:
     """Wait until the job exits or exceeds a limit. None if the parent has gone."""
     began = since = time.monotonic()
-    restarts = 0
+    restarts = saved = 0
     while not abandoned():
         status = child.wait(_TICK_SECONDS)
         elapsed = time.monotonic() - began
+        if saves_bytecode and size_of(folder.bytecode) > saved:
+            saved = bytecode.save_for_job(folder, saved)
         if max(size_of(folder.stdout), size_of(folder.stderr)) > OUTPUT_LIMIT_BYTES:
             return Ending(
                 event="flood", status=None, limit=OUTPUT_LIMIT_BYTES, elapsed=elapsed, stderr=""

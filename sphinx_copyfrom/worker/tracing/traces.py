@@ -9,6 +9,7 @@ import sys
 import types
 from collections.abc import Iterator
 from inspect import CO_OPTIMIZED
+from typing import Any
 
 from .. import FOLDER
 from ..generated import may_be_generated
@@ -129,6 +130,19 @@ def summarize(
         and (not importing or usage.left_its_folder or any(usage.commands or [True])),
         "volatile": usage.volatile or (usage.asked_a_server if importing else usage.connected),
     }
+
+
+def joined(first: Trace | None, second: Trace | None) -> Trace | None:
+    """The trace of two imports, one after the other."""
+
+    def both(earlier: Any, later: Any) -> Any:
+        if isinstance(earlier, dict):
+            return {**earlier, **{k: both(earlier.get(k, v), v) for k, v in later.items()}}
+        return (
+            list(dict.fromkeys(earlier + later)) if isinstance(earlier, list) else earlier or later
+        )
+
+    return both(first, second) if first and second else None
 
 
 def _words(constants: tuple[object, ...]) -> Iterator[str]:
