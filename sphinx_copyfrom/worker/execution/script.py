@@ -114,8 +114,8 @@ class Script:
             if statement.syntax_error is None:
                 source, start = statement.source.split("\n"), statement.first_line - 1
                 lines[start : start + len(source)] = source
-        with open(self.path, "w", encoding="utf-8", errors="replace") as file:
-            file.write("\n".join(lines))
+        with open(self.path, "wb", buffering=0) as file:
+            file.write("\n".join(lines).encode("utf-8", "replace"))
 
     def place_frames(self, error: Error) -> Error:
         """Restate each frame in this file as a block and a line in it, counted from 0."""

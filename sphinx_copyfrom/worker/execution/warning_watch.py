@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 import sys
 import types
 import warnings
@@ -14,6 +15,8 @@ from ..inspection.deprecation import ABOUT_THE_FUTURE
 
 # Python's own filters, which hide these from a reader unless `__main__` is to blame.
 _HIDDEN = (DeprecationWarning, PendingDeprecationWarning)
+# Compiled now, so that each fork finds it in the cache of `re`.
+_NO_WINDOW = re.compile(r"\w+Agg is non-interactive|Matplotlib is currently using agg", re.I)
 Report = Callable[[int, str, "list[str] | None"], None]
 
 
@@ -31,7 +34,7 @@ def watch_warnings(script: str, package: str, report: Report) -> Callable[[], No
             unhidden.append(filters[at])
     # We chose that backend. This call also makes Python notice the change above.
     warnings.filterwarnings(
-        "ignore", r"\w+Agg is non-interactive|Matplotlib is currently using agg"
+        "ignore", _NO_WINDOW.pattern
     )
 
     def note(

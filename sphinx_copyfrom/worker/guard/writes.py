@@ -16,7 +16,7 @@ from os import getpid
 from threading import get_ident
 from typing import Any
 
-from ..processes.folder import Folder
+from ..processes.folder import Folder, is_journal
 from ..protocol import FileRules, WriteRefused
 from ..tracing import taps
 from ..tracing.observations import database_file
@@ -77,7 +77,7 @@ class Guard:
         handle = self._handle
 
         def audit(event: str, arguments: tuple[Any, ...]) -> None:
-            if event in handlers:
+            if event in handlers and not (event == "open" and is_journal(arguments[0])):
                 handle(handlers[event], *arguments)
 
         sys.addaudithook(audit)

@@ -27,6 +27,15 @@ _APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
 _LONGEST_TEMPORARY_FOLDER = 103 - 32 - 43
 
 
+class _OwnPath(str):
+    """That of a file through which a job reports."""
+
+
+def is_journal(path: object) -> bool:
+    """The hooks pass over these files, or watching them would be most of a short example's time."""
+    return type(path) is _OwnPath
+
+
 def make_root() -> str:
     """A new folder for those of jobs, with a path so short that they can hold sockets."""
     parent = os.path.realpath(tempfile.gettempdir())
@@ -93,9 +102,9 @@ class Folder:
         self.script = os.path.join(root, "example.py")
         self.stdout = os.path.join(root, "stdout")
         self.stderr = os.path.join(root, "stderr")
-        self.clock = os.path.join(root, "clock")
+        self.clock = _OwnPath(os.path.join(root, "clock"))
         self.bytecode = os.path.join(root, "bytecode")
-        self._journal = os.path.join(root, "journal")
+        self._journal = _OwnPath(os.path.join(root, "journal"))
 
     def create(self) -> None:
         for path in (self.root, self.cwd, self.tmp):

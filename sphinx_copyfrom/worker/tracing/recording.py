@@ -10,6 +10,7 @@ from collections.abc import Callable
 from threading import get_ident
 from typing import Any
 
+from ..processes.folder import is_journal
 from ..protocol import Job, Trace
 from . import taps
 from .calls import call_collector
@@ -72,7 +73,7 @@ class Recorder:
         handlers, handle = self._handlers, self._handle
 
         def audit(event: str, arguments: tuple[Any, ...]) -> None:
-            if event in handlers:
+            if event in handlers and not (event == "open" and is_journal(arguments[0])):
                 handle(handlers[event], *arguments)
 
         sys.addaudithook(audit)
