@@ -8,7 +8,6 @@ from ..library.cache.anchors import with_paths
 from ..library.source_outline import written_docstrings
 from ..sources.docstring_prose import docstring_paragraphs
 from ..sources.document import Document
-from ..sources.prose import dotted_names_in
 from ..sources.source import Source
 from ..sources.suppressions import comments_in_docstring
 from .base import Context
@@ -19,6 +18,8 @@ def read_prose(file: str, module: str, context: Context) -> Document:
     key = "prose", cache.anchors.shorten(file), module, packages
     if (kept := cache.from_files(key)) is not None:
         return msgspec.convert(with_paths(kept, cache.anchors.expand), Document)
+    from ..sources.prose import dotted_names_in  # slow to import, and not needed with a full cache
+
     found, source = Document(), Source.module(file)
     names_code = re.compile("|".join(["`", *(rf"\b{re.escape(name)}\.\w" for name in packages)]))
     for name, numbers, text in written_docstrings(source.text):

@@ -13,6 +13,7 @@ from ..checks.base import Context, Part
 from ..checks.changes import history_of
 from ..checks.modules import read_modules
 from ..checks.registry import CHECKS, RULES
+from ..checks.sessions.tools import pytest_package
 from ..checks.targets import refusal
 from ..core.findings import Finding
 from ..core.location import relative_path
@@ -21,7 +22,7 @@ from ..core.report import Report
 from ..core.settings.schema import Settings
 from ..examples.example import Example
 from ..library.library import Library
-from ..projects.conf import WITHOUT_SPHINX
+from ..projects.conf import FORMAT_NAMES, WITHOUT_SPHINX, Conf
 from ..projects.discovery import PROGRAMS, Project
 from ..projects.layout import programs_of
 from ..sources.document import Document, Reference, Suppression
@@ -111,8 +112,8 @@ class Engine:
             p for p in self.project.pages if p not in checked and not self.settings.excludes(p)
         ]
         found = {}
-        for package in self.settings.packages or () if preload and self._needs_packages else ():
-            self.library.expect_package(package.partition(".")[0])
+        if preload:
+            self._preload()
         for page, document in self._load(pages):
             found[page] = document
             self.expect(document.references if preload else ())
@@ -127,6 +128,14 @@ class Engine:
             # A page must not go unchecked because only other pages' references name its package.
             self._other_documents = [other for _, other in self._load(self.project.other_pages)]
         self._documents_changed(found)
+
+    def _preload(self) -> None:
+        settings = self.settings
+        if settings.run and settings.pytest is not None:
+            self.library.expect_pytest(pytest_package(settings))
+        runs_docstrings = settings.run and settings.run_docstrings and self.project.is_whole
+        for package in settings.packages or () if self._needs_packages or runs_docstrings else ():
+            self.library.expect_package(package.partition(".")[0])
 
     def _as_sphinx_reads(
         self, own: dict[Path, Document], unsaved: Mapping[str, str] | None = None
@@ -171,8 +180,9 @@ class Engine:
         self.documents |= self._load_extra(self.extra_pages)
 
     def _load_extra(self, pages: Sequence[Path], cached: bool = True) -> dict[Path, Document]:
-        """They are read as if there were no conf.py."""
-        project = Project(self.project.root, WITHOUT_SPHINX)
+        """They are read as if there were no conf.py, but for the formats of its notebooks."""
+        formats = {name: self.project.conf.strings(name) for name in FORMAT_NAMES}
+        project = Project(self.project.root, Conf({**WITHOUT_SPHINX.names, **formats}))
         cache = self.library.cache if cached else None
         read = dict(load_pages(project, pages, self._whole, cache, 1))
         return {page: replace(read[page], is_extra=True) for page in pages}

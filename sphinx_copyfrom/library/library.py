@@ -68,6 +68,11 @@ class Library:
         if not was_described(self.cache, package):
             self.pool.preload(package)
 
+    def expect_pytest(self, package: str) -> None:
+        """Start loading pytest beside this package, unless the cache has what it collects."""
+        if not self.cache.from_library(self._collection(package)):
+            self.pool.preload(package, with_pytest=True)
+
     @cached_property
     def _interpreter(self) -> dict[str, Any] | None:
         return probe(self.settings)
@@ -131,10 +136,10 @@ class Library:
 
     def collected(self, package: str) -> Collected | Unavailable:
         """pytest is loaded beside this package. The `pytest` setting must be set."""
-        arguments = (self.settings.pytest or ())[1:]
-        return cast(
-            Collected | Unavailable, self.answer(Question("collection", package, arguments))
-        )
+        return cast(Collected | Unavailable, self.answer(self._collection(package)))
+
+    def _collection(self, package: str) -> Question:
+        return Question("collection", package, (self.settings.pytest or ())[1:])
 
     def run(self, examples: Iterable[Example]) -> None:
         """Run many examples side by side. Equal ones run once."""

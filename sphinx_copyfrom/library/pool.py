@@ -84,10 +84,10 @@ class Pool:
             branch.close()
         server.close()
 
-    def preload(self, package: str) -> None:
+    def preload(self, package: str, *, with_pytest: bool = False) -> None:
         """Start importing a package, without waiting for it."""
         if self._forks and len(self._servers) < _SPARE_SERVERS:
-            with suppress(SupervisorLost), self._fork_server(package, with_pytest=False):
+            with suppress(SupervisorLost), self._fork_server(package, with_pytest):
                 pass
 
     def describe(

@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 EXTENSION = "sphinx_copyfrom"
+FORMAT_NAMES = ("nb_custom_formats", "nbsphinx_custom_formats")  # the suffixes of text notebooks
 # These decide what a page's text means.
 SYNTAX_NAMES = (
+    *FORMAT_NAMES,
     "myst_commonmark_only",
     "myst_disable_syntax",
     "myst_enable_extensions",
@@ -32,12 +34,10 @@ DOCTEST_NAMES = (
 # Those of the extensions that run notebooks, galleries and plots.
 _CELL_NAMES = (
     "ipython_execlines",
-    "nb_custom_formats",
     "nb_execution_allow_errors",
     "nb_execution_excludepatterns",
     "nb_execution_mode",
     "nbsphinx_allow_errors",
-    "nbsphinx_custom_formats",
     "nbsphinx_execute",
     "plot_pre_code",
     "plot_working_directory",

@@ -7,10 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .conf import Conf
+from .conf import FORMAT_NAMES, Conf
 
 _HEADER = re.compile(r"\ufeff?(#.*\r?\n)*?(# )?---\s*\n(.+\n)*?(# )?jupyter:\s*\n")
-_MARKDOWN_CELL = re.compile(r"^# %%.* \[(markdown|md)\]", re.MULTILINE)
 _HEADER_BYTES = 2_000
 _USUAL_FOLDERS = ("example", "examples", "notebooks", "tutorials")
 _NO_DOCS = ("_build", "build", "dist", "node_modules", "site-packages", "test", "tests")
@@ -20,14 +19,10 @@ def has_jupytext_header(text: str) -> bool:
     return bool(_HEADER.match(text[:_HEADER_BYTES]))
 
 
-def is_text_notebook(text: str) -> bool:
-    return has_jupytext_header(text) or bool(_MARKDOWN_CELL.search(text))
-
-
 def is_notebook_script(file: Path, conf: Conf) -> bool:
     if file.suffix != ".py":
         return False
-    formats = (*conf.strings("nb_custom_formats"), *conf.strings("nbsphinx_custom_formats"))
+    formats = tuple(suffix for name in FORMAT_NAMES for suffix in conf.strings(name))
     with suppress(OSError), file.open(encoding="utf-8", errors="replace") as stream:
         is_named = file.name.endswith(formats) and file.name != "conf.py"
         return is_named or has_jupytext_header(stream.read(_HEADER_BYTES))

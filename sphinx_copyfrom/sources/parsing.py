@@ -17,6 +17,7 @@ from ..core.errors import CheckError
 from ..core.location import Location
 from ..core.wording import first_line
 from ..projects.discovery import NOTEBOOK, Project
+from ..projects.scripts import is_notebook_script
 from .claims import read_claims
 from .code_blocks import read_code_blocks, scan_page, with_scanned
 from .decoding import open_page
@@ -71,7 +72,7 @@ def _read_notebook(project: Project, page: Path, whole: bool) -> Document:
 
 
 def _read_script(project: Project, source: Source, whole: bool) -> Document:
-    script = split_script(source)
+    script = split_script(source, is_notebook_script(source.path, project.conf))
     if isinstance(script, ReadFailure):
         return Document(failures=[script])
     document = _read(project, script.prose, script.markup, whole)

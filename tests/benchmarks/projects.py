@@ -16,10 +16,10 @@ def own_tool(root, command):
 
 
 def ours(root, *, cold):
-    """Only the examples, since the old tools check no names."""
+    """Only the examples, since the old tools check no names or claims."""
     if cold:
         shutil.rmtree(root / ".copyfrom_cache", ignore_errors=True)
-    run, entries = check("--no-usage", cwd=root)
+    run, entries = check("--no-usage", "--no-claims", cwd=root)
     assert entries
     assert not (cold and any(entry["cached"] for entry in entries))
     return run.seconds, sum(entry["cached"] is False for entry in entries)

@@ -23,7 +23,7 @@ SCRIPT = '''
     import lib
     import matplotlib.pyplot as plt
 
-    # %%
+    # %% [markdown]
     # Then ``lib.triple`` does it.  # !
 
     text = """

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from ...core.location import Location
 from ...core.wording import first_line
-from ...projects.scripts import is_text_notebook
 from ..document import SCRIPT, PageBlock, ReadFailure
 from ..source import Source
 from .cells import as_cell
@@ -27,8 +26,8 @@ class Script(NamedTuple):
     markup: str
 
 
-def split_script(source: Source) -> Script | ReadFailure:
-    if not is_text_notebook(source.text):
+def split_script(source: Source, is_notebook: bool) -> Script | ReadFailure:
+    if not is_notebook:
         tree = _parse(source.text)
         blocks = list(_sections(source, tree))
         return Script(blocks, _prose(source, blocks, _docstring_lines(tree)), "rst")

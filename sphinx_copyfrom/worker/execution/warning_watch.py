@@ -33,9 +33,7 @@ def watch_warnings(script: str, package: str, report: Report) -> Callable[[], No
             filters[at] = ("always", *rest)
             unhidden.append(filters[at])
     # We chose that backend. This call also makes Python notice the change above.
-    warnings.filterwarnings(
-        "ignore", _NO_WINDOW.pattern
-    )
+    warnings.filterwarnings("ignore", _NO_WINDOW.pattern)
 
     def note(
         message: Any, category: Any, filename: str, line: int, *rest: Any, **more: Any
