@@ -1,7 +1,7 @@
 """The descriptions of parameters that a page holds, or shows through autodoc and autosummary."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,13 +9,24 @@ from ..core.location import Location
 from ..library.answers import DocstringInfo, Question, SignatureInfo
 from ..library.origins import OwnText
 from ..sources.docstring_parameters import read_descriptions
-from ..sources.document import Document, ParameterDescription, Subject, Suppression
+from ..sources.document import (
+    Document,
+    Mention,
+    PageBlock,
+    ParameterDescription,
+    Subject,
+    Suppression,
+)
 from ..sources.suppressions import comments_in_docstring
 from .base import Context
 from .claims import in_packages
 from .modules import holders_of
 from .sessions.autodoc import autodoc_questions, shown_objects
 from .sessions.pieces import Holder
+
+_Shown = tuple[
+    Location, str, DocstringInfo
+]  # with the directive that shows it, and its dotted name
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,8 @@ def parameter_descriptions(document: Document, context: Context) -> Iterator[Par
 
 
 def shown_docstrings(document: Document, context: Context) -> list[ShownDocstring]:
+    if not all(map(context.library.knows, _first_questions(document, context))):
+        context.once(_ask_for_all_pages, None)
     shown = [
         (directive, path, info, descriptions)
         for directive, path, info in _shown(document, context)
@@ -55,28 +68,52 @@ def shown_docstrings(document: Document, context: Context) -> list[ShownDocstrin
     return [replace(d, comments=(*d.comments, *above)) for d, above in comments.items()]
 
 
-def _shown(document: Document, context: Context) -> Iterator[tuple[Location, str, DocstringInfo]]:
-    """Each with the directive that shows it, and its dotted name."""
-    library = context.library
-    blocks = (b for b in document.code_blocks if b.directive.startswith("auto") and not b.lines)
-    directives = list(in_packages(blocks, context.packages))
-    rows = list(in_packages(document.stubs, context.packages))
-    library.ask(
-        [question for block in directives for question in autodoc_questions(block, context)]
-        + [Question("docstring", name) for row in rows for name in row.subject.names]
+def _ask_for_all_pages(_: None, context: Context) -> None:
+    """autosummary writes a page for each object, and a job for each page would take long."""
+    library, pages = context.library, context.pages
+    library.ask(question for page in pages for question in _first_questions(page, context))
+    rows = [row for page in pages for row in in_packages(page.stubs, context.packages)]
+    library.ask(Question("docstring", name) for _, name in _constructors(_listed(rows, context)))
+    shown = [(path, info) for page in pages for _, path, info in _shown(page, context)]
+    described = (
+        path for path, info in shown if read_descriptions(info.text or "", Subject((path,)))
     )
+    library.ask(Question("signature", path) for path in described)
+
+
+def _directives(document: Document, context: Context) -> list[PageBlock]:
+    return list(in_packages((b for b in document.code_blocks if b.is_autodoc), context.packages))
+
+
+def _first_questions(document: Document, context: Context) -> Iterator[Question]:
+    for block in _directives(document, context):
+        yield from autodoc_questions(block, context)
+    for row in in_packages(document.stubs, context.packages):
+        yield from (Question("docstring", name) for name in row.subject.names)
+
+
+def _listed(rows: Iterable[Mention], context: Context) -> Iterator[_Shown]:
+    for row in rows:
+        answers = ((name, context.library.docstring(name)) for name in row.subject.names)
+        yield from [(row.location, n, a) for n, a in answers if isinstance(a, DocstringInfo)][:1]
+
+
+def _constructors(listed: Iterable[_Shown]) -> list[tuple[Location, str]]:
+    """The page that autosummary writes for a class shows its `__init__` too."""
+    return [(at, f"{name}.__init__") for at, name, info in listed if _is_class(info)]
+
+
+def _shown(document: Document, context: Context) -> Iterator[_Shown]:
+    library = context.library
+    library.ask(_first_questions(document, context))
     for holder, where in holders_of(document):
         if where in ("docstring", "unrun") and holder.docstring.definitions and _is_public(holder):
             yield Location(holder.path, 0), holder.path, holder.docstring
-    for block in directives:
+    for block in _directives(document, context):
         yield from ((block.location, *pair) for pair in shown_objects(block, context))
-    found = []
-    for row in rows:
-        answers = ((name, library.docstring(name)) for name in row.subject.names)
-        found += [(row.location, n, a) for n, a in answers if isinstance(a, DocstringInfo)][:1]
+    found = list(_listed(in_packages(document.stubs, context.packages), context))
     yield from found
-    # The page that autosummary writes for a class shows its `__init__` too.
-    inits = [(at, f"{name}.__init__") for at, name, info in found if _is_class(info)]
+    inits = _constructors(found)
     library.ask(Question("docstring", name) for _, name in inits)
     for location, name in inits:
         if isinstance(info := library.docstring(name), DocstringInfo):

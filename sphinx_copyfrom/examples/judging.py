@@ -174,6 +174,8 @@ class _Judge:
             if not statement or statement.role != "test" or "warn" in written:
                 continue
             if not (names := tuple(warning["deprecated"] or ())):
+                if line >= min(self._excused, default=line + 1):  # it may only lack its data
+                    continue
                 hint = "correct the example, or name the warning in a comment if it is meant"
                 yield Problem(
                     "example-warning", f"made Python warn: {first_line(text)}", hint, line

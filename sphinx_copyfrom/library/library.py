@@ -98,6 +98,9 @@ class Library:
         self.ask([question])
         return self._answers[question]
 
+    def knows(self, question: Question) -> bool:
+        return question in self._answers
+
     def answered(self) -> set[Question]:
         return set(self._answers)
 

@@ -284,3 +284,11 @@ def test_stored_images_do_not_count_towards_the_size_of_a_page(site):
     data["cells"][0]["outputs"] = [image]
     site.write("docs/a.ipynb", json.dumps(data, indent=1).encode())
     assert [(f.rule, f.cell) for f in site.check().findings] == [("example-failed", 2)]
+
+
+def test_a_warning_that_may_follow_from_a_skipped_download_is_not_reported(site):
+    fetch = "import sys\nsys.audit('socket.gethostbyname', 'data.invalid')"
+    site.write("docs/a.ipynb", notebook("import numpy", fetch, "numpy.float64(1) / 0"))
+    assert not site.check().findings
+    site.write("docs/a.ipynb", notebook("import numpy", "numpy.float64(1) / 0", fetch))
+    assert [(f.rule, f.cell) for f in site.check().findings] == [("example-warning", 2)]
