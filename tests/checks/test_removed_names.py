@@ -412,3 +412,13 @@ def test_a_bad_rename_edits_nothing(site, rename, words):
     page = site.write("docs/a.md", text := "Use `lib.Client.send`.\n")
     done = site.cli("fix", "--rename", rename)
     assert (done.returncode, words in done.stderr, page.read_text()) == (2, True, text)
+
+
+def test_changed_since_takes_in_a_page_that_only_mentions_the_old_name(site):
+    site.settings('packages = ["lib"]')
+    site.library("def fetch(url, retry_count=1):\n    return url\n")
+    site.write("docs/a.md", "Pass `retry_count` to try again.\n")
+    site.commit()
+    site.library("def fetch(url, attempts=1):\n    return url\n")
+    report = site.json("docs", "--changed-since", "HEAD")
+    assert [finding["rule"] for finding in report["findings"]] == ["removed-name"]
