@@ -74,8 +74,7 @@ def affected_pages(engine: Engine, changed: set[str], config: StrPath | None) ->
     def is_touched(task: Task) -> bool:
         answers = list(map(engine.library.answer, task.questions(engine.context)))
         if not answers:
-            is_about_history = any(REMOVED_NAME in check.rules for check in task.checks)
-            return is_about_history or bool(task.examples(engine.context))
+            return task.may_break([REMOVED_NAME.name]) or bool(task.examples(engine.context))
         # A claim may have several meanings, of which only one need exist.
         for answer in [a for a in answers if not isinstance(a, Missing)] or answers:
             known = answer.definitions if isinstance(answer, DocstringInfo | SignatureInfo) else ()

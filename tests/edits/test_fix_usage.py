@@ -50,11 +50,11 @@ def test_certain_repairs_and_then_guesses(site):
     assert page.read_bytes() == text.replace("\n", "\r\n").encode()
     assert (done.returncode, site.read("docs/b.ipynb")) == (1, BOOK)
     assert "lib.scale is only a guess" in done.stdout
-    assert "notebooks are not edited" in done.stdout
     site.cli("fix", "--usage", "--unsafe")
     for old, new in GUESSED.items():
         text = text.replace(old, new)
     assert site.read("docs/a.rst") == text
+    assert site.read("docs/b.ipynb") == BOOK.replace("adam", "Adam")
 
 
 def test_each_finding_names_the_command_that_mends_it(site):

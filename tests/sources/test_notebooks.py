@@ -34,6 +34,9 @@ def test_cells_are_read_and_not_run(site):
     assert found == [*both, ("d", "unreadable-page", None, None)]
     assert findings[1]["line"] == site.line_of("nn.Conv", "docs/a.ipynb")
     assert findings[1]["message"].startswith("cell 5, line 2: lib has no")
-    assert (report["references"], report["not_run"][0]["reason"]) == ([], "blocks in notebooks")
+    assert (report["references"], report["not_run"][0]["reason"]) == (
+        [],
+        "cells of notebooks and directives",
+    )
     assert len(site.json("docs/a.ipynb")["findings"]) == 2
     assert "notebooks need the usage setting" in site.cli("check", "--no-usage").stderr
