@@ -1,5 +1,6 @@
 """List each block that no session runs, with the reason, so none is passed over in silence."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -8,10 +9,12 @@ from ..core.report import Block
 from ..library.cache.store import digest
 from ..sources.docstrings import read_docstring
 from ..sources.document import CodeBlock, Document
+from ..sources.mkdocs.snippets import is_snippet_line
 from ..sources.notebooks.cells import other_language
 from ..sources.source import Source
 from ..sources.syntaxes import scan_blocks
 from ..sources.syntaxes.includes import FOREIGN_INCLUDE, is_foreign_include
+from ..sources.unsaved import exists
 from .base import Check, Context
 from .commands.shell import SHELL_LANGUAGE
 from .modules import ModuleDocument, UnreadPackage, holders_in_file
@@ -38,6 +41,7 @@ _SHOWS_CODE = (
     "parsed-literal",
 )
 _RUNS_COMMANDS = ("command-output", "program-output", "prompt")
+_INCLUDING = "lines that include a file"
 _OUTSIDE = Idle("in the docstrings of a package outside the project", "run-docstrings = true")
 
 
@@ -67,7 +71,17 @@ def _in_page(document: Document, context: Context) -> Iterator[Block]:
     with_autodoc = runs and not settings.own_packages
     for piece, where in [*page_pieces(document, context, with_autodoc), *_included(document)]:
         if (key := (piece.holder, piece.block)) not in taken and _is_code(piece.block):
-            yield _entry(piece, where, fragments.get(key, ""), own)
+            yield (entry := _entry(piece, where, fragments.get(key, ""), own))
+            yield from _snippet_file(piece.block, entry, context)
+
+
+def _snippet_file(block: CodeBlock, entry: Block, context: Context) -> Iterator[Block]:
+    """`entry` is that of the line that includes it."""
+    name = block.attribute("snippet")
+    if name and exists(path := os.path.abspath(context.root / name[1:])):
+        last = Source.for_display(path).text.rstrip().count("\n") + 1
+        reason = (entry.reason or "").replace(_INCLUDING, "files that pages include")
+        yield replace(entry, path=path, line=1, end_line=last, reason=reason)
 
 
 def _planned(plan: Iterable[Session | Fragment]) -> tuple[set[_Key], dict[_Key, str]]:
@@ -114,12 +128,16 @@ def _is_code(block: CodeBlock) -> bool:
 
 def _entry(piece: Piece, where: Where, why_fragment: str, context: Context) -> Block:
     block, entry = piece.block, entry_of(piece, "unchecked")
-    if block.directive == FOREIGN_INCLUDE or any(map(is_foreign_include, block.lines)):
+    site = context.conf.site
+    foreign = (line for line in block.lines if not (site and is_snippet_line(line, site)))
+    if block.directive == FOREIGN_INCLUDE or any(map(is_foreign_include, foreign)):
         return replace(entry, reason="includes of other tools, whose files are not read")
     if block.directive == "literalinclude":
-        entry = replace(entry, language=shown_language(block))
+        name, entry = block.attribute("snippet"), replace(entry, language=shown_language(block))
+        if name and not exists(os.path.abspath(context.root / name[1:])):
+            return replace(entry, reason="includes whose file is not there")
         block = CodeBlock(lines=("pass",), language=entry.language, origin="fence")
-        idle: Idle | None = Idle("files that literalinclude shows")
+        idle: Idle | None = Idle(_INCLUDING if name else "files that literalinclude shows")
     elif why_fragment:
         idle = Idle(why_fragment)
     elif kind_of(block):

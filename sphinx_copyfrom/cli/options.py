@@ -139,11 +139,17 @@ def docs_folder(docs: str | None) -> Path:
 def sphinx_folder(docs: str | None) -> Path:
     """For a command that runs Sphinx."""
     from ..projects.discovery import sphinx_root
+    from ..projects.sites import BUILDERS, site_file, sites_around
 
     folder = docs_folder(docs)
     if not folder.is_dir():
         raise CheckError(f"{docs} is not a folder; name the one that holds conf.py")
     root = folder if (folder / "conf.py").is_file() else sphinx_root(folder)
+    if root is None and (site := next(sites_around(folder), None) or site_file(folder)):
+        raise CheckError(
+            f"this command needs Sphinx, and {BUILDERS[site.name]} builds these pages; "
+            "use its own serve command, with 'copyfrom' in markdown_extensions"
+        )
     if root is None:
         raise CheckError(f"{docs or folder} has no conf.py; name the folder that holds it")
     return root.resolve()

@@ -67,7 +67,7 @@ def preview(
     if name is not None and base is not None:
         request = PreviewRequest(
             # The work tree need not have the docs that the commit has.
-            docs=Path(docs).resolve() if docs else sphinx_folder(None),
+            docs=Path(docs).resolve() if docs and not _is_site(docs) else sphinx_folder(docs),
             name=name,
             sites=Path(out).resolve(),
             base=base,
@@ -91,6 +91,12 @@ def preview(
         raise CheckError(f"--out {out} is not a folder")
     if prune is not None:
         _say(f"Pruned: {', '.join(storage.prune(Path(out), prune, name)) or 'nothing'}")
+
+
+def _is_site(docs: str) -> bool:
+    from ..projects.sites import sites_around
+
+    return any(sites_around(Path(docs).resolve()))
 
 
 def _say(text: str) -> None:

@@ -9,7 +9,7 @@ from ..checks.sessions.nested import docstring_as_page
 from ..engine.engine import Engine
 from ..library.answers import DocstringInfo, Exports, Question
 from ..sources.document import Document, Listing, Mention, PageBlock, Signature, Subject
-from ..sources.mkdocstrings import read_mkdocstrings
+from ..sources.mkdocs.mkdocstrings import read_mkdocstrings
 from ..sources.source import Source
 from .objects import PublicApi, PublicObject
 
@@ -95,7 +95,7 @@ class PageFinder:
         if page.suffix != ".md":
             return
         lines = Source.for_display(str(page), self._engine.project.conf.encoding).lines
-        for path, members, with_submodules in read_mkdocstrings(lines):
+        for path, members, with_submodules, _ in read_mkdocstrings(lines):
             yield path
             if not self._is_ours(path) or self._api.owner_of(path) or members == []:
                 continue

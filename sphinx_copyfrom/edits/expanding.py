@@ -78,7 +78,7 @@ def _expansion(pages: Pages, reference: Reference, shown: Shown) -> Edit:
     head = line[: marker.start()] if marker and not shares_its_line(file, number) else "|"
     fences = pages.fences_at(reference.location.path, number)
     is_rest = pages.is_rest_at(reference.location.path, number)
-    options, last = [":force:"] if _has_lexer_errors(shown) else [], number
+    options, last = [":force:"] * (not pages.project.conf.site and _has_lexer_errors(shown)), number
     if directive := re.fullmatch(r"(.*)\.\.\s+", head):
         head = directive[1]
         while _depth(file.line(last + 1)) > len(head.expandtabs()):

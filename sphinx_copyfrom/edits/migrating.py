@@ -88,11 +88,12 @@ def _where_expanded(copies: Sequence[Copy], pages: Pages) -> Iterator[Copy]:
 
 def _unexpanded(pages: Pages) -> dict[str, str]:
     """By real path, the files that the project shows without expanding them, and how."""
-    found, root = {}, pages.project.root
+    found, root, site = {}, pages.project.root, pages.project.conf.site
+    builder = site.builder if site else "Sphinx"
     for page, document in pages.documents.items():
         for file in (str(page), *document.included) if document.is_extra else ():
-            found[os.path.realpath(file)] = f"Sphinx does not build {display_path(page)}"
-        names = (b.argument for b in document.code_blocks if b.directive == "literalinclude")
+            found[os.path.realpath(file)] = f"{builder} does not build {display_path(page)}"
+        names = (b.shown_name for b in document.code_blocks if b.directive == "literalinclude")
         shown = [root / name[1:] if name.startswith("/") else page.parent / name for name in names]
         for path in document.included:
             if any(inclusion.markup == "literal" for _, inclusion in pages.readings(path)):

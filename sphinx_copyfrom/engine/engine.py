@@ -26,6 +26,7 @@ from ..projects.conf import FORMAT_NAMES, WITHOUT_SPHINX, Conf
 from ..projects.discovery import PROGRAMS, Project
 from ..projects.layout import programs_of
 from ..sources.document import Document, Reference, Suppression
+from ..worker.tracing.traces import is_installed
 from .baseline import Baseline, Scope
 from .filtering import FindingFilter, without_repeats
 from .kept_readings import KeptReadings
@@ -48,6 +49,7 @@ from .warnings import (
     unpublished,
     unseen_changes,
     unsuppressed,
+    unwatched,
 )
 
 
@@ -403,12 +405,20 @@ class Engine:
         about_packages = package_warnings(documents, self.context) if self._needs_packages else ()
         found = [*about_packages, *unpublished(self.project, documents)]
         kept = {p: page for p, page in self.documents.items() if not self.settings.excludes(p)}
+        found += unwatched(self.project, self.library_folders)
         found += pytest_warnings(self.context)
         found += () if partial_conf(self.project) else unseen_changes(self.unseen)
         found += not_imported(kept, self.context)
         found += failed_includes(kept.values())
         found += unmatched_globs(self.project, self._checks, self.context, kept)
         return unsuppressed(self.project, [*found, *settings_warnings(self.settings)])
+
+    def library_folders(self) -> list[str]:
+        """Those of the packages that are edited in place, and not installed as a copy."""
+        places = (
+            own for name in sorted(self.context.packages) for own in self.library.places(name)
+        )
+        return [place for place in places if not is_installed(place)]
 
     def proves_nothing(self) -> bool:
         pages = [page for page in self.documents if not self.settings.excludes(page)]

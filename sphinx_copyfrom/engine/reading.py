@@ -50,7 +50,7 @@ def page_keys(project: Project, whole: bool, cache: Cache) -> Callable[[Path], o
     shorten = cache.anchors.shorten
     versions = [import_module(name).__version__ for name in ("docutils", "myst_parser")]
     versions.append(bool(find_spec("jupytext")))
-    syntax = [project.conf.names.get(name) for name in SYNTAX_NAMES]
+    syntax = [project.conf.names.get(name) for name in SYNTAX_NAMES] + [project.conf.site]
 
     def key(page: Path) -> object:
         places = shorten(str(page)), shorten(str(project.root))

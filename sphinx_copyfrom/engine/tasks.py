@@ -7,7 +7,9 @@ from typing import Any
 from ..checks.base import Check, Context, Part
 from ..checks.registry import CHECKS
 from ..core.findings import Finding
+from ..core.location import Location
 from ..core.report import CheckedReference, Record, Report
+from ..core.wording import printable
 from ..examples.example import Example
 from ..library.answers import Question
 from ..sources.document import Document, Suppression
@@ -72,6 +74,18 @@ class Result:
     entry: CheckedReference | None = None  # if its part shows or runs an example
     records: list[Record] = field(default_factory=list)
     rests_on_a_run: bool = False  # whether the outcome of an example went into it
+
+    def problems(self, errors: Collection[tuple[Location, str]]) -> tuple[str, ...]:
+        """To show below a copied example. `errors` are the places and rules that fail the build."""
+        return tuple(
+            printable(f"{finding.message} [{finding.rule}]")
+            + (f" Did you mean {finding.suggestion}?" if finding.suggestion else "")
+            for finding in self.findings
+            # Having nothing to show is always explained.
+            if (finding.location, finding.rule) in errors
+            or not self.entry
+            or self.entry.code is None
+        )
 
 
 def plan_tasks(document: Document, checks: Iterable[Check[Any]], context: Context) -> list[Task]:

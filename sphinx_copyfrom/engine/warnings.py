@@ -1,8 +1,10 @@
 """Warnings about a whole project: what it holds, but no check or build would see."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from glob import glob
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,12 +12,13 @@ from ..checks.base import Check, Context
 from ..checks.sessions.shown import unimported
 from ..checks.sessions.tools import ask_pytest
 from ..checks.targets import unavailable
-from ..core.location import display_path
+from ..core.location import display_path, relative_path
 from ..core.project_folder import skip_names
 from ..core.settings.schema import Settings
 from ..library.answers import ImportFailure, Missing
 from ..projects.conf import EXTENSION, WITHOUT_SPHINX, Conf
 from ..projects.discovery import NOT_A_PAGE, Project
+from ..projects.publishing import site_lack
 from ..projects.settings_files import settings_files
 from ..sources.document import Document
 from ..sources.markers import MENTION
@@ -65,8 +68,11 @@ def package_warnings(documents: Iterable[Document], context: Context) -> Iterato
 
 
 def unpublished(project: Project, documents: Collection[Document]) -> Iterator[ProjectWarning]:
-    """About references that a Sphinx build would not expand."""
-    if project.conf is WITHOUT_SPHINX:
+    """About references that a build would not expand."""
+    lack = site_lack(project.root, project.conf)
+    if lack and any(page.references and not page.is_extra for page in documents):
+        yield ProjectWarning("no-extension", lack)
+    if not project.conf.is_sphinx:
         return
     is_unloaded = not project.conf.loads_us and "extensions" not in project.conf.lost
     if is_unloaded and any(page.references for page in documents):
@@ -84,6 +90,24 @@ def unpublished(project: Project, documents: Collection[Document]) -> Iterator[P
                 f"{display_path(file)} has references, but is no page to Sphinx; "
                 "add myst_parser to extensions, or see source_suffix and exclude_patterns",
             )
+
+
+def unwatched(project: Project, folders: Callable[[], list[str]]) -> Iterator[ProjectWarning]:
+    """Zensical converts a page again only if it, or a watched file, has changed."""
+    site = project.conf.site
+    if not (
+        site and project.conf.loads_us and (site.builder == "Zensical" or find_spec("zensical"))
+    ):
+        return
+    file = Path(os.path.normpath(project.root / site.file))
+    watched = [os.path.normpath(project.root / path) for path in site.watched]
+    if lacking := [f for f in folders() if not any(map(Path(f).is_relative_to, watched))]:
+        names = ", ".join(f'"{relative_path(folder, file.parent)}"' for folder in lacking)
+        yield ProjectWarning(
+            "unwatched-library",
+            "after a change in the library, Zensical would show the old examples from its cache; "
+            f"add {names} to watch in {display_path(file)}",
+        )
 
 
 def _has_references(root: Path, file: Path) -> bool:

@@ -123,17 +123,9 @@ class Build:
 
 
 def block_content(result: Result, errors: Collection[tuple[Location, str]] = ()) -> BlockContent:
-    """`errors` are the places and rules of the findings that fail the build."""
     entry = result.entry
     assert entry
-    problems = tuple(
-        printable(f"{finding.message} [{finding.rule}]")
-        + (f" Did you mean {finding.suggestion}?" if finding.suggestion else "")
-        for finding in result.findings
-        # Having nothing to show is always explained.
-        if (finding.location, finding.rule) in errors or entry.code is None
-    )
-    return BlockContent(entry.code, entry.language, problems)
+    return BlockContent(entry.code, entry.language, result.problems(errors))
 
 
 def _log(finding: Finding) -> None:

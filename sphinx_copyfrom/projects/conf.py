@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-EXTENSION = "sphinx_copyfrom"
+EXTENSION, MARKDOWN_EXTENSION = "sphinx_copyfrom", "copyfrom"
 FORMAT_NAMES = ("nb_custom_formats", "nbsphinx_custom_formats")  # the suffixes of text notebooks
 # These decide what a page's text means.
 SYNTAX_NAMES = (
@@ -73,6 +73,19 @@ class SphinxOptions:
 
 
 @dataclass(frozen=True)
+class Site:
+    """The settings of MkDocs, ProperDocs or Zensical. Its paths start at the docs folder."""
+
+    file: str
+    builder: str
+    extensions: tuple[str, ...]
+    left_out: str  # patterns of pages, as in .gitignore
+    snippet_bases: tuple[str, ...]  # where `--8<--` looks for files; nowhere if it is off
+    include_bases: tuple[str, ...]  # the same for `{! file !}`
+    watched: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Conf:
     """`path` and `env` are what `conf.py` did to `sys.path` and to the environment."""
 
@@ -82,6 +95,11 @@ class Conf:
     tags: tuple[str, ...] = ()  # those that it was given
     problem: str | None = None  # the first statement that failed, as "docs/conf.py:3: Error: ..."
     lost: tuple[str, ...] = ()  # those of `names` that may be wrong or missing for that reason
+    site: Site | None = None  # if another builder than Sphinx makes the pages
+
+    @property
+    def is_sphinx(self) -> bool:
+        return self is not WITHOUT_SPHINX and self.site is None
 
     def strings(self, name: str, default: tuple[str, ...] = ()) -> list[str]:
         value = self.names.get(name, default)
@@ -95,6 +113,8 @@ class Conf:
 
     @property
     def loads_us(self) -> bool:
+        if self.site:
+            return MARKDOWN_EXTENSION in self.site.extensions
         return EXTENSION in self.strings("extensions")
 
     @property

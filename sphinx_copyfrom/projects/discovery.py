@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from ..core.errors import CheckError
@@ -13,6 +15,7 @@ from .library_imports import LibraryFinder
 from .running_conf import run_conf
 from .scripts import is_notebook_script
 from .settings_files import Layer
+from .sites import BUILDERS, docs_dir, site_conf, site_file, sites_around
 
 NOTEBOOK = ".ipynb"
 PROGRAMS = (NOTEBOOK, ".py")  # the suffixes of the pages that hold no markup of their own
@@ -55,7 +58,7 @@ def find_projects(
     projects, seen, warnings = [], set(), []
     for root, chosen in parts.items():
         project = open_project(root, tags, config, flags)
-        inner = [] if project.conf is not WITHOUT_SPHINX else _inner_roots(root, parts)
+        inner = [] if project.conf.is_sphinx else _inner_roots(root, parts)
         every, others = _sort_files(project)
         markdown = []
         for file in (file for file in others if _within(file, chosen)):
@@ -95,7 +98,7 @@ def _by_root(paths: Iterable[Path]) -> dict[Path, list[Path]]:
     for path in paths:
         if not path.exists():
             raise CheckError(f"{display_path(path)} does not exist")
-        if root := sphinx_root(path):
+        if root := sphinx_root(path) or _site_root(path):
             parts.setdefault(root, []).append(path)
             continue
         parts.setdefault(path if path.is_dir() else path.parent, []).append(path)
@@ -109,8 +112,14 @@ def open_project(
 ) -> Project:
     """If a statement of `conf.py` fails, the others still count, and `conf.problem` says so."""
     if not _is_sphinx_root(root):
-        return Project(root, WITHOUT_SPHINX)
+        file = next(sites_around(root), None)
+        return Project(root, site_conf(file) if file and docs_dir(file) == root else WITHOUT_SPHINX)
     return Project(root, run_conf(root, tags, LibraryFinder.of(root, config, flags)))
+
+
+def whole_project(root: Path) -> Project:
+    project = open_project(root)
+    return replace(project, pages=tuple(all_pages(project)), parts=(root,))
 
 
 def default_folder() -> Path:
@@ -118,7 +127,13 @@ def default_folder() -> Path:
     if _is_sphinx_root(here):
         return here
     usual = [here / name for name in _USUAL_FOLDERS if (here / name).is_dir()]
-    return next(filter(_is_sphinx_root, usual), here / "docs" if here / "docs" in usual else here)
+    sites = (docs_dir(file) for file in map(site_file, (here, *usual)) if file)
+    others = chain(filter(Path.is_dir, sites), [here / "docs" if here / "docs" in usual else here])
+    return next(chain(filter(_is_sphinx_root, usual), others))
+
+
+def _site_root(path: Path) -> Path | None:
+    return next(map(docs_dir, sites_around(path)), None)
 
 
 def sphinx_root(path: Path) -> Path | None:
@@ -147,10 +162,14 @@ def _roots_below(path: Path) -> Iterator[Path]:
             yield Path(folder)
         elif "copyfrom.toml" in files and Path(folder) != path:
             yield Path(folder)
+        if not BUILDERS.keys().isdisjoint(files) and (file := site_file(Path(folder))):
+            with suppress(CheckError):  # it may be a template, or a test's data
+                yield from filter(Path.is_dir, [docs_dir(file)])
 
 
 def _is_root(folder: Path) -> bool:
-    return _is_sphinx_root(folder) or (folder / "copyfrom.toml").is_file()
+    has_settings = (folder / "copyfrom.toml").is_file()
+    return _is_sphinx_root(folder) or has_settings or _site_root(folder) == folder
 
 
 def _inner_roots(root: Path, roots: Iterable[Path]) -> list[Path]:
@@ -192,15 +211,19 @@ def _sort_files(project: Project) -> tuple[list[Path], dict[Path, str | None]]:
     included = conf.strings("include_patterns", ("**",))
     pages: dict[str, Path] = {}
     others: dict[Path, str | None] = {}
-    for file in get_matching_files(project.root, included, excluded + _NEVER_PAGES):
+    files = get_matching_files(project.root, included, excluded + _NEVER_PAGES)
+    if conf.site:
+        from pathspec import GitIgnoreSpec
+
+        left_out = GitIgnoreSpec.from_lines(conf.site.left_out.split("\n"))
+        files = (file for file in files if not left_out.match_file(file))
+    for file in files:
         path, suffix = project.root / file, next(filter(file.endswith, suffixes), None)
         if suffix is None:
             others[path] = "its suffix has capitals" if file.lower().endswith(suffixes) else None
             continue
         # Of x.md and x.rst, Sphinx builds only the first that it finds.
-        first = pages.setdefault(
-            file if conf is WITHOUT_SPHINX else file.removesuffix(suffix), path
-        )
+        first = pages.setdefault(file.removesuffix(suffix) if conf.is_sphinx else file, path)
         if first != path:
             others[path] = f"it builds {first.name} instead; rename or remove one"
     return sorted(pages.values()), others

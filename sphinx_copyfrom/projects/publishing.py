@@ -8,23 +8,19 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from ..core.errors import CheckError
 from ..core.location import display_path
-from .conf import EXTENSION, WITHOUT_SPHINX, Conf
+from .conf import EXTENSION, MARKDOWN_EXTENSION, Conf
+from .sites import docs_dir, site_conf, site_file
 
 _README = re.compile(r"readme([._-].*)?", re.IGNORECASE)
 # GitHub shows these from a repository's top, and from its `docs` and `.github`.
 _COMMUNITY_FILE = re.compile(r"(CONTRIBUTING|CODE_OF_CONDUCT|SECURITY|SUPPORT)\..*")
 _TEXT_FILE = re.compile(r"[\w./-]+\.(?:md|markdown|rst|txt)\b")
-_DOCS_DIR = re.compile(r"""^docs_dir *[:=] *["']?([^"'#\n]+)""", re.MULTILINE)
-_OTHER_BUILDERS = {
-    "mkdocs.y*ml": "MkDocs",
-    "properdocs.y*ml": "ProperDocs",
-    "zensical.toml": "Zensical",
-}
 
 
 class Publishing:
-    """Of one docs folder. Only a Sphinx build that loads the extension expands references."""
+    """Of one docs folder. Only a build that loads the extension expands references."""
 
     def __init__(self, root: Path, conf: Conf) -> None:
         self._root, self._conf, self._real_root = root, conf, root.resolve()
@@ -33,7 +29,9 @@ class Publishing:
     def lack(self) -> str | None:
         """Why no page of the folder is expanded, and what to do about it."""
         conf = self._root / "conf.py"
-        if self._conf is WITHOUT_SPHINX:
+        if self._conf.site:
+            return site_lack(self._root, self._conf)
+        if not self._conf.is_sphinx:
             return (
                 f"{display_path(self._root)} has no conf.py, so nothing would expand a reference; "
                 f"keep the code, or build the pages with Sphinx and {EXTENSION!r}"
@@ -54,9 +52,9 @@ class Publishing:
             return "GitHub shows this file as it is"
         if not file.is_relative_to(self._real_root):
             return "this file lies outside the docs folder, and may be read as it is"
-        for folder, builder in self._other_sites if file.suffix == ".md" else ():
-            if file.is_relative_to(folder):
-                return f"{builder} builds this page, and expands no reference"
+        for folder, conf in self._other_sites if file.suffix == ".md" else ():
+            if conf.site and file.is_relative_to(folder):
+                return f"{conf.site.builder} builds this page, and expands no reference"
         return None
 
     @cached_property
@@ -82,16 +80,28 @@ class Publishing:
         return {Path(os.path.realpath(file)) for file in found}
 
     @cached_property
-    def _other_sites(self) -> list[tuple[Path, str]]:
-        """The folders that another tool builds, with its name."""
-        found = []
-        for pattern, builder in _OTHER_BUILDERS.items():
-            for file in (file for folder in self._folders for file in folder.glob(pattern)):
-                named = _DOCS_DIR.search(_text(file))
-                found.append(
-                    ((file.parent / (named[1].strip() if named else "docs")).resolve(), builder)
-                )
-        return found
+    def _other_sites(self) -> list[tuple[Path, Conf]]:
+        """The folders that another tool builds, without our extension."""
+        sites = []
+        for file in filter(None, map(site_file, self._folders)):
+            with suppress(CheckError):  # then nothing builds it
+                sites.append((docs_dir(file).resolve(), site_conf(file)))
+        is_own = self._conf.site is not None
+        return [
+            (folder, conf)
+            for folder, conf in sites
+            if not conf.loads_us and not (is_own and folder == self._real_root)
+        ]
+
+
+def site_lack(root: Path, conf: Conf) -> str | None:
+    if not conf.site or conf.loads_us:
+        return None
+    file = display_path(os.path.normpath(root / conf.site.file))
+    return (
+        f"{file} does not load the extension that expands references, so {conf.site.builder} would "
+        f"show one as text; add {MARKDOWN_EXTENSION!r} to markdown_extensions"
+    )
 
 
 def _under_readme(value: object, is_inside: bool = False) -> Iterator[str]:

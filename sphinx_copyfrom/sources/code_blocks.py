@@ -9,7 +9,7 @@ from itertools import accumulate, takewhile
 from docutils import nodes
 
 from .document import PYTHON_LANGUAGES, PageBlock, Placement, Subject, line_ends_of
-from .fences import read_fence
+from .fences import fence_language, read_fence
 from .locating import Locator
 from .names import names_used
 from .source import Source
@@ -74,7 +74,7 @@ def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None)
     above = [line.strip() for line in reversed(above) if line.strip()]
     block = PageBlock(
         lines=tuple(text.split("\n")),
-        language=language.removeprefix("{.").removesuffix("}"),
+        language=language,
         line_ends=_line_ends(text.split("\n"), locator.source(location.path), location.line),
         location=location,
         markup_lines=_markup_lines(locator.source(location.path), location.line),
@@ -90,7 +90,10 @@ def _block(node: nodes.Element, locator: Locator, about: tuple[str, ...] | None)
             block, origin="directive", directive=name, argument=argument, attributes=options
         )
     if above and (fence := read_fence(above[0])):
-        return replace(block, origin="fence", attributes=fence_attributes(fence.info))
+        language = fence_language(fence.info) if "{" in language else language
+        return replace(
+            block, language=language, origin="fence", attributes=fence_attributes(fence.info)
+        )
     return block
 
 
@@ -120,9 +123,13 @@ def scan_page(source: Source, markup: str | None) -> list[PageBlock]:
 
 
 def with_scanned(
-    parsed: Iterable[PageBlock], source: Source, markup: str | None, encoding: str
+    parsed: Iterable[PageBlock],
+    source: Source,
+    markup: str | None,
+    encoding: str,
+    done: Iterable[int],
 ) -> list[PageBlock]:
-    """Add the blocks that only a reading of the plain lines finds."""
+    """Add the blocks that only a reading of the plain lines finds. Those at `done` are known."""
     # To Markdown, a fence that is indented under a MkDocs admonition is part of a literal block.
     blocks = [
         block
@@ -134,6 +141,7 @@ def with_scanned(
     path = str(source.path)
     own = (block for block in blocks if block.location.path == path)
     taken = {block.location.line + n for block in own for n in range(len(block.lines))}
+    taken.update(done)
     extra = [
         _as_missed(block)
         for block in scan_page(source, markup)

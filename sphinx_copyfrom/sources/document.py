@@ -79,6 +79,11 @@ class CodeBlock:
         return dict(self.attributes).get(name)
 
     @property
+    def shown_name(self) -> str:
+        """Of the file that it shows: from the docs folder after a slash, or else from its page."""
+        return self.attribute("snippet") or self.argument
+
+    @property
     def name(self) -> str:
         return self.attribute("name") or ""
 

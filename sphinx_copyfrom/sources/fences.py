@@ -25,6 +25,16 @@ def read_fence(line: str) -> Fence | None:
     return Fence(match[1], match[2], match[3].strip()) if match else None
 
 
+def fence_language(info: str) -> str:
+    """From `python title="a"`, `python{hl_lines=1}`, `{.python}` or `{ #id .python .copy }`."""
+    if not info.lstrip().startswith("{"):
+        return (re.match(r"\s*\.?([\w#+.-]*)", info) or ["", ""])[1]
+    bare = re.sub(r"""(["']).*?\1""", "", info)
+    return (re.search(r"[{\s]\.([\w+-]+)", bare) or re.match(r"\s*\{([\w+-]*)", bare) or ["", ""])[
+        1
+    ]
+
+
 def closing_index(lines: Sequence[str], at: int, opening: Fence) -> int | None:
     """The index of the line that closes the fence at index `at`."""
     fences = ((n, read_fence(lines[n])) for n in range(at + 1, len(lines)))

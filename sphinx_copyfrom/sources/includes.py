@@ -30,7 +30,7 @@ class IncludeLog:
             return True
         if not exists(path):
             cause = "is no file" if os.path.exists(path) else "does not exist"
-            self._fail(place, f"{written} {cause}", "correct the path, or generate the file first")
+            self.fail(place, f"{written} {cause}", "correct the path, or generate the file first")
             return False
         if is_markup and (failure := past_limits(path)):
             self.refused.append(failure)
@@ -43,9 +43,9 @@ class IncludeLog:
         """A file that cannot be decoded is left out here, since it makes its page unreadable."""
         if level >= _ERROR and _can_be_decoded(path, encoding):
             cause = " ".join(message.split()).rstrip(".")
-            self._fail(place, f"{written} cannot be included ({cause})", "correct the directive")
+            self.fail(place, f"{written} cannot be included ({cause})", "correct the directive")
 
-    def _fail(self, place: Location, problem: str, hint: str) -> None:
+    def fail(self, place: Location, problem: str, hint: str) -> None:
         problem = f"the included file {problem}, so nothing in it was checked"
         self.failed.append(ReadFailure(place, "include", problem, hint))
 

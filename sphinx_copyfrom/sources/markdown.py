@@ -37,8 +37,17 @@ _BLOCK_EXTENSIONS = {
 }
 
 
+class PlainRenderer(DocutilsRenderer):
+    def create_highlighted_code_block(
+        self, text: str, lexer_name: str | None, *_: Any, **options: Any
+    ) -> Any:
+        block = nodes.literal_block(text, text, language=lexer_name or "")
+        block.source, block.line = options.get("source"), options.get("line")
+        return block
+
+
 def parse_markdown(text: str, document: nodes.document, project: Project, page: Path) -> None:
-    class Renderer(DocutilsRenderer):
+    class Renderer(PlainRenderer):
         including: Inclusion | None = None  # whose text is about to be rendered
 
         def run_directive(
@@ -72,13 +81,6 @@ def parse_markdown(text: str, document: nodes.document, project: Project, page: 
             if self.including:  # older versions of MyST miscount the lines that it skips
                 lineno, self.including = self.including.lines_before(), None
             super().nested_render_text(text, lineno, *rest, **options)
-
-        def create_highlighted_code_block(
-            self, text: str, lexer_name: str | None, *_: Any, **options: Any
-        ) -> Any:
-            block = nodes.literal_block(text, text, language=lexer_name or "")
-            block.source, block.line = options.get("source"), options.get("line")
-            return block
 
     parser = create_md_parser(_config(text, project), Renderer)
     parser.options["document"] = document

@@ -10,6 +10,8 @@ from .markers import Stray, Target, parse_target
 
 REQUEST = "copyfrom"  # the attribute of a placeholder that says what it asks for
 STRAY = "copyfrom-stray"  # the attribute of a node that stands for a bad directive
+# Only the tree of a MkDocs page has this attribute: the lines that name files which were read.
+SNIPPET_LINES = "copyfrom-snippet-lines"
 
 
 def placeholder(target: Target, *, run: bool = True, script: bool = False) -> nodes.literal_block:

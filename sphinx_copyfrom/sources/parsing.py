@@ -26,6 +26,7 @@ from .history import mark_history, read_old_blocks
 from .includes import IncludeLog, include_log
 from .locating import Locator
 from .markers import MENTION, visible
+from .nodes import SNIPPET_LINES
 from .notebooks.cells import comments_in_code
 from .notebooks.ipynb import open_notebook
 from .notebooks.loaded_files import load_files
@@ -38,7 +39,7 @@ from .source import Source
 from .standins import sphinx_markup
 from .states import LAZY_STATES
 
-_BRINGS_IN_TEXT = re.compile(r"include\s?::|\{include\}|:file:", re.IGNORECASE)
+_BRINGS_IN_TEXT = re.compile(r"include\s?::|\{include\}|:file:|8<-|\{[*!]", re.IGNORECASE)
 _DOCUTILS = threading.Lock()  # its directive table is global
 
 
@@ -90,7 +91,7 @@ def _read(project: Project, source: Source, markup: str | None, whole: bool) -> 
         document = read_tree(tree, source, project.conf.encoding, whole=whole)
         parsed = document.code_blocks
         document.code_blocks = (
-            with_scanned(parsed, source, markup, project.conf.encoding)
+            with_scanned(parsed, source, markup, project.conf.encoding, tree.get(SNIPPET_LINES, ()))
             if whole
             else scan_page(source, markup)
         )
@@ -137,8 +138,12 @@ def parse_text(project: Project, page: Path, text: str, markup: str | None) -> n
     class MarkdownParser(parsers.Parser):
         def parse(self, inputstring: str, document: nodes.document) -> None:
             from .markdown import parse_markdown
+            from .mkdocs.parsing import parse_site_page
 
-            parse_markdown(inputstring, document, project, page)
+            if site := project.conf.site:
+                parse_site_page(inputstring, document, site, project.root, page)
+            else:
+                parse_markdown(inputstring, document, project, page)
 
     with _DOCUTILS, sphinx_markup(project.root, page, domain, MarkdownParser):
         if markup == "markdown":

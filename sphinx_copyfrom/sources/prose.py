@@ -10,6 +10,7 @@ from ..core.location import NOWHERE, Location
 from .document import Document, DottedName, Paragraph
 from .history import age_of
 from .locating import Locator
+from .nodes import SNIPPET_LINES
 from .old_wording import calls_old
 from .standins import OBJECT
 
@@ -33,6 +34,8 @@ _NOT_PROSE = re.compile(
     ),
     re.DOTALL | re.ASCII,
 )
+_CROSS_REFERENCE = re.compile(rf"\]\[({_NAME.pattern})\]", re.ASCII)
+_LINK_DEFINITION = re.compile(r"^\s*\[([^\]]+)\]:", re.MULTILINE)
 _CLASS_DIRECTIVES = ("class", "exception", "autoclass", "autoexception")
 _AGES: tuple[Literal["present", "change", "past"], ...] = ("present", "change", "past")
 _MAY_BE_CODE = re.compile(r"`[^`]*[A-Za-z_]")
@@ -48,6 +51,8 @@ _KIND_AFTER = re.compile(rf"`*\s+{_OTHER_KIND}\b")
 
 def read_prose(tree: nodes.Element, locator: Locator, into: Document) -> None:
     module, fixtures = "", _fixtures(tree)
+    page = locator.source(tree["source"]).text if SNIPPET_LINES in tree else None
+    labels = None if page is None else {label.lower() for label in _LINK_DEFINITION.findall(page)}
     for node, text in _texts(tree):
         if OBJECT in node.attributes and node[OBJECT][0] in _MODULE_DIRECTIVES:
             module = node[OBJECT][1]
@@ -61,7 +66,7 @@ def read_prose(tree: nodes.Element, locator: Locator, into: Document) -> None:
         )
         paragraph = Paragraph(text, starts, module, _class_around(node), _AGES[age_of(node).value])
         into.paragraphs += [paragraph] if has_code else []
-        for start, name in _dotted_names(text):
+        for start, name in _dotted_names(text, labels):
             # The parser may have changed the line, as it does with tabs and escaped bars.
             line = text.count("\n", 0, start)
             if at := paragraph.locate(start, 0) or locator.take_text(node, name, line):
@@ -69,13 +74,17 @@ def read_prose(tree: nodes.Element, locator: Locator, into: Document) -> None:
 
 
 def dotted_names_in(paragraph: Paragraph, packages: Collection[str]) -> Iterator[DottedName]:
-    for start, name in _dotted_names(paragraph.text):
+    for start, name in _dotted_names(paragraph.text, ()):
         if name.partition(".")[0] in packages and (at := paragraph.locate(start, 0)):
             yield _dotted_name(paragraph, start, name, at, ())
 
 
-def _dotted_names(text: str) -> Iterator[tuple[int, str]]:
-    """Each with its offset."""
+def _dotted_names(text: str, labels: Collection[str] | None) -> Iterator[tuple[int, str]]:
+    """Each with its offset. Given the page's `labels`, `[text][lib.name]` names an object too."""
+    for link in _CROSS_REFERENCE.finditer(text) if labels is not None else ():
+        is_code = text.count("`", 0, link.start()) % 2
+        if link[1].lower() not in (labels or ()) and not is_code:
+            yield link.start(1), link[1]
     start = 0
     prose = _only_prose(text) if _NAME.search(text) else ""
     for written, line in zip(text.split("\n"), prose.split("\n"), strict=False):

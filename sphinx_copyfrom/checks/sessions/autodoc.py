@@ -36,7 +36,7 @@ def autodoc_questions(directive: PageBlock, context: Context) -> list[Question]:
         for name in directive.subject.names
         if (allowed is None or name.partition(".")[0] in allowed) and "__main__" not in name
     ]
-    if directive.directive not in ("automodule", "autoclass", "autoexception"):
+    if directive.directive not in ("automodule", "autoclass", "autoexception", "autoobject"):
         is_data = directive.directive in _DATA  # only its holder's source has its docstring
         return [
             Question("docstring", n.rpartition(".")[0] if is_data else n) for n in names if "." in n
@@ -78,7 +78,8 @@ def _own_objects(directive: PageBlock, context: Context) -> Iterator[tuple[str, 
             yield path, answer
             return
         if isinstance(answer, MemberList):
-            is_module = directive.directive == "automodule"
+            own = answer.objects.get(path)  # mkdocstrings has one line for every kind of object
+            is_module = directive.directive == "automodule" or bool(own and own.is_module)
             yield from _with_members(
                 question.path, answer, is_module, autodoc_options(directive, context), context
             )

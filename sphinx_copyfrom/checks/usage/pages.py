@@ -160,7 +160,7 @@ def shown_file(directive: PageBlock, page: Path, context: Context) -> tuple[str,
 
     The whole file is read, since the part that the page shows depends on the rest.
     """
-    name = directive.argument
+    name = directive.shown_name
     path = os.path.abspath(context.root / name[1:] if name.startswith("/") else page.parent / name)
     block = CodeBlock(lines=(), language=shown_language(directive))
     source = block.is_python and open_page(Path(path), context.conf.encoding)

@@ -49,6 +49,10 @@ class Cache:
             self._store, self._files, self.facts, self.anchors, settings.strict_cache
         )
 
+    def flush(self) -> None:
+        self._files.save()
+        self._store.flush()
+
     def close(self) -> None:
         self._files.save()
         self._store.close()

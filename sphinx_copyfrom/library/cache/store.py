@@ -28,7 +28,10 @@ def digest(*parts: object) -> str:
 
 
 class Store:
-    """Values are JSON. Writes are buffered, and flushed in short transactions."""
+    """Values are JSON. Writes are buffered, and flushed in short transactions.
+
+    Threads may take turns with it.
+    """
 
     def __init__(self, folder: str | None) -> None:
         """With no folder, nothing is kept."""
@@ -47,7 +50,9 @@ class Store:
             self._file.parent.mkdir(parents=True)
             (self._file.parent / ".gitignore").write_text("*\n", encoding="utf-8")
         try:
-            self._connection = sqlite3.connect(self._file, timeout=_WAIT_SECONDS)
+            self._connection = sqlite3.connect(
+                self._file, timeout=_WAIT_SECONDS, check_same_thread=False
+            )
             self._connection.execute("PRAGMA synchronous = OFF")  # each value has a checksum
             if not self._connection.execute("PRAGMA table_info(entries)").fetchall():
                 self._connection.executescript(_SCHEMA)
@@ -98,9 +103,9 @@ class Store:
             json.dumps([key, value], separators=(",", ":")).encode(), 1
         )
         if time.monotonic() - self._flushed > _FLUSH_SECONDS:
-            self._flush()
+            self.flush()
 
-    def _flush(self) -> None:
+    def flush(self) -> None:
         rows = [(key, self._now, data) for key, data in self._pending.items()]
         touched = [(self._now, key) for key in self._touched]
         self._pending, self._touched, self._flushed = {}, [], time.monotonic()
@@ -117,7 +122,7 @@ class Store:
                 self._recover(error)
 
     def close(self) -> None:
-        self._flush()
+        self.flush()
         if self._connection is None:
             return
         with suppress(sqlite3.Error, OSError), self._connection as transaction:

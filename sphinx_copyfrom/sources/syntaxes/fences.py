@@ -2,11 +2,11 @@
 
 import re
 
-from ..fences import closing_index, read_fence
+from ..fences import closing_index, fence_language, read_fence
 from .directives import CODE_DIRECTIVES, add_directive
 from .text import Text
 
-_INFO = re.compile(r"\{([\w:-]+)\}\s*(.*)|\{?\.?([\w+-]*).*")
+_INFO = re.compile(r"\{([\w:-]+)\}\s*(.*)|.*")
 _ATTRIBUTE = re.compile(r"""([\w-]+)=(?:"([^"]*)"|'([^']*)')""")
 _WORDS = re.compile(r"\b(notest|continuation)\b")  # those of pytest-markdown-docs
 
@@ -37,7 +37,7 @@ def parse(text: Text, at: int) -> int | None:
             options=range(at + 1, first),
             start=at,
             origin="fence",
-            language=info[3],
+            language=fence_language(fence.info),
             attributes=fence_attributes(fence.info),
         )
     return end + 1

@@ -1,0 +1,1 @@
+"""The Markdown of MkDocs and its kin: admonitions, tabs, snippets and mkdocstrings."""
