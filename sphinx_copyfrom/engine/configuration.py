@@ -83,11 +83,20 @@ def with_conf_additions(settings: Settings, conf: Conf, root: Path) -> Settings:
             *(os.path.abspath(root / entry) for entry in conf.strings("doctest_path")),
             *conf.path,
         ),
+        cache_dir=_cache_dir(settings, conf, root),
         doctest_flags=_doctest_flags(settings, conf),
         exclude=(*settings.exclude, *map(glob.escape, map(str, gallery_of(root, conf).outputs))),
         env={**conf.env, **settings.env},
         severity={**settings.severity, **dict.fromkeys(filter(conf.suppresses, RULES), "off")},
     )
+
+
+def _cache_dir(settings: Settings, conf: Conf, root: Path) -> str | None:
+    """`mkdocs serve` would build again after each write to a cache among its pages."""
+    folder = settings.cache_dir
+    if conf.site and folder and "cache_dir" not in settings.given and Path(folder).parent == root:
+        return os.path.normpath(root / conf.site.file / ".." / Path(folder).name)
+    return folder
 
 
 def _doctest_flags(settings: Settings, conf: Conf) -> tuple[str, ...]:

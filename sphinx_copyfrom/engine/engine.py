@@ -63,6 +63,8 @@ class Engine:
     def __init__(self, project: Project, settings: Settings, progress: Progress = silent) -> None:
         self.project, self.settings, self.progress = project, settings, progress
         self.library = Library(settings, project.root, progress)
+        if site := project.conf.site:
+            self.library.cache.project.note_outputs([str(project.root / site.output)])
         self.documents: dict[Path, Document] = {}
         self._checks = [c for c in CHECKS if all(getattr(settings, s) for s in c.switches)]
         self._whole = any(check.needs_whole_page for check in self._checks)

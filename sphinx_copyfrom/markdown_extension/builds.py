@@ -2,6 +2,7 @@
 
 import atexit
 import logging
+import os
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
@@ -53,6 +54,8 @@ def _close() -> None:
 
 class Build:
     def __init__(self, page: Page) -> None:
+        if page.is_served:  # a new .pyc file would look like an edit of the library
+            os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
         project = whole_project(page.docs)
         settings = project_settings(project, None, Layer({}, "the build", page.docs))
         self.engine = engine = Engine(project, settings)

@@ -78,6 +78,7 @@ class Site:
 
     file: str
     builder: str
+    output: str
     extensions: tuple[str, ...]
     left_out: str  # patterns of pages, as in .gitignore
     snippet_bases: tuple[str, ...]  # where `--8<--` looks for files; nowhere if it is off

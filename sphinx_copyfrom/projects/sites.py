@@ -59,6 +59,7 @@ def site_conf(file: Path) -> Conf:
     site = Site(
         file=os.path.relpath(file, docs),
         builder=BUILDERS[file.name],
+        output=from_docs([str(values.get("site_dir") or "site")])[0],
         extensions=tuple(extensions),
         left_out=_LEFT_OUT
         + "\n".join(str(values.get(k) or "") for k in ("exclude_docs", "draft_docs")),

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 
 import markdown
 import pytest
-from support import function, wait_until
+from support import files_of, function, wait_until
 
 CONFIG = """
 site_name: Lib
@@ -173,19 +173,26 @@ def served(site, builder):
             server.terminate()
 
 
-@builders
-def test_a_server_follows_the_library_and_shows_a_fault_in_place(site, builder):
-    if builder == "mkdocs":  # it needs no setting to watch the library
-        site.write("mkdocs.yml", "site_name: Lib\nmarkdown_extensions: [copyfrom]")
-    site.library(function("f", ">>> 'first'\n'first'"))
-    os.utime(site.root / "src/lib/__init__.py", (1, 1))
+def test_mkdocs_serve_follows_the_library_with_no_setting_for_that(site):
+    site.write("mkdocs.yml", "site_name: Lib\nmarkdown_extensions: [copyfrom]")
     site.write("docs/index.md", "# Home\n\nCOPY-FROM: lib.f")
-    with served(site, builder) as text:
-        wait_until(lambda: "'first'" in text())
+    with served(site, "mkdocs") as text:
+        wait_until(lambda: EXAMPLE in text())
+        before = files_of(site.root)
         site.library(function("f", ">>> 'second'\n'wrong'"))
         wait_until(lambda: "'second'" in text())
         assert "[example-mismatch]" in text()
-        site.write("docs/index.md", "# Home\n\nCOPY-FROM: lib.<gone>\n\nCOPY-FROM: lib.gone")
+    # Any other change in a watched folder would start the next build, without end.
+    assert not [*site.docs.rglob(".copyfrom_cache"), *site.root.glob("src/**/*.pyc")]
+    assert files_of(site.root).keys() == before.keys()
+
+
+@builders
+def test_a_server_shows_a_fault_in_place(site, builder):
+    site.write("docs/index.md", "# Home\n\nCOPY-FROM: lib.f")
+    with served(site, builder) as text:
+        wait_until(lambda: EXAMPLE in text())
+        site.write("docs/index.md", "# Home\n\nCOPY-FROM: lib.gone")
         wait_until(lambda: "has no attribute 'gone'" in text())
 
 

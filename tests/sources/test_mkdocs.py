@@ -158,7 +158,9 @@ def test_included_files_are_read_and_listed(site):
     site.write("parts/text.md", text)
     site.write("docs/index.md", SNIPPETS)
     checked = site.check()
-    in_files = [(f.origin or f.location) for f in checked.findings]
+    in_files = [
+        f.location if "parts" in f.path else f.origin or f.location for f in checked.findings
+    ]
     assert sorted((at.path.rpartition("parts")[2][-7:], at.line) for at in in_files) == sorted(
         [
             *((f"/{name}.py"[-7:], 3) for name in ("one", "two", "three", "four")),

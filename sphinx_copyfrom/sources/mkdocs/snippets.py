@@ -72,5 +72,6 @@ def parts_of(snippet: Snippet, lines: Sequence[str]) -> list[range]:
 
 
 def _numbered(text: str, count: int) -> range:
-    first, _, last = (int(own) if own.strip("-:") else 0 for own in text.partition(":"))
-    return range(count)[first - (first > 0) : last + (last < 0) or None]
+    start, _, end = text.partition(":")
+    first, last = int(start.rstrip("-") or 0), int(end.rstrip("-") or -1)
+    return range(count)[first - (first > 0) : max(count + 1 + last, 0) if last < 0 else last]
