@@ -219,6 +219,7 @@ class _Reader:
             text = text[member.end() :] if is_own else text
         match = _TITLE.fullmatch(text)
         name, written = match.groups("") if match else ("", "")
+        written = re.sub(r"^\(\)\s+[-–—:]\s.*", "()", written)  # as in "`f()` - what it does"
         if name and "." not in name and self._owner and (written or not name[0].isupper()):
             owner = self._owner[0]
             sibling = f"{self._module or owner.rpartition('.')[0]}.{name}"

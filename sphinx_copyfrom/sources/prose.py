@@ -42,7 +42,7 @@ _MAY_BE_CODE = re.compile(r"`[^`]*[A-Za-z_]")
 _MODULE_DIRECTIVES = ("module", "currentmodule", "automodule")
 _LABEL = re.compile(rf"{_OTHER_ROLE}`[^`<]*(<[^`]*>)`")
 # What follows only the start of a name: `lib.Conv{1,2}D`, `lib.read_*`, `lib.tar-1.0`.
-_GOES_ON = re.compile(r"[{@]|\[\w|-\w|<\w|\.\d|\.{2}|…")
+_GOES_ON = re.compile(r"[{@]|\[\w|-\w|<\w|\.\d|`*(\.{2}|…)")
 # Loggers and entry points have dotted names too.
 _OTHER_KIND = r"(?:logger|entry[ -]point)s?"
 _KIND_BEFORE = re.compile(rf"\b{_OTHER_KIND}(?: group)?(?: named| called)?\s+`*$")

@@ -6,7 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from . import corpus, generated, growth, long_pages, projects
+from . import corpus, generated, growth, long_pages, notebooks, projects, sites
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--corpus", type=Path, help="a prepared Paddle corpus; run this offline")
@@ -25,3 +25,5 @@ with tempfile.TemporaryDirectory() as scratch:
         generated.measure(Path(scratch), not arguments.no_peers, arguments.claims)
         growth.measure(Path(scratch))
         long_pages.measure(Path(scratch))
+        notebooks.measure(Path(scratch))
+        sites.measure(Path(scratch))

@@ -71,6 +71,10 @@ PAGE = """
 
     See [the oven][lib.Oven], [`lib.Oven.bake`][], [a link][lib.site] and [it][other.gone].
 
+    Just type `lib.Ov`... and pick one.
+
+    ### `lib.Oven()` - make one
+
     See [the old one][lib.Stove]. !
 
     [lib.site]: https://example.invalid
