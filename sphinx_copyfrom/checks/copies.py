@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -73,8 +73,10 @@ def possible_copies(document: Document, context: Context) -> Iterator[PageBlock]
 
 def _replaceable(document: Document, context: Context) -> Iterator[PageBlock]:
     """A file such as a README has to repeat the code, since nothing expands a reference there."""
-    blocks = [] if document.is_extra else possible_copies(document, context)
+    blocks: Iterable[PageBlock] = [] if document.is_extra else possible_copies(document, context)
     publishing = context.once(_publishing, context.root)
+    if context.conf.site:  # there a reference has no options, so it would lose a title
+        blocks = (block for block in blocks if not block.attributes)
     return (block for block in blocks if not publishing.shown_raw(block.location.path))
 
 

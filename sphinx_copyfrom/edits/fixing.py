@@ -81,7 +81,9 @@ class _Fixer:
         finding, place = findings[0], findings[0].location
         self._require_wanted(fix, finding)
         path = fix.edits[0].location.path
-        if path.endswith((NOTEBOOK, ".py", ".pyi")) and Path(path) not in self._pages.documents:
+        is_shown = path != place.path  # as by literalinclude
+        is_code = path.endswith((NOTEBOOK, ".pyi", ".py"))
+        if (is_shown or is_code) and Path(path) not in self._pages.documents:
             self._sources.add(fix, findings)
             return
         fix, file = self._with_working_target(fix), self._pages.file(place.path)

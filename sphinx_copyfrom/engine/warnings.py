@@ -185,6 +185,10 @@ def not_imported(pages: Mapping[Path, Document], context: Context) -> Iterator[P
             if will_run or (not is_missing and name.partition(".")[0] in context.packages):
                 why = unavailable(block.location, name, answer, context.library).message
                 found.append(f"{block.location}: {why}")
+        for block in (b for b in page.code_blocks if b.directive == "autoobject"):
+            top = block.subject.names[0].partition(".")[0]
+            if top not in context.packages and not context.library.places(top):
+                found.append(f"{block.location}: {settings.python} has no package {top!r}")
         for run in (run for run in page.autodoc_runs if will_run and not run.is_imported):
             found.append(f"{display_path(path)}: {run.directive} cannot import {run.argument}")
     if found:

@@ -315,3 +315,16 @@ def test_a_finding_names_the_class_that_was_inferred(findings):
         "an instance of lib.late.Timer has no attribute 'stop'",
         "lib.Oven() has no parameter 'degrees'",
     }
+
+
+def test_an_alias_of_annotated_or_of_a_union_is_no_class(site):
+    site.settings('packages = ["lib"]')
+    site.library("""
+        from typing import Annotated, TypeVar
+        class Box:
+            def open(self): ...
+        Injected, Maybe = Annotated[TypeVar("T"), "x"], Box | None
+        """)
+    code = "import lib\ndef f(a: lib.Injected[lib.Box], b: lib.Maybe):\n    a.open(), b.open()"
+    site.write("docs/a.md", f"```python\n{code}\n```")
+    assert not site.check().findings

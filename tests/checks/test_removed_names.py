@@ -422,3 +422,14 @@ def test_changed_since_takes_in_a_page_that_only_mentions_the_old_name(site):
     site.library("def fetch(url, attempts=1):\n    return url\n")
     report = site.json("docs", "--changed-since", "HEAD")
     assert [finding["rule"] for finding in report["findings"]] == ["removed-name"]
+
+
+def test_a_docstring_that_calls_its_own_function_bare_is_mended(site):
+    site.settings('packages = ["lib"]')
+    site.write("docs/a.md", "Text.\n")
+    code = 'def {}(a, b):\n    """\n    >>> {}(2, 3)\n    6\n    """\n    return a * b\n'
+    site.library(code.format("area", "area"))
+    site.commit()
+    site.library(code.format("extent", "area"))
+    site.cli("fix", "docs")
+    assert site.read("src/lib/__init__.py") == code.format("extent", "extent")

@@ -93,7 +93,7 @@ PAGE = """
     ::: lib.Oven
         :members: bake
 
-    ::: other.thing
+    ::: json.dumps
 
     ```text
     ::: lib.gone
@@ -179,6 +179,28 @@ def test_included_files_are_read_and_listed(site):
     first, second = checked.report.warnings
     assert "index.md:25: the included file absent.md does not exist" in first
     assert "index.md:26: the included file text.md has no section 'absent'" in second
+
+
+def test_included_prompts_run_and_a_block_with_a_snippet_in_it_does_not(site):
+    site.settings('packages = ["lib"]\nrun-inline = true\nrun-blocks = ["prompts", "scripts"]')
+    site.write("parts/x.py", "x = 1")
+    shown = site.write("parts/shown.txt", "import lib\nlib.Stove()\n")
+    session = site.write("parts/s.txt", "No code.\n>>> import lib\n>>> lib.Oven().heat\n900\n")
+    blocks = ('import lib\n--8<-- "x.py"\nprint(x)', '--8<-- "s.txt:2"', '--8<-- "shown.txt"')
+    site.write("docs/index.md", "".join(f"```python\n{code}\n```\n\n" for code in blocks))
+    assert site.cli("fix", "--rename", "lib.Stove=lib.Oven").returncode == 0
+    assert shown.read_text() == "import lib\nlib.Oven()\n"
+    (finding,) = site.check().findings
+    assert (finding.rule, finding.path, finding.line) == ("example-mismatch", str(session), 3)
+    assert site.cli("update").returncode == 0
+    assert session.read_text().endswith("heat\n200\n")
+
+
+def test_a_line_about_a_package_that_is_not_there_gives_a_warning(site):
+    site.write("docs/index.md", "::: json.dumps\n\n::: lbi.Oven")
+    (warning,) = site.check().report.warnings
+    assert "index.md:3" in warning
+    assert "has no package 'lbi'" in warning
 
 
 def test_the_parts_of_a_snippet_are_those_that_pymdownx_takes(tmp_path):

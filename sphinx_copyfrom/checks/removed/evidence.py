@@ -7,6 +7,7 @@ if nothing else claims it, and the commoner it is, the more must point to the li
 import re
 from collections.abc import Collection
 from enum import Enum
+from pathlib import Path
 
 from ...library.changes.commits import Change
 from ...library.changes.history import History
@@ -94,6 +95,8 @@ def weigh(
     if is_parameter or (not change.new and (lives_on or _may_be_the_readers(sighting, change))):
         return Evidence.NONE
     is_common = change.name in history.standard_names or change.name in vocabulary.names
+    if change.new and not is_common and _is_in_its_module(sighting, change):
+        return Evidence.STRONG
     owners = set(change.owner.split(".")) - {"__init__"}
     has_owner = not owners.isdisjoint(on_page)
     is_long_gone = change.owner and not (change.new or change.is_recent)
@@ -112,6 +115,13 @@ def weigh(
     # `db.conn.execute` is no `db.execute`, and the library may call one on another object too.
     may_be_anothers = (is_common and spelling.chain) or change.name in vocabulary.attributes
     return Evidence.WEAK if change.new and not may_be_anothers else Evidence.NONE
+
+
+def _is_in_its_module(sighting: Sighting, change: Change) -> bool:
+    """A docstring's examples see the names of their module."""
+    parts = Path(sighting.location.path.removesuffix(".py").removesuffix("__init__")).parts
+    is_bare = sighting.setting == "block" and sighting.spelling.form == "name" and not change.owner
+    return is_bare and ".".join(parts).endswith(f".{change.module}")
 
 
 def _may_be_the_readers(sighting: Sighting, change: Change) -> bool:

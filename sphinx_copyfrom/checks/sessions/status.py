@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from ...projects.scripts import Gallery, gallery_of
 from ...sources.document import SCRIPT, CodeBlock, Document, PageBlock
+from ...sources.mkdocs.snippets import is_snippet_line
 from ...sources.notebooks.cells import other_language
 from ..base import Context
 from .kinds import DESCRIPTIONS, cell_kind, is_marker, kind_of, paragraph_group
@@ -80,6 +81,8 @@ def _why_kind_is_idle(
         return Idle(_NEVER[where])
     if is_cell and (reason := _why_the_build_leaves_it(block, context)):
         return Idle(reason)
+    if (site := context.conf.site) and any(is_snippet_line(line, site) for line in block.lines):
+        return Idle("blocks that include a file")
     if not settings.run:
         return Idle("running is off", "run = true")
     needs = ["run-inline = true"] * (is_in_page and not settings.run_inline)

@@ -124,8 +124,15 @@ class _Renderer(PlainRenderer):
         return [(part.start, "\n".join(lines[part.start : part.stop])) for part in parts]
 
     def _show_code(self, snippet: Snippet, line: int, language: str) -> None:
-        """As a `literalinclude` would stand in the tree."""
-        self._parts(snippet, line, is_markup=False)
+        """As a `literalinclude` would stand in the tree. Prompts are an example of the page."""
+        parts = self._parts(snippet, line, is_markup=False)
+        if parts and all(text.lstrip().startswith(">>>") for _, text in parts):
+            for start, text in parts:
+                self._note_inclusion(snippet, start, text, "literal")
+                code = textwrap.dedent(text)
+                with self._reading(snippet.path):
+                    self._append(nodes.literal_block(code, code, language="pycon"), start + 1)
+            return
         options = {"snippet": "/" + os.path.relpath(snippet.path, self.docs), "language": language}
         node = nodes.literal_block(directive="literalinclude", argument=snippet.written)
         node["options"] = tuple(options.items())
@@ -134,11 +141,15 @@ class _Renderer(PlainRenderer):
     def _include(self, snippet: Snippet, line: int) -> None:
         is_new = snippet.path not in self.open_files
         for start, text in self._parts(snippet, line, is_markup=True) if is_new else ():
-            end = start + text.count("\n") + 1
-            inclusion = Inclusion(snippet.path, "utf-8-sig", "markdown", start, end)
-            inclusions_of(self.document).append(inclusion)
+            self._note_inclusion(snippet, start, text, "markdown")
             with self._reading(snippet.path):
-                self.nested_render_text(textwrap.dedent(text), start, temp_root_node=None)
+                self.nested_render_text(textwrap.dedent(text), start)
+
+    def _note_inclusion(self, snippet: Snippet, start: int, text: str, markup: str) -> None:
+        end = start + text.count("\n") + 1
+        inclusions_of(self.document).append(
+            Inclusion(snippet.path, "utf-8-sig", markup, start, end)
+        )
 
     @contextmanager
     def _reading(self, path: str) -> Iterator[None]:

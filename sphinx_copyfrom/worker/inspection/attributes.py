@@ -68,7 +68,9 @@ def _names_of(parent: Any, private: bool) -> Sequence[str]:
 def unaliased(value: Any) -> Any:
     """The class `Box` for `Box[int]`, through which its methods look like plain functions."""
     with suppress(Exception):
-        if inspect.isclass(origin := typing.get_origin(value)):
+        origin = typing.get_origin(value)
+        # `Annotated` and a union are classes too, but they stand for others.
+        if inspect.isclass(origin) and origin.__name__ not in ("Annotated", "Union", "UnionType"):
             return origin
     return value
 
