@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from ..core.project_folder import skip_names
 from ..projects.discovery import NOTEBOOK, Project, all_pages, notebooks_of
-from ..projects.scripts import code_files, gallery_of, is_notebook_script
-from ..sources.source import Source
+from ..projects.scripts import code_files, gallery_of, is_notebook_page, is_notebook_script
 from .commands import command_lines, pytest_options
 
 _DIRECTIVES = {
@@ -55,8 +54,7 @@ def _goes_up(name: str) -> bool:
 
 def _text_notebooks(docs: Project) -> Iterable[Path]:
     pages = (page for page in all_pages(docs) if docs.markup(page) == "markdown")
-    cell = re.compile(r"\{code-cell\}|\A---\n(.+\n)*?jupyter:")
-    return (page for page in pages if cell.search(Source.for_display(str(page)).text))
+    return filter(is_notebook_page, pages)
 
 
 def _is_built(notebook: Path, docs: Project) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from .directives import Options
 from .statements import Statement, parse
@@ -32,11 +33,20 @@ def ipython_statements(lines: Sequence[str], options: Sequence[str] = ()) -> Ite
         yield replace(
             statement,
             options=chosen,
-            comparing=chosen,
+            comparing=replace(chosen, flags=(*chosen.flags, "+NORMALIZE_WHITESPACE")),
+            expected=_output_of(statement, lines) if "doctest" in own else None,
             echo=False,
             cell="ipython",
             may_fail=("*",) * ("okexcept" in own),
         )
+
+
+def _output_of(statement: Statement, lines: Sequence[str]) -> str | None:
+    """What stands below it, down to the next prompt."""
+    below = lines[statement.line + statement.source.count("\n") + 1 :]
+    own = takewhile(lambda line: not re.match(r"\s*(In \[|@|#)", line), below)
+    text, has_value = re.subn(r"(?m)^\s*Out\[\d*\]: ?", "", "\n".join(own))
+    return text.strip() if has_value else None
 
 
 def _split(lines: Sequence[str]) -> Sequence[Statement]:

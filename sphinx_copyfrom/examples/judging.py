@@ -291,7 +291,10 @@ class _Judge:
         since, self._uncompared = self._uncompared, []
         if self._why_not(statement.comparing):
             return None
-        return self._comparer.check(statement, since)
+        problem = self._comparer.check(statement, since)
+        if problem and statement.cell == "ipython":  # `update` would drop the prompt of its output
+            return replace(problem, is_in_remark=True, help="correct the output, or the library")
+        return problem
 
     def _compare_comments(self) -> None:
         """Only at the end, since a later block may call a function that an earlier one defined."""

@@ -34,10 +34,11 @@ def raised(error: Error, exiting: bool) -> Problem:
         message = f"{verb} with {first_line(summary(error))}"
         hint = "only the last statement may exit, and only with status 0"
         return Problem("example-failed", message, hint, error=error)
+    trimmed: Error = {**error, "message": error["message"].lstrip()}
     hint = "an example has no standard input" if error["type"] == "EOFError" else FIX_CODE
     if error["name"] == "getfixture":
         hint = "only an example that pytest collects has its fixtures; see the pytest setting"
-    return Problem("example-failed", f"raised {first_line(summary(error))}", hint, error=error)
+    return Problem("example-failed", f"raised {first_line(summary(trimmed))}", hint, error=error)
 
 
 def unfinished(event: Ending) -> Problem:

@@ -9,11 +9,18 @@ from pathlib import Path
 
 from ..core.errors import CheckError
 from ..core.location import absolute_path, display_path
+from ..core.project_folder import project_folders
 from .conf import EXCLUDING_NAMES, WITHOUT_SPHINX, Conf
 from .conf_syntax import is_for_sphinx
 from .library_imports import LibraryFinder
 from .running_conf import run_conf
-from .scripts import is_notebook_script
+from .scripts import (
+    example_files,
+    example_folders,
+    gallery_of,
+    is_notebook_page,
+    is_notebook_script,
+)
 from .settings_files import Layer
 from .sites import BUILDERS, docs_dir, site_conf, site_file, sites_around
 
@@ -75,6 +82,7 @@ def find_projects(
             for n in _notebooks(project, every, others)
             if _within(n, chosen) and not _within(n, inner)
         )
+        notebooks += tuple(_named_examples(project, chosen) - set(notebooks))
         project = Project(
             root, project.conf, tuple(pages), rest, tuple(chosen), tuple(markdown), notebooks
         )
@@ -101,10 +109,34 @@ def _by_root(paths: Iterable[Path]) -> dict[Path, list[Path]]:
         if root := sphinx_root(path) or _site_root(path):
             parts.setdefault(root, []).append(path)
             continue
+        # A gallery lies outside the docs whose conf.py says how it runs.
+        docs = sphinx_beside(path)
+        if docs and not docs.is_relative_to(path) and (path.is_dir() or path.suffix in PROGRAMS):
+            parts.setdefault(docs, []).append(path)
         parts.setdefault(path if path.is_dir() else path.parent, []).append(path)
         for root in _roots_below(path):
             parts.setdefault(root, []).append(root)
     return parts
+
+
+def sphinx_beside(path: Path) -> Path | None:
+    """The usual docs folder of the project that holds this path, if Sphinx builds it."""
+    top = Path(project_folders(path if path.is_dir() else path.parent, ())[0])
+    inside = (folder for folder in (path, *path.parents) if folder.is_relative_to(top))
+    usual = (folder / name for folder in inside for name in _USUAL_FOLDERS)
+    return next(filter(_is_sphinx_root, usual), None)
+
+
+def _named_examples(project: Project, chosen: list[Path]) -> set[Path]:
+    """The scripts and notebooks under those paths that lie in a gallery or a folder of examples."""
+    if not project.conf.is_sphinx and sphinx_beside(project.root):
+        return set()
+    top = Path(project_folders(project.root, ())[0])
+    gallery = gallery_of(project.root, project.conf)
+    named = [path for path in chosen if _within(path, example_folders(top, gallery))]
+    return (
+        {file for file in example_files(top, gallery) if _within(file, named)} if named else set()
+    )
 
 
 def open_project(
@@ -194,10 +226,11 @@ def notebooks_of(project: Project) -> list[Path]:
 
 
 def _notebooks(project: Project, pages: Iterable[Path], others: Collection[Path]) -> list[Path]:
-    """A notebook beside a page of the same name is left out: one is made from the other."""
+    """One beside a text notebook of the same name is left out: one is made from the other."""
     scripts = [file for file in others if is_notebook_script(file, project.conf)]
     found = [file for file in others if file.suffix == NOTEBOOK]
-    names = {page.with_suffix(NOTEBOOK) for page in (*pages, *scripts)} if found else set()
+    twins = [page for page in pages if found and page.with_suffix(NOTEBOOK) in others]
+    names = {own.with_suffix(NOTEBOOK) for own in (*filter(is_notebook_page, twins), *scripts)}
     every = (*found, *scripts)
     return sorted(f for f in every if f not in names and ".ipynb_checkpoints" not in f.parts)
 

@@ -9,7 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from ..core.project_folder import project_folders
-from .discovery import Project, default_folder, notebooks_of, sphinx_root, sphinx_roots_in
+from .discovery import (
+    Project,
+    default_folder,
+    notebooks_of,
+    sphinx_beside,
+    sphinx_root,
+    sphinx_roots_in,
+)
 from .scripts import example_files, gallery_of
 
 GENERATED = ("build", "dist", "env", "htmlcov", "node_modules", "site", "venv")
@@ -43,7 +50,8 @@ def programs_of(project: Project) -> set[Path]:
     """Its notebooks. For a whole project, also its gallery and its folders of examples."""
     files = set(notebooks_of(project))
     gallery = gallery_of(project.root, project.conf)
-    outside = example_files(project_root(project.root), gallery) if project.is_whole else ()
+    is_own = project.is_whole and (project.conf.is_sphinx or not sphinx_beside(project.root))
+    outside = example_files(project_root(project.root), gallery) if is_own else ()
     return files.union(outside)
 
 

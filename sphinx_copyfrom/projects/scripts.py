@@ -74,9 +74,21 @@ def gallery_of(docs: Path, conf: Conf) -> Gallery:
     )
 
 
+def is_notebook_page(page: Path) -> bool:
+    """Whether a Markdown page has cells."""
+    with suppress(OSError):
+        text = page.read_text("utf-8", "replace")
+        return "{code-cell}" in text or has_jupytext_header(text)
+    return False
+
+
+def example_folders(root: Path, gallery: Gallery) -> list[Path]:
+    return list(dict.fromkeys([*gallery.folders, *(root / name for name in _USUAL_FOLDERS)]))
+
+
 def example_files(root: Path, gallery: Gallery) -> Iterator[Path]:
     """The scripts and notebooks of the gallery, and of the usual folders at a project's root."""
-    for top in dict.fromkeys([*gallery.folders, *(root / name for name in _USUAL_FOLDERS)]):
+    for top in example_folders(root, gallery):
         files = set(code_files(top))
         # Of a notebook that is paired with a script, one is made from the other.
         yield from (

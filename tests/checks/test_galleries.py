@@ -72,6 +72,14 @@ IPYTHON = """
 
        In [5]: lib.double(None)  # !
 
+       @doctest
+       In [6]: lib.double(2)
+       Out[6]: 4
+
+       @doctest
+       In [7]: lib.double(2)  # !
+       Out[7]: 5
+
     .. ipython:: python
        :okexcept:
        :okwarning:
@@ -178,6 +186,25 @@ def test_scripts_that_the_gallery_leaves_out_are_read(site):
     assert statuses(checked, "heavy.py") == ["read: scripts that filename_pattern leaves out"]
     assert statuses(checked, "plot_a.py") == ["read: scripts that the gallery leaves out"]
     assert statuses(checked, "plot_c.py") == ["read: scripts that no gallery runs"]
+
+
+@pytest.mark.parametrize("path", [".", "examples", "examples/plot_a.py"])
+def test_a_gallery_script_runs_whichever_path_names_it(site, path):
+    site.conf(GALLERY)
+    site.write("copyfrom.toml", f"path = ['src']\n{RUNNING}")
+    (site.docs / "copyfrom.toml").unlink()
+    site.write("examples/README.rst", "Gallery")
+    for name in "ab":
+        site.write(f"examples/plot_{name}.py", "1 / 0")
+    report = site.json(path)
+    assert len(report["findings"]) == len(report["blocks"]) == (1 if path.endswith("py") else 2)
+    assert not report["warnings"]
+
+
+def test_update_keeps_the_prompts_of_an_ipython_directive(site):
+    page = site.write("docs/a.rst", IPYTHON)
+    site.cli("update", "docs")
+    assert page.read_text() == dedent(IPYTHON)
 
 
 def test_a_script_in_an_examples_folder_is_read_mended_and_never_run(site):

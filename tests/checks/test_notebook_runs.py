@@ -96,7 +96,7 @@ def test_tags_and_shell_escapes_give_a_status_and_no_finding(site):
         f"skipped: {escape}",
         f"passed: in part skipped: {escape}",
         f"skipped: {escape}",
-        f"skipped: {escape}",
+        "skipped: it raised ModuleNotFoundError, after a shell escape",
         f"skipped: {escape}",
         "passed",
     ]
@@ -104,9 +104,25 @@ def test_tags_and_shell_escapes_give_a_status_and_no_finding(site):
     assert not (site.root.parent / "ran").exists()
 
 
-def test_a_shell_escape_excuses_no_other_fault(site):
-    site.write("docs/a.ipynb", notebook("!pip install lib\nimport lib\nx = 1", "lib.halve(str(x))"))
+@pytest.mark.parametrize(
+    ("escape", "fault"),
+    [
+        ("!pip install lib", "lib.halve(str(x))"),
+        ("%pip install lib", "open('absent.csv')"),
+        ("!echo hi", "import absent"),
+        ("!ls", "open('absent.csv')"),
+    ],
+)
+def test_a_shell_escape_excuses_only_what_it_could_have_brought(site, escape, fault):
+    site.write("docs/a.ipynb", notebook(f"{escape}\nimport lib\nx = 1", fault))
     assert [(f.rule, f.cell) for f in site.check().findings] == [("example-failed", 2)]
+
+
+def test_a_notebook_is_checked_beside_a_page_of_its_name_and_its_magics_are_read(site):
+    site.write("docs/a.rst", "Another text.")
+    site.write("docs/a.ipynb", notebook("import lib\n%timeit -n1 -r 1 lib.twice(1)"))
+    site.cli("fix", "docs", "--rename", "lib.twice=lib.double")
+    assert "-r 1 lib.double(1)" in site.read("docs/a.ipynb")
 
 
 def test_running_hides_nothing_that_reading_finds(site):

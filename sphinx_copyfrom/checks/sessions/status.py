@@ -89,7 +89,7 @@ def _why_kind_is_idle(
     needs += ["run-docstrings = true"] * (where == "unrun")
     advice = "whole-scripts" if kind == "scripts" else kind
     needs += [f'"{advice}" in run-blocks'] * (kind not in {also, *_kinds_that_run(where, context)})
-    if needs and settings.found_packages:
+    if needs and settings.found_packages and settings.packages is None:
         return Idle("no settings run them; 'copyfrom init' writes some")
     if needs:
         return Idle("in docstrings" if where == "unrun" else description, " and ".join(needs))

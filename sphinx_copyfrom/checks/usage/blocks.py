@@ -21,6 +21,7 @@ from .uses import BAD_CODE, Fault, Use, Word
 
 _CODE_DIRECTIVES = ("code-cell", "code-tab", "ipython", "jupyter-execute", "jupyter-input", "plot")
 _OTHER_CELL = re.compile(r"\s*%%(?!time|capture|prun)")
+_TIMING_MAGIC = re.compile(r"%(time|timeit|prun)( +-[nrpsl] ?\w+| +-\w)* +")
 _TRACEBACK = re.compile(r'\s*(Traceback \(most recent|File ".*", line \d+)')
 _EXPECTED_ERROR = re.compile(r"^Traceback|\b(Attribute|Import|ModuleNotFound|Type)Error\b")
 _ANNOUNCES_OUTPUT = re.compile(
@@ -130,7 +131,8 @@ def _split(lines: Sequence[str]) -> tuple[list[str], list[int], list[str]]:
                 rows.append((line.code + line.comment, len(line.prompt), line.comment))
     else:  # a traceback repeats the code that failed
         end = next((n for n, line in enumerate(lines) if _TRACEBACK.match(line)), len(lines))
-        rows = [(line, 0, line.partition("#")[2]) for line in lines[:end]]
+        cuts = ((line, len((_TIMING_MAGIC.match(line) or [""])[0])) for line in lines[:end])
+        rows = [(line[n:], n, line.partition("#")[2]) for line, n in cuts]
         rows += [("", 0, line) for line in lines[end:]]
     return [row[0] for row in rows], [row[1] for row in rows], [row[2] for row in rows]
 

@@ -313,8 +313,8 @@ class Session:
         if not (shell := self._shell) or not (reason := shell.left_out):
             return False
         self.record(LeftOut(event="left-out", reason=reason))
-        for sequel in (ModuleNotFoundError, FileNotFoundError):
-            self._excuses.expect(sequel, reason)
+        for sequel in shell.sequels:
+            self._excuses.expect(sequel, f"it raised {sequel.__name__}, after a shell escape")
         self._lacking_output = reason if shell.has_made_up_a_value else ""
         shell.left_out, shell.has_made_up_a_value = "", False
         return True

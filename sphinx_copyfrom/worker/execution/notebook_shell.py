@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from typing import Any
 
@@ -12,6 +13,8 @@ from traitlets.config import Config
 _ESCAPE = "shell escapes are not run"
 _LINE_ESCAPES = ("conda", "mamba", "micromamba", "pip", "uv", "sc", "sx", "system")
 _CELL_ESCAPES = ("!", "bash", "cmd", "perl", "pypy", "ruby", "script", "sh", "sx", "system")
+_INSTALLS = re.compile(r"\b(install|clone)\b|\.py\b")
+_WRITES_NO_DATA = re.compile(r"(cat|echo|head|ls|pwd|tail|.*\binstall)\b[^>&;|]*")
 _INTERACTIVE = ("debug", "edit", "pdb")
 
 
@@ -20,6 +23,7 @@ class Shell(InteractiveShell):  # type: ignore[misc]
 
     left_out = ""  # why a part of the current cell did not run
     has_made_up_a_value = False  # in place of a program's output
+    sequels: tuple[type[Exception], ...] = ()  # what later cells may raise for want of the escapes
     _shown_error: BaseException | None = None
 
     def take_error(self) -> BaseException | None:
@@ -37,14 +41,19 @@ class Shell(InteractiveShell):  # type: ignore[misc]
 
     def system(self, cmd: str) -> None:
         self.left_out = _ESCAPE
+        if _INSTALLS.search(cmd):
+            self.sequels += (ModuleNotFoundError,)
+        if not _WRITES_NO_DATA.fullmatch(cmd.strip()):
+            self.sequels += (FileNotFoundError,)
 
-    def getoutput(self, *_: Any, **__: Any) -> SList:
-        self.left_out, self.has_made_up_a_value = _ESCAPE, True
+    def getoutput(self, cmd: str, *_: Any, **__: Any) -> SList:
+        self.system(cmd)
+        self.has_made_up_a_value = True
         return SList()
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
         if magic_name in _LINE_ESCAPES:
-            return self.getoutput() if magic_name in ("sx", "system") else self.system(line)
+            return self.getoutput(line) if magic_name in ("sx", "system") else self.system(line)
         if magic_name in _INTERACTIVE:
             self.left_out = f"%{magic_name} waits for a person"
             return None
@@ -72,5 +81,6 @@ def start(folder: str) -> Shell:
     shell: Shell = Shell.instance(
         config=config, ipython_dir=folder, user_module=main, user_ns=vars(main)
     )
+    shell.displayhook.write_output_prompt = lambda: None  # no page shows our numbers
     sys.displayhook = shell.displayhook
     return shell
