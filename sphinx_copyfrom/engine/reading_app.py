@@ -144,6 +144,10 @@ class Reader(Sphinx):
             if getattr(self.config, "autosummary_generate", None) is True:
                 pages = [str(page.relative_to(project.root)) for page in project.pages]
                 self.config.autosummary_generate = [p for p in pages if (self.srcdir / p).is_file()]
+        # The other hooks of such an extension may need what it would have set up here.
+        idle = set(filter(is_harmless, map(_module_of, listeners)))
+        for own in self.events.listeners.values():
+            own[:] = [one for one in own if _module_of(one) not in idle]
         listeners[:] = [one for one in listeners if _module_of(one).startswith(tuple(kept))]
         self.first_docs = set(self.env.found_docs)
         super()._init_builder()

@@ -246,6 +246,16 @@ def test_a_plot_in_a_docstring_runs(site):
     assert (finding.rule, finding.line) == ("example-failed", site.line_of("colour"))
 
 
+def test_sphinx_can_read_a_page_for_us_while_the_plot_directive_is_loaded(site):
+    site.conf("""
+        extensions += ["matplotlib.sphinxext.plot_directive"]
+        def setup(app):
+            app.connect("source-read", lambda _, name, text: text.append(text.pop() + "\\n\\n>>> 1\\n1"))
+        """)
+    report = site.check().report
+    assert (report.warnings, [r.verdict for r in report.references]) == ((), ["passed"])
+
+
 def test_a_build_runs_the_gallery_too(site):
     site.conf("extensions += ['matplotlib.sphinxext.plot_directive', 'own_gallery']")
     site.write("src/own_gallery.py", "def setup(app): pass")
