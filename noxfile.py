@@ -212,6 +212,20 @@ def demo(session: nox.Session) -> None:
     build(session, "docs/demo")
 
 
+@nox.session(venv_backend="none")
+def vscode(session: nox.Session) -> None:
+    """Build the extension for VS Code."""
+    package = Path("dist/copyfrom.vsix").resolve()
+    package.parent.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree("sphinx_copyfrom/editor/vscode", folder, dirs_exist_ok=True)
+        shutil.copy("LICENSE", folder)
+        with session.chdir(folder):
+            session.run("npm", "install", "--no-package-lock", "--no-audit", "--no-fund")
+            pack = ("package", "--allow-missing-repository", "--out", package)
+            session.run("npx", "--yes", "@vscode/vsce", *pack)
+
+
 @nox.session
 def tables(session: nox.Session) -> None:
     """Write the manual's reference pages from the code."""

@@ -5,6 +5,7 @@ from pathlib import Path
 import hypothesis
 import pytest
 import windows
+from editing import Editor
 from serving import Server
 from support import Site, program
 
@@ -64,6 +65,23 @@ def serve(site):
     for server in servers:
         server.stop()
         assert "Exception in" not in server.output(), server.output()
+
+
+@pytest.fixture
+def editor(site):
+    """Start `copyfrom lsp` with these arguments."""
+    editors = []
+
+    def start(*arguments, **how):
+        editors.append(Editor(site.root, *arguments, **how))
+        return editors[-1]
+
+    yield start
+    for one in editors:
+        try:
+            one.stop()
+        finally:
+            one.process.kill()
 
 
 @pytest.fixture(scope="module")

@@ -10,13 +10,15 @@ from ..sources.docstring_prose import docstring_paragraphs
 from ..sources.document import Document
 from ..sources.source import Source
 from ..sources.suppressions import comments_in_docstring
+from ..sources.unsaved import unsaved_text
 from .base import Context
 
 
 def read_prose(file: str, module: str, context: Context) -> Document:
     cache, packages = context.library.cache, sorted(context.packages)
     key = "prose", cache.anchors.shorten(file), module, packages
-    if (kept := cache.from_files(key)) is not None:
+    is_saved = unsaved_text(file) is None
+    if is_saved and (kept := cache.from_files(key)) is not None:
         return msgspec.convert(with_paths(kept, cache.anchors.expand), Document)
     from ..sources.prose import dotted_names_in  # slow to import, and not needed with a full cache
 
@@ -32,6 +34,7 @@ def read_prose(file: str, module: str, context: Context) -> Document:
             if names_code.search(paragraph.text):
                 found.paragraphs.append(paragraph)
                 found.dotted_names += dotted_names_in(paragraph, packages)
-    plain = {name: value for name, value in msgspec.to_builtins(found).items() if value}
-    cache.keep_from_files(key, with_paths(plain, cache.anchors.shorten), [file])
+    if is_saved:
+        plain = {name: value for name, value in msgspec.to_builtins(found).items() if value}
+        cache.keep_from_files(key, with_paths(plain, cache.anchors.shorten), [file])
     return found

@@ -69,6 +69,10 @@ def holders_in_file(file: str, module: str, context: Context) -> Iterator[Holder
             yield Holder(f"{module}.{name}".removesuffix("."), docstring, origins)
 
 
+def reads_prose(module: str, context: Context) -> bool:
+    return context.settings.usage and not _TESTS.search(module)
+
+
 def _text_of(file: str) -> str:
     try:
         return Path(file).read_text("utf-8", "replace")
@@ -107,7 +111,7 @@ class _Reader:
                 elif file.endswith(".py") and holder.path in self._live:
                     where = "replaced"
                 self._add_from_source(holder, file, where)
-            if with_prose and settings.usage and not _TESTS.search(module):
+            if with_prose and reads_prose(module, self._context):
                 self._add_prose(file, module)
         yield from self._documents.values()
 
@@ -190,10 +194,10 @@ class _Reader:
     def _add(self, holder: Holder, where: Where) -> None:
         document = self._document(holder.docstring.module)
         document.holders.append((holder, where))
-        document.suppressions += _comments(holder)
+        document.suppressions += comments_of(holder)
 
 
-def _comments(holder: Holder) -> Iterator[Suppression]:
+def comments_of(holder: Holder) -> Iterator[Suppression]:
     text = holder.docstring.text or ""
     if "copyfrom" in text and (own := holder.origins.own_text(holder.docstring)) and own.lines:
         yield from comments_in_docstring(text, own.path, own.lines)

@@ -18,6 +18,7 @@ from .coverage import coverage
 from .editing import expand, fix, migrate, update
 from .explain import explain
 from .init import init
+from .lsp import lsp
 from .preview import preview
 from .run import run
 from .serve import serve
@@ -64,6 +65,7 @@ def _fail(ctx: click.Context, message: str) -> NoReturn:
         explain,
         fix,
         init,
+        lsp,
         migrate,
         preview,
         run,
@@ -76,5 +78,5 @@ def _fail(ctx: click.Context, message: str) -> NoReturn:
 @click.version_option(__version__, prog_name="copyfrom")
 def main() -> None:
     """Keep documentation true to a Python library."""
-    if click.get_current_context().invoked_subcommand != "serve":
+    if click.get_current_context().invoked_subcommand not in ("lsp", "serve"):
         collect_seldom()

@@ -33,8 +33,8 @@ _BY_HAND = "markup runs through its output; edit it by hand"
 _Stale = tuple[Session, list[Finding]]  # with its mismatches
 
 
-def plan_page_updates(pages: Pages) -> None:
-    """For all that a check of these pages runs."""
+def plan_page_updates(pages: Pages, only: Finding | None = None) -> None:
+    """For all that a check of these pages runs, or `only` for the output that a finding names."""
     engine, plan = pages.engine, pages.plan
     stale = _stale_copies(pages.references, engine, plan)
     tasks = [task for task in engine.tasks(pages.documents) if isinstance(task.part, Session)]
@@ -42,6 +42,10 @@ def plan_page_updates(pages: Pages) -> None:
         if findings := mismatches(engine.filter.apply(result.findings), plan):
             assert isinstance(part, Session)
             stale.append((part, findings))
+    if only:
+        place = only.path, only.line, only.origin
+        own = ((s, [f for f in found if (f.path, f.line, f.origin) == place]) for s, found in stale)
+        stale = [pair for pair in own if pair[1]]
     if _is_unsafe(stale, engine, plan):
         return
     every = _mend(stale, engine, plan)

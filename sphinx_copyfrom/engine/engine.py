@@ -256,8 +256,8 @@ class Engine:
         if self.settings.cache_dir:
             self._readings = KeptReadings(self.project, self.context)
 
-    def tasks_of(self, document: Document) -> list[Task]:
-        return plan_tasks(document, self._checks, self.context)
+    def tasks_of(self, document: Document, context: Context | None = None) -> list[Task]:
+        return plan_tasks(document, self._checks, context or self.context)
 
     def tasks(self, pages: Iterable[Path]) -> list[Task]:
         pages = list(pages)

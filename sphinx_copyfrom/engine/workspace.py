@@ -1,10 +1,13 @@
 """A project that stays open while it is edited."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from ..checks.module_files import module_in_file
+from ..checks.modules import ModuleDocument, read_modules
 from ..core.findings import Finding
 from ..core.progress import Progress, silent
 from ..core.report import Report
@@ -12,9 +15,10 @@ from ..core.settings.schema import Settings
 from ..projects.discovery import Project, all_pages
 from ..sources.document import Document
 from ..sources.unsaved import laid_over
+from .baseline import Baseline
 from .engine import Engine
 from .selection import Selection
-from .tasks import Result, Task
+from .tasks import Result, Task, in_report_order
 
 
 class Workspace:
@@ -37,6 +41,7 @@ class Workspace:
         self._outdated: set[Path] = set()  # pages that Sphinx read with the old library
         self._is_adopting = False
         self._ever_changed: set[str] = set()  # the cache knows only their first versions
+        self._modules: list[Document] | None = None  # as they are saved
 
     def __enter__(self) -> Self:
         return self
@@ -45,7 +50,7 @@ class Workspace:
         self.engine.close()
 
     def edit(self, file: Path, text: str | None) -> None:
-        """Lay unsaved text over a page or an included file. `None` brings the file back."""
+        """Lay unsaved text over a page, an included file or a module. `None` takes it away."""
         if text == self._unsaved.get(str(file)):
             return
         if text is None:
@@ -73,6 +78,7 @@ class Workspace:
     def refresh_library(self) -> None:
         """The library's code changed. Only pages that Sphinx read for us are parsed again."""
         self.engine.refresh_library()
+        self._modules = None
         if not self._is_adopting:
             documents = self.engine.documents
             self._outdated = {page for page in documents if documents[page].is_from_sphinx}
@@ -97,13 +103,46 @@ class Workspace:
         self._read([page])
         return self.engine.documents[page]
 
-    def findings(self, pages: Collection[Path]) -> list[Finding]:
-        """What a check reports in these pages and their includes, after comments and baseline."""
+    def documents(self) -> list[Document]:
+        self._read_all()
+        return list(self.engine.documents.values())
+
+    def module(self, file: Path) -> ModuleDocument | None:
+        """The docstrings that a file of the library has now. Its code counts as it is saved."""
+        self.engine.forget_results()  # checks keep the text of the files that they quote
+        if self._modules is None:
+            self._modules = list(read_modules(self.engine.context))
+        return module_in_file(str(file), self._modules, self.engine.context, self._unsaved)
+
+    def module_tasks(self, module: ModuleDocument) -> list[Task]:
+        """All its docstrings are checked here, whether or not a page shows them."""
+        engine = self.engine
+        with self.as_edited():
+            tasks = engine.tasks_of(module, replace(engine.context, pages=(), _memo={}))
+        engine.filter.add(module.suppressions)
+        for task in tasks:
+            engine.filter.extend(task.comments, task.part.location)
+        return in_report_order(tasks)
+
+    def as_edited(self) -> AbstractContextManager[None]:
+        """Meanwhile, files are read with their unsaved text."""
+        return laid_over(self._unsaved)
+
+    def reported(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Those that no setting, comment or baseline excuses."""
+        kept, file = self.engine.filter.apply(findings), self.engine.settings.baseline
+        return Baseline(file, may_be_new=False).new(kept) if file else kept
+
+    def findings(self, pages: Collection[Path], *, alone: bool = False) -> list[Finding]:
+        """What a check reports in these pages and their includes, after comments and baseline.
+
+        With `alone`, no other page is read, so a package that only others name is not checked.
+        """
         pages = [page for page in pages if page in self.pages]
         self._read(pages)
-        if self.engine.infers_packages or any(map(self._includes_a_comment, pages)):
+        if not alone and (self.engine.infers_packages or any(map(self._includes_a_comment, pages))):
             self._read_all()
-        with laid_over(self._unsaved):
+        with self.as_edited():
             report = self.engine.check(
                 Selection(pages=pages, with_library=False, with_warnings=False)
             )
@@ -113,14 +152,14 @@ class Workspace:
         self._read(pages)
         if self.engine.infers_packages:
             self._read_all()
-        with laid_over(self._unsaved):
+        with self.as_edited():
             return self.engine.tasks(pages)
 
-    def run_each(self, pages: Collection[Path]) -> Iterator[tuple[Task, Result]]:
-        """Yield each task of these pages as soon as its examples have ended."""
-        results = self.engine.run_each(self.tasks(pages))
+    def run_each(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Result]]:
+        """Yield each task as soon as its examples have ended."""
+        results = self.engine.run_each(tasks)
         while True:
-            with laid_over(self._unsaved):  # but not while the caller has control
+            with self.as_edited():  # but not while the caller has control
                 pair = next(results, None)
             if pair is None:
                 return
@@ -129,7 +168,7 @@ class Workspace:
     def report(self) -> Report:
         """Of the whole project. Only what has no result yet is checked."""
         self._read_all()
-        with laid_over(self._unsaved):
+        with self.as_edited():
             return self.engine.check()
 
     def _includes_a_comment(self, page: Path) -> bool:
@@ -174,5 +213,5 @@ class Workspace:
 
     def _parse(self, pages: set[Path], gone: Collection[Path] = ()) -> None:
         if pages or gone:
-            with laid_over(self._unsaved):
+            with self.as_edited():
                 self.engine.read_again(sorted(pages), gone, self._unsaved)

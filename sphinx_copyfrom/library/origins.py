@@ -3,15 +3,16 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from pathlib import Path
 
 from ..core.location import Location
 from ..sources.source import Source
+from ..sources.unsaved import unsaved_text
 from .answers import Definition, DocstringInfo
 from .cache.results import Cache
-from .source_outline import Outline, docstring_key, read_outline
+from .source_outline import Outline, docstring_key, outline_of, read_outline
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class Origins:
 
     def _find(self, sources: Sequence[Definition], docstring: str | None = None) -> Origin | None:
         fallback = None
-        for source in sources:
+        for source in map(self._as_edited, sources):
             outline = self._outline(source.path)
             copies = outline.docstrings.get(docstring_key(docstring), []) if docstring else []
             line = _definition_line(outline, source, copies)
@@ -108,12 +109,27 @@ class Origins:
 
     def definition(self, sources: Sequence[Definition]) -> Location | None:
         """Where an object is defined. Tries a text search first, since tokenizing is slow."""
-        if sources and (line := _searched_line(sources[0])):
+        is_saved = sources and unsaved_text(sources[0].path) is None
+        if is_saved and (line := _searched_line(sources[0])):
             return Location(sources[0].path, line)
         origin = self._find(sources)
         return origin.definition if origin else None
 
+    def _as_edited(self, source: Definition) -> Definition:
+        """The library knows the saved file, whose lines unsaved text may have moved."""
+        if not (source.line and source.name) or unsaved_text(source.path) is None:
+            return source
+        saved = self._saved_outline(source.path).definitions
+        name = next((name for name, line in saved if line >= source.line), None)
+        earlier = sum(own == name for own, line in saved if line < source.line)
+        lines = [line for own, line in self._outline(source.path).definitions if own == name]
+        return replace(source, line=lines[earlier]) if earlier < len(lines) else source
+
     def _outline(self, path: str) -> Outline:
+        text = unsaved_text(path)
+        return self._saved_outline(path) if text is None else outline_of(text)
+
+    def _saved_outline(self, path: str) -> Outline:
         if path not in self._outlines:
             question = "docstring lines", self._cache.anchors.shorten(path)
             kept = self._cache.from_files(question)

@@ -12,6 +12,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import IO
 
 from .cache.store import digest
@@ -36,6 +37,11 @@ def docstring_key(docstring: str) -> str:
 
 def read_outline(path: str) -> Outline:
     return _read(lambda: tokenize.open(path)).outline
+
+
+@lru_cache(maxsize=4)
+def outline_of(code: str) -> Outline:
+    return _read(lambda: io.StringIO(code)).outline
 
 
 def docstring_literals(code: str) -> dict[tuple[int, ...], tokenize.TokenInfo]:

@@ -106,7 +106,7 @@ def _by_root(paths: Iterable[Path]) -> dict[Path, list[Path]]:
     for path in paths:
         if not path.exists():
             raise CheckError(f"{display_path(path)} does not exist")
-        if root := sphinx_root(path) or _site_root(path):
+        if root := docs_root(path):
             parts.setdefault(root, []).append(path)
             continue
         # A gallery lies outside the docs whose conf.py says how it runs.
@@ -154,14 +154,19 @@ def whole_project(root: Path) -> Project:
     return replace(project, pages=tuple(all_pages(project)), parts=(root,))
 
 
-def default_folder() -> Path:
-    here = Path.cwd()
+def default_folder(here: Path | None = None) -> Path:
+    here = here or Path.cwd()
     if _is_sphinx_root(here):
         return here
     usual = [here / name for name in _USUAL_FOLDERS if (here / name).is_dir()]
     sites = (docs_dir(file) for file in map(site_file, (here, *usual)) if file)
     others = chain(filter(Path.is_dir, sites), [here / "docs" if here / "docs" in usual else here])
     return next(chain(filter(_is_sphinx_root, usual), others))
+
+
+def docs_root(path: Path) -> Path | None:
+    """The folder of the Sphinx or MkDocs project that holds this path."""
+    return sphinx_root(path) or _site_root(path)
 
 
 def _site_root(path: Path) -> Path | None:

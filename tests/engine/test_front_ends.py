@@ -1,4 +1,4 @@
-"""The command, a Sphinx build and pytest report the same findings, and fail together."""
+"""The command, a Sphinx build, pytest and the editor server report the same findings."""
 
 import json
 from dataclasses import dataclass, field
@@ -165,10 +165,36 @@ SLOW = {
 }  # fmt: skip
 
 
+def assert_the_editor_agrees(client, site, case, findings):
+    """Notebooks, undecodable pages and the baseline are not opened as text."""
+    texts = {n: t for n, (t, _) in case.files.items() if isinstance(t, str) and len(t) < 10**5}
+    paths = [(site.docs / n).resolve() for n in texts if n.endswith((".rst", ".md", "__init__.py"))]
+    for path in paths:
+        client.open(path)
+    for path in paths:
+        client.save(path)
+
+    def marked():
+        return sorted(
+            (
+                str(path),
+                own["range"]["start"]["line"] + 1,
+                own["code"],
+                own["message"].split("\n")[0],
+            )
+            for path in paths
+            for own in client.published.get(path.as_uri(), {}).get("diagnostics", ())
+            if own["code"] != "missing-include"  # the command warns of it
+        )
+
+    expected = [own for own in findings if own[0] in map(str, paths)]
+    client.wait(lambda: all(p.as_uri() in client.published for p in paths) and marked() == expected)
+
+
 @pytest.mark.parametrize(
     "name", [*QUICK, *(pytest.param(name, marks=pytest.mark.slow) for name in SLOW)]
 )
-def test_they_agree(site, name, monkeypatch):
+def test_they_agree(site, editor, name, monkeypatch):
     case = (QUICK | SLOW)[name]
     monkeypatch.setenv("COPYFROM_TEST_VARIABLE", "set")
     site.library(*LIBRARY)
@@ -190,6 +216,9 @@ def test_they_agree(site, name, monkeypatch):
     flags = [f"--copyfrom-tag={tag}" for tag in case.tags] + ["-n2"] * ("known.json" in case.files)
     tests = site.run("pytest", "--copyfrom", "docs", "-rP", *flags)
     assert pytest_findings(site, tests) == findings
+
+    if not case.tags:  # an editor gives conf.py none
+        assert_the_editor_agrees(editor(), site, case, findings)
 
     for done in (command, build, tests):
         assert done.returncode == case.status, done.stdout + done.stderr

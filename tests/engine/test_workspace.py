@@ -107,7 +107,9 @@ def test_pages_that_are_saved_added_and_removed(site, open_workspace):
 
 def test_a_refreshed_library_checks_again_and_parses_nothing(site, open_workspace, work):
     page, workspace = site.docs / "page.rst", open_workspace()
-    assert [result.entry.verdict for _, result in workspace.run_each([page])] == ["passed"]
+    assert [result.entry.verdict for _, result in workspace.run_each(workspace.tasks([page]))] == [
+        "passed"
+    ]
     site.examples(good=">>> 1\n2")
     assert workspace.findings([page]) == []
     work()

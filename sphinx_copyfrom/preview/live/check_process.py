@@ -81,7 +81,7 @@ class CheckProcess:
         )
         origins = self._origins(r for page in pages for r in engine.documents[page].references)
         self._channel.send(Badges({badge_class(r): Badge(at) for r, at in origins.items()}))
-        for task, result in workspace.run_each(pages):
+        for task, result in workspace.run_each(workspace.tasks(pages)):
             self._running.finish(task)
             if isinstance(task.part, Reference):
                 badge = self._badge(origins.get(task.part), result)
