@@ -90,7 +90,8 @@ class Origins:
             return None
         own = None if origin.lines else self.own_text(docstring)
         if own and first in own.lines:
-            return own.path, own.lines[first], own.lines[first] + last - first
+            known = max(line for line in own.lines if line <= last)  # a backslash may join lines
+            return own.path, own.lines[first], own.lines[known] + last - known
         return origin.definition.path, origin.at(first).line, origin.at(last).line
 
     def _find(self, sources: Sequence[Definition], docstring: str | None = None) -> Origin | None:

@@ -13,7 +13,7 @@ from sphinx_copyfrom.projects.discovery import find_projects
 from sphinx_copyfrom.projects.settings_files import Layer
 from sphinx_copyfrom.worker.execution.conditions import is_met
 
-from . import live
+from . import editor, live
 from . import peers as others
 from .timing import check, module, row, table, timed
 
@@ -51,6 +51,7 @@ def measure(work, scratch, peers, claims):
         env = {"PYTHONPATH": others.site_packages(python)}
         others.doctest_runners([[text] for text, _, _ in examples], "import paddle", scratch, env)
     live.measure(docs, python, config, library, scratch)
+    editor.measure(docs, live.PAGE)
 
 
 def distinct_examples(docs, references):

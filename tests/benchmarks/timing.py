@@ -41,7 +41,7 @@ def timed(*command, cwd=None, env=None, limit=3600, memory=False):
         while process.returncode is None and time.perf_counter() - started < limit and not greedy:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.25)
-            peak = max(peak, _megabytes(process.pid)) if memory else 0
+            peak = max(peak, megabytes(process.pid)) if memory else 0
             greedy = _free_memory() < reserve
         seconds, status = time.perf_counter() - started, process.returncode
         with suppress(ProcessLookupError):
@@ -55,7 +55,7 @@ def _free_memory():
     return int(Path("/proc/meminfo").read_text().split("MemAvailable:")[1].split()[0])
 
 
-def _megabytes(root):
+def megabytes(root):
     """The proportional set size of a process and its descendants. Linux only."""
     parents = {}
     for entry in Path("/proc").glob("[0-9]*"):

@@ -138,3 +138,25 @@ def test_reading_is_kept_until_the_page_or_the_library_changes(site):
     assert site.check(packages=["lib"]).rules == []
     site.write("docs/a.rst", "``lib.gone``")
     assert site.check(packages=["lib"]).rules == ["unknown-name"]
+
+
+def test_a_block_ends_where_it_is_written_though_a_backslash_and_a_decorator_change_it(site):
+    site.library(r'''
+        def filled(function):
+            function.__doc__ = function.__doc__.format(what="Add")
+            return function
+
+        @filled
+        def add():
+            """{what}.
+
+            >>> 1 + \
+        1
+            2
+            >>> 2 + 2
+            4
+            """
+    ''')
+    site.page()
+    (block,) = site.check(packages=["lib"]).report.blocks
+    assert (block.line, block.end_line) == (site.line_of(">>> 1"), site.line_of(">>> 2") + 1)
