@@ -26,7 +26,7 @@ def ignoring(project: OpenProject, findings: list[Finding]) -> list[Fix | None]:
         if finding.rule not in workspace.engine.context.rules or "suppression" in finding.rule:
             return None
         if is_library_file(file, workspace):
-            return comment_in_docstring(finding, source)
+            return comment_in_docstring(finding, source, workspace.engine.project)
         for page in workspace.pages_holding(file)[:1]:
             with workspace.as_edited():
                 return comment_in_page(finding, source, page, workspace.engine.project)

@@ -9,6 +9,8 @@ from ..core.findings import Finding
 from ..sources.source import Source
 from .examples import Lines, Outcome
 
+RUNNING = "running"
+
 
 def source_of(path: Path, text: str) -> Source:
     return Source(path, text.encode("utf-8", "replace"), "utf-8")
@@ -22,6 +24,7 @@ class OpenFile:
     read: list[Finding] = field(default_factory=list)  # what is found without running anything
     outcomes: list[Outcome] = field(default_factory=list)  # of examples not edited since they ran
     checked: list[Finding] | None = None  # a whole check's findings, until anything changes
+    running: list[int | None] = field(default_factory=list)  # lines; None stands for all
 
     @property
     def path(self) -> Path:
@@ -49,7 +52,8 @@ class OpenFile:
         overlapping = (
             o for o in self.outcomes if o.lines[0] <= lines[1] and lines[0] <= o.lines[1]
         )
-        return next((outcome.verdict for outcome in overlapping), None)
+        is_running = any(line is None or lines[0] <= line <= lines[1] for line in self.running)
+        return next((outcome.verdict for outcome in overlapping), RUNNING if is_running else None)
 
 
 def _moved(outcomes: list[Outcome], old: Source, new: Source) -> Iterator[Outcome]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..checks.base import Context
@@ -11,6 +11,7 @@ from ..checks.signatures.comparing import call_forms
 from ..checks.signatures.drawing import one_line
 from ..checks.targets import refusal
 from ..checks.usage.pages import page_uses
+from ..checks.usage.prose import spans_of
 from ..checks.usage.uses import Use, plain_path, word_at
 from ..core.findings import Finding
 from ..core.location import NOWHERE, Location
@@ -23,7 +24,7 @@ from .homes import MODULES
 from .project import OpenProject
 
 _TARGET = re.compile(r"copy-from(?:\}|[:：]+)\s*([\w.]*)(?:[:：]([\w-]*))?$", re.IGNORECASE)
-_DIRECTIVE = re.compile(r"^\s*(?:\.\. auto\w+::|:::)\s+[\w.]*$")
+_OBJECT = re.compile(r"(?:^\s*(?:\.\. auto\w+::|:::)\s+|\]\[)[\w.]*$")  # shown, or linked to
 _LAST_NAME = re.compile(r"[A-Za-z0-9_.]*$")
 
 
@@ -53,7 +54,7 @@ def offers(project: OpenProject, file: Path, line: int, column: int) -> tuple[li
     target, marks = _TARGET.search(before), re.findall("`+", before)
     if target and target[2] is not None:
         return list(_blocks(target[1], context)), len(target[2])
-    if not (target or _DIRECTIVE.match(before) or (len(marks) % 2 and len(marks[-1]) < 3)):
+    if not (target or _OBJECT.search(before) or (len(marks) % 2 and len(marks[-1]) < 3)):
         return [], 0
     written = target[1] if target else _LAST_NAME.findall(before)[0]
     holder, _, typed = written.rpartition(".")
@@ -166,6 +167,13 @@ def _named(
 
 def _written(document: Document, context: Context) -> Iterator[tuple[Location, str]]:
     yield from ((own.location, own.object_path) for own in document.references)
+    # A check has no need to look up a short name that the library is known to have.
+    for span in context.once_for(spans_of, document):
+        module, holder = span.paragraph.module, span.paragraph.holder
+        if span.role and module and (name := span.text.removesuffix("()")).isidentifier():
+            at = replace(span.location, end_column=span.location.column + len(name))
+            holders = [f"{module}.{holder}"] * bool(holder) + [module]
+            yield from ((at, f"{own}.{name}") for own in holders)
     for placed in context.once_for(page_uses, document):
         if isinstance(use := placed.item, Use):
             for path in use.paths:

@@ -13,7 +13,7 @@ from ..core.processes import take_standard_streams
 from ..sources.source import Source
 from . import actions, names
 from .examples import runnable
-from .files import OpenFile
+from .files import RUNNING, OpenFile
 from .state import Server, path_of
 from .translating import fenced
 
@@ -122,7 +122,8 @@ async def hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     parts, line = [fenced(described.code, described.language)], params.position.line + 1
     if described.is_example:
         verdict = found[0].verdict((line, line))
-        parts.append(f"Last run: {verdict}." if verdict else "It has not run here yet.")
+        states = {None: "It has not run here yet.", RUNNING: "It is running."}
+        parts.append(states.get(verdict, f"Last run: {verdict}."))
     elif described.summary:
         parts.append(fenced(described.summary, "text"))
     return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(parts)))
@@ -187,8 +188,9 @@ async def code_action(ls: Server, params: types.CodeActionParams) -> list[types.
     if file.source is not source:
         return []
     to, offered = ls.translator(), list[types.CodeAction]()
-    for finding, comment in zip(findings, comments, strict=True):
-        offered += actions.quick_fixes(finding, comment, file, to)
+    for number, (finding, comment) in enumerate(zip(findings, comments, strict=True)):
+        is_new = comment not in comments[:number]  # one comment may excuse several findings
+        offered += actions.quick_fixes(finding, comment if is_new else None, file, to)
     offered += actions.fix_all(file, to)
     commands = (actions.run_command(file, own) for own in examples if own[0] <= first <= own[1])
     offered += (types.CodeAction(command.title, command=command) for command in commands)

@@ -141,7 +141,21 @@ class Session:
         if earlier := self._runs.get(example):
             earlier.cancel()
         self._runs = {key: task for key, task in self._runs.items() if not task.done()}
-        self._runs[example] = asyncio.create_task(self._run_examples(example))
+        task = self._runs[example] = asyncio.create_task(self._run_examples(example))
+        paths, line = ([example[0]], example[1]) if example else (self._unrun, None)
+        files = [self.files[path] for path in paths if path in self.files]
+        for file in files:
+            file.running.append(line)
+            file.outcomes = [o for o in file.outcomes if o.lines[0] != line]
+        self._editor.verdicts_changed()
+
+        def end(_: object) -> None:
+            for file in files:
+                file.running.remove(line)
+            if not task.cancelled():
+                self._editor.verdicts_changed()
+
+        task.add_done_callback(end)
 
     async def _run_examples(self, example: tuple[Path, int] | None) -> None:
         paths, line = ([example[0]], example[1]) if example else (sorted(self._unrun), None)

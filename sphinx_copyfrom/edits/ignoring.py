@@ -18,14 +18,14 @@ _REASON = "TODO: say why"  # a comment with no reason excuses nothing
 _MOST_TRIES = 12
 
 
-def comment_in_docstring(finding: Finding, file: Source) -> Fix | None:
+def comment_in_docstring(finding: Finding, file: Source, project: Project) -> Fix | None:
     """It goes at the end of the docstring, and covers all of it."""
     for token in docstring_literals(file.text).values():
         (first, _), (last, column) = token.start, token.end
         if first <= finding.line <= last and token.string.endswith(('"""', "'''")):
             end, indent = file.offset(last) + column - 3, indent_of(file.line(first))
             start = len(file.text[:end].rstrip())
-            text = f"\n\n{indent}.. {_words(finding)}\n{indent}"
+            text = f"\n\n{indent}{_comment(finding, is_rest=not project.conf.site)}\n{indent}"
             return fix_of(
                 file, [Edit(start, end, text)], f"ignore {finding.rule} in this docstring"
             )
@@ -36,7 +36,7 @@ def comment_in_page(finding: Finding, file: Source, page: Path, project: Project
     """`page` is the file, or includes it. A parse shows that the comment counts and harms none."""
     before = _read(project, page, file, file.text)
     is_rest = (project.markup(file.path) or project.markup(page)) == "rst"
-    comment = f".. {_words(finding)}" if is_rest else f"<!-- {_words(finding)} -->"
+    comment = _comment(finding, is_rest=is_rest)
     for line, splits in _lines_to_try(finding.line, file, before):
         gap, start = "\n" if splits or is_rest else "", file.offset(line)
         text = f"{gap * splits}{indent_of(file.line(line))}{comment}\n{gap}"
@@ -55,8 +55,9 @@ def comment_in_page(finding: Finding, file: Source, page: Path, project: Project
     return None
 
 
-def _words(finding: Finding) -> str:
-    return f"copyfrom: ignore[{finding.rule}] {_REASON}"
+def _comment(finding: Finding, *, is_rest: bool) -> str:
+    words = f"copyfrom: ignore[{finding.rule}] {_REASON}"
+    return f".. {words}" if is_rest else f"<!-- {words} -->"
 
 
 def _lines_to_try(line: int, file: Source, page: Document) -> Iterator[tuple[int, bool]]:

@@ -150,6 +150,8 @@ def test_a_block_ends_where_it_is_written_though_a_backslash_and_a_decorator_cha
         def add():
             """{what}.
 
+            >>> 0
+            0
             >>> 1 + \
         1
             2
@@ -158,5 +160,5 @@ def test_a_block_ends_where_it_is_written_though_a_backslash_and_a_decorator_cha
             """
     ''')
     site.page()
-    (block,) = site.check(packages=["lib"]).report.blocks
-    assert (block.line, block.end_line) == (site.line_of(">>> 1"), site.line_of(">>> 2") + 1)
+    spans = {(own.line, own.end_line) for own in site.check(packages=["lib"]).report.blocks}
+    assert spans == {(site.line_of(">>> 0"), site.line_of(">>> 2") + 1)}

@@ -55,6 +55,17 @@ def test_a_comment_excuses_the_finding_wherever_it_stands(site, editor):
     assert (report.findings, report.suppressed) == ((), len(texts))
 
 
+def test_under_mkdocs_a_docstring_gets_a_markdown_comment(site, editor):
+    site.write("mkdocs.yml", "site_name: Lib\n")
+    site.write("docs/index.md", "# Lib\n")
+    site.library('def other():\n    """See `lib.gone` and `lib.lost`."""\n')
+    client = editor()
+    client.open(LIB)
+    client.take(client.actions(LIB, "lib.gone")["Ignore unknown-name in this docstring"])
+    assert "    <!-- copyfrom: ignore[unknown-name] TODO: say why -->\n" in client.text(LIB)
+    assert client.diagnostics(LIB) == []
+
+
 def test_one_output_is_updated_in_the_editor_and_not_on_the_disk(site, editor):
     site.library(with_example("bad", ">>> 1 + 1\n3"))
     site.write(PAGE, ">>> 2 * 2\n5\n\nText.\n\n>>> 3 * 3\n8\n\nCOPY-FROM: lib.bad\n")

@@ -205,6 +205,8 @@ def test_a_hanging_example_delays_nothing_and_no_process_is_left(site, editor, l
     client.diagnostics(PAGE, ["example-mismatch"])
     client.type(PAGE, client.text(PAGE) + "\nSee `lib.gone`.\n")
     client.diagnostics(PAGE, ["unknown-name", "example-mismatch"])
+    titles = [own["command"]["title"] for own in client.lenses(PAGE)]
+    assert titles == ["Run this example (running)", "Run this example (failed)"]
     assert len(processes_with(client.mark)) > 2
     if ending == "killed":
         os.kill(client.process.pid, signal.SIGKILL)

@@ -65,6 +65,7 @@ def test_completion(client):
         ("COPY-FROM: lib.scale:b", "b", ["basic"]),
         ("😀 ``a`` 和 :meth:`~lib.Client.s", "s", ["send"]),
         (".. currentmodule:: lib\n\n:meth:`Client.", "", ["send"]),
+        ("See [it][lib.Client.", "", ["send"]),
         ("Prose about ``a`` and lib.", "", []),
         ("``this.", "", []),
     ):
@@ -91,6 +92,8 @@ def test_hover_and_definition(client):
     assert hover(":func:`lib.sc") == hover("`lib.sc", LIB) == signature
     assert hover("client.se").startswith("```python\nlib.Client.send(data)\n")
     assert client.at("hover", PAGE, "Us") is None
+    client.type(PAGE, f"{TEXT}\n.. module:: lib\n\n.. function:: scale\n\nSee :func:`scale`.\n")
+    assert hover(":func:`sc") == signature
     client.type(LIB, "# One more line.\n" + client.text(LIB))
     assert definition("COPY") == ">>> 2 * 3"
     assert definition("client.se") == "def send(self, data):"

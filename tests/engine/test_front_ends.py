@@ -218,7 +218,8 @@ def test_they_agree(site, editor, name, monkeypatch):
     assert pytest_findings(site, tests) == findings
 
     if not case.tags:  # an editor gives conf.py none
-        assert_the_editor_agrees(editor(), site, case, findings)
+        client = editor(env={"PYTHONPATH": str(site.root)})  # as `python -m` gives the others
+        assert_the_editor_agrees(client, site, case, findings)
 
     for done in (command, build, tests):
         assert done.returncode == case.status, done.stdout + done.stderr
