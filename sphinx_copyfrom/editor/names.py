@@ -171,9 +171,9 @@ def _written(document: Document, context: Context) -> Iterator[tuple[Location, s
     for span in context.once_for(spans_of, document):
         module, holder = span.paragraph.module, span.paragraph.holder
         if span.role and module and (name := span.text.removesuffix("()")).isidentifier():
-            at = replace(span.location, end_column=span.location.column + len(name))
+            place = replace(span.location, end_column=span.location.column + len(name))
             holders = [f"{module}.{holder}"] * bool(holder) + [module]
-            yield from ((at, f"{own}.{name}") for own in holders)
+            yield from ((place, f"{own}.{name}") for own in holders)
     for placed in context.once_for(page_uses, document):
         if isinstance(use := placed.item, Use):
             for path in use.paths:
