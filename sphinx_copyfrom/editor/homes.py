@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..core.errors import CheckError
 from ..projects.discovery import default_folder, docs_root
 from ..projects.layout import builds_a_package, project_root
 from ..projects.sites import BUILDERS
@@ -18,13 +19,20 @@ class Home:
     """The project that `copyfrom check DOCS` finds when it is run in `folder`."""
 
     folder: Path
-    docs: Path
+    docs: Path | None  # None for the command's default
 
 
 def home_of(file: Path, editor_folders: Collection[Path]) -> Home | None:
     """None for a file in no project, such as a note in the home folder or an installed module."""
     if is_installed(str(file)) or not file.parent.is_dir():
         return None
+    try:
+        return _home_of(file, editor_folders)
+    except CheckError:  # as for a broken mkdocs.yml, which the project's process reports
+        return Home(project_root(file.parent), None)
+
+
+def _home_of(file: Path, editor_folders: Collection[Path]) -> Home | None:
     if docs := docs_root(file.parent):
         return Home(project_root(docs), docs)
     folder = project_root(file.parent)

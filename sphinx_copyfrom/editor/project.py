@@ -95,9 +95,11 @@ class OpenProject:
     def _open(self) -> None:
         if self._problem:
             raise self._problem
-        docs, flags = self._home.docs, Layer({}, "the editor", self._home.folder)
-        paths = [] if docs == default_folder() else [docs]
+        flags = Layer({}, "the editor", self._home.folder)
         try:
+            default = default_folder()
+            docs = self._home.docs or default
+            paths = [] if docs == default else [docs]
             found, self._warnings = (
                 open_projects(paths, None, flags) if self._runs_code else _without_code(docs)
             )

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 from support import Site, files_of, processes_with, wait_until, with_example
@@ -134,6 +135,32 @@ def test_pages_follow_the_library_the_settings_and_conf_py(site, editor):
     client.diagnostics(PAGE, [])
 
 
+def test_a_project_that_is_broken_when_it_is_opened_recovers(site, editor):
+    site.write("pyproject.toml", "[project]\nname = 'lib'\n")
+    site.write("mkdocs.yml", "site_name: [")
+    site.write(PAGE, "See `lib.gone`.\n")
+    client = editor()
+    client.open(PAGE)
+    (marked,) = client.diagnostics(PAGE, ["cannot-check"])
+    assert "mkdocs.yml" in marked["message"]
+    site.write("mkdocs.yml", "site_name: Lib\n")
+    client.diagnostics(PAGE, ["unknown-name"])
+
+
+@on_linux
+def test_a_project_whose_process_dies_gets_another(site, editor):
+    site.write(PAGE, "")
+    client = editor()
+    client.open(PAGE)
+    client.diagnostics(PAGE, [])
+    server = client.process.pid
+    (child,) = Path(f"/proc/{server}/task/{server}/children").read_text().split()
+    os.kill(int(child), signal.SIGKILL)
+    wait_until(lambda: processes_with(client.mark) == [server])
+    client.type(PAGE, "See `lib.gone`.\n")
+    client.diagnostics(PAGE, ["unknown-name"])
+
+
 def test_comments_and_the_baseline_excuse_findings(site, editor):
     entry = {"path": "page.md", "rule": "missing-target", "subject": "lib.old"}
     known = {"format": "copyfrom-baseline", "version": 1, "findings": [entry]}
@@ -192,7 +219,7 @@ def test_a_client_can_forbid_all_code_of_the_project(site, editor, log, how):
 
 
 @on_linux
-@pytest.mark.parametrize("ending", ["asked", "killed"])
+@pytest.mark.parametrize("ending", ["asked", "killed", "abandoned"])
 def test_a_hanging_example_delays_nothing_and_no_process_is_left(site, editor, log, ending):
     hang = f">>> import time; open({str(log)!r}, 'w').close(); time.sleep(600)"
     site.library(with_example("hang", hang), with_example("bad", ">>> 1\n2"))
@@ -211,5 +238,8 @@ def test_a_hanging_example_delays_nothing_and_no_process_is_left(site, editor, l
     if ending == "killed":
         os.kill(client.process.pid, signal.SIGKILL)
         client.process.wait()
+    elif ending == "abandoned":  # as when the editor crashes
+        client.process.stdin.close()
+        client.process.wait(60)
     client.stop()
     wait_until(lambda: not processes_with(client.mark))
