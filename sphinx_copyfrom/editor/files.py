@@ -12,7 +12,7 @@ from .examples import Lines, Outcome
 RUNNING = "running"
 
 
-def source_of(path: Path, text: str) -> Source:
+def source_from_text(path: Path, text: str) -> Source:
     return Source(path, text.encode("utf-8", "replace"), "utf-8")
 
 
@@ -41,7 +41,7 @@ class OpenFile:
         )
 
     def edit(self, text: str, version: int) -> None:
-        old, self.source, self.version = self.source, source_of(self.path, text), version
+        old, self.source, self.version = self.source, source_from_text(self.path, text), version
         self.outcomes = list(_moved(self.outcomes, old, self.source))
 
     def add(self, outcome: Outcome, ran_on: Source) -> None:

@@ -1,28 +1,28 @@
 """A project as its process keeps it open. It reads pages and looks up names, but runs nothing."""
 
-import sys
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ..checks.targets import IMPORT_ERROR, MISSING_TARGET, unavailable
+from ..checks.fixes.making import read_source
+from ..checks.targets import IMPORT_ERROR, unavailable
 from ..core.errors import CheckError
 from ..core.findings import Finding
 from ..core.location import Location
 from ..core.settings.schema import Settings
 from ..core.wording import count
-from ..engine.configuration import load_settings, open_projects
+from ..engine.configuration import open_projects
 from ..engine.tasks import Task
 from ..engine.warnings import unseen_changes, unsuppressed
 from ..engine.workspace import Workspace
 from ..library.answers import ImportFailure
 from ..library.cache.files import is_module
-from ..projects.conf import WITHOUT_SPHINX
-from ..projects.discovery import Project, all_pages, default_folder, open_project, sphinx_root
+from ..projects.discovery import Project, default_folder
 from ..projects.settings_files import Layer
 from ..sources.document import Document
 from ..sources.source import Source
 from .homes import MODULES, SETTINGS_FILES, Home
+from .without_code import open_without_code
 
 
 class OpenProject:
@@ -69,7 +69,7 @@ class OpenProject:
     def source(self, file: Path) -> Source:
         workspace = self.workspace(file)
         with workspace.as_edited():
-            return _source(file, workspace)
+            return read_source(str(file), workspace.engine.context)
 
     def documents(self, file: Path) -> list[Document]:
         """Those that hold the file's text."""
@@ -101,7 +101,7 @@ class OpenProject:
             docs = self._home.docs or default
             paths = [] if docs == default else [docs]
             found, self._warnings = (
-                open_projects(paths, None, flags) if self._runs_code else _without_code(docs)
+                open_projects(paths, None, flags) if self._runs_code else open_without_code(docs)
             )
         except CheckError as error:
             self._problem = error
@@ -117,7 +117,9 @@ class OpenProject:
 
 def lay_over(file: Path, text: str | None, workspace: Workspace) -> None:
     """Text that equals its file is left to the file, whose readings are cached."""
-    workspace.edit(file, None if text == _source(file, workspace).text else text)
+    workspace.edit(
+        file, None if text == read_source(str(file), workspace.engine.context).text else text
+    )
 
 
 def is_library_file(file: Path, workspace: Workspace) -> bool:
@@ -179,46 +181,3 @@ def _one_for_each_failed_import(findings: list[Finding]) -> list[Finding]:
         else first
         for first, *rest in alike.values()
     ]
-
-
-def _source(file: Path, workspace: Workspace) -> Source:
-    if file.suffix in MODULES:
-        return Source.module(str(file))
-    return Source.for_display(str(file), workspace.engine.project.conf.encoding)
-
-
-def _without_code(docs: Path) -> tuple[list[tuple[Project, Settings]], list[str]]:
-    """Neither conf.py nor the project's interpreter runs, and no package may be imported."""
-    _allow_only_known_parsers()
-    project = Project(docs, WITHOUT_SPHINX) if sphinx_root(docs) else open_project(docs)
-    project = replace(project, pages=tuple(all_pages(project)), parts=(docs,))
-    given = load_settings(docs)
-    off = dict.fromkeys((MISSING_TARGET.name, "unused-suppression"), "off")
-    settings = Settings(
-        python=sys.executable,
-        packages=(),
-        run=False,
-        claims=False,
-        usage=False,
-        cache_dir=None,
-        exclude=given.exclude,
-        extra_pages=given.extra_pages,
-        baseline=given.baseline,
-        severity={**given.severity, **off},
-    )
-    warning = "no code of the project may run, so only markers and comments are checked"
-    return [(project, settings)], [warning]
-
-
-def _allow_only_known_parsers() -> None:
-    """The `:parser:` option of an include names a module, which docutils would import."""
-    from docutils import parsers
-
-    load = parsers.get_parser_class
-
-    def known(name: str) -> type[parsers.Parser]:
-        if name.lower() not in ("rst", "restructuredtext", "myst", "myst_parser.sphinx_"):
-            raise ImportError(f"the parser {name} is not loaded, since no code may run")
-        return load(name)
-
-    vars(parsers)["get_parser_class"] = known

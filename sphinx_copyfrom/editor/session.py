@@ -37,8 +37,9 @@ class Session:
         self._waiting: dict[OpenFile, None] = {}  # the last is checked first
         self._checking: asyncio.Task[None] | None = None
         self._has_checked = False
-        self._changes = 0
-        self._runs: dict[tuple[Path, int] | None, asyncio.Task[None]] = {}  # None is that of saves
+        self._changes = 0  # counts edits, so that a run can tell if its findings are out of date
+        # By the file and line of an example that was asked for. None is the run of saved files.
+        self._runs: dict[tuple[Path, int] | None, asyncio.Task[None]] = {}
         self._unrun: set[Path] = set()  # saved files whose run has not ended
         self._children: set[ChildCall[object]] = set()
         self._warned: set[str] = set()
@@ -141,8 +142,8 @@ class Session:
         if earlier := self._runs.get(example):
             earlier.cancel()
         self._runs = {key: task for key, task in self._runs.items() if not task.done()}
-        task = self._runs[example] = asyncio.create_task(self._run_examples(example))
-        paths, line = ([example[0]], example[1]) if example else (self._unrun, None)
+        paths, line = ([example[0]], example[1]) if example else (sorted(self._unrun), None)
+        task = self._runs[example] = asyncio.create_task(self._run_examples(paths, line))
         files = [self.files[path] for path in paths if path in self.files]
         for file in files:
             file.running.append(line)
@@ -157,8 +158,7 @@ class Session:
 
         task.add_done_callback(end)
 
-    async def _run_examples(self, example: tuple[Path, int] | None) -> None:
-        paths, line = ([example[0]], example[1]) if example else (sorted(self._unrun), None)
+    async def _run_examples(self, paths: list[Path], line: int | None) -> None:
         sources = {path: self.files[path].source for path in paths if path in self.files}
         texts, changes = self._texts(), self._changes
         by_project: dict[Path, list[Path]] = {}
@@ -185,7 +185,7 @@ class Session:
                         self._editor.publish(file)
         except CheckError as error:
             self._editor.warn(str(error))
-        if not example:
+        if line is None:
             self._unrun.difference_update(paths)
 
     async def _in_a_child(self, call: Callable[[], Iterable[T | CheckError]]) -> AsyncIterator[T]:

@@ -11,7 +11,7 @@ from pygls.uris import to_fs_path
 
 from .. import __version__
 from ..sources.source import Source
-from .files import OpenFile, source_of
+from .files import OpenFile, source_from_text
 from .homes import Home, home_of
 from .session import Session
 from .translating import Translator
@@ -44,7 +44,7 @@ class Server(LanguageServer):
         if home not in self.sessions:
             self.sessions[home] = Session(home, self.runs_code, self)
             self._watching[home] = asyncio.create_task(self._watch(home.folder))
-        file = OpenFile(document.uri, source_of(path, document.text), document.version)
+        file = OpenFile(document.uri, source_from_text(path, document.text), document.version)
         session = self.sessions[home]
         self.files[document.uri], session.files[path] = (file, session), file
         session.edited(file)

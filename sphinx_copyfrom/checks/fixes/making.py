@@ -35,7 +35,7 @@ def with_fixes(
 
 def source_of(path: str, context: Context) -> Source:
     """For a notebook, its cells as a page."""
-    return context.once(_read, path)
+    return context.once(read_source, path)
 
 
 def _notebook(path: str, _: Context) -> NotebookFile | None:
@@ -43,7 +43,7 @@ def _notebook(path: str, _: Context) -> NotebookFile | None:
     return NotebookFile(notebook) if isinstance(notebook, Notebook) else None
 
 
-def _read(path: str, context: Context) -> Source:
+def read_source(path: str, context: Context) -> Source:
     if path.endswith((".py", ".pyi")):
         return Source.module(path)
     if path.endswith(NOTEBOOK) and (notebook := context.once(_notebook, path)):
