@@ -24,6 +24,7 @@ _MODULES = [
     "blocks",
     "usage.pages",
     "usage.examples",
+    "shown_modules",
     "removed.check",
     "commands.check",
     "dtypes.pages",

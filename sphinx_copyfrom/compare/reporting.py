@@ -133,4 +133,4 @@ def _html(comparison: Comparison) -> str:
     outline = printable(f"From {comparison.old} to {comparison.new}. {_summary(comparison)}")
     if len(findings) > len(comparison.changes):  # the charts count these
         outline += f", at {count(len(findings), 'place')}"
-    return render_html(report, title="what the upgrade changes", outline=outline)
+    return render_html(report, title="what the upgrade changes", outline=outline, rule_noun="kind")

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ..checks.base import Check, Context
 from ..checks.sessions.shown import unimported
 from ..checks.sessions.tools import ask_pytest
+from ..checks.shown_modules import is_broken
 from ..checks.targets import unavailable
 from ..core.location import display_path, relative_path
 from ..core.project_folder import skip_names
@@ -180,8 +181,9 @@ def not_imported(pages: Mapping[Path, Document], context: Context) -> Iterator[P
     for path, page in pages.items() if will_run or settings.claims or settings.usage else ():
         for block, name, answer in unimported(page, context):
             is_missing = isinstance(answer, Missing)
-            if is_missing and settings.usage and block.directive != "automodule":
-                continue  # that check reports it
+            is_unknown = is_missing and block.directive != "automodule"
+            if settings.usage and (is_unknown or is_broken(answer)):
+                continue  # it is a finding
             if will_run or (not is_missing and name.partition(".")[0] in context.packages):
                 why = unavailable(block.location, name, answer, context.library).message
                 found.append(f"{block.location}: {why}")

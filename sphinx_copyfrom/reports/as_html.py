@@ -48,11 +48,12 @@ def render_html(
     row_of: Callable[[Finding], Row] | None = None,
     title: str = "",
     outline: str = "",
+    rule_noun: str = "rule",
 ) -> str:
     """With `row_of`, which adds links to `finding_row`, it is a page of a served site."""
     findings: Sequence[Finding] = report.findings
     if len(findings) > limits.HTML_FINDINGS:
-        findings = worst_first(findings)[: limits.HTML_FINDINGS]
+        findings = worst_first(findings)  # only so many are shown at once
     folders = [posixpath.dirname(web_path(finding.path)) for finding in findings]
     levels = zip(*(folder.split("/")[:-1] for folder in folders), strict=False)
     shared = "/".join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels))
@@ -73,8 +74,9 @@ def render_html(
         files=[
             _file_row(path, list(own)) for path, own in groupby(report.blocks, lambda b: b.path)
         ],
-        listed=len(findings),
-        total=len(report.findings),
+        most=limits.HTML_FINDINGS,
+        total=len(findings),
+        rule_noun=rule_noun,
         grid=dtype_grid(report.dtypes),
         exemptions=list(map(printable, exemptions(report.dtypes))),
     )

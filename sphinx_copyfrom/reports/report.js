@@ -6,6 +6,8 @@
     { node, ...node.dataset, text: node.textContent.toLowerCase() }));
   const groups = new Map([...document.querySelectorAll(".group")].map(node => [node, []]));
   for (const finding of findings) groups.get(finding.node.parentNode).push(finding);
+  const list = document.querySelector("main"), rest = document.getElementById("rest");
+  const step = Number(list.dataset.most);  // a browser is slow to lay out more findings at once
   let state = new URLSearchParams(), isTyping = false;
 
   const make = (tag, properties, ...children) => {
@@ -35,7 +37,7 @@
     const options = choices(key).map(([value, own]) => new Option(`${value} (${own.length})`, value));
     const chosen = state.get(key) || "";
     if (chosen && !options.some(option => option.value === chosen)) options.push(new Option(chosen, chosen));
-    fields[key].replaceChildren(new Option(`Any ${key}`, ""), ...options);
+    fields[key].replaceChildren(new Option(`Any ${fields[key].ariaLabel}`, ""), ...options);
     fields[key].value = chosen;
   }
 
@@ -54,7 +56,7 @@
         make("span", { title: value }, value), track, make("span", {}, own.length));
     });
     const note = rows.length > MOST_BARS ? ` (the first ${MOST_BARS} of ${rows.length})` : "";
-    section.replaceChildren(make("h2", {}, `By ${key}`, make("span", { className: "dim" }, note)), ...bars);
+    section.replaceChildren(make("h2", {}, `By ${fields[key].ariaLabel}`, make("span", { className: "dim" }, note)), ...bars);
     section.hidden = !bars.length;
     bars.find(bar => bar.value === focused)?.focus();
   }
@@ -62,6 +64,7 @@
   function drawGroup(members, group, shown) {
     const own = members.filter(finding => shown.has(finding)), id = group.dataset.id;
     const open = state.getAll("open"), isOpen = open.includes(id);
+    group.hidden = !own.length;
     for (const finding of members) finding.node.hidden = !shown.has(finding) || !(isOpen || finding === own[0]);
     if (members.length < 2) return;
     const button = group.querySelector(".more") || make("button", { className: "more" });
@@ -72,12 +75,15 @@
   }
 
   function draw() {
-    const shown = new Set(matching());
+    const all = matching(), most = Number(state.get("most")) || step, shown = new Set(all.slice(0, most));
+    rest.hidden = all.length <= most;
+    rest.textContent = `Show ${Math.min(all.length - most, step)} more`;
+    rest.onclick = () => change("most", most + step, true);
     if (fields.text.value !== (state.get("text") || "")) fields.text.value = state.get("text") || "";
     KEYS.forEach(drawSelect);
     document.querySelectorAll("[data-chart]").forEach(drawChart);
     groups.forEach((members, group) => drawGroup(members, group, shown));
-    form.querySelector("output").textContent = `${shown.size} shown`;
+    form.querySelector("output").textContent = rest.hidden ? `${shown.size} shown` : `${shown.size} of ${all.length} shown, errors first`;
     form.querySelector("[type=reset]").hidden = !["text", ...KEYS].some(key => state.get(key));
   }
 
@@ -87,6 +93,12 @@
     history[inPlace ? "replaceState" : "pushState"](null, "", `#${state}`);
     isTyping = key === "text";
     draw();
+    // The reader was somewhere in the old list, so show the new one from its start.
+    if (!["open", "most"].includes(key)) toStart();
+  }
+
+  function toStart() {
+    if (form.parentNode.getBoundingClientRect().top < 0) form.parentNode.scrollIntoView();
   }
 
   function follow() {
@@ -103,6 +115,7 @@
     event.preventDefault();
     state = new URLSearchParams();
     change("open", []);
+    toStart();
   });
   addEventListener("popstate", follow);
   addEventListener("pageshow", follow);  // by then the browser has put back its own idea of the form

@@ -89,7 +89,7 @@ class Source:
     def span(self, number: int, text: str = "", start: int = 0) -> Location:
         """Where some text starts in a line, at or after `start`. Failing that, the whole line."""
         line, (first, *more) = self.line(number), text.strip().split("\n")
-        column = _find_word(line, first, start) if first else -1
+        column = find_word(line, first, start) if first else -1
         if column < 0:
             column, first = len(indent_of(line)), line.strip()
         last = min(number + len(more), max(len(self.lines), number))
@@ -124,7 +124,7 @@ def _without_mark_handling(encoding: str, data: bytes) -> str:
     return "utf-8" if name == "utf-8-sig" else encoding
 
 
-def _find_word(line: str, text: str, start: int) -> int:
+def find_word(line: str, text: str, start: int) -> int:
     """Like `str.find`, but `a` is not found inside `param`."""
     while (at := line.find(text, start)) >= 0:
         neighbours = line[at - 1 : at] + line[at + len(text) : at + len(text) + 1]

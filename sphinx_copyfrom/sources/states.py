@@ -9,6 +9,15 @@ from typing import Any
 from docutils.parsers.rst import states
 
 _IDLE_MACHINES: list[Any] = []  # kept apart from those of a Sphinx in the same process
+_PLAIN_DOCTEST: Any = states.Body.doctest
+
+
+def placed_doctest(state: Any, *arguments: Any) -> Any:
+    """docutils gives a nested `>>>` block no place, so an included one would seem the page's."""
+    place = state.state_machine.get_source_and_line()
+    result = _PLAIN_DOCTEST(state, *arguments)
+    state.parent[-1].source, state.parent[-1].line = place
+    return result
 
 
 def _lazy(base: Any) -> type:
@@ -31,6 +40,8 @@ def _lazy(base: Any) -> type:
             base.add_initial_transitions(self)
             return vars(self)[name]
 
+    if getattr(base, "doctest", None) is _PLAIN_DOCTEST:
+        Lazy.doctest = placed_doctest
     Lazy.__name__ = base.__name__  # states find each other by name
     return Lazy
 

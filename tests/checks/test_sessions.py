@@ -677,3 +677,12 @@ def test_the_indents_of_printed_text_in_a_string_are_compared(site, value):
     for name, shown in {"flat": text.replace("  ", ""), "right": text}.items():
         site.write(f"docs/{name}.md", f'```py\nprint({value})\n"""\n{shown}\n"""\n```')
     assert site.check(like="pytest-examples").verdicts == ["failed", "passed"]
+
+
+def test_an_included_session_in_a_note_is_reported_in_its_own_file(site):
+    site.write("docs/part.txt", ">>> 1\n1\n\n.. start\n\n>>> 1\n2\n")
+    site.write(
+        "docs/page.rst", ".. note::\n\n   .. include:: part.txt\n      :start-after: start\n"
+    )
+    (finding,) = site.check(run_inline=True).findings
+    assert (finding.path, finding.line) == (str(site.docs / "part.txt"), 6)

@@ -153,6 +153,8 @@ def test_every_report_names_every_page_and_counts_the_values(site, page):
     for button in page.get_by_text("2 more with the same cause").all():
         button.click()
     expect(page.locator("main .head code:visible")).to_have_text(places)
+    assert "By kind" in page.inner_text("body")
+    assert "rule" not in page.inner_text("body")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 

@@ -130,6 +130,10 @@ def test_the_html(report, page):
     page.select_option("select", "page")
     assert page.locator("li:visible code").all_inner_texts() == ["Model", "idle"]
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+    page.goto("about:blank")
+    page.go_back()
+    assert page.input_value("select") == "page"
+    assert page.locator("li:visible code").all_inner_texts() == ["Model", "idle"]
 
 
 @pytest.mark.slow

@@ -165,3 +165,23 @@ def test_each_kind_of_warning_has_a_name_that_hides_only_it(site):
         site.conf(f"suppress_warnings = ['copyfrom.{name}']")
         shown = " ".join(site.check(run=False).report.warnings)
         assert {other for other, text in words.items() if text in shown} == words.keys() - {name}
+
+
+@pytest.mark.parametrize("settings", ["", 'packages = ["lib"]'])
+@pytest.mark.parametrize("directive", ["automodule:: lib", "autofunction:: lib.f"])
+def test_a_broken_library_under_autodoc_is_one_error(site, settings, directive):
+    site.settings(settings)
+    site.write("docs/api.rst", f".. {directive}\n")
+    site.library("def (")
+    checked = site.check()
+    assert checked.rules == ["import-error"]
+    assert not any("not-imported" in warning for warning in checked.report.warnings)
+
+
+def test_a_dependency_that_autodoc_may_mock_is_only_a_warning(site):
+    site.settings('packages = ["lib"]')
+    site.write("docs/api.rst", ".. automodule:: lib\n")
+    site.library("import absent_dependency")
+    checked = site.check()
+    assert checked.rules == []
+    assert any("not-imported" in warning for warning in checked.report.warnings)

@@ -109,7 +109,10 @@ def step_through_the_findings_and_mend_one(faulty, server, page):
     page.goto(f"{server.url}page.html")
     expect(page.locator(".steps")).to_contain_text("8 on this page")
     marked = "".join(page.locator("copyfrom-mark").all_text_contents())
-    assert marked.startswith("lib.scale(x, factor=3)scaelgone")
+    assert marked == (
+        "lib.scale(x, factor=3)factor – How much. Defaults to 5.scaelnowheregone>>> 1 + 1"
+        "stpe – How far."
+    )
     levels = page.locator(".finding", has_text="sphinx").locator("b")
     expect(levels).to_have_text(["warning", "error"])
 

@@ -150,14 +150,14 @@ def test_each_difference_comes_into_view(repo, page, width):
     page.set_viewport_size({"width": width, "height": 700})
     page.goto((repo.sites / "pr-1/changes/views.html").as_uri())
     button = page.get_by_role("button")
-    expect(button).to_have_text("Next difference (1 of 6)")
+    expect(button).to_have_text("Next difference (1 of 7)")
     button.focus()
-    for number in range(6):
+    for number in range(7):
         for side, word, gap in (("before", "old", " "), ("after", "new", "  ")):
             frame = page.frame_locator(f"[name={side}]")
             mark = frame.locator(f"[data-copyfrom-change='{number}'][data-current]")
             expect(mark.last).to_be_in_viewport(ratio=0.9)
-            assert mark.last.text_content() == {0: "link", 5: gap}.get(number, word)
+            assert mark.last.text_content() == {0: "link", 6: gap}.get(number, word)
             address = None if number else f"https://example.org/{word}"
             assert mark.last.get_attribute("data-address") == address
         expect(button).to_be_focused()

@@ -10,6 +10,7 @@ import pytest
 import yaml
 from junitparser import JUnitXml
 from markdown_it import MarkdownIt
+from playwright.sync_api import expect
 from sarif import loader
 from support import Site, git, program, with_example
 
@@ -193,6 +194,26 @@ def test_html_in_a_browser(reports, page):
     assert shown.locator(".old").all_inner_texts()[-1] == "- other"
     page.fill("[name=text]", "no such words")
     assert page.inner_text("output") == "0 shown"
+
+
+def test_the_filters_reach_every_finding_of_a_long_report(tmp_path, page):
+    def finding(rule, severity, path, line):
+        return Finding(rule=rule, severity=severity, path=path, line=line, message="m", subject="")
+
+    many = [finding("unknown-name", "error", f"{n % 2}.rst", n) for n in range(1, 5_101)]
+    report = Report(findings=(finding("implicit-name", "note", "rare.rst", 1), *many))
+    (file := tmp_path / "report.html").write_text(render(report, "html"), encoding="utf-8")
+    page.goto(file.as_uri())
+    shown = page.locator("main .group:not([hidden])")
+    assert (page.inner_text("output"), shown.count()) == ("5000 of 5101 shown, errors first", 5000)
+    page.click("text=Show 101 more")
+    assert shown.count() == 5101
+
+    page.select_option("[name=page]", "1.rst")  # far down the list
+    expect(shown.first).to_be_in_viewport(ratio=1)
+    page.click("[type=reset]")
+    page.select_option("[name=rule]", "implicit-name")
+    expect(shown).to_contain_text("rare.rst:1")
 
 
 def test_a_clean_report(site):

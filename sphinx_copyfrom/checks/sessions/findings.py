@@ -61,6 +61,8 @@ def _piece_at(session: Session, line: int) -> Piece:
 def session_finding(session: Session, problem: Problem, outcome: Outcome | None = None) -> Finding:
     statement, line, place = _blame(session, problem)
     name, hint = _name_of(session), problem.help
+    if place.holder and place.origin and not session.example.is_copied:
+        name = f"an example of {place.holder.path}"  # the page has only autodoc's directive
     if problem.line == SETUP and session.example.item:
         culprit, hint = f"a fixture or the setup code, before {name},", "correct that code"
     elif problem.line == SETUP:

@@ -1,6 +1,5 @@
 // Show a preview's new findings in a copy of their page, and go to the one that the address names.
-const places = JSON.parse(document.currentScript.dataset.findings).map(finding =>
-  place(finding) || place({ ...finding, at: { line: 0 } }));  // with no block of its own, at the top
+const places = JSON.parse(document.currentScript.dataset.findings).map(place);
 
 for (const { host } of places) {
   // The panel says the same as the page's own box, and more.

@@ -16,25 +16,31 @@ const badges = all("[class*='copyfrom-live-']").map(block => {
     key: [...block.classList].find(name => name.startsWith("copyfrom-live-")),
     box: box?.classList.contains("copyfrom-error") ? box : null,
     draw: drawer(island(host)),
+    marks: [],
   };
 });
 
 // Draws the badge, and returns the places of its findings.
-function drawBadge({ host, key, box, draw }) {
+function drawBadge(own) {
+  const { host, key, box, draw } = own;
   const badge = view.badges[key] || {};
   const state = !isConnected ? "not connected" : badge.state || (view.problem ? "not run" : "running");
   const nth = badges.filter(other => other.key === key).findIndex(other => other.host === host);
   const findings = badge.findings?.[nth] || badge.findings?.[0] || [];
   host.dataset.state = state;
   if (box) box.style.display = findings.length ? "none" : "";  // the panel says the same, and more
-  draw([state, badge], () => [
-    styled("div", "line",
-      styled("span", `badge ${state}`, state),
-      badge.origin && fileAndLine(badge.origin, badge.editor),
-      badge.reason && styled("span", "dim", badge.reason)),
-    ...findings.map(panel),
-  ]);
-  return findings.map(finding => ({ id: finding.id, host, finding }));
+  draw([state, badge], () => {
+    own.marks.forEach(({ unmark }) => unmark());
+    own.marks = findings.map(underline);
+    return [
+      styled("div", "line",
+        styled("span", `badge ${state}`, state),
+        badge.origin && fileAndLine(badge.origin, badge.editor),
+        badge.reason && styled("span", "dim", badge.reason)),
+      ...findings.map(panel),
+    ];
+  });
+  return findings.map((finding, index) => ({ id: finding.id, host, mark: own.marks[index].mark, finding }));
 }
 
 const placed = new Map();  // by the whole finding, as text
@@ -42,18 +48,17 @@ const placed = new Map();  // by the whole finding, as text
 function drawFindings() {
   const wanted = new Map(view.findings.map(finding => [JSON.stringify(finding), finding]));
   for (const [key, old] of placed) {
-    if (!wanted.has(key)) placed.delete(key) && old?.remove();
+    if (!wanted.has(key)) placed.delete(key) && old.remove();
   }
   for (const [key, finding] of wanted) {
-    if (placed.has(key)) continue;
-    const fresh = place(finding);
-    placed.set(key, fresh && { ...fresh, finding });
+    if (!placed.has(key)) placed.set(key, { ...place(finding), finding });
   }
-  return [...placed.values()].filter(Boolean);
+  return [...placed.values()];
 }
 
 function alerts() {
-  if (!view.problem) return view.broken && !badges.length ? [view.broken] : [];
+  const isInPage = badges.length || view.findings.some(({ rule }) => rule === "import-error");
+  if (!view.problem) return view.broken && !isInPage ? [view.broken] : [];
   const detail = view.problem.split("\n").map(line => ["", [[line, false]]]);
   return [{ severity: "error", message: "The build stopped. The next save starts it again.", detail }];
 }

@@ -1,39 +1,19 @@
-// Put each finding where it stands in the page. `places.py` says what a place holds.
+// Draw each finding where it stands in the page. `placing.py` says what a place holds.
 const HUES = { error: "#f0303f", warning: "#d18f00", note: "#2f81f7" };
-const reached = new Map();  // the last line so far, by file
-const located = [...document.querySelectorAll("[data-copyfrom-at]")].map(node => {
-  const [, file, line] = node.dataset.copyfromAt.match(/^(.*):(\d+)$/s);
-  // The cells of a csv-table all claim to be on line 1, so they share the line of the block above.
-  reached.set(file, Math.max(line, node.closest("table") && reached.get(file) || 0));
-  return { node, file, line: reached.get(file) };
-});
+const blocks = [...document.querySelectorAll("[data-copyfrom-at]")];
+const blockByKey = new Map(blocks.map(node => [node.dataset.copyfromAt, node]).reverse());
 const main = () => document.querySelector("[role=main], main, article") || document.body;
 
-// The blocks that may hold the place, the likeliest first. Undefined if it is not on this page.
-function blocksAt({ file, line, object }) {
-  if (object) {
-    const signature = [...document.querySelectorAll("dt[id]")].find(dt => `.${dt.id}`.endsWith(`.${object}`));
-    return signature && [signature, signature.parentNode].map(node => ({ node, line: 0 }));
-  }
-  const own = line ? located.filter(block => block.file === file) : [];
-  const start = Math.max(...own.map(block => block.line).filter(first => first <= line));
-  // A title has the line of its underline, and a cell of a table may be off by one.
-  const blocks = [...own.filter(block => block.line === start), ...own.filter(block => block.line === line + 1)];
-  // Sphinx makes `:param:` fields anew, without lines, so look in the whole description too.
-  const around = blocks[0]?.node.closest("dl");
-  return around ? [...blocks, { node: around, line: start }] : blocks;
-}
-
 // Wrap the words, in as many pieces as the highlighter has cut them into.
-function markWords({ node, line }, { words, earlier }, severity) {
-  const texts = [], walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
+function markWords([key, words, offset], severity) {
+  const texts = [], walker = document.createTreeWalker(blockByKey.get(key), NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) texts.push(walker.currentNode);
-  const parts = words ? texts.map(text => text.data).join("").split(words) : [];
-  if (parts.length < 2) return [];
-  const nth = Math.min(earlier.filter(other => other >= line).length, parts.length - 2);
-  let skip = parts.slice(0, nth + 1).join(words).length, left = words.length;
+  // A script of the page, such as MathJax, may have changed the text before the words.
+  const whole = texts.map(text => text.data).join("");
+  const found = [whole.lastIndexOf(words, offset), whole.indexOf(words, offset)].filter(at => at >= 0);
+  let [skip] = found.sort((a, b) => Math.abs(a - offset) - Math.abs(b - offset)), left = words.length;
   const marks = [];
-  for (let text of texts) {
+  for (let text of found.length ? texts : []) {
     if (skip >= text.length) { skip -= text.length; continue; }
     if (skip) text = text.splitText(skip);
     if (left < text.length) text.splitText(left);
@@ -47,42 +27,45 @@ function markWords({ node, line }, { words, earlier }, severity) {
   return marks;
 }
 
-// The paragraph or block that shows the place's line, if any does.
-function holding(blocks, { plain, line }) {
-  const nodes = blocks.flatMap(({ node }) => node.matches("dl") ? [...node.querySelectorAll("p, dt, [data-copyfrom-at]")] : [node]);
-  const [found] = plain.flatMap(piece => nodes.filter(node => node.textContent.includes(piece)));
-  return found || blocks.find(block => line && block.line === line)?.node;
+// Returns the first mark, and a function that takes them all away again.
+function underline({ at, severity }) {
+  const marks = at.marks.filter(([key]) => blockByKey.has(key)).flatMap(mark => markWords(mark, severity));
+  return { mark: marks[0], unmark: () => marks.forEach(mark => mark.replaceWith(...mark.childNodes)) };
+}
+
+// A fault between two blocks belongs to neither, so leave the list or the note that holds the first.
+function outside(node) {
+  const next = blocks[blocks.indexOf(node) + 1];
+  while (!node.parentNode.contains(next) && !node.parentNode.matches("section, .section, [role=main], main, article, body")) node = node.parentNode;
+  return node.matches("li, td, th, tr, thead, tbody, dd") ? node.querySelector(":is(td, th):last-child")?.lastElementChild || node.lastElementChild : node;
 }
 
 function insertPanel(host, node) {
   if (!node) return main().prepend(host);
   const block = node.closest(".literal-block-wrapper") || node;
-  const description = block.matches("dt") && block.parentNode.querySelector(":scope > dd");
+  const description = block.matches("dt") && [...block.parentNode.children].find(other =>
+    other.matches("dd") && block.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING);
   let last = description ? description.firstChild : block.nextSibling;
-  while (last?.nodeName.startsWith("COPYFROM-") && !(Number(last.dataset.line) > host.dataset.line)) last = last.nextSibling;
+  while (last?.nodeName.startsWith("COPYFROM-") && !(Number(last.dataset.order) > host.dataset.order)) last = last.nextSibling;
   (description || block.parentNode).insertBefore(host, last);
 }
 
-// Returns what `goTo` needs, and a function that takes the marks away again.
+// Returns what `goTo` needs, and a function that takes the panel and the marks away again.
 function place(finding) {
-  const blocks = blocksAt(finding.at);
-  if (!blocks) return null;
-  let marks = [];
-  blocks.find(block => (marks = markWords(block, finding.at, finding.severity)).length);
-  const exact = marks[0]?.closest("[data-copyfrom-at], p, dt, dd") || holding(blocks, finding.at);
-  const node = exact || blocks[0]?.node;
-  const host = element("copyfrom-finding", { id: `copyfrom-${finding.id}`, tabIndex: -1 });
-  host.dataset.line = finding.at.line;
-  island(host, node?.closest("td, th") ? "inline in-cell" : "inline").append(panel(finding));
-  insertPanel(host, node);
-  const edge = exact && !marks.length && `-4px 0 ${HUES[finding.severity]}a0`;
-  if (edge) node.style.boxShadow = edge;
+  const { at } = finding, node = blockByKey.get(at.block), { mark, unmark } = underline(finding);
+  // It has no id, or the browser would scroll it to the top, and the fault above it out of view.
+  const host = element("copyfrom-finding", { tabIndex: -1 });
+  host.dataset.order = finding.order;
+  insertPanel(host, node && (at.is_inside ? node : outside(node)));
+  island(host, host.closest("td, th") ? "inline in-cell" : "inline").append(panel(finding));
+  const edged = at.is_inside && !mark && node;
+  if (edged) edged.style.boxShadow = `-4px 0 ${HUES[finding.severity]}a0`;
   const remove = () => {
     host.remove();
-    marks.forEach(mark => mark.replaceWith(...mark.childNodes));
-    if (edge) node.style.boxShadow = "";
+    unmark();
+    if (edged) edged.style.boxShadow = "";
   };
-  return { id: finding.id, host, mark: marks[0], remove };
+  return { id: finding.id, host, mark, remove };
 }
 
 function goTo({ host, mark }) {

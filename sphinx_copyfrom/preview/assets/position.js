@@ -4,7 +4,7 @@ const all = selector => [...document.querySelectorAll(selector)];
 const topOf = node => node.getBoundingClientRect().top;
 const sidebars = () => all("nav, aside, [class*=scroll]");
 const switches = () => all("details, input[type=checkbox], input[type=radio]");
-const landmarks = () => located.length ? located.map(({ node }) => node) : all("h1, h2, p, pre, li");
+const landmarks = () => blocks.length ? blocks : all("h1, h2, p, pre, li");
 
 // Names that outlast an edit elsewhere in the page: the text, and how often it came before.
 function named(nodes) {
@@ -16,15 +16,10 @@ function named(nodes) {
   }));
 }
 
-function scrollerOf(node) {
-  for (let box = node.parentElement; box && box !== document.body; box = box.parentElement) {
-    if (box.scrollHeight > box.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(box).overflowY)) return box;
-  }
-  return document.scrollingElement;
-}
-
 // Until the reader scrolls, the same element is held, though others may come into view above it.
 let held = null;
+// A place that this version of the page lacks, as when a broken library has emptied it.
+let lost = null;
 
 function keepAt(node, top) {
   const scroller = scrollerOf(node);
@@ -53,7 +48,7 @@ function holdingPosition(change) {
 function savePosition(extra) {
   const names = new Map([...named(landmarks())].map(([name, node]) => [node, name]));
   sessionStorage.setItem(SAVED, JSON.stringify({
-    tops: readersPlace().map(([node, top]) => [names.get(node), top]),
+    tops: lost || readersPlace().map(([node, top]) => [names.get(node), top]),
     switches: [...named(switches())].map(([name, node]) => [name, node.open ?? node.checked]),
     sidebars: sidebars().map(node => node.scrollTop),
     ...extra,
@@ -69,6 +64,8 @@ function restorePosition(saved) {
     if (node) node[node.matches("details") ? "open" : "checked"] = isOn;
   }
   const [name, top] = saved.tops.find(([name]) => nodes.has(name)) || [];
+  lost = !name && saved.tops.length ? saved.tops : null;
+  for (const name of ["wheel", "touchmove", "keydown"]) addEventListener(name, () => { lost = null; }, { once: true });
   untilLoaded(() => {
     sidebars().forEach((node, index) => saved.sidebars[index] && node.scrollTo({ top: saved.sidebars[index], behavior: "instant" }));
     if (name) keepAt(nodes.get(name), top);

@@ -11,6 +11,13 @@ function reveal(node) {
   node.scrollIntoView({ block: isTall ? "end" : "center", inline: "nearest", behavior: "instant" });
 }
 
+function scrollerOf(node) {
+  for (let box = node.parentElement; box && box !== document.body; box = box.parentElement) {
+    if (box.scrollHeight > box.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(box).overflowY)) return box;
+  }
+  return document.scrollingElement;
+}
+
 // Scroll now, and again once images have moved things and the browser has done its own scrolling.
 function untilLoaded(scroll) {
   let isWanted = true;

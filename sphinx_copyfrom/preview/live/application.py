@@ -7,6 +7,7 @@ import gc
 import os
 import pickle
 import shutil
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,7 +24,7 @@ from ...extension import Build, HostedSphinx, project_of
 from ...library.cache.files import is_module
 from ...projects.conf import SphinxOptions
 from ...sources.parsing import read_page
-from ..source_lines import record_source_lines
+from ..places.recording import record_block_sources
 
 
 class Warnings:
@@ -42,7 +43,11 @@ class Warnings:
             self.by_step.setdefault(self._step, []).append(text.strip())
 
     def texts(self) -> list[str]:
-        return sorted({text for texts in self.by_step.values() for text in texts})
+        """Steps may repeat one another, but within a step each copy is a fault of its own."""
+        counts: Counter[str] = Counter()
+        for texts in self.by_step.values():
+            counts |= Counter(texts)
+        return sorted(counts.elements())
 
     def flush(self) -> None:
         pass
@@ -54,7 +59,7 @@ class Application:
     ) -> None:
         self.warnings = Warnings()
         self.app = app = HostedSphinx(root, work, build, self.warnings, options)
-        record_source_lines(app.builder)
+        record_block_sources(app)
         self.env, self.builder = app.env, cast(StandaloneHTMLBuilder, app.builder)
         self._progress = progress
         self._changed: Collection[str] = ()

@@ -99,7 +99,7 @@ class BuildProcess:
                     with self._sphinx.without_file_scan():
                         self._update(is_first)
                 self._update(is_first)
-            self._channel.send(EditsWritten(self._sphinx.warnings.texts()))
+            self._channel.send(EditsWritten(self._serial, self._sphinx.warnings.texts()))
             self._report_sources()
             if is_first:
                 self._save()

@@ -86,7 +86,8 @@ class CheckProcess:
             if isinstance(task.part, Reference):
                 badge = self._badge(origins.get(task.part), result)
                 self._channel.send(Badges({badge_class(task.part): badge}))
-        self._channel.send(PagesChecked(engine.files_of(pages), workspace.findings(pages)))
+        findings = workspace.findings(pages)
+        self._channel.send(PagesChecked(self._serial, engine.files_of(pages), findings))
         for address in batch:
             del self._waiting[address]
 

@@ -115,6 +115,7 @@ class LiveSite:
             return
         self._serial += 1
         self._unbuilt_paths |= paths
+        self.state.note_saves(paths, self._serial)
         pages = {str(page.path) for page in self.state.pages.values()}
         others = [path for path in paths - pages if not path.endswith((".rst", ".md"))]
         in_library = [p for p in paths - pages if any(map(Path(p).is_relative_to, self._library))]
@@ -191,17 +192,17 @@ class LiveSite:
                 self._watch(message)
             case Published(names):
                 state.assets += any(name.startswith(("_static/", "_images/")) for name in names)
-            case EditsWritten(warnings):
-                state.set_sphinx_messages(warnings)
+            case EditsWritten(serial, warnings):
+                state.set_sphinx_messages(serial, warnings)
                 state.problems.pop("build", None)
             case SiteWritten(serial, warnings) if serial == self._serial:
                 self._unbuilt_paths.clear()
                 del state.progress["build"]
-                for warning in warnings:
+                for warning in dict.fromkeys(warnings):
                     if warning not in self._printed_warnings:
                         print(*map(printable, warning.split("\n")), sep="\n", flush=True)
                 self._printed_warnings = warnings
-                state.set_sphinx_messages(warnings)
+                state.set_sphinx_messages(serial, warnings)
                 self._print_if_done()
             case Restart(fresh):
                 self._restart(fresh=fresh)
@@ -260,11 +261,11 @@ class LiveSite:
                 self._stop_child(self._checker)
                 self._checker = None
                 self._start_checker()
-            case PagesChecked(files, findings):
-                state.set_findings(files, findings)
+            case PagesChecked(serial, files, findings):
+                state.set_findings(serial, files, findings)
             case SiteChecked(serial, report) if serial == self._serial:
                 state.last_report = report
-                state.set_findings(list(state.findings), report.findings)
+                state.set_findings(serial, list(state.findings), report.findings)
                 state.progress.pop("check", None)
                 self._print_if_done()
             case Failed(text):
@@ -279,8 +280,9 @@ class LiveSite:
         print(*map(printable, lines), sep="\n", flush=True)
 
     def _print_if_done(self) -> None:
-        text = summary(self.state.last_report)
-        if not self.state.progress and not self.state.problems and text != self._last_printed:
+        if self.state.progress or self.state.problems:
+            return
+        if (text := summary(self.state.report())) != self._last_printed:
             self._last_printed = text
             print(f"Up to date: {text}", flush=True)
 

@@ -85,6 +85,7 @@ class Published(NamedTuple):
 class EditsWritten(NamedTuple):
     """The edited and the viewed pages are up to date."""
 
+    serial: int
     warnings: list[str]
 
 
@@ -113,6 +114,7 @@ class Superseded(NamedTuple):
 
 
 class PagesChecked(NamedTuple):
+    serial: int
     files: set[str]
     findings: Sequence[Finding]
 

@@ -35,7 +35,7 @@ _KEEP_ALIVE_SECONDS = 15
 class Routes:
     def __init__(self, site: LiveSite, editor: str) -> None:
         self._site, self._state, self._root = site, site.state, site.served
-        self._views = Views(site.state, editor)
+        self._views = Views(site.state, site.served, editor)
 
     async def page(self, request: Request) -> Response:
         name, state = web.requested_name(request), self._state

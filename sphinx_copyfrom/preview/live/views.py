@@ -2,17 +2,23 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from ...core.findings import Finding, worst_first
 from ...core.location import Location
+from ...library.cache.files import is_module
 from ...reports.as_html import Row, finding_row
 from ...sources.document import Reference
-from ..places import PageIndex, anchor
+from ..places.files import Files
+from ..places.page_index import PageIndex, anchor
+from ..places.placing import TOP, ShownPage, placed_row
+from ..web import version_of
 from .messages import Badge, ReadPage, badge_class
 from .state import State
 
@@ -20,8 +26,8 @@ _MOST_MARKED = 300
 
 
 class Views:
-    def __init__(self, state: State, editor: str) -> None:
-        self._state, self._editor = state, editor
+    def __init__(self, state: State, served: Path, editor: str) -> None:
+        self._state, self._served, self._editor = state, served, editor
 
     def page(self, address: str) -> dict[str, Any]:
         state, report = self._state, self._state.report()
@@ -30,13 +36,12 @@ class Views:
             references: dict[str, list[Reference]] = {}
             for reference in page.document.references:
                 references.setdefault(badge_class(reference), []).append(reference)
-            badges = {name: self._badge(name, own) for name, own in references.items()}
+            badges = {name: self._badge(address, name, own) for name, own in references.items()}
             on_badges = {reference.location for reference in page.document.references}
-            files = set(_files(page))
-            own = (f for f in report.findings if f.path in files and f.location not in on_badges)
-            marked = [
-                state.places.row(f) | self._editor_links(f) for f in worst_first(own)[:_MOST_MARKED]
-            ]
+            index = self._index({address: page})
+            own = (f for f in report.findings if f.location not in on_badges)
+            rows = (self._placed(f, address) for f in worst_first(filter(index.addresses_of, own)))
+            marked = list(islice(filter(None, rows), _MOST_MARKED))
         totals = Counter(finding.severity for finding in report.findings)
         broken = (self._row(f) for f in report.findings if f.rule == "import-error")
         return {
@@ -51,19 +56,40 @@ class Views:
 
     def linked_rows(self) -> Callable[[Finding], Row]:
         """For the findings page: each row links to where its finding stands."""
-        index = PageIndex(self._state.places)
-        for address, page in sorted(self._state.pages.items()):
-            index.add(address, _files(page), page.objects)
+        index = self._index(self._state.pages)
 
         def row_of(finding: Finding) -> Row:
-            row, address = self._row(finding), index.address_of(finding)
-            return row | {"link": address and f"/{quote(address)}{anchor(row)}"}
+            row, addresses = self._row(finding), index.addresses_of(finding)
+            if is_module(finding.path):  # a page that uses a module may not show all of it
+                addresses = [own for own in addresses if self._shown(own).place(finding)]
+            return row | {"link": f"/{quote(addresses[0])}{anchor(row)}" if addresses else None}
 
         return row_of
 
-    def _badge(self, name: str, references: Sequence[Reference]) -> dict[str, Any]:
+    def _index(self, pages: Mapping[str, ReadPage]) -> PageIndex:
+        index = PageIndex(self._state.files)
+        for address, page in sorted(pages.items()):
+            index.add(address, [str(page.path), *page.document.included], page.objects)
+        return index
+
+    def _shown(self, address: str) -> ShownPage:
+        try:
+            version = version_of((file := self._served / address).stat())
+            return _read_page(file, version, self._state.files)
+        except OSError:  # it is not written yet
+            return ShownPage("", self._state.files)
+
+    def _placed(self, finding: Finding, address: str) -> Row | None:
+        row = placed_row(finding, self._shown(address))
+        return row and row | self._editor_links(finding)
+
+    def _badge(self, address: str, name: str, references: Sequence[Reference]) -> dict[str, Any]:
         """All references to one target share a badge, but each has findings at its own line."""
         badge = self._state.badges.get(name, Badge())
+
+        def row_of(finding: Finding) -> Row:
+            return self._placed(finding, address) or self._row(finding) | {"at": TOP}
+
         return {
             "target": references[0].target,
             "state": badge.state,
@@ -71,7 +97,7 @@ class Views:
             "origin": badge.origin and str(badge.origin),
             "editor": self._editor_link(badge.origin),
             "findings": [
-                [self._row(replace(f, **vars(reference.location))) for f in badge.findings]
+                [row_of(replace(f, **vars(reference.location))) for f in badge.findings]
                 for reference in references
             ],
         }
@@ -93,5 +119,6 @@ class Views:
         return self._editor.replace("{line}", str(location.line or 1)).replace("{path}", path)
 
 
-def _files(page: ReadPage) -> list[str]:
-    return [str(page.path), *page.document.included]
+@lru_cache(maxsize=64)
+def _read_page(file: Path, version: str, files: Files) -> ShownPage:
+    return ShownPage(file.read_text(encoding="utf-8", errors="replace"), files)

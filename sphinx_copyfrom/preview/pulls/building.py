@@ -28,8 +28,9 @@ from ...extension import Build, HostedSphinx, documents_of, objects_by_page
 from ...library.cache.files import is_module
 from ...library.cache.store import digest
 from ..failures import explain
-from ..source_lines import record_source_lines, without_source_lines
-from ..sphinx_messages import read_messages
+from ..places.blocks import without_block_sources
+from ..places.recording import record_block_sources
+from ..sphinx_messages import read_messages, with_messages
 from .checkouts import Checkout, ChosenLibrary
 
 
@@ -47,7 +48,8 @@ class BuiltPage:
 @dataclass(frozen=True)
 class BuiltSite:
     source: Path  # the checkout, to which the paths in `pages` and `report` are relative
-    html: Path  # its pages say which line each block came from
+    docs: str  # the folder of its pages, relative to it
+    html: Path  # its pages say where each block came from
     pages: dict[str, BuiltPage]  # by address
     report: Report
     library: str
@@ -56,7 +58,7 @@ class BuiltSite:
 
     @property
     def findings(self) -> list[Finding]:
-        return sorted([*self.report.findings, *self.messages], key=lambda f: (f.path, f.line))
+        return with_messages(self.report.findings, self.messages)
 
 
 def build(checkout: Checkout, library: ChosenLibrary, work: Path) -> BuiltSite:
@@ -116,13 +118,13 @@ def _build_here(root: Path, library: ChosenLibrary, work: Path) -> BuiltSite:
     checkout, build = Path.cwd(), _FixedSettingsBuild(library.settings)
     warnings = _WarningStream()
     app = HostedSphinx(root, work, build, warnings)
-    record_source_lines(app.builder)
+    record_block_sources(app)
     docstrings = _record_docstrings(app)
     bodies: dict[str, str] = {}
 
     def keep(app: Sphinx, name: str, template: str, context: dict[str, Any], tree: object) -> None:
         if name in app.env.found_docs:
-            bodies[name] = without_source_lines(context.get("body") or "")
+            bodies[name] = without_block_sources(context.get("body") or "")
 
     app.connect("html-page-context", keep, priority=999)
     app.build(force_all=True)
@@ -143,8 +145,9 @@ def _build_here(root: Path, library: ChosenLibrary, work: Path) -> BuiltSite:
             codes=[codes.get((r.location.path, r.location.line)) for r in document.references],
         )
     html, home = work / "html", app.config.root_doc + suffix
-    messages, _ = read_messages(warnings.texts, relative_path(root, Path.cwd()))
-    return BuiltSite(checkout, html, pages, build.report, library.description, home, messages)
+    docs = relative_path(root, checkout)
+    messages, _ = read_messages(warnings.texts, docs)
+    return BuiltSite(checkout, docs, html, pages, build.report, library.description, home, messages)
 
 
 def _record_docstrings(app: Sphinx) -> dict[str, list[str]]:

@@ -6,7 +6,7 @@ import shutil
 from itertools import count
 from pathlib import Path
 
-from ..source_lines import without_source_lines
+from ..places.blocks import without_block_sources
 from .building import BuiltSite
 
 
@@ -15,7 +15,7 @@ def publish(built: BuiltSite, folder: Path) -> None:
     for file in {*folder.rglob("*.html"), *(folder / address for address in built.pages)}:
         if file.is_file():
             page = file.read_bytes().decode("latin-1")  # which keeps every byte
-            file.write_bytes(without_source_lines(page).encode("latin-1"))
+            file.write_bytes(without_block_sources(page).encode("latin-1"))
 
 
 def _symlinks(folder: str, names: list[str]) -> list[str]:

@@ -9,6 +9,8 @@ from urllib.parse import unquote
 
 from ...library.cache.files import hash_file
 from .building import BuiltSite
+from .comparing import hunks_between
+from .words import words_of
 
 # Error boxes are ignored: failures are listed as findings, and flaky ones would change the page.
 _ERROR_BOX = re.compile(r'<div class="[^"]*copyfrom-error[^"]*">.*?</div>\n', re.DOTALL)
@@ -33,7 +35,7 @@ def changed_pages(before: BuiltSite | None, after: BuiltSite) -> list[PageChange
             changes.append(PageChange("added", *fields))
         elif address not in after.pages:
             changes.append(PageChange("removed", *fields))
-        elif _appearance(before, address) != _appearance(after, address):
+        elif _looks_different(before, after, address):
             changes.append(PageChange("changed", *fields, _cause(before, after, address)))
     return sorted(changes, key=lambda change: (change.status, change.cause or ""))
 
@@ -45,8 +47,14 @@ def file_hashes(built: BuiltSite, address: str) -> dict[str, str | None]:
     return {name: hash_file(folder / unquote(unescape(name))) for name in names}
 
 
-def _appearance(built: BuiltSite, address: str) -> object:
-    return _ERROR_BOX.sub("", built.pages[address].body), file_hashes(built, address)
+def _looks_different(before: BuiltSite, after: BuiltSite, address: str) -> bool:
+    """A page whose source was only wrapped anew looks the same."""
+    old, new = (_ERROR_BOX.sub("", built.pages[address].body) for built in (before, after))
+    if file_hashes(before, address) != file_hashes(after, address):
+        return True
+    if old == new or "".join(old.split()) != "".join(new.split()):
+        return old != new
+    return bool(hunks_between(words_of(old, {}), words_of(new, {})))
 
 
 def _cause(before: BuiltSite, after: BuiltSite, address: str) -> str | None:

@@ -2,16 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
-from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from .words import Word, words_of
+from .comparing import Hunk, hunks_between
+from .words import END, Word, words_of
 
-_MAX_PAIRS = 4_000_000  # past this, difflib is slow, and a finer diff helps no reader
-_COLUMNS_IN_VIEW = 30  # of code, on a phone
-
-_Hunk = tuple[range, range]  # the old words, and the new ones in their place
+# What is in view around a mark on a phone, where each side has half of the screen.
+_COLUMNS_OF_CODE, _LINES_OF_CODE, _CHARACTERS_OF_PROSE = 20, 3, 50
 
 
 class Marked(NamedTuple):
@@ -23,7 +20,7 @@ class Marked(NamedTuple):
 def mark(before: str, after: str, hashes: Sequence[Mapping[str, str | None]] = ({}, {})) -> Marked:
     """`hashes` maps each side's URLs to hashes, so that a replaced image or download is marked."""
     old, new = words_of(before, hashes[0]), words_of(after, hashes[1])
-    places = [place for hunks in _hunks(old, new) for place in _views(hunks, old, new)]
+    places = list(_views(hunks_between(old, new), old, new))
     return Marked(
         _wrap(before, old, new, places, "del"),
         _wrap(after, new, old, [[(b, a) for a, b in place] for place in places], "ins"),
@@ -31,57 +28,34 @@ def mark(before: str, after: str, hashes: Sequence[Mapping[str, str | None]] = (
     )
 
 
-def _differing(old: Sequence[object], new: Sequence[object]) -> Iterator[_Hunk]:
-    is_large = len(old) * len(new) > _MAX_PAIRS
-    for kind, a, b, c, d in SequenceMatcher(None, old, new, autojunk=is_large).get_opcodes():
-        if kind != "equal":
-            yield range(a, b), range(c, d)
-
-
-def _hunks(old: list[Word], new: list[Word]) -> Iterator[list[_Hunk]]:
-    """For each run of differing lines, yield the ranges of words that differ."""
-    lines = [
-        [tuple(word.key for word in line) for _, line in groupby(words, lambda word: word.line)]
-        for words in (old, new)
-    ]
-    starts = [list(accumulate(map(len, side), initial=0)) for side in lines]
-    for ranges in _differing(*lines):
-        a, b = (range(at[r.start], at[r.stop]) for at, r in zip(starts, ranges, strict=True))
-        if len(a) * len(b) > _MAX_PAIRS:
-            yield [(a, b)]
-        elif finer := list(_differing([old[i].key for i in a], [new[i].key for i in b])):
-            yield [(a[x.start : x.stop], b[y.start : y.stop]) for x, y in finer]
-
-
-def _views(hunks: list[_Hunk], old: list[Word], new: list[Word]) -> Iterator[list[_Hunk]]:
-    """Split changes that may not be in view at once."""
-    view: list[_Hunk] = []
-    firsts: dict[int, Word] = {}  # the first changed word of each side
+def _views(hunks: list[Hunk], old: list[Word], new: list[Word]) -> Iterator[list[Hunk]]:
+    """Gather the changes that are surely in view at once, on both sides."""
+    view: list[Hunk] = []
     for hunk in hunks:
-        sides = enumerate(zip((old, new), hunk, strict=True))
-        starts = {side: words[own.start] for side, (words, own) in sides if own}
-        if any(_are_apart(firsts[side], starts[side]) for side in firsts.keys() & starts.keys()):
+        if view and any(map(_are_apart, (old, new), view[0], hunk)):
             yield view
-            view, firsts = [], {}
+            view = []
         view.append(hunk)
-        firsts = starts | firsts
-    yield view
+    yield from [view] if view else []
 
 
-def _are_apart(one: Word, other: Word) -> bool:
-    """Perhaps in two tabs, or far from each other in a long line of code."""
-    return one.box != other.box or abs(one.column - other.column) > _COLUMNS_IN_VIEW
+def _are_apart(words: list[Word], first: range, later: range) -> bool:
+    if later.start >= len(words):
+        return first.start < len(words)
+    one, other = words[first.start], words[later.start]
+    width = _COLUMNS_OF_CODE if one.is_code else _CHARACTERS_OF_PROSE
+    is_far = abs(one.column - other.column) > width or other.line - one.line > _LINES_OF_CODE
+    return one.block != other.block or is_far
 
 
 def _wrap(
-    body: str, words: list[Word], others: list[Word], places: list[list[_Hunk]], tag: str
+    body: str, words: list[Word], others: list[Word], places: list[list[Hunk]], tag: str
 ) -> str:
     parts, done = [], 0
     for number, hunks in enumerate(places):
         spans = _spans(body, [word for own, _ in hunks for word in _shown(words, own)])
         if not spans:  # an empty mark lets this side scroll to the same place
-            index = hunks[0][0].start
-            at = max(words[index - 1].end if index else 0, done)
+            at = max(_gap_at(words, others, hunks[0]), done)
             parts += [body[done:at], f'<{tag} data-copyfrom-change="{number}"></{tag}>']
             done = at
         replaced = [others[index] for _, other in hunks for index in other]
@@ -96,9 +70,17 @@ def _wrap(
     return "".join([*parts, body[done:]])
 
 
+def _gap_at(words: list[Word], others: list[Word], hunk: Hunk) -> int:
+    """Where the other side's words would stand: before the next word, if they share its block."""
+    own, other = hunk
+    if own.start < len(words) and not (other and others[other[-1]].text == END and not own):
+        return words[own.start].start
+    return words[own.start - 1].end if own.start else 0
+
+
 def _shown(words: list[Word], indices: range) -> list[Word]:
     """A line break is marked only if nothing else is."""
-    own = words[indices.start : indices.stop]
+    own = [word for word in words[indices.start : indices.stop] if word.text != END]
     return [word for word in own if word.text != "\n"] or own
 
 

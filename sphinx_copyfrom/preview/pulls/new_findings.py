@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from ...checks.sessions.rules import FAILURES
 from ...core.findings import Finding
@@ -28,23 +28,50 @@ def new_findings(
     def moved_lines(old_path: str, new_path: str) -> dict[int, range]:
         return _moved_lines(before.source / old_path, after.source / new_path)
 
-    known = _by_fault(before, renames)
+    moves = _moves(renames, after.docs)
+    known = _by_fault(before, renames, moves)
     new = {
         id(finding)
-        for fault, own in _by_fault(after, {}).items()
+        for fault, own in _by_fault(after, {}, moves).items()
         for finding in _added(known.get(fault, ()), own, moved_lines)
     }
     return [finding for finding in after.findings if id(finding) in new]
 
 
-def _by_fault(built: BuiltSite, renames: Mapping[str, str]) -> dict[object, list[Finding]]:
+def _moves(renames: Mapping[str, str], docs: str) -> dict[str, str]:
+    """The new name of each renamed file and folder, in each way that a message may spell it."""
+    moves = {}
+    for paths in renames.items():
+        old, new = map(PurePosixPath, paths)
+        pairs = [(old, new), (old.with_suffix(""), new.with_suffix(""))]
+        while old.name == new.name and old.parent.name and new.parent.name:
+            pairs.append((old := old.parent, new := new.parent))
+        for pair in pairs:
+            for top in ("", docs):
+                if all(path.is_relative_to(top) and path != PurePosixPath(top) for path in pair):
+                    moves[str(pair[0].relative_to(top))] = str(pair[1].relative_to(top))
+    return moves
+
+
+def _moved(path: str, moves: Mapping[str, str]) -> str:
+    """Both sides get this, since a link to a missing page of a renamed folder may stay as it is."""
+    root, parts = "/" * path.startswith("/"), path.removeprefix("/").split("/")
+    for end in range(len(parts), 0, -1):
+        if new := moves.get("/".join(parts[:end])):
+            return root + "/".join([new, *parts[end:]])
+    return path
+
+
+def _by_fault(
+    built: BuiltSite, renames: Mapping[str, str], moves: Mapping[str, str]
+) -> dict[object, list[Finding]]:
     source = cache(Source.for_display)
 
     def renamed(path: str) -> str:
         return renames.get(Path(path).as_posix(), Path(path).as_posix())
 
     def words(text: str | None) -> str:
-        return steady(_PATH.sub(lambda found: renames.get(found[0], found[0]), text or ""))
+        return steady(_PATH.sub(lambda found: _moved(found[0], moves), text or ""))
 
     def failure(finding: Finding) -> object:
         """The statement at which an example failed, and what it printed or raised."""
