@@ -49,10 +49,12 @@ def _is_never_compared(statement: Statement, output: str) -> bool:
 class Comparer:
     def __init__(self, example: Example, settings: Settings) -> None:
         self._example, self._settings = example, settings
+        self._written_in = example.written_in  # of the statement that is being compared
         self.notes: list[Problem] = []  # differences that were forgiven
 
     def check(self, statement: Statement, since: list[Finished]) -> Problem | None:
         """`since` ends with this statement, and starts after the last one that was compared."""
+        self._turn_to(statement)
         error, wanted_error = since[-1]["error"], expected_error(statement.expected)
         if error and wanted_error:
             return self._check_error(statement, wanted_error, error, since)
@@ -70,10 +72,13 @@ class Comparer:
             rules = replace(rules, tool=None, tolerance=rules.tolerance or _SCIPY_TOLERANCE)
         return self._check_output(statement.expected or "", since, rules, message)
 
+    def _turn_to(self, statement: Statement) -> None:
+        self._written_in = "docstring" if statement.in_docstring else self._example.written_in
+
     def _check_error(
         self, statement: Statement, wanted: ExpectedError, error: Error, since: list[Finished]
     ) -> Problem | None:
-        rules, written_in = self._rules(statement), self._example.written_in
+        rules, written_in = self._rules(statement), self._written_in
         last_lines = as_doctest_expects(statement.expected or "") if rules.is_doctest else None
         if rules.is_doctest and last_lines is None:
             hint = (
@@ -115,18 +120,18 @@ class Comparer:
         nearest = max(
             differences, key=lambda d: (d.expected_span, -abs(len(d.actual) - len(d.expected)))
         )
-        hint = mismatch_hint(nearest, rules, self._example.written_in)
+        hint = mismatch_hint(nearest, rules, self._written_in)
         if rules.is_doctest and compare(expected, last["output"], rules) is None:
             hint = "doctest sees only what goes through sys.stdout; capture the output and print it"
         return self._mismatch(message, nearest, hint)
 
     def _mismatch(self, message: str, difference: Difference, hint: str) -> Problem:
-        detail = draw(difference, self._example.written_in)
+        detail = draw(difference, self._written_in)
         return Problem("example-mismatch", message, hint, detail=detail)
 
     @property
     def _holder(self) -> str:
-        return "its docstring" if self._example.written_in == "docstring" else "the page"
+        return "its docstring" if self._written_in == "docstring" else "the page"
 
     def _note(self, line: int, message: str, hint: str, detail: str | None = None) -> None:
         self.notes.append(Problem("forgiven-difference", message, hint, line, None, detail))
@@ -135,6 +140,7 @@ class Comparer:
         self, statement: Statement, calls: Mapping[int, list[Printed]], has_failed: bool
     ) -> Iterator[Problem]:
         """`calls` has the example's calls of `print`, by line."""
+        self._turn_to(statement)
         rules, start = self._rules(statement, for_comments=True), statement.line
         is_idle = has_failed or statement.options.skip or statement.skip_if
         unshown = set(range(start, start + statement.source.count("\n") + 1))
@@ -147,7 +153,7 @@ class Comparer:
                 self._note(lines.stop, "shows output that no print call above it gave", hint)
             elif printed and (difference := compare_comment(comment, printed, rules)):
                 message = f"printed other output than {self._holder} shows"
-                hint = comment_hint(difference, rules, self._example.written_in)
+                hint = comment_hint(difference, rules, self._written_in)
                 problem = self._mismatch(message, difference, hint)
                 yield replace(problem, line=lines.stop)
         for line in sorted(unshown) if rules.tool else ():

@@ -43,6 +43,7 @@ class Statement:
     remarks: tuple[Remark, ...] = ()  # of a plain script
     cell: CellKind = ""
     may_fail: tuple[str, ...] = ()  # the names of the exceptions that it may raise, or "*"
+    in_docstring: bool = False  # though its example is a page's, as under autodoc
 
 
 @dataclass(frozen=True)

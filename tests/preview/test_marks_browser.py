@@ -217,6 +217,7 @@ def test_docstrings(project, serve, page):
             expect(
                 page.locator(".finding", has_text="an example of lib.Shape.area")
             ).to_be_visible()
+            assert "correct the page" not in server.text("/_copyfrom/findings")
         page.goto(f"{server.url}_copyfrom/findings")
         assert page.locator("main .head a[href^='/api.html']").count() == text.count("⟦")
 
@@ -257,6 +258,19 @@ def test_code_from_other_files(project, serve, page):
     server = serve("docs")
     server.settle()
     assert_marked(page, server, "page", "".join(texts.values()))
+
+
+def test_a_page_that_a_gallery_made_from_a_script(project, serve, page):
+    script = '''"""\nTitle\n=====\n\nUses ``lib.⟦lost⟧``.\n"""\nimport lib\n# %%\n# Not gone:\nlib.⟦gone⟧()\n'''
+    project.write("examples/plot.py", unmarked(script))
+    project.write("examples/GALLERY_HEADER.rst", "Gallery\n=======\n")
+    project.conf(
+        "extensions += ['sphinx_gallery.gen_gallery']\nsphinx_gallery_conf = "
+        "{'examples_dirs': '../examples', 'gallery_dirs': 'made', 'plot_gallery': 'False'}"
+    )
+    server = serve("docs")
+    server.settle()
+    assert_marked(page, server, "made/plot", script)
 
 
 def test_a_name_that_the_library_has_renamed(project, serve, page):

@@ -124,7 +124,7 @@ def step_through_the_findings_and_mend_one(faulty, server, page):
         seen.append(page.locator("[data-current] .finding > p > .dim").first.inner_text())
         if "'gone'" in page.locator("[data-current] .finding").inner_text():
             # The one in the call, far to the right, and not the one in the comment above it.
-            expect(page.locator("pre copyfrom-mark").last).to_be_in_viewport()
+            expect(page.locator("details pre copyfrom-mark")).to_be_in_viewport()
             assert page.evaluate("document.querySelector('details pre').scrollLeft") > 500
     assert seen[:2] == ["signature-mismatch", "wrong-default"]
     assert seen[4:] == ["unknown-name", "example-mismatch", "sphinx", "parameter-list"]

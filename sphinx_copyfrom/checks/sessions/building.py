@@ -254,6 +254,8 @@ def session_of(units: Sequence[Unit], template: Session, context: Context) -> Se
         own_line = line if own_line is None and unit.role == "test" else own_line
         for run in runs:
             placed = (_placed(one, unit, number, line, context.settings) for one in run)
+            if unit.piece.holder and template.example.written_in == "page":
+                placed = (replace(one, in_docstring=True) for one in placed)
             keyed = (_with_skip_key(one, unit.piece, template) for one in placed)
             statements += () if fault else keyed
             pieces.append(unit.piece)

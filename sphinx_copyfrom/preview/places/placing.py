@@ -1,8 +1,10 @@
 """Say where in a built page a finding stands, in the terms of `places.js`."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
@@ -19,6 +21,8 @@ from .files import File, Files
 # `is_inside` tells whether the fault is in that block. Each of `marks` is the key of a block, the
 # words to underline, and their offset in it.
 Place = dict[str, Any]
+_WORD = re.compile(r"\w+")
+_MOST = 0.7  # of the words of a script, which a page must show to count as made from it
 
 
 def _place(block: Block | None, *, is_inside: bool = True, marks: Sequence[object] = ()) -> Place:
@@ -53,7 +57,7 @@ class ShownPage:
         if own and finding.line:
             place = self._in_page(finding, file, own)
         elif is_module(finding.path):
-            place = self._in_docstring(finding, at) or self._in_quote(at)
+            place = self._in_docstring(finding, at) or self._in_quote(at) or self._in_gallery(at)
         elif self._by_file[file.version] and finding.line:
             place = self._in_quote(at)
         else:
@@ -150,6 +154,18 @@ class ShownPage:
             if place := _marked([block], file, lines, file.span_of(at)):
                 return place
         return None
+
+    def _in_gallery(self, at: Location) -> Place | None:
+        """A gallery turns a whole script into a page, with its comments as the text."""
+        file = self._file(at.path)
+        written = set(_WORD.findall(text := file.source.text))
+        if len(written & self._words) < _MOST * len(written):
+            return None
+        return _marked(self._blocks, file, lines_of(text), file.span_of(at))
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {word for block in self._blocks for word in _WORD.findall(block.text)}
 
 
 def placed_row(finding: Finding, page: ShownPage) -> Row | None:

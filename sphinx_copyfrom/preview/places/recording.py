@@ -5,9 +5,11 @@ in the order of the page, and no stretch of the file is given out twice.
 """
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from html import escape
+from itertools import chain, count
 from typing import Any
 
 import msgspec
@@ -50,18 +52,37 @@ def record_block_sources(app: Sphinx) -> None:
     create = app.builder.create_translator
 
     def create_translator(*arguments: Any) -> Any:
-        translator: Any = create(*arguments)
-        plain = translator.starttag
-
-        def starttag(node: Any, *rest: Any, **attributes: Any) -> Any:
-            if isinstance(node, _BLOCKS) and ATTRIBUTE in node.attributes:
-                attributes[ATTRIBUTE] = node[ATTRIBUTE]
-            return plain(node, *rest, **attributes)
-
-        translator.starttag = starttag
+        translator = create(*arguments)
+        _write_sources(translator)
         return translator
 
     vars(app.builder)["create_translator"] = create_translator
+
+
+def _write_sources(translator: Any) -> None:
+    plain_tag, plain_visit, numbers = translator.starttag, translator.dispatch_visit, count(-1, -1)
+
+    def starttag(node: Any, *rest: Any, **attributes: Any) -> Any:
+        if isinstance(node, _BLOCKS) and ATTRIBUTE in node.attributes:
+            attributes[ATTRIBUTE] = node[ATTRIBUTE]
+        return plain_tag(node, *rest, **attributes)
+
+    def dispatch_visit(node: nodes.Node) -> None:
+        """An extension may put a block of its own in place of ours, and write the tag itself."""
+        start = len(translator.body)
+        plain_visit(node)
+        is_block = isinstance(node, nodes.TextElement) and not isinstance(node, nodes.Inline)
+        is_foreign = is_block and not type(node).__module__.startswith(("docutils.", "sphinx."))
+        if is_foreign and translator.body[start:] and ATTRIBUTE not in translator.body[start]:
+            source = escape(_encoded(BlockSource(next(numbers), "code", "", "", "", ())))
+            first = translator.body[start]
+            translator.body[start] = re.sub(r"^<div\b", f'<div {ATTRIBUTE}="{source}"', first)
+
+    translator.starttag, translator.dispatch_visit = starttag, dispatch_visit
+
+
+def _encoded(source: BlockSource) -> str:
+    return msgspec.json.encode(source).decode()
 
 
 def _note_sources(app: Sphinx, tree: nodes.document) -> None:
@@ -69,7 +90,7 @@ def _note_sources(app: Sphinx, tree: nodes.document) -> None:
     blocks = (node for node in tree.findall(nodes.Element) if isinstance(node, _BLOCKS))
     for number, node in enumerate(blocks):
         if not isinstance(node.parent, nodes.TextElement):  # as an image in a sentence is
-            node[ATTRIBUTE] = msgspec.json.encode(page.source_of(node, number)).decode()
+            node[ATTRIBUTE] = _encoded(page.source_of(node, number))
 
 
 class _File:
