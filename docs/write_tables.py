@@ -13,6 +13,7 @@ import click
 from sphinx_copyfrom import CheckedReference, Finding, Report
 from sphinx_copyfrom.checks.registry import RULES, SNIPPET_LIBRARY
 from sphinx_copyfrom.cli import main
+from sphinx_copyfrom.cli.explain import details_of
 from sphinx_copyfrom.compare.changes import ApiChange, ChangedValue, Comparison
 from sphinx_copyfrom.core.report import Block, Count, NotRun, PromisedDtype
 from sphinx_copyfrom.core.settings.schema import SETTINGS
@@ -25,12 +26,12 @@ JSON: dict[str, tuple[Any, dict[str, str]]] = {
             "references": "See below.",
             "findings": "See below.",
             "warnings": "Messages about the run as a whole.",
-            "claims_checked": "[Claims](claims.md) that were compared.",
+            "claims_checked": "[Claims](checked.md) that were compared.",
             "claims_unverifiable": "Those with nothing to compare with.",
             "suppressed": "Findings that a comment turned off.",
             "baselined": "Findings that the baseline excused.",
             "not_run": "The Python blocks that nothing ran, by reason. See below.",
-            "uses_checked": "[Names and calls](usage.md) that were compared.",
+            "uses_checked": "[Names and calls](checked.md) that were compared.",
             "uses_unverifiable": "Those about which nothing is certain.",
             "dtypes": "Each [dtype that a description promises](dtypes.md). See below.",
             "counts": "What the summary counts, by kind. See below.",
@@ -55,9 +56,9 @@ JSON: dict[str, tuple[Any, dict[str, str]]] = {
             "status": "`resolved`, or the rule that stopped it.",
             "code": "What the page shows.",
             "language": "The lexer for that.",
-            "verdict": "The [verdict](examples.md). `null` if running was off.",
+            "verdict": "The [verdict](rules.md#example-failed). `null` if running was off.",
             "reason": "Why it was skipped.",
-            "cached": "Whether the verdict came from the [cache](cache.md).",
+            "cached": "Whether the verdict came from the [cache](settings.md#cache-dir).",
             "seconds": "How long the example ran.",
             "statements_run": "A count.",
             "statements_skipped": "A count.",
@@ -191,11 +192,13 @@ def command_sections() -> Iterator[str]:
     for name, command in main.commands.items():
         context = click.Context(command)
         usage = " ".join(["copyfrom", name, *command.collect_usage_pieces(context)])
-        records = filter(None, (option.get_help_record(context) for option in command.params))
+        options = (own for own in command.params if isinstance(own, click.Option))
+        records = filter(None, (option.get_help_record(context) for option in options))
         rows = [(f"`{flag}`", prose(meaning)) for flag, meaning in records]
         text = prose(inspect.cleandoc(command.help or ""))
         flags = f"\n{table(('Flag', 'Meaning'), rows)}" if rows else ""
         yield f"## {name}\n\n`{usage}`\n\n{text}\n{flags}"
+        yield from filter(None, [details_of("commands", name)])
 
 
 def rule_sections() -> Iterator[str]:
@@ -205,19 +208,26 @@ def rule_sections() -> Iterator[str]:
         yield f"## {name}\n\n{rule.severity.capitalize()}. {rule.summary}\n"
         for caption, snippet in rule.snippets.items():
             yield f"{caption}\n\n```{languages.get(rule.file, 'rst')}\n{snippet}\n```\n"
+        yield from filter(None, [details_of("rules", name)])
+
+
+def setting_sections() -> Iterator[str]:
+    settings = {key.name.replace("_", "-"): key.metadata for key in SETTINGS}
+    details = {name: text for name in settings if (text := details_of("settings", name))}
+    rows = (
+        (f"[`{name}`](#{name})" if name in details else f"`{name}`", own["default"], own["meaning"])
+        for name, own in settings.items()
+    )
+    yield table(("Key", "Default", "Meaning"), rows)
+    for name, text in details.items():
+        yield f"## {name}\n\n{settings[name]['meaning']}\n\n{text}"
 
 
 PAGES = {
     "commands": "\n".join(command_sections()),
     "json": "\n".join(json_sections()),
     "rules": "\n".join(rule_sections()),
-    "settings": table(
-        ("Key", "Default", "Meaning"),
-        (
-            (f"`{key.name.replace('_', '-')}`", key.metadata["default"], key.metadata["meaning"])
-            for key in SETTINGS
-        ),
-    ),
+    "settings": "\n".join(setting_sections()),
 }
 
 for name, text in PAGES.items():

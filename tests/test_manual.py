@@ -1,5 +1,6 @@
 """What the manual tells people to type is typed."""
 
+import json
 import os
 import re
 import shlex
@@ -48,16 +49,28 @@ def type_in(command, folder):
         assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
 
 
-def test_the_start(tmp_path):
-    page = PROJECT / "docs/index.md"
-    for name, text in re.findall(
-        r"^:caption: (\S+/\S+)\n\n(.*?)^```", page.read_text(), re.M | re.S
-    ):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(text)
-    for command in commands(page):
-        type_in(command, tmp_path)
-    assert "shapes" in (tmp_path / "docs/_build/index.html").read_text().partition("<pre>")[2]
+def test_the_quick_start_shows_a_real_finding(site):
+    text = (PROJECT / "docs/index.md").read_text()
+    shutil.rmtree(site.docs)
+    shutil.rmtree(site.root / "src")
+    site.write("src/shapes.py", (PROJECT / "docs/library/shapes.py").read_text())
+    site.write("README.md", re.search(r":caption: README.md\n\n(.*?)```", text, re.S)[1])
+    done = site.cli("check")
+    assert done.returncode == 1
+    assert done.stdout.startswith(re.search(r"```text\n(.*?)```", text, re.S)[1])
+    assert site.cli("init").returncode == 0
+    assert "1 passed" in site.cli("check").stdout
+
+
+def test_the_manual_passes_its_own_check(site):
+    done = site.cli("check", "--strict", "--no-cache", "--format=json", cwd=PROJECT)
+    assert done.returncode == 0, done.stdout
+    report = json.loads(done.stdout)
+    blocks = [block for block in report["blocks"] if block["language"] in ("python", "pycon")]
+    assert {block["status"] for block in blocks} == {"passed", "skipped", "read"}
+    assert "README.md" in {block["path"] for block in report["blocks"]}
+    (commands,) = [count for count in report["counts"] if count["noun"] == "command"]
+    assert (commands["checked"] > 40, commands["unverifiable"]) == (True, 0)
 
 
 @pytest.fixture
@@ -71,14 +84,13 @@ def demo(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in sorted(PAGES) if p.name != "index.md" and commands(p)], ids=lambda p: p.name
-)
+@pytest.mark.parametrize("page", [p for p in sorted(PAGES) if commands(p)], ids=lambda p: p.name)
 @pytest.mark.slow
 def test_a_page(page, demo):
-    if page.name == "adopting.md":
+    if page.name == "checked.md":
         with open(demo / "docs/copyfrom.toml", "a") as settings:
-            settings.write(re.search(r"```toml\n(.*?)```", page.read_text(), re.S)[1])
+            settings.write(re.search(r"baseline = .*\n", page.read_text())[0])
+        type_in("copyfrom check --write-baseline", demo)
     for side in ("old", "new"):
         (demo / side).symlink_to(Path(sys.executable).parents[1])
     (demo / "data").mkdir()  # serve.md watches it
@@ -88,14 +100,3 @@ def test_a_page(page, demo):
     )
     for command in commands(page):
         type_in(command, demo)
-
-
-def test_the_readme_shows_a_real_failure(site, demo):
-    page = demo / "docs/en/sgd.rst"
-    page.write_text(
-        page.read_text().replace(
-            "copy-from:: descent.SGD.clear_grad", "copy-from:: descent.SGD.clear_gradients"
-        )
-    )
-    shown = re.search(r"```text\n(.*?)```", (PROJECT / "README.md").read_text(), re.S)[1]
-    assert shown.replace("docs/demo/", "docs/") in site.cli("check", "--no-run", "docs/en").stdout

@@ -16,7 +16,6 @@ LEFT_OUT = {
         "projects/test_settings.py::test_a_misspelt_package_does_not_turn_claims_off_in_silence"
     ],
     "types commands into a Unix shell": [
-        "test_manual.py::test_the_start",
         "test_manual.py::test_a_page",
         "reports/test_reports.py::test_the_commands_of_a_recipe_work",
     ],

@@ -12,14 +12,17 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-      - run: pip install -e . -r docs/requirements.txt
+      - run: pip install -e .
+      - run: >-
+          pip install
+          git+https://example.org/sphinx-copyfrom.git@REV
       - uses: actions/cache/restore@v5
         with:
           path: .copyfrom_cache
           key: copyfrom-${{ github.run_id }}
           restore-keys: copyfrom-
       - run: >-
-          copyfrom check docs --cache-dir .copyfrom_cache
+          copyfrom check --cache-dir .copyfrom_cache
           --format github --format "markdown=$GITHUB_STEP_SUMMARY"
       - uses: actions/cache/save@v5
         if: always()

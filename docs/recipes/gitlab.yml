@@ -7,9 +7,12 @@ copyfrom:
     paths: [.copyfrom_cache]
     when: always
   script:
-    - pip install -e . -r docs/requirements.txt
+    - pip install -e .
     - >-
-      copyfrom check docs --cache-dir .copyfrom_cache
+      pip install
+      git+https://example.org/sphinx-copyfrom.git@REV
+    - >-
+      copyfrom check --cache-dir .copyfrom_cache
       --format gitlab=quality.json --format junit=junit.xml
   artifacts:
     when: always

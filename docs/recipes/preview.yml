@@ -18,6 +18,9 @@ jobs:
         with:
           python-version: "3.13"
       - run: pip install -e . -r docs/requirements.txt
+      - run: >-
+          pip install
+          git+https://example.org/sphinx-copyfrom.git@REV
       # The text goes through a variable, so no shell ever reads it.
       - env:
           BODY: ${{ github.event.pull_request.body }}

@@ -44,3 +44,18 @@ def test_explain(site):
     assert len(site.cli("explain").stdout.splitlines()) == len(RULES)
     result = site.cli("explain", "wrong-knid")
     assert (result.returncode, "did you mean 'wrong-kind'" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("[unknown-name]", "What is left alone"),
+        ("run_blocks", "A Python code block or a literal block"),
+        ("update", "three fresh interpreters"),
+        ("bad-call", "(see copyfrom explain unknown-name)"),
+    ],
+)
+def test_explain_shows_the_fine_print(site, name, words):
+    shown = site.cli("explain", name).stdout
+    assert words in " ".join(shown.split())
+    assert ".md#" not in shown
