@@ -15,7 +15,7 @@ jobs:
       - run: pip install -e .
       - run: >-
           pip install
-          git+https://example.org/sphinx-copyfrom.git@REV
+          git+https://example.org/sphinx-copyfrom.git@613ef45c2494d49305db4ff775840e01ab31ac39
       - uses: actions/cache/restore@v5
         with:
           path: .copyfrom_cache

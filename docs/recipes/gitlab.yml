@@ -10,7 +10,7 @@ copyfrom:
     - pip install -e .
     - >-
       pip install
-      git+https://example.org/sphinx-copyfrom.git@REV
+      git+https://example.org/sphinx-copyfrom.git@613ef45c2494d49305db4ff775840e01ab31ac39
     - >-
       copyfrom check --cache-dir .copyfrom_cache
       --format gitlab=quality.json --format junit=junit.xml
