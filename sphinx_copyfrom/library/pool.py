@@ -36,6 +36,7 @@ from .workers import ForkServer, Server, SpawningSupervisor, Supervisor, Supervi
 
 LEAST_IMPORT_SECONDS = 15.0
 _SPARE_SERVERS = 4
+_IN_HOME = re.compile(r"/home/\.")
 _CONFIRMING_FORKS = 4  # a coin's toss then passes for a need of threads in 1 check of 128
 
 
@@ -99,6 +100,10 @@ class Pool:
 
     def run(self, example: Example, *, observe: bool = False, share: bool = False) -> Reply:
         """With `share`, a fork server may have made the imports that the example begins with."""
+        reply = self._run(example, observe, share)
+        return self._run(example, observe, share) if _lost_a_race(reply) else reply
+
+    def _run(self, example: Example, observe: bool, share: bool) -> Reply:
         settings = self.settings
         job = self._example_job(example, example.work(settings, observe))
 
@@ -278,6 +283,15 @@ def _starting_in(start: str, rules: FileRules, copies_only_start: bool) -> FileR
     copied = next(filter(Path(start).is_relative_to, rules["protected"]), start)
     inside = os.path.relpath(start, copied)
     return {**rules, "copied": copied, "start": inside, "copies_only_start": copies_only_start}
+
+
+def _lost_a_race(reply: Reply) -> bool:
+    """Examples share a stand-in home, so two may both find a cache folder missing, and make it."""
+    errors = (event["error"] for event in reply["events"] if event["event"] == "finish")
+    return any(
+        error["type"] == "FileExistsError" and _IN_HOME.search(error["message"])
+        for error in filter(None, errors)
+    )
 
 
 def _second_try(

@@ -1,6 +1,7 @@
 """The files that a page brings in: keep the limits, and notice text that does not arrive."""
 
 import os
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from .markers import MENTION
 from .source import Source
 from .unsaved import exists, open_bytes, unsaved_text
 
+_INCLUDE = re.compile(r"\.\. +include *:: *(.*)")
 _ERROR = 3  # docutils' level
 
 
@@ -54,6 +56,18 @@ def include_log(document: nodes.document) -> IncludeLog:
     """The settings carry it, since a file with another parser gets a document of its own."""
     log: IncludeLog = document.settings.copyfrom_includes
     return log
+
+
+def note_rejected_includes(tree: nodes.document) -> None:
+    """docutils never runs a directive that has a bad option, such as a parser that it lacks."""
+    log = include_log(tree)
+    for message in tree.findall(nodes.system_message):
+        written = _INCLUDE.match(message[-1].astext()) if len(message) > 1 else None
+        place = Location(os.path.abspath(message.get("source") or ""), message.get("line") or 1)
+        is_new = place not in (failure.location for failure in log.failed)
+        cause = " ".join(message[0].astext().split()).rstrip(".") if written else ""
+        if written and is_new and cause.startswith('Error in "include"'):
+            log.fail(place, f"{written[1]} cannot be included ({cause})", "correct the directive")
 
 
 def is_parsed(options: Collection[str]) -> bool:

@@ -23,7 +23,7 @@ from .code_blocks import read_code_blocks, scan_page, with_scanned
 from .decoding import open_page
 from .document import Document, ReadFailure
 from .history import mark_history, read_old_blocks
-from .includes import IncludeLog, include_log
+from .includes import IncludeLog, include_log, note_rejected_includes
 from .locating import Locator
 from .markers import MENTION, visible
 from .nodes import SNIPPET_LINES
@@ -109,6 +109,7 @@ def read_tree(tree: nodes.document, source: Source, encoding: str, *, whole: boo
     document = read_references(tree, locator)
     document.included = list(map(os.path.abspath, tree.settings.record_dependencies.list))
     document.failures += include_log(tree).refused
+    note_rejected_includes(tree)
     document.failed_includes = include_log(tree).failed
     if whole:  # a line may hold a marker, a claim and code, so each reader gets every line
         locator.taken.clear()

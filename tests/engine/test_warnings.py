@@ -89,6 +89,7 @@ def test_includes_that_bring_nothing(site):
     site.write("docs/c.rst", ".. csv-table::\n   :file: gone.csv\n\n.. include:: ../src")
     site.write("docs/d.md", "Text.\n\n```{include} gone.md\n```")
     site.write("docs/e.md", "```{include} part.txt\n:end-before: nowhere\n```")
+    site.write("docs/f.rst", ".. include:: part.txt\n   :parser: absent")
     expected = [
         "part.txt:3: the included file inner.txt does not exist",
         "b.rst:1: the included file part.txt cannot be included",
@@ -96,6 +97,7 @@ def test_includes_that_bring_nothing(site):
         "c.rst:4: the included file ../src is no file",
         "d.md:3: the included file gone.md does not exist",
         "e.md:1: the included file part.txt cannot be included",
+        "f.rst:1: the included file part.txt cannot be included",
     ]
     for _ in ("parsed", "cached"):
         report = site.check(run=False).report

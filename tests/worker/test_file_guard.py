@@ -300,3 +300,18 @@ def test_the_temporary_folder_may_lie_in_the_home_folder(site, means):
             MEANS[means], f=f"import os\nopen('mine', 'w')\nassert {home!r} in os.getcwd()"
         )
         assert site.check(env={"HOME": home, "TMPDIR": f"{home}/t"}).verdicts == ["passed"]
+
+
+@linux
+def test_two_examples_may_make_one_cache_folder_at_once(site, home, log):
+    library = f"""import os, time
+def download():
+    if not os.path.exists(folder := os.path.expanduser("~/.cache/lib/data")):
+        print("x", end="", file=open({str(log)!r}, "a"), flush=True)
+        while os.path.getsize({str(log)!r}) < 2: time.sleep(0.01)
+        os.makedirs(folder)
+"""
+    site.examples(
+        library, f=">>> import lib; lib.download()", g=">>> import lib\n>>> lib.download()"
+    )
+    assert site.check(jobs=2).verdicts == ["passed", "passed"]
