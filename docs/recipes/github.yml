@@ -12,7 +12,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-      - run: pip install -e .
+      - run: pip install -e . pytest  # and whatever else your docs and examples need
       - run: >-
           pip install
           git+https://example.org/sphinx-copyfrom.git@613ef45c2494d49305db4ff775840e01ab31ac39

@@ -7,7 +7,7 @@ copyfrom:
     paths: [.copyfrom_cache]
     when: always
   script:
-    - pip install -e .
+    - pip install -e . pytest  # and whatever else your docs and examples need
     - >-
       pip install
       git+https://example.org/sphinx-copyfrom.git@613ef45c2494d49305db4ff775840e01ab31ac39

@@ -7,7 +7,7 @@ from ..core.findings import Finding
 from ..worker.protocol import Error
 
 VARIES = "print something else in each run"
-_BAD_CALL = re.compile(r"\(\) (got|missing|takes)")
+_BAD_CALL = re.compile(r"\(\) (got|missing|takes)|object is not callable")
 _SKETCH = re.compile(r"\.\.\.|<\w")
 _CAUSES = {
     "NameError": "use a name that the page never defines or imports",

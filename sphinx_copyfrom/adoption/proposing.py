@@ -2,13 +2,14 @@
 
 import glob
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import tomlkit
+from tomlkit.items import Table
 
 from ..core.errors import CheckError
 from ..core.findings import Finding
@@ -162,7 +163,8 @@ def _pages_outside(root: Path, pages: list[Path], tool: Tool) -> list[str]:
     ]
 
 
-def as_toml(settings: Mapping[str, Any]) -> str:
+def as_toml(proposal: Proposal) -> str:
+    settings = {**proposal.settings, "skip": _skip_table(proposal)}
     document = tomlkit.document()
     document.add(tomlkit.comment("Settings of sphinx-copyfrom. Paths start at this file's folder."))
     document.add("version", FORMAT_VERSION)
@@ -171,3 +173,13 @@ def as_toml(settings: Mapping[str, Any]) -> str:
         if value or value is False or (key == "pytest" and value is not None):
             document.add(tomlkit.nl()).add(tomlkit.comment(comment)).add(key, value)
     return tomlkit.dumps(document)
+
+
+def _skip_table(proposal: Proposal) -> Table:
+    """A hash tells a reader nothing, so each entry says where its code stood."""
+    table = tomlkit.table()
+    lines = {f.failure.skip_keys[0]: f.line for _, f in proposal.recorded if f.failure}
+    for key, reason in proposal.settings["skip"].items():
+        item = tomlkit.string(reason)
+        table.add(key, item.comment(f"line {lines[key]}") if lines.get(key) else item)
+    return table

@@ -54,7 +54,8 @@ def find_tool(root: Path, docs: Project, packages: Sequence[str], ask: AskPytest
     ):
         tool.not_carried.append(
             f"conftest.py, fixtures and filterwarnings, since pytest did not start: {answer}. "
-            "Install it and its plugins beside the library, and run init again"
+            "Install it and its plugins beside the library, delete copyfrom.toml, "
+            "and run init again"
         )
     if tool.name != "sphinx-doctest" or collected:
         tool.path += [name for name in options.get("pythonpath", ()) if (root / name).is_dir()]

@@ -48,14 +48,16 @@ def _wrong_names(
     form, names = forms[0], {parameter.name for parameter in written}
     spare = [name for name in form.names if name not in names]
     omitted = [name for name in form.required if name in spare]
-    unknown = unknown_parameters(written, forms)
+    # Beside overloads, `(*args, **kwargs)` is no way to call it, but a docstring may describe it.
+    real = {spec["name"] for specs in info.signatures for spec in specs}
+    unknown = [own for own in unknown_parameters(written, forms) if own.name not in real]
     for parameter in written:
         alike, meant = closest(parameter.name, spare), likely_meant(parameter.name, spare)
         if parameter in unknown:
             is_wrong = bool(alike) or not _may_be_taken(parameter.name, info, form)
             meant = meant or (spare[0] if len(spare) == len(unknown) == 1 else None)
         else:  # `**kwargs` takes any name, but not in place of a required one
-            is_known = any(
+            is_known = parameter.name in real or any(
                 parameter.name in (*own.names, *own.added, own.receiver) for own in forms
             )
             is_wrong = not is_known and alike in omitted and not names_are_free(forms)

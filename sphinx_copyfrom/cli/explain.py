@@ -62,7 +62,9 @@ def _explain_rule(name: str) -> None:
     click.echo(textwrap.fill(rule.summary, 100))
     parts = list(rule.snippets.items())
     if rule.file == "page":
-        parts.insert(0, ("Given this module, lib:", SNIPPET_LIBRARY.rstrip()))
+        first, *others = SNIPPET_LIBRARY.strip().split("\n\n\n")
+        used = (own for own in others if re.split(r"[ (]", own)[1] in rule.bad + rule.good)
+        parts.insert(0, ("Given this module, lib:", "\n\n".join([first, *used])))
     for caption, snippet in parts:
         click.echo(f"\n{caption}\n\n{textwrap.indent(snippet, '    ')}")
     _show(details_of("rules", name))

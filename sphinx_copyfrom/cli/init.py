@@ -41,7 +41,7 @@ def init(no_run: bool) -> None:
         proposal = propose(Path.cwd(), progress, run=not no_run)
     try:
         with open(FILE, "x", encoding="utf-8", errors="backslashreplace") as file:
-            file.write(as_toml(proposal.settings))
+            file.write(as_toml(proposal))
     except OSError as error:
         if not error.filename:  # we made the file, and half of it would block the next attempt
             os.unlink(FILE)

@@ -176,6 +176,8 @@ class Engine:
         if self.settings.reads_programs:
             files.update(programs_of(self.project))
         files.difference_update(self.project.pages)
+        links = {f for f in files if f.is_symlink()}  # a README may be a link to one of the pages
+        files -= {link for link in links if link.resolve() in self.project.pages}
         return sorted(f for f in files if f.is_file() and not self.settings.excludes(f))
 
     def _read_extra_pages(self, checked: Collection[Path] = ()) -> None:

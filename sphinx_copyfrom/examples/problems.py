@@ -7,6 +7,7 @@ from ..worker.protocol import SETUP, Ending, Error
 from .exceptions import summary
 
 FIX_CODE = "correct the example or the library, or mark the statement # doctest: +SKIP(reason)"
+MISSING_MODULE = "correct the import, or install that module where the library is"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ def raised(error: Error, exiting: bool) -> Problem:
         return Problem("example-failed", message, hint, error=error)
     trimmed: Error = {**error, "message": error["message"].lstrip()}
     hint = "an example has no standard input" if error["type"] == "EOFError" else FIX_CODE
+    if error["type"] == "ModuleNotFoundError":
+        hint = MISSING_MODULE
     if error["name"] == "getfixture":
         hint = "only an example that pytest collects has its fixtures; see the pytest setting"
     return Problem("example-failed", f"raised {first_line(summary(trimmed))}", hint, error=error)

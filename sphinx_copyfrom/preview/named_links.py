@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 
 from ..core.location import Location
 from ..sources.source import Edit, Source
@@ -20,15 +21,18 @@ _NAMED = re.compile(r"""(?<!\w)(['"])(.+?)\1(?!\w)|: (\S+?)\.?(?: \[[\w.]+\])?$"
 def named_links(source: Source, lines: range, line: int, message: str) -> list[Location]:
     """The links in these lines whose target the message names. Those from `line` on come first."""
     found = _NAMED.findall(message.partition("\n")[0])
-    names, links = {_plain(quoted or last) for _, quoted, last in found}, []
+    names = {_plain(quoted or last) for _, quoted, last in found}
+    by_score: dict[int, list[Location]] = defaultdict(list)
     for link in _LINK.finditer(source.text, source.offset(lines.start), source.offset(lines.stop)):
         if not (part := next((n for n in ("shown", "link", "name") if link[n]), None)):
             continue
         target = _plain(link["target"] or link["address"] or link["page"] or link[part])
-        spellings = {target, posixpath.splitext(target)[0], target.partition("#")[2]}
-        if names & ({link["role"], *spellings} - {""}):
-            links.append(source.location_of(Edit(*link.span(part), "")))
-    return sorted(links, key=lambda at: at.line < line)
+        page, _, anchor = target.partition("#")
+        spellings = {link["role"], target, posixpath.splitext(page)[0], anchor} - {""}
+        # A message about an anchor also names its page, which a good link may lead to as well.
+        if score := len(names & spellings):
+            by_score[score].append(source.location_of(Edit(*link.span(part), "")))
+    return sorted(by_score[max(by_score, default=0)], key=lambda at: at.line < line)
 
 
 def _plain(target: str) -> str:

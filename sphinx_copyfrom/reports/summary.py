@@ -99,4 +99,4 @@ def _what_was_checked(entries: Sequence[CheckedReference]) -> str:
         if holders:
             several = f"{count(kinds[kind], 'example')} in " if kinds[kind] > holders else ""
             parts.append(several + count(holders, kind))
-    return " and ".join(parts)
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

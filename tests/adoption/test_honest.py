@@ -40,7 +40,7 @@ def adopted(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(site.root)
         proposal = propose(site.root, silent)
-        site.write(FILE, as_toml(proposal.settings))
+        site.write(FILE, as_toml(proposal))
         return site, proposal, "\n".join(found_lines(proposal))
 
 

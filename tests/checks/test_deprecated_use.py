@@ -38,6 +38,8 @@ LIBRARY = '''
         .. deprecated:: 1.2
             The ``legacy`` parameter.
 
+        .. deprecated:: 1.1 *older* is gone in favor of *legacy*.
+
         >>> noted()  # !
         """
         if legacy:

@@ -279,3 +279,13 @@ def test_the_live_preview_follows_the_docstring(site, serve):
     site.library(site.read("src/lib/__init__.py").replace("to 1", "to 2", 1))
     server.shows("Defaults to 2")
     server.until(lambda: not server.view()["findings"])
+
+
+def test_the_real_parameters_of_a_function_with_overloads_may_be_described(site):
+    site.settings('packages = ["lib"]')
+    site.library(
+        "from typing import overload\n@overload\ndef f(a): ...\n@overload\ndef f(*, b): ...\n"
+        'def f(*given, **named):\n    """Do.\n\n    :param given: Some.\n    :param nmaed: More.\n    """\n'
+    )
+    site.write("docs/api.rst", ".. autofunction:: lib.f\n")
+    assert [finding.subject for finding in site.check().findings] == ["lib.f(nmaed)"]

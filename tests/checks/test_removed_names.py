@@ -433,3 +433,14 @@ def test_a_docstring_that_calls_its_own_function_bare_is_mended(site):
     site.library(code.format("extent", "area"))
     site.cli("fix", "docs")
     assert site.read("src/lib/__init__.py") == code.format("extent", "extent")
+
+
+def test_a_public_method_of_a_private_class_is_mended(site):
+    library = "class _Result:\n    def {}(self, x):\n        return x + 1\n"
+    site.settings('packages = ["lib"]')
+    site.write("docs/page.md", "Use `retry_with`:\n\n```python\nresult.retry_with(1)\n```\n")
+    site.library(library.format("retry_with"))
+    site.commit()
+    site.library(library.format("retry_using"))
+    assert site.cli("fix", "docs").returncode == 0
+    assert site.read("docs/page.md").count("retry_using") == 2

@@ -117,3 +117,10 @@ def test_an_object_takes_no_names_from_the_description_of_another(site):
     entry = ".. py:function:: lib.{}\n\n   .. code-block:: python\n\n      {}\n\n"
     site.write("docs/a.rst", entry.format("f", "x = 1") + entry.format("g", "x.run()"))
     assert [block.status for block in site.check().report.blocks] == ["passed", "read"]
+
+
+def test_a_script_that_imports_a_module_leaves_later_prompts_their_function(site):
+    prompts = fences(">>> from glob import glob\n---\n>>> glob('*')\n[]\n", "pycon").split("\n\n")
+    site.write("docs/page.md", "\n\n".join([prompts[0], fences("import glob\n"), prompts[1]]))
+    checked = site.check(run_inline=True, run_blocks=["prompts", "whole-scripts"])
+    assert checked.verdicts == ["passed", "passed"]

@@ -187,3 +187,10 @@ def test_a_dependency_that_autodoc_may_mock_is_only_a_warning(site):
     checked = site.check()
     assert checked.rules == []
     assert any("not-imported" in warning for warning in checked.report.warnings)
+
+
+def test_a_readme_that_is_a_link_to_a_page_is_checked_once(site):
+    site.page("lib.gone")
+    (site.root / "README.rst").symlink_to("docs/page.rst")
+    site.settings('extra-pages = ["../README.rst"]')
+    assert site.check().rules == ["missing-target"]

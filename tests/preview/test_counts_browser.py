@@ -34,6 +34,19 @@ def test_a_library_that_breaks_under_autodoc(site, serve, page, settings):
     assert read.bounding_box()["y"] == pytest.approx(0, abs=2)
 
 
+def test_a_package_recovers_from_a_broken_submodule(site, serve):
+    site.write("src/lib/parts/__init__.py", "")
+    site.write("src/lib/parts/first.py", "X = 1")
+    site.library("import lib.parts.first\nfrom lib.last import f\nlib.parts.first.X\n")
+    site.write("src/lib/last.py", "def (")
+    site.write("docs/api.rst", "API\n===\n\n.. autofunction:: lib.f\n")
+    site.conf(AUTODOC)
+    server = serve("docs")
+    server.settle()
+    site.write("src/lib/last.py", function("f", "Mended."))
+    server.shows("Mended.", "/api.html")
+
+
 def test_an_old_failure_is_not_drawn_on_new_text(site, serve, page, log):
     wait = f">>> import os, time\n>>> while os.path.exists({str(log)!r}): time.sleep(0.05)\n\n"
     site.write("docs/page.rst", f"T\n=\n\n>>> 1 + 1\n3\n\n{wait}")

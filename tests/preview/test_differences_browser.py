@@ -66,7 +66,10 @@ def write(repo, is_new):
     if is_new:
         repo.git("rm", "-r", "docs/guide")
     faults = ".. image:: gone.png\n\n.. toctree::\n\n   gone\n\n:doc:`/guide/gone` :doc:`gone`"
-    titled(f"{folder}/deep/page", f"{FILLER}{faults}\n\n.. literalinclude:: gone.py")
+    titled(
+        f"{folder}/deep/page",
+        f"{FILLER}In the {folder}.\n\n{faults}\n\n.. literalinclude:: gone.py",
+    )
 
 
 @pytest.fixture(scope="module")
@@ -132,6 +135,12 @@ def test_the_sides_scroll_together(repo, page, width):
         follower.wait_for_function(
             f"node => Math.abs(({top})(node) - {start - by}) < 40", arg=other.element_handle()
         )
+
+
+def test_a_renamed_page_is_compared_with_what_it_was(repo, page):
+    frames = open_page(page, repo, "changes/manual/deep/page.html", 1280)
+    for frame, word in zip(frames, ("guide", "manual"), strict=True):
+        expect(frame.locator("[data-current]")).to_have_text(word)
 
 
 def test_only_what_the_change_brings_is_listed(repo):

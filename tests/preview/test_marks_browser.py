@@ -66,6 +66,8 @@ REST_KINDS = [
     ".. lib.gone@ is only a comment\n\nNot gone@, nor *gone@*,\nbut ``lib.⟦gone@⟧``.",
     "Not lost@, nor ``:doc:`lost@```,\nbut :doc:`⟦lost@⟧` and\nagain :doc:`⟦lost@⟧`.",
     "``lib.⟦gone@⟧``\n   A term, gone@.",
+    "Not one@, but :func:`⟦that one⟧ <lib.gone@>`.",
+    directive("code-block:: python\n   :linenos:")("from lib import one\n⟦one⟧(1)  # @"),
     "| gone@\n| ``lib.⟦gone@⟧``",
     ".. rubric:: gone@ ``lib.⟦gone@⟧``",
 ]
@@ -95,6 +97,8 @@ MARKDOWN_KINDS = [
     fence("sh")(SHELL),
     "<!-- lib.gone@ -->\n\nNot gone@, nor *gone@*,\nbut `lib.⟦gone@⟧`.",
     "Not lost@,\nbut [⟦this@⟧](lost@.md) and\nagain {doc}`⟦far@⟧`.",
+    "See [why](index.rst) and\nalso [⟦why⟧](lost@.md).",
+    "[A page](top-md.md),\nand [⟦its part⟧](top-md.md#lost@).",
     "| gone@ | b |\n| - | - |\n| gone@ | `lib.⟦gone@⟧` |",
     "`lib.⟦gone@⟧`\n: A term, gone@.",
 ]
@@ -111,6 +115,7 @@ MARKDOWN_NESTINGS = {
 CELLS = [
     "gone@ ``lib.⟦gone@⟧``\n---------------------------",
     grid(thrice(str).replace("@", "000")),
+    ".. autofunction:: lib.one\n\n   .. doctest::\n\n      ⟦>>> lib.one()⟧  # doctest: +ELLIPSIS\n      2",
     ".. csv-table::\n\n   gone@, b\n   gone@, ``lib.⟦gone@⟧``",
     ".. py:function:: lib.scale(x, factor=2)\n\n   :param x: No stpe@.\n   :param ⟦stpe@⟧: How far.\n"
     "   :param factor: How much.\n   :type x: ``lib.⟦gone@⟧``",
@@ -260,6 +265,16 @@ def test_code_from_other_files(project, serve, page):
     assert_marked(page, server, "page", "".join(texts.values()))
 
 
+def test_a_page_shows_no_fault_of_a_part_that_it_leaves_out(project, serve):
+    project.write("docs/part.txt", "``lib.gone``\n\n.. cut\n\nFine.\n")
+    for name, option in (("first", "start-after"), ("second", "end-before")):
+        project.write(f"docs/{name}.rst", f"T\n=\n\n.. include:: part.txt\n   :{option}: .. cut\n")
+    server = serve("docs")
+    server.settle()
+    assert [len(server.view(f"/{n}.html")["findings"]) for n in ("first", "second")] == [0, 1]
+    assert 'href="/second.html#' in server.get("/_copyfrom/findings")[1]
+
+
 def test_a_page_that_a_gallery_made_from_a_script(project, serve, page):
     script = '''"""\nTitle\n=====\n\nUses ``lib.⟦lost⟧``.\n"""\nimport lib\n# %%\n# Not gone:\nlib.⟦gone⟧()\n'''
     project.write("examples/plot.py", unmarked(script))
@@ -322,7 +337,7 @@ def test_a_fault_that_the_page_hides_marks_nothing(project, serve, page):
         Title
         =====
 
-        - A list that names gone and :func:`a thing <lib.lost>`.
+        - A list that names gone.
 
         .. testsetup::
 
@@ -341,4 +356,4 @@ def test_a_fault_that_the_page_hides_marks_nothing(project, serve, page):
     page.goto(f"{server.url}page.html")
     expect(page.locator("ul + copyfrom-finding")).to_contain_text("gone")
     assert page.locator("copyfrom-mark").count() == 0
-    expect(page.locator("[style*=box-shadow]")).to_contain_text(["a thing", "second line"])
+    expect(page.locator("[style*=box-shadow]")).to_contain_text("second line")

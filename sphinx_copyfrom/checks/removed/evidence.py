@@ -55,7 +55,10 @@ def is_anothers(sighting: Sighting, history: History, packages: Collection[str])
 def fits(sighting: Sighting, change: Change, history: History) -> bool:
     """Whether a name of that kind is written in that way."""
     spelling, is_member = sighting.spelling, bool(change.owner) and change.kind != "parameter"
-    if not change.is_public and not is_beside_its_owner(sighting, change, history):
+    # Readers may meet a private class as a result, and then use its public members.
+    is_distinct = change.name[0] != "_" and len(_PARTS.findall(change.name)) > 1
+    is_met = is_member and change.new and is_distinct and not history.vocabulary.has(change.name)
+    if not (change.is_public or is_met or is_beside_its_owner(sighting, change, history)):
         return False
     if spelling.form == "keyword":
         return change.kind == "parameter" or (is_member and change.kind == "value")

@@ -81,6 +81,7 @@ class _Planner:
         self._object = ""  # the one in whose description the last block stood
         self._in_object: set[str] = set()  # the names that were bound there
         self._variables: set[str] = set()  # the names that no import binds
+        self._from_imports: set[str] = set()  # the names that the tool's blocks got with `from`
         self._unsure: set[str] = set()  # those of them that a block which does not run has used
         setup = f"{context.settings.setup}\n{context.conf.names.get('doctest_global_setup') or ''}"
         self._given = _ALWAYS | self._bound(names_of(setup) or Names())
@@ -110,6 +111,8 @@ class _Planner:
         if self._may_join:
             self._merge({self._givers[name] for name in names.needed & self._givers.keys()}, _MAIN)
             self._givers |= dict.fromkeys(self._bound(names), _MAIN)
+            self._from_imports -= names.bound
+            self._from_imports |= _imported_by(ast.ImportFrom, names)
             self._run(piece, names, _MAIN)
         else:
             self._lend(piece, names)
@@ -139,7 +142,9 @@ class _Planner:
         for name in sorted((names.needed - needed - self._given) & self._loans.keys()):
             self.place(_only_the_import(*self._loans[name]), group)
         self._run(piece, names, group)
-        self._givers |= dict.fromkeys(self._bound(names), group)
+        # After `from glob import glob`, a script's `import glob` is not meant for later prompts.
+        own = self._from_imports & _imported_by(ast.Import, names)
+        self._givers |= dict.fromkeys(self._bound(names) - own, group)
 
     def _why_not_whole(self, names: Names | None, code: str) -> str:
         """A block that lacks only an import runs too, and so shows that the import is lost."""
@@ -185,6 +190,10 @@ class _Planner:
         for piece, group in self._placed:
             groups.setdefault(group, []).append(piece)
         return Plan(groups.pop(_MAIN), list(groups.values()), self._fragments)
+
+
+def _imported_by(kind: type[ast.stmt], names: Names) -> set[str]:
+    return {name for name, statement in names.imports.items() if isinstance(statement, kind)}
 
 
 def _only_the_import(piece: Piece, statement: ast.stmt) -> Piece:

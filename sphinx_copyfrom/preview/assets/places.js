@@ -42,7 +42,7 @@ function outside(node) {
 
 function insertPanel(host, node) {
   if (!node) return main().prepend(host);
-  const block = node.closest(".literal-block-wrapper") || node;
+  const block = node.closest(node.matches("caption") ? "table" : ".literal-block-wrapper") || node;
   const description = block.matches("dt") && [...block.parentNode.children].find(other =>
     other.matches("dd") && block.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING);
   let last = description ? description.firstChild : block.nextSibling;

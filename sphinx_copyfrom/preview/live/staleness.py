@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -86,7 +86,11 @@ class RestartDetector:
                 if not os.path.exists(path):
                     return "fresh"
                 how = how if path.endswith(".mo") else "warm"
-            elif self._may_add_stubs(path) or self._may_bear_on_a_package(path, modules):
+            elif (
+                self._may_add_stubs(path)
+                or self._may_bear_on_a_package(path, modules)
+                or _is_in_a_half_imported_package(path, modules)
+            ):
                 how = "warm"
         return "warm" if how else None
 
@@ -102,6 +106,13 @@ class RestartDetector:
             return False
         is_inside = any(str(folder / "__init__.py") in modules for folder in Path(path).parents)
         return is_inside and (self._generates_pages or not is_module(path))
+
+
+def _is_in_a_half_imported_package(path: str, modules: Collection[str]) -> bool:
+    """A failed import leaves some submodules loaded, and they would spoil the next try."""
+    packages = (own for own in Path(path).parents if (own / "__init__.py").exists())
+    failed = tuple(f"{own}{os.sep}" for own in packages if str(own / "__init__.py") not in modules)
+    return any(file.startswith(failed) for file in modules)
 
 
 def _generates_stubs(page: str) -> bool:

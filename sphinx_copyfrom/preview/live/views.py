@@ -12,7 +12,6 @@ from urllib.parse import quote
 
 from ...core.findings import Finding, worst_first
 from ...core.location import Location
-from ...library.cache.files import is_module
 from ...reports.as_html import Row, finding_row
 from ...sources.document import Reference
 from ..places.files import Files
@@ -57,10 +56,11 @@ class Views:
     def linked_rows(self) -> Callable[[Finding], Row]:
         """For the findings page: each row links to where its finding stands."""
         index = self._index(self._state.pages)
+        pages = {str(page.path) for page in self._state.pages.values()}
 
         def row_of(finding: Finding) -> Row:
             row, addresses = self._row(finding), index.addresses_of(finding)
-            if is_module(finding.path):  # a page that uses a module may not show all of it
+            if finding.path not in pages:  # a page may show only a part of another file
                 addresses = [own for own in addresses if self._shown(own).place(finding)]
             return row | {"link": f"/{quote(addresses[0])}{anchor(row)}" if addresses else None}
 

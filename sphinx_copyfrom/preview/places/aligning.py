@@ -7,7 +7,9 @@ from itertools import chain
 
 from .blocks import Span
 
-_TOKEN = re.compile(r"[A-Za-z0-9_]+|\S")
+_TOKEN = re.compile(r"\d+|[A-Za-z_][A-Za-z0-9_]*|\S")  # a line's number may touch its first word
+# A link with a title, as in `[title](target)` or `title <target>`.
+_TITLED = re.compile(r"[\[`]([^\[\]`<]+)(\]\([^()]*\)|<[^`<>]*>`)")
 _MANY_PAIRS = 4_000_000  # past this, difflib must pass over the commonest items to end soon
 
 _Line = list[re.Match[str]]
@@ -18,9 +20,15 @@ def lines_of(text: str, start: int = 0, end: int | None = None) -> list[Span]:
     return [line.span() for line in found]
 
 
-def shown_span(source: str, lines: Iterable[Span], fault: Span, shown: str) -> Span | None:
+def shown_span(source: str, lines: Sequence[Span], fault: Span, shown: str) -> Span | None:
     """The part of `shown` that stands for `fault`, which lies in these lines of `source`."""
     written, built = _tokens(source, lines), _tokens(shown, lines_of(shown))
+    links = _TITLED.finditer(source, lines[0][0], lines[-1][1]) if lines else ()
+    # The page does not show a link's target, so the title stands for it.
+    for link in (link for link in links if link[2] not in shown):
+        hidden = range(*link.span(2))
+        fault = link.span(1) if fault[0] in hidden else fault
+        written = [[t for t in line if t.start() not in hidden] for line in written]
     pairs = [
         (one, other)
         for old, new in _paired_lines(written, built)

@@ -27,6 +27,7 @@ class BlockSource(msgspec.Struct, array_like=True, frozen=True):
     encoding: str
     docstring: str  # the dotted name of the object, if autodoc made the block
     spans: tuple[Span, ...]  # one for each line that is not blank; none if they were not found
+    parts: tuple[tuple[int, int], ...]  # the ranges of that file's lines that the page includes
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ class ShownPage:
                 self._by_file[block.source.file].append(block)
 
     def place(self, finding: Finding) -> Place | None:
-        """None if it lies in a part of a module or a quoted file that this page does not show."""
+        """None if it lies in a part of a file that this page does not show."""
         if finding not in self._places:
             self._places[finding] = self._find(finding)
         return self._places[finding]
@@ -55,7 +55,8 @@ class ShownPage:
         own = [block for block in self._by_file[file.version] if block.source.spans]
         place: Place | None
         if own and finding.line:
-            place = self._in_page(finding, file, own)
+            is_included = any(a <= finding.line < z for a, z in own[0].source.parts)
+            place = self._in_page(finding, file, own) if is_included else None
         elif is_module(finding.path):
             place = self._in_docstring(finding, at) or self._in_quote(at) or self._in_gallery(at)
         elif self._by_file[file.version] and finding.line:

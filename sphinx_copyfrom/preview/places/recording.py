@@ -74,7 +74,7 @@ def _write_sources(translator: Any) -> None:
         is_block = isinstance(node, nodes.TextElement) and not isinstance(node, nodes.Inline)
         is_foreign = is_block and not type(node).__module__.startswith(("docutils.", "sphinx."))
         if is_foreign and translator.body[start:] and ATTRIBUTE not in translator.body[start]:
-            source = escape(_encoded(BlockSource(next(numbers), "code", "", "", "", ())))
+            source = escape(_encoded(BlockSource(next(numbers), "code", "", "", "", (), ())))
             first = translator.body[start]
             translator.body[start] = re.sub(r"^<div\b", f'<div {ATTRIBUTE}="{source}"', first)
 
@@ -95,7 +95,7 @@ def _note_sources(app: Sphinx, tree: nodes.document) -> None:
 
 class _File:
     def __init__(self, source: Source, parts: Sequence[range]) -> None:
-        self.source, self.version, self._parts = source, version_of(source), parts
+        self.source, self.version, self.parts = source, version_of(source), parts
         self._taken: dict[int, list[range]] = defaultdict(list)  # columns, by line
         self._reached = 1  # the line of the last block
 
@@ -116,7 +116,7 @@ class _File:
         return ()
 
     def _match(self, wanted: list[str], first: int) -> list[tuple[int, range]]:
-        if not any(first in part for part in self._parts):
+        if not any(first in part for part in self.parts):
             return []
         found: list[tuple[int, range]] = []
         for number, text in enumerate(wanted, first):
@@ -142,15 +142,15 @@ class _Page:
         self._inclusions = inclusions_of(tree)
         self._files: dict[str, _File] = {}
         self._last_path = path
-        self._last_docstring = ("", "")
 
     def source_of(self, node: nodes.Element, number: int) -> BlockSource:
         kind: Kind = "code" if isinstance(node, _CODE) else "text"
         kind = "signature" if isinstance(node, addnodes.desc_signature) else kind
         text, file, spans = node.rawsource or node.get("uri", ""), None, tuple[Span, ...]()
-        path, name = self._docstring_of(node)
-        if name:
-            file = self._file(path)
+        name = ""
+        if _is_from_autodoc(node):
+            path, name = self._docstring_of(node)
+            file = self._file(path) if path else None
         elif isinstance(reference := node.get(REQUEST), Reference):
             kind, file = "copy", self._file(reference.location.path)
             at = reference.location
@@ -162,7 +162,8 @@ class _Page:
         elif text.strip():
             file, spans = self._find(node, text)
         version, encoding = (file.version, file.source.encoding) if file else ("", "")
-        return BlockSource(number, kind, version, encoding, name, spans)
+        parts = tuple((part.start, part.stop) for part in file.parts) if file else ()
+        return BlockSource(number, kind, version, encoding, name, spans, parts)
 
     def _find(self, node: nodes.Element, text: str) -> tuple[_File | None, tuple[Span, ...]]:
         named = next((own.source for own in _with_parents(node) if own.source), "")
@@ -175,18 +176,14 @@ class _Page:
         return None, ()
 
     def _docstring_of(self, node: nodes.Element) -> tuple[str, str]:
-        """The file and the name of the object whose docstring holds a node, if one does."""
-        content = getattr(node, CONTENT, None)  # what the page itself has in autodoc's directive
-        words = " ".join((node.rawsource or node.astext()).split())
-        if content is None or (IN_A_DOCSTRING not in str(node.source) and words in content):
-            return "", ""
-        signatures = (own[0] for own in _with_parents(node) if isinstance(own, addnodes.desc))
-        for holder in chain(signatures, [node]):
+        """The file and the name of the object whose docstring holds a node that autodoc made."""
+        description = _description_around(node)
+        inside = description.findall(nodes.Element) if description else ()
+        for holder in chain([node], (n for n in inside if _description_around(n) is description)):
             path, in_docstring, name = str(holder.source).rpartition(IN_A_DOCSTRING)
             if in_docstring:
-                self._last_docstring = path.removesuffix(":"), name
-                break
-        return self._last_docstring
+                return path.removesuffix(":"), name
+        return "", ""
 
     def _file(self, path: str) -> _File:
         if (path := os.path.abspath(path)) not in self._files:
@@ -197,6 +194,19 @@ class _Page:
             parts = whole if is_whole else [one.lines(source.text) for one in own]
             self._files[path] = _File(source, parts)
         return self._files[path]
+
+
+def _is_from_autodoc(node: nodes.Element) -> bool:
+    """A page may also write blocks of its own inside autodoc's directive."""
+    if (content := getattr(node, CONTENT, None)) is None:
+        return False
+    words = " ".join((node.get("test") or node.rawsource or node.astext()).split())
+    written = f":: {words}" if isinstance(node, addnodes.desc_signature) else words
+    return IN_A_DOCSTRING in str(node.source) or written not in content
+
+
+def _description_around(node: nodes.Element) -> nodes.Element | None:
+    return next((own for own in _with_parents(node) if isinstance(own, addnodes.desc)), None)
 
 
 def _with_parents(node: nodes.Element) -> Iterator[nodes.Element]:

@@ -34,8 +34,12 @@ def compose(
         if built:
             publish(built, site / name)
     pages = [_entry(change) for change in changes]
+    old_addresses = {
+        renames.get(page.files[0], page.files[0]): address
+        for address, page in (before.pages.items() if before else ())
+    }
     for number, change in enumerate(changes):
-        _write_view(site, change, before, after, pages, number)
+        _write_view(site, change, before, after, pages, number, old_addresses.get(change.source))
     record = {
         "version": VERSION,
         **metadata,
@@ -71,20 +75,22 @@ def _write_view(
     after: BuiltSite,
     pages: list[dict[str, Any]],
     number: int,
+    old_address: str | None,
 ) -> None:
+    """A page that was renamed counts as added, but is compared with what it was."""
     address, places = change.address, None
-    frames = {
-        "before": change.status != "added" and address,
-        "after": change.status != "removed" and address,
-    }
-    if before and change.status == "changed":
-        bodies = before.pages[address].body, after.pages[address].body
-        marked = mark(*bodies, (file_hashes(before, address), file_hashes(after, address)))
+    old = old_address if change.status == "added" else address
+    frames = {"before": old, "after": None if change.status == "removed" else address}
+    if before and old and change.status != "removed":
+        bodies = before.pages[old].body, after.pages[address].body
+        marked = mark(*bodies, (file_hashes(before, old), file_hashes(after, address)))
         places, styles = marked.places, (ASSETS / "marks.css").read_text(encoding="utf-8")
         extra = f"<style>{styles}</style><script>{script('reveal.js', 'marks.js')}</script>"
-        for side, body, with_marks in zip(frames, bodies, marked[:2], strict=True):
-            page = read_page(site / side / address).replace(body, with_marks, 1)
-            frames[side] = write_copy(site / side, address, "changes", page, extra)
+        for side, own, body, with_marks in zip(
+            frames, (old, address), bodies, marked[:2], strict=True
+        ):
+            page = read_page(site / side / own).replace(body, with_marks, 1)
+            frames[side] = write_copy(site / side, own, "changes", page, extra)
     view = render_page(
         "change",
         top="../" * (address.count("/") + 1),

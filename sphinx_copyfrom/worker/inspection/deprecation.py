@@ -44,8 +44,11 @@ def _note(docstring: Any, target: Any) -> str | None:
         version, *words = note.split() or [""]
         advice = " ".join(words)
         topic = re.split(r"(?<=[.;]) |\b(?:[Uu]se|in favou?r of|instead)\b", advice)[0]
-        quoted = set(re.findall(r"`(\w+)[`=]", topic)) - {probe(target, "__name__")}
-        if not (_ABOUT_A_PART.search(topic) or any(_is_part(name, target) for name in quoted)):
+        quoted = set(re.findall(r"[`*](\w+)[`*=]", topic)) - {probe(target, "__name__")}
+        # By custom, stars mark a parameter, and the note may outlive it.
+        is_starred = any(f"*{name}*" == topic.partition(" ")[0] for name in quoted)
+        names_a_part = is_starred or any(_is_part(name, target) for name in quoted)
+        if not (names_a_part or _ABOUT_A_PART.search(topic)):
             return f"since {version}: {advice}" if advice else f"since {version}"
     return None
 
