@@ -288,4 +288,4 @@ def test_the_real_parameters_of_a_function_with_overloads_may_be_described(site)
         'def f(*given, **named):\n    """Do.\n\n    :param given: Some.\n    :param nmaed: More.\n    """\n'
     )
     site.write("docs/api.rst", ".. autofunction:: lib.f\n")
-    assert [finding.subject for finding in site.check().findings] == ["lib.f(nmaed)"]
+    assert [finding.subject for finding in site.check().findings] == ["f(nmaed)"]

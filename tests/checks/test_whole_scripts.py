@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from support import Site
+from support import Site, fences
 
 LIBRARY = "def heat(n, step=2): return n + step\nasync def warm(): pass\n"
 SERVER = "import socket\nsocket.create_server(('127.0.0.1', 8123)).accept()"

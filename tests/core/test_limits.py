@@ -128,9 +128,7 @@ def test_reports():
         )
     )
     page = render(report, "html")
-    assert (page.count("<article"), "the last" in page, "5000 of 6001" in page) == (
-        5000,
-        True,
-        True,
-    )
+    shown = page[: page.index('" hidden>', page.index("<main"))]
+    assert (page.count("<article"), shown.count("<article")) == (6001, 5000)
+    assert "the last" in shown
     assert len(json.loads(render(report, "json"))["findings"]) == 6001

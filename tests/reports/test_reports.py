@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 from urllib.parse import unquote
@@ -267,6 +268,18 @@ def test_the_commands_of_a_recipe_work(site, recipe):
     env = {**os.environ, "GITHUB_STEP_SUMMARY": str(site.root / "summary")}
     subprocess.run(command, shell=True, cwd=site.root, env=env, check=True, executable="bash")
     assert (site.root / ".copyfrom_cache").is_dir()
+
+
+def test_the_recipes_name_one_version_that_has_what_they_use():
+    recipes = "".join(file.read_text() for file in PROJECT.glob("docs/recipes/*.yml"))
+    (version,) = set(re.findall(r"(?:\.git@|rev: )(\w+)", recipes))
+    try:
+        commands = git(PROJECT, "show", f"{version}:docs/commands.md")
+    except subprocess.CalledProcessError:
+        pytest.skip("this checkout lacks the history")
+    assert [flag for flag in re.findall(r"--[a-z-]+", recipes) if flag not in commands] == []
+    (hook,) = yaml.safe_load(git(PROJECT, "show", f"{version}:.pre-commit-hooks.yaml"))
+    assert "pre-commit" in hook["stages"]
 
 
 @pytest.mark.slow
