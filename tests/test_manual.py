@@ -93,7 +93,8 @@ def test_a_page(page, demo):
         type_in("copyfrom check --write-baseline", demo)
     for side in ("old", "new"):
         (demo / side).symlink_to(Path(sys.executable).parents[1])
-    (demo / "data").mkdir()  # serve.md watches it
+    for folder in ("data", "sites"):  # which serve.md watches, and commands.md prunes
+        (demo / folder).mkdir()
     git = "git -c user.name=test -c user.email=test@example.invalid"
     type_in(
         f"git init -b main && git add docs && {git} commit -m Start && git branch origin/main", demo
