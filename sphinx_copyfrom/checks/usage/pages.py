@@ -140,10 +140,12 @@ def _about(block: CodeBlock, owner: str, lead_in: str = "") -> list[str]:
 def _read_with_pages(_: None, context: Context) -> set[tuple[str | None, int]]:
     """The blocks of docstrings that are read where a page shows them: each text, and first line."""
     found: set[tuple[str | None, int]] = set()
-    for page in () if context.settings.run_docstrings else context.pages:
+    pages = () if context.settings.run_docstrings else context.pages
+    references = (reference for page in pages for reference in page.references)
+    context.library.ask(q for one in references for q in docstring_questions(one, context))
+    for page in pages:
         for holder in chain.from_iterable(shown_by_autodoc(page, context).values()):
             found.update((holder.docstring.text, p.numbers[0]) for p in docstring_pieces(holder))
-        context.library.ask(q for r in page.references for q in docstring_questions(r, context))
         for resolved in (context.once(resolve, reference) for reference in page.references):
             if not isinstance(resolved, Finding):
                 found.update((resolved.docstring.text, line) for line in resolved.block.numbers)
