@@ -184,7 +184,10 @@ def test_each_kind_of_block_in_each_nesting(project, serve, page):
         for name, nest in nestings.items():
             pages[f"{name}-{suffix}.{suffix}"] = planted(map(nest, kinds))
     for name, text in pages.items():
-        project.write(f"docs/{name}", f"Title\n=====\n\n{unmarked(text)}\n")
+        written = f"Title\n=====\n\n{unmarked(text)}\n"
+        if name.startswith("note"):  # as Windows saves it
+            written = "\ufeff" + written.replace("\n", "\r\n")
+        project.write(f"docs/{name}", written.encode())
     server = serve("docs")
     server.settle()
     for name, text in pages.items():
