@@ -15,7 +15,7 @@ jobs:
       - run: pip install -e . pytest  # and whatever else your docs and examples need
       - run: >-
           pip install
-          git+https://example.org/sphinx-copyfrom.git@613ef45c2494d49305db4ff775840e01ab31ac39
+          git+https://example.org/sphinx-copyfrom.git@cb77aa94bb135d24128d2569572f911dbbe2aeb6
       - uses: actions/cache/restore@v5
         with:
           path: .copyfrom_cache

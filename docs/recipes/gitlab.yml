@@ -10,7 +10,7 @@ copyfrom:
     - pip install -e . pytest  # and whatever else your docs and examples need
     - >-
       pip install
-      git+https://example.org/sphinx-copyfrom.git@613ef45c2494d49305db4ff775840e01ab31ac39
+      git+https://example.org/sphinx-copyfrom.git@cb77aa94bb135d24128d2569572f911dbbe2aeb6
     - >-
       copyfrom check --cache-dir .copyfrom_cache
       --format gitlab=quality.json --format junit=junit.xml

@@ -1,6 +1,6 @@
 repos:
   - repo: https://example.org/sphinx-copyfrom.git  # or the path of your clone
-    rev: 613ef45c2494d49305db4ff775840e01ab31ac39
+    rev: cb77aa94bb135d24128d2569572f911dbbe2aeb6
     hooks:
       - id: copyfrom
         args: [--python, .venv/bin/python]

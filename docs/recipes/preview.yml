@@ -20,7 +20,7 @@ jobs:
       - run: pip install -e . -r docs/requirements.txt
       - run: >-
           pip install
-          git+https://example.org/sphinx-copyfrom.git@613ef45c2494d49305db4ff775840e01ab31ac39
+          git+https://example.org/sphinx-copyfrom.git@cb77aa94bb135d24128d2569572f911dbbe2aeb6
       # The text goes through a variable, so no shell ever reads it.
       - env:
           BODY: ${{ github.event.pull_request.body }}
