@@ -45,5 +45,16 @@ class Repository(Site):
         return (self.sites / "pr-1" / name).read_text()
 
 
+def previewed(root, write, branch):
+    """A repository with a preview of one change. `write` writes the base, and then the change."""
+    repo = Repository(root)
+    write(repo, is_new=False)
+    repo.commit()
+    write(repo, is_new=True)
+    repo.commit(branch)
+    repo.record()
+    return repo
+
+
 def changes(record):
     return {page["source"]: (page["status"], page["cause"]) for page in record["pages"]}

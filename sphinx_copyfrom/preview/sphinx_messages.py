@@ -4,7 +4,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cache
 
 from ..checks.pages import STRAY_MARKER
@@ -72,15 +71,14 @@ def _file_of(path: str | None) -> str | None:
 
 def _finding(at: Location, name: str, level: str, text: str) -> Finding:
     first, _, rest = text.partition("\n")
-    finding = Finding(
+    return Finding(
         rule=RULE,
         severity="warning" if level == "WARNING" else "error",
         **vars(at),
-        message=first,
+        message=f"in the docstring of {name}: {first}" if name else first,
         detail=rest.strip("\n") or None,
         subject=name,  # no baseline holds these
     )
-    return replace(finding, message=f"in the docstring of {name}: {first}") if name else finding
 
 
 def _paragraph_at(source: Source, line: int) -> range:

@@ -68,6 +68,13 @@ def inclusions_of(document: nodes.document) -> list[Inclusion]:
     return _BY_DEPENDENCIES.setdefault(document.settings.record_dependencies, [])
 
 
+def included_parts(source: Source, inclusions: Iterable[Inclusion], is_page: bool) -> list[range]:
+    """The lines of a file that a page holds: all, or a range for each `include` of it."""
+    parts = [one.lines(source.text) for one in inclusions]
+    whole = [range(1, len(source.lines) + 1)] if is_page or not parts else []
+    return whole + parts
+
+
 class IncludeWithTrueLines(misc.Include):
     """docutils counts lines from the start of the included part. This counts them in the file."""
 

@@ -62,11 +62,12 @@ def note_rejected_includes(tree: nodes.document) -> None:
     """docutils never runs a directive that has a bad option, such as a parser that it lacks."""
     log = include_log(tree)
     for message in tree.findall(nodes.system_message):
-        written = _INCLUDE.match(message[-1].astext()) if len(message) > 1 else None
+        if len(message) < 2 or not (written := _INCLUDE.match(message[-1].astext())):
+            continue
         place = Location(os.path.abspath(message.get("source") or ""), message.get("line") or 1)
         is_new = place not in (failure.location for failure in log.failed)
-        cause = " ".join(message[0].astext().split()).rstrip(".") if written else ""
-        if written and is_new and cause.startswith('Error in "include"'):
+        cause = " ".join(message[0].astext().split()).rstrip(".")
+        if is_new and cause.startswith('Error in "include"'):
             log.fail(place, f"{written[1]} cannot be included ({cause})", "correct the directive")
 
 

@@ -9,7 +9,7 @@ from docutils import nodes
 
 from ..core.location import Location
 from .document import ParameterName
-from .included_lines import inclusions_of
+from .included_lines import included_parts, inclusions_of
 from .source import Source
 from .unsaved import exists
 
@@ -35,12 +35,10 @@ class Locator:
         return self._sources[path]
 
     def _parts_of(self, path: str) -> list[range]:
-        """The lines of a file that the page holds: all, or a range for each `include` of it."""
         if path not in self._parts:
             source, is_page = self.source(path), path == os.path.abspath(self._document["source"])
-            parts = [one.lines(source.text) for one in self._inclusions if one.path == path]
-            whole = [range(1, len(source.lines) + 1)] if is_page or not parts else []
-            self._parts[path] = whole + parts
+            own = (one for one in self._inclusions if one.path == path)
+            self._parts[path] = included_parts(source, own, is_page)
         return self._parts[path]
 
     def _around(self, path: str, line: int, reach: int) -> range:

@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 from playwright.sync_api import expect
-from previewing import Repository, changes
+from previewing import changes, previewed
 
 pytestmark = pytest.mark.slow
 
@@ -74,13 +74,7 @@ def write(repo, is_new):
 
 @pytest.fixture(scope="module")
 def repo(tmp_path_factory):
-    repo = Repository(tmp_path_factory.mktemp("differences") / "project")
-    write(repo, is_new=False)
-    repo.commit()
-    write(repo, is_new=True)
-    repo.commit("topic")
-    repo.record()
-    return repo
+    return previewed(tmp_path_factory.mktemp("differences") / "project", write, "topic")
 
 
 def open_page(page, repo, name, width):

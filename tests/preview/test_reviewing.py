@@ -7,7 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect
-from previewing import Repository, changes
+from previewing import changes, previewed
 from support import function, with_example
 
 from sphinx_copyfrom.preview.pulls import repository
@@ -77,13 +77,7 @@ def write(repo, is_new):
 
 @pytest.fixture(scope="module")
 def repo(tmp_path_factory):
-    repo = Repository(tmp_path_factory.mktemp("reviewing") / "project")
-    write(repo, is_new=False)
-    repo.commit()
-    write(repo, is_new=True)
-    repo.commit("fix/topic")
-    repo.record()
-    return repo
+    return previewed(tmp_path_factory.mktemp("reviewing") / "project", write, "fix/topic")
 
 
 @pytest.fixture

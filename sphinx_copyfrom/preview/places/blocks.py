@@ -73,7 +73,7 @@ def open_source(path: str, encoding: str = "utf-8") -> Source:
 
 
 def version_of(source: Source) -> str:
-    """A page that was built from other text has no block of this version, so nothing is misplaced.
+    """A hash of a file's name and bytes. A finding is placed only in blocks with the same hash.
 
     It leaves out the folder, since a gallery builds its page from a copy of the script.
     """

@@ -53,10 +53,13 @@ class File:
     def _definitions(self) -> list[tuple[str, int]]:
         return outline_of(self.source.text).definitions
 
+    @cached_property
+    def _names(self) -> set[str]:
+        return {own[0] for own in self._definitions} | {own[0] for own in self._docstrings}
+
     def name_of(self, dotted: str) -> str:
         """What the file calls an object that a page knows by its full name."""
-        names = {own[0] for own in self._definitions} | {own[0] for own in self._docstrings}
-        return max((name for name in names if dotted.endswith(f".{name}")), key=len, default="")
+        return max((own for own in self._names if dotted.endswith(f".{own}")), key=len, default="")
 
 
 class Files:

@@ -129,7 +129,7 @@ class ShownPage:
         return _place(blocks[0], is_inside=blocks[0].source.kind == "signature")
 
     def _docstrings_of(self, finding: Finding, file: File, line: int) -> Iterator[list[Block]]:
-        """The blocks of the object at a line: under its own name, or else under an heir's."""
+        """The blocks of the object at a line: under its own name, or a subclass's name for it."""
         own = file.object_at(line) if line else None
         # autodoc may show a constructor's docstring under the name of its class.
         names = (own, own.rpartition(".")[0]) if own and own.endswith("init__") else (own,)
@@ -141,18 +141,20 @@ class ShownPage:
             yield blocks
         written = file.source.line(line).strip()
         for dotted, blocks in self._by_docstring.items():
-            is_heir = own and dotted.rpartition(".")[2] == own.rpartition(".")[2] and "." in own
-            if is_heir and written and any(written in block.text for block in blocks):
+            is_inherited = (
+                own and dotted.rpartition(".")[2] == own.rpartition(".")[2] and "." in own
+            )
+            if is_inherited and written and any(written in block.text for block in blocks):
                 yield blocks
 
     def _in_quote(self, at: Location) -> Place | None:
         """In code that `literalinclude`, `plot` or a gallery took from a file."""
         file = self._file(at.path)
-        written, lines = file.source.line(at.line).strip(), lines_of(file.source.text)
+        written = file.source.line(at.line).strip()
         for block in (*self._by_file[file.version], *self._by_file[""]):
             if block.source.kind != "code" or not written or written not in block.text:
                 continue
-            if place := _marked([block], file, lines, file.span_of(at)):
+            if place := _marked([block], file, lines_of(file.source.text), file.span_of(at)):
                 return place
         return None
 

@@ -20,7 +20,7 @@ from sphinx.application import Sphinx
 
 from ...sources.built_blocks import CONTENT, IN_A_DOCSTRING
 from ...sources.document import Reference
-from ...sources.included_lines import inclusions_of
+from ...sources.included_lines import included_parts, inclusions_of
 from ...sources.nodes import REQUEST
 from ...sources.source import Source, find_word
 from ...sources.states import placed_doctest
@@ -167,7 +167,7 @@ class _Page:
 
     def _find(self, node: nodes.Element, text: str) -> tuple[_File | None, tuple[Span, ...]]:
         named = next((own.source for own in _with_parents(node) if own.source), "")
-        # Other code has the line of its directive or fence, and no block stands there.
+        # A literal block has the line of its directive or fence, and not of its first code.
         line = None if isinstance(node, nodes.literal_block) else node.line
         for path in dict.fromkeys((named, self._last_path, self._path)):
             if os.path.isfile(path) and (spans := self._file(path).take(text, line)):
@@ -189,10 +189,7 @@ class _Page:
         if (path := os.path.abspath(path)) not in self._files:
             own = [one for one in self._inclusions if one.path == path]
             source = open_source(path, own[0].encoding if own else self._encoding)
-            is_whole = path == self._path or not own
-            whole = [range(1, len(source.lines) + 1)]
-            parts = whole if is_whole else [one.lines(source.text) for one in own]
-            self._files[path] = _File(source, parts)
+            self._files[path] = _File(source, included_parts(source, own, path == self._path))
         return self._files[path]
 
 
